@@ -1,0 +1,70 @@
+// Package comm is the message passing that gridboost needs, as one small interface.
+// Package mpi implements it between processes and package local inside one.
+package comm
+
+import (
+	"errors"
+	"time"
+)
+
+// Tag tells kinds of message apart. Senders choose tags from 0 to MaxTag.
+type Tag int
+
+const (
+	// MaxTag is the highest tag that Send accepts.
+	MaxTag Tag = 9999
+	// AnyTag makes Recv match every tag, Broadcast included.
+	AnyTag Tag = -1
+	// Broadcast is the tag under which Recv delivers what rank 0 passed to Bcast.
+	Broadcast Tag = -2
+)
+
+// AnyRank makes Recv match every sender.
+const AnyRank = -1
+
+var (
+	// ErrDeadline is returned by Recv when its deadline passes without a message.
+	ErrDeadline = errors.New("no message before the deadline")
+	// ErrWoken is returned by Recv after a call to Wake.
+	ErrWoken = errors.New("woken before a message came")
+)
+
+// Message is one received message. The receiver must not change Data.
+type Message struct {
+	From int
+	Tag  Tag
+	Data []byte
+}
+
+// Wait says how long Recv waits, and how it trades latency for processor time.
+// The zero value waits for ever and cheaply.
+type Wait struct {
+	// Deadline ends the wait, unless it is zero. A past deadline still looks once.
+	Deadline time.Time
+	// Spin is how long to poll without sleeping at first.
+	Spin time.Duration
+	// Nap is the longest sleep between polls after that; zero means a millisecond.
+	Nap time.Duration
+}
+
+// Comm connects the ranks of one job. One goroutine makes all calls but Wake.
+//
+// Messages from one sender to one receiver arrive in the order sent, and so do broadcasts,
+// but the two kinds may overtake each other. Messages may have any size.
+type Comm interface {
+	// Rank is this member's number, from 0 to Size()-1.
+	Rank() int
+	// Size is the number of ranks.
+	Size() int
+	// Send returns without waiting for the receiver. The caller must not change data afterwards.
+	Send(to int, tag Tag, data []byte) error
+	// Bcast is like Send to every other rank. Only rank 0 may call it.
+	Bcast(data []byte) error
+	// Recv returns the earliest message that matches from and tag.
+	Recv(from int, tag Tag, wait Wait) (Message, error)
+	// Wake makes the current Recv, or else the next one that would wait, return ErrWoken.
+	// Any goroutine may call it.
+	Wake()
+	// Abort ends the job on all ranks with the given exit status. It need not return.
+	Abort(status int)
+}

@@ -1,0 +1,3 @@
+module github.com/gridboost/gridboost
+
+go 1.26.0
