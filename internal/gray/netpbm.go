@@ -1,0 +1,133 @@
+package gray
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"io"
+	"strings"
+)
+
+func init() {
+	for magic, name := range map[string]string{"P2": "pgm", "P5": "pgm", "P3": "ppm", "P6": "ppm"} {
+		image.RegisterFormat(name, magic, decodeNetpbm, decodeNetpbmConfig)
+	}
+}
+
+// netpbm reads PGM and PPM files, as text (P2, P3) or binary (P5, P6).
+type netpbm struct {
+	r                    *bufio.Reader
+	text                 bool
+	channels             int
+	width, height, white int
+}
+
+func decodeNetpbmConfig(r io.Reader) (image.Config, error) {
+	file, err := readNetpbmHeader(r)
+	if err != nil {
+		return image.Config{}, err
+	}
+	return image.Config{ColorModel: color.GrayModel, Width: file.width, Height: file.height}, nil
+}
+
+func decodeNetpbm(r io.Reader) (image.Image, error) {
+	file, err := readNetpbmHeader(r)
+	if err != nil {
+		return nil, err
+	}
+	// Growing as pixels arrive keeps a false header from costing memory.
+	total := file.width * file.height
+	pixels := make([]uint8, 0, min(total, trustedPixels))
+	for len(pixels) < total {
+		pixel, err := file.pixel()
+		if errors.Is(err, io.EOF) {
+			return nil, fmt.Errorf("truncated: expected %d pixels, found %d", total, len(pixels))
+		} else if err != nil {
+			return nil, fmt.Errorf("row %d, column %d: %w", len(pixels)/file.width, len(pixels)%file.width, err)
+		}
+		pixels = append(pixels, pixel)
+	}
+	return &image.Gray{Pix: pixels, Stride: file.width, Rect: image.Rect(0, 0, file.width, file.height)}, nil
+}
+
+func readNetpbmHeader(r io.Reader) (*netpbm, error) {
+	file := &netpbm{r: bufio.NewReader(r), channels: 1}
+	var magic [2]byte
+	if _, err := io.ReadFull(file.r, magic[:]); err != nil {
+		return nil, err
+	}
+	file.text = magic[1] == '2' || magic[1] == '3'
+	if magic[1] == '3' || magic[1] == '6' {
+		file.channels = 3
+	}
+	for _, field := range []*int{&file.width, &file.height, &file.white} {
+		var err error
+		if *field, err = file.number(); err != nil {
+			return nil, fmt.Errorf("header: %w", err)
+		}
+	}
+	if file.white < 1 || file.white > 0xffff {
+		return nil, fmt.Errorf("header: the maximum value %d is outside 1 to 65535", file.white)
+	}
+	return file, nil
+}
+
+func (f *netpbm) pixel() (uint8, error) {
+	var levels [3]uint8
+	for channel := range f.channels {
+		sample, err := f.sample()
+		if err != nil {
+			return 0, err
+		}
+		if sample > f.white {
+			return 0, fmt.Errorf("the value %d exceeds the header's maximum of %d", sample, f.white)
+		}
+		levels[channel] = rescale(sample, f.white)
+	}
+	if f.channels == 1 {
+		return levels[0], nil
+	}
+	return Luma(levels[0], levels[1], levels[2]), nil
+}
+
+func (f *netpbm) sample() (int, error) {
+	if f.text {
+		return f.number()
+	}
+	first, err := f.r.ReadByte()
+	if err != nil || f.white < 256 {
+		return int(first), err
+	}
+	second, err := f.r.ReadByte()
+	return int(first)<<8 | int(second), err
+}
+
+// number reads a decimal number and exactly one separator after it, since
+// binary pixels may look like white space.
+func (f *netpbm) number() (int, error) {
+	value, started := 0, false
+	for {
+		char, err := f.r.ReadByte()
+		if char == '#' {
+			for err == nil && char != '\n' && char != '\r' {
+				char, err = f.r.ReadByte()
+			}
+		}
+		separator := strings.IndexByte(" \t\n\v\f\r", char) >= 0
+		switch {
+		case started && (separator || errors.Is(err, io.EOF)):
+			return value, nil
+		case err != nil:
+			return 0, err
+		case separator:
+		case char < '0' || char > '9':
+			return 0, fmt.Errorf("expected a number, found %q", char)
+		case value > maxPixels/10:
+			return 0, errors.New("a number is too large")
+		default:
+			value, started = value*10+int(char-'0'), true
+		}
+	}
+}
