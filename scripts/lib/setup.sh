@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Shared by the scripts: messages, and installing what is missing.
+
+say() { printf '==> %s\n' "$*" >&2; }
+
+die() {
+	printf '%s: %s\n' "$0" "$*" >&2
+	exit 1
+}
+
+has() { command -v "$1" >/dev/null 2>&1; }
+
+need_go() {
+	if ! has go && [[ -x /usr/local/go/bin/go ]]; then
+		PATH=$PATH:/usr/local/go/bin
+	fi
+	has go || die "Go is missing; install it from https://go.dev/dl/"
+}
+
+# provided PACKAGE: is what that Debian package brings here, from any source?
+provided() {
+	case $1 in
+	gcc) has "${CC:-gcc}" ;;
+	libc6-dev) echo '#include <stdlib.h>' | "${CC:-gcc}" -E - >/dev/null 2>&1 ;;
+	openmpi-bin) has mpirun.openmpi || has ompi_info ;;
+	libopenmpi-dev) pkg-config --exists ompi-c 2>/dev/null ;;
+	mpich) has mpirun.mpich || has mpichversion ;;
+	libmpich-dev) pkg-config --exists mpich 2>/dev/null ;;
+	qemu-user) has qemu-aarch64 ;;
+	dataset-fashion-mnist) [[ -f $(fashion_mnist_folder)/train-images-idx3-ubyte.gz ]] ;;
+	*) has "$1" ;;
+	esac
+}
+
+fashion_mnist_folder() { echo "${FASHION_MNIST:-/usr/share/datasets/fashion-mnist}"; }
+
+# need_packages PACKAGE...: installs the missing ones, or stops and names them.
+need_packages() {
+	local package missing=()
+	for package in "$@"; do
+		provided "$package" || missing+=("$package")
+	done
+	((${#missing[@]} > 0)) || return 0
+
+	has apt-get || die "install these (the names are Debian's) and run this again: ${missing[*]}"
+	local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+	if ((EUID != 0)); then
+		has sudo || die "run this as root, then try again: apt-get install ${missing[*]}"
+		apt=(sudo "${apt[@]}")
+	fi
+	say "Installing with apt-get: ${missing[*]}"
+	# One unreachable source fails the update, though the others may be enough.
+	"${apt[@]}" update >&2 || say "apt-get update failed; trying the package lists that are here"
+	"${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 ||
+		die "installing failed; run this as root, then try again: apt-get install ${missing[*]}"
+}
+
+# need_build_tools [PACKAGE...]: all that "go build ." and mpirun need, and more.
+need_build_tools() {
+	need_go
+	need_packages gcc libc6-dev pkg-config openmpi-bin libopenmpi-dev "$@"
+	export CGO_ENABLED=1
+}
+
+# open_mpirun ARG...: Open MPI's launcher, even where plain mpirun is MPICH's,
+# allowed to run as root and with more ranks than cores.
+open_mpirun() {
+	local launcher=mpirun
+	if has mpirun.openmpi; then
+		launcher=mpirun.openmpi
+	fi
+	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+		"$launcher" --oversubscribe --bind-to none "$@"
+}
