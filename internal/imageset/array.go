@@ -75,8 +75,8 @@ func (a *array) checkClaim() error {
 		}
 		size *= length
 	}
-	if a.file.gzipped && size <= trustedSize && len(a.shape) > 1 && a.shape[0] <= trustedSize/64 {
-		return nil // each finds out, and unpacking twice would double the time
+	if a.file.gzipped && size <= trustedSize && len(a.shape) > 1 && a.shape[0] <= trustedSize/bookkeepingPerExample {
+		return nil // a false claim is cheap and shows while reading; measuring would unpack twice
 	}
 	return a.checkSize()
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,10 +13,13 @@ import (
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
 )
 
 // maxExactInteger is where float64 stops telling whole numbers apart.
 const maxExactInteger = 1 << 53
+
+var usualHeadings = []string{"label", "labels", "class", "target"}
 
 // readLabels returns a file's labels in canonical spelling. The number of
 // images only helps to recognise a header line; the caller compares the counts.
@@ -54,15 +58,18 @@ func canonicalLabel(label string) (string, error) {
 	case "true":
 		return "1", nil
 	}
-	if !utf8.ValidString(label) || strings.ContainsFunc(label, unicode.IsControl) {
+	if !utf8.ValidString(label) {
 		return "", errors.New("the label is not UTF-8 text")
+	}
+	if strings.ContainsFunc(label, unicode.IsControl) {
+		return "", fmt.Errorf("the label %.40q holds a control character", label)
 	}
 	value, isNumber := labelValue(label)
 	switch {
 	case strings.EqualFold(label, "nan"):
 		return "", errors.New("the label is NaN; every image needs a class")
 	case !isNumber:
-		return label, nil
+		return norm.NFC.String(label), nil // macOS spells é as two code points
 	case math.IsInf(value, 0) || value != math.Trunc(value):
 		return "", fmt.Errorf("the label %s is not a whole number or a name", label)
 	case math.Abs(value) >= maxExactInteger:
@@ -179,7 +186,7 @@ func splitLines(text string) (lines []labelLine, firstGap int) {
 }
 
 // hasHeader reports whether the first line is a name that occurs only there,
-// and either is one line too many or stands above nothing but numbers.
+// and is one line too many, a usual heading, or above nothing but numbers.
 func hasHeader(lines []labelLine, images int) bool {
 	first, rest := lines[0], lines[1:]
 	if first.isNumber() {
@@ -192,7 +199,8 @@ func hasHeader(lines []labelLine, images int) bool {
 		}
 		aboveNumbers = aboveNumbers && line.isNumber()
 	}
-	return len(rest) == images || aboveNumbers
+	isHeading := len(rest) > 1 && slices.Contains(usualHeadings, strings.ToLower(strings.Trim(first.text, `"# `)))
+	return len(rest) == images || isHeading || aboveNumbers
 }
 
 func (l labelLine) isNumber() bool {
