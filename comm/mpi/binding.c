@@ -1,0 +1,164 @@
+//go:build cgo
+
+#define _GNU_SOURCE
+#include "binding.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/select.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SHORTEST_NAP = 20000, SECOND = 1000000000 };
+
+// The flag is the truth, and the pipe only cuts a nap short. It is never closed, so gb_wake is always safe.
+static atomic_int wake_pending;
+static int wake_pipe[2];
+
+int gb_open_wake_pipe(void) {
+	if (pipe(wake_pipe) != 0)
+		return -1;
+	for (int end = 0; end < 2; end++)
+		if (fcntl(wake_pipe[end], F_SETFL, O_NONBLOCK) != 0 || fcntl(wake_pipe[end], F_SETFD, FD_CLOEXEC) != 0)
+			return -1;
+	return 0;
+}
+
+// Open MPI up to version 4 can be built with components for Slurm's own PMI; its tool interface lists them.
+int gb_speaks_slurm_pmi(void) {
+	static const char *const settings[] = {"pmix_s1_major_version", "pmix_s2_major_version", "pmix_cray_major_version"};
+	int provided, index;
+	if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
+		return 1; // in doubt, let MPI_Init try
+	for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
+		if (MPI_T_cvar_get_index(settings[i], &index) == MPI_SUCCESS)
+			return 1;
+	return 0;
+}
+
+// Go needs every handler to run on the signal stack, and MPICH installs one that does not.
+static void keep_handlers_on_signal_stack(void) {
+	for (int number = 1; number < NSIG; number++) {
+		struct sigaction action;
+		if (sigaction(number, NULL, &action) != 0 || action.sa_flags & SA_ONSTACK)
+			continue;
+		if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
+			continue;
+		action.sa_flags |= SA_ONSTACK;
+		sigaction(number, &action, NULL);
+	}
+}
+
+int gb_init(int *rank, int *size, int *funneled) {
+	int provided;
+	int code = MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
+	keep_handlers_on_signal_stack();
+	if (code != MPI_SUCCESS)
+		return code;
+	*funneled = provided >= MPI_THREAD_FUNNELED;
+	MPI_Comm_rank(MPI_COMM_WORLD, rank);
+	MPI_Comm_size(MPI_COMM_WORLD, size);
+	// Since MPI 4, errors that belong to no communicator go to MPI_COMM_SELF.
+	MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+	return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+}
+
+void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
+
+int gb_send(void *data, int length, int to, int tag, MPI_Request *request) {
+	return MPI_Isend(data, length, MPI_BYTE, to, tag, MPI_COMM_WORLD, request);
+}
+
+int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request) {
+	return MPI_Imrecv(data, length, MPI_BYTE, &message, request);
+}
+
+int gb_broadcast(void *data, int length, MPI_Request *request) {
+	return MPI_Ibcast(data, length, MPI_BYTE, 0, MPI_COMM_WORLD, request);
+}
+
+int gb_sum(int64_t *values, int count, MPI_Request *request) {
+	return MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, request);
+}
+
+int gb_test(MPI_Request *requests, int count, int *finished, gb_events *events) {
+	// Volatile, or GCC takes MPICH's constant for an array that is too short.
+	MPI_Status *volatile no_statuses = MPI_STATUSES_IGNORE;
+	*events = (gb_events){0};
+	if (count == 0)
+		return MPI_SUCCESS;
+	return MPI_Testsome(count, requests, &events->finished, finished, no_statuses);
+}
+
+static int poll_once(MPI_Request *requests, int count, int *finished, gb_events *events) {
+	MPI_Status status;
+	int code = gb_test(requests, count, finished, events);
+	if (code == MPI_SUCCESS)
+		code = MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &events->matched, &events->message, &status);
+	if (code != MPI_SUCCESS || !events->matched)
+		return code;
+	events->source = status.MPI_SOURCE;
+	events->tag = status.MPI_TAG;
+	return MPI_Get_count(&status, MPI_BYTE, &events->length);
+}
+
+static int64_t now(void) {
+	struct timespec time;
+	clock_gettime(CLOCK_MONOTONIC, &time);
+	return (int64_t)time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static int64_t least(int64_t a, int64_t b) { return a < b ? a : b; }
+
+// A signal may end the nap early, which only costs a poll.
+static void nap_unless_woken(int64_t length) {
+	struct timespec timeout = {length / SECOND, length % SECOND};
+#ifdef __APPLE__
+	fd_set watched;
+	FD_ZERO(&watched);
+	FD_SET(wake_pipe[0], &watched);
+	int ready = pselect(wake_pipe[0] + 1, &watched, NULL, NULL, &timeout, NULL);
+#else
+	struct pollfd watched = {.fd = wake_pipe[0], .events = POLLIN};
+	int ready = ppoll(&watched, 1, &timeout, NULL);
+#endif
+	char tokens[64];
+	while (ready > 0 && read(wake_pipe[0], tokens, sizeof tokens) == sizeof tokens) {
+	}
+}
+
+int gb_wait(MPI_Request *requests, int count, int *finished, gb_patience patience, gb_events *events) {
+	int64_t start = now(), nap = least(SHORTEST_NAP, patience.longest_nap);
+	for (;;) {
+		// The first poll often only moves a message to where the second finds it.
+		for (int polls = 0; polls < 2; polls++) {
+			int code = poll_once(requests, count, finished, events);
+			if (code != MPI_SUCCESS || events->finished > 0 || events->matched)
+				return code;
+		}
+		int64_t waited = now() - start;
+		if (patience.timeout >= 0 && waited >= patience.timeout)
+			return MPI_SUCCESS;
+		if (atomic_exchange(&wake_pending, 0)) {
+			events->woken = 1;
+			return MPI_SUCCESS;
+		}
+		if (waited < patience.spin) {
+			sched_yield();
+			continue;
+		}
+		nap_unless_woken(patience.timeout < 0 ? nap : least(nap, patience.timeout - waited));
+		if (waited >= patience.hurry)
+			nap = least(2 * nap, patience.longest_nap);
+	}
+}
+
+void gb_wake(void) {
+	if (!atomic_exchange(&wake_pending, 1)) {
+		ssize_t written = write(wake_pipe[1], "", 1);
+		(void)written; // a full pipe ends the nap just as well
+	}
+}

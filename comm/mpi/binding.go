@@ -1,0 +1,165 @@
+package mpi
+
+// #include "binding.h"
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+	"unsafe"
+)
+
+// Some MPI libraries only work from the process's first thread, so the main goroutine keeps it.
+func init() { runtime.LockOSThread() }
+
+// Library names the MPI library and its version. It works without Init.
+func Library() string {
+	var text [C.MPI_MAX_LIBRARY_VERSION_STRING]C.char
+	var length C.int
+	C.MPI_Get_library_version(&text[0], &length)
+	return shortVersion(C.GoString(&text[0]))
+}
+
+func check(action string, code C.int) error {
+	if code == C.MPI_SUCCESS {
+		return nil
+	}
+	var text [C.MPI_MAX_ERROR_STRING]C.char
+	var length C.int
+	C.MPI_Error_string(code, &text[0], &length)
+	return fmt.Errorf("MPI could not %s: %s", action, strings.Join(strings.Fields(C.GoString(&text[0])), " "))
+}
+
+func initialize() (rank, size int, err error) {
+	if failed, err := C.gb_open_wake_pipe(); failed != 0 {
+		return 0, 0, fmt.Errorf("MPI could not start: %w", err)
+	}
+	var cRank, cSize, funneled C.int
+	if err := check("start", C.gb_init(&cRank, &cSize, &funneled)); err != nil {
+		return 0, 0, err
+	}
+	if funneled == 0 {
+		return 0, 0, errors.New(Library() + " was built without thread support: use a build with MPI_THREAD_FUNNELED")
+	}
+	return int(cRank), int(cSize), nil
+}
+
+func speaksSlurmPMI() bool { return C.gb_speaks_slurm_pmi() != 0 }
+func finalize() error      { return check("finish", C.MPI_Finalize()) }
+func abort(status int)     { C.gb_abort(C.int(status)) }
+func wake()                { C.gb_wake() }
+
+// patience is gb_patience.
+type patience struct{ timeout, spin, hurry, longestNap time.Duration }
+
+// probed is a message that has been matched and must now be received.
+type probed struct {
+	from, tag, length int
+	handle            C.MPI_Message
+}
+
+// events is what one poll found.
+type events struct {
+	finished       []*transfer // one entry for each completed request; valid until the next poll
+	message        probed
+	matched, woken bool
+}
+
+// requests holds the MPI requests in flight, each with the transfer that pins its memory.
+type requests struct {
+	handles  []C.MPI_Request
+	owners   []*transfer
+	indices  []C.int
+	finished []*transfer
+}
+
+func (r *requests) send(owner *transfer, piece []byte, to, tag int) error {
+	var handle C.MPI_Request
+	code := C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), &handle)
+	return r.add("send", code, handle, owner)
+}
+
+func (r *requests) receive(owner *transfer, piece []byte, message probed) error {
+	var handle C.MPI_Request
+	code := C.gb_receive(address(piece), C.int(len(piece)), message.handle, &handle)
+	return r.add("receive", code, handle, owner)
+}
+
+func (r *requests) broadcast(owner *transfer, piece []byte) error {
+	var handle C.MPI_Request
+	code := C.gb_broadcast(address(piece), C.int(len(piece)), &handle)
+	return r.add("broadcast", code, handle, owner)
+}
+
+// sum replaces values by their totals over all ranks.
+func (r *requests) sum(owner *transfer, values []int64) error {
+	var handle C.MPI_Request
+	owner.pinner.Pin(&values[0])
+	code := C.gb_sum((*C.int64_t)(&values[0]), C.int(len(values)), &handle)
+	return r.add("count messages", code, handle, owner)
+}
+
+// address is nil for an empty piece, which may point into memory that nothing pins.
+func address(piece []byte) unsafe.Pointer {
+	if len(piece) == 0 {
+		return nil
+	}
+	return unsafe.Pointer(&piece[0])
+}
+
+func (r *requests) add(action string, code C.int, handle C.MPI_Request, owner *transfer) error {
+	if err := check(action, code); err != nil {
+		return err
+	}
+	r.handles = append(r.handles, handle)
+	r.owners = append(r.owners, owner)
+	r.indices = append(r.indices, 0)
+	return nil
+}
+
+func (r *requests) empty() bool { return len(r.handles) == 0 }
+
+// test drives the requests once, and looks for no new message.
+func (r *requests) test() (events, error) {
+	var found C.gb_events
+	code := C.gb_test(unsafe.SliceData(r.handles), C.int(len(r.handles)), unsafe.SliceData(r.indices), &found)
+	return r.collect(code, &found)
+}
+
+// wait returns at the first event, or with none when its time is up.
+func (r *requests) wait(p patience) (events, error) {
+	limits := C.gb_patience{
+		timeout: C.int64_t(p.timeout), spin: C.int64_t(p.spin),
+		hurry: C.int64_t(p.hurry), longest_nap: C.int64_t(p.longestNap),
+	}
+	var found C.gb_events
+	code := C.gb_wait(unsafe.SliceData(r.handles), C.int(len(r.handles)), unsafe.SliceData(r.indices), limits, &found)
+	return r.collect(code, &found)
+}
+
+func (r *requests) collect(code C.int, found *C.gb_events) (events, error) {
+	if err := check("exchange messages", code); err != nil {
+		return events{}, err
+	}
+	clear(r.finished)
+	r.finished = r.finished[:0]
+	indices := r.indices[:found.finished]
+	slices.Sort(indices)
+	for _, index := range slices.Backward(indices) {
+		r.finished = append(r.finished, r.owners[index])
+		last := len(r.handles) - 1
+		r.handles[index], r.owners[index] = r.handles[last], r.owners[last]
+		r.owners[last] = nil
+		r.handles, r.owners, r.indices = r.handles[:last], r.owners[:last], r.indices[:last]
+	}
+	return events{
+		finished: r.finished,
+		message:  probed{int(found.source), int(found.tag), int(found.length), found.message},
+		matched:  found.matched != 0,
+		woken:    found.woken != 0,
+	}, nil
+}

@@ -1,0 +1,115 @@
+// Package mpi implements comm.Comm on the system's MPI library: Open MPI by default,
+// MPICH with the build tag mpich. Without cgo it still builds, and Init fails.
+package mpi
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Launch is what a launcher told this process through the environment.
+type Launch struct {
+	// Launcher is its name, fit for a message.
+	Launcher string
+	// Rank and Size are known before Init. Size is 0 under the rare launchers that do not publish it.
+	Rank, Size int
+}
+
+const (
+	openMPILauncher = "Open MPI's mpirun"
+	hydraLauncher   = "MPICH's mpiexec"
+	srunPMIx        = "srun --mpi=pmix"
+	srunPMI2        = "srun --mpi=pmi2"
+	srunPlain       = "srun"
+	otherPMIx       = "a PMIx launcher"
+	otherPMI        = "a PMI launcher"
+)
+
+// Detect reports whether a launcher started this process as a rank. It makes no MPI call.
+func Detect() (Launch, bool) { return detect(os.Getenv) }
+
+func detect(getenv func(string) string) (Launch, bool) {
+	// Slurm numbers its batch, extern and interactive steps just under 2³², so they read as absent.
+	number := func(name string) int {
+		value, err := strconv.ParseInt(getenv(name), 10, 32)
+		if err != nil {
+			return -1
+		}
+		return int(value)
+	}
+	launch := func(launcher, rank, size string) (Launch, bool) {
+		return Launch{Launcher: launcher, Rank: max(number(rank), 0), Size: max(number(size), 0)}, true
+	}
+	inStep := number("SLURM_STEP_ID") >= 0 && number("SLURM_PROCID") >= 0
+
+	// Inside Slurm, mpirun and mpiexec start their daemons with srun, and the ranks inherit
+	// that step's variables. So Slurm's come last.
+	switch {
+	case number("OMPI_COMM_WORLD_SIZE") > 0:
+		return launch(openMPILauncher, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE")
+	case number("MPI_LOCALNRANKS") > 0 && number("PMI_RANK") >= 0:
+		return launch(hydraLauncher, "PMI_RANK", "PMI_SIZE")
+	case number("MPI_LOCALNRANKS") > 0 && number("PMI_ID") >= 0:
+		return launch(hydraLauncher, "PMI_ID", "PMI_SIZE")
+	case inStep && number("PMIX_RANK") >= 0:
+		return launch(srunPMIx, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
+	case inStep && number("PMI_RANK") >= 0:
+		return launch(srunPMI2, "PMI_RANK", "PMI_SIZE")
+	case inStep && number("SLURM_STEP_NUM_TASKS") > 1: // one plain task, such as a shell, needs no MPI
+		return launch(srunPlain, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
+	case number("PMI_RANK") >= 0:
+		return launch(otherPMI, "PMI_RANK", "PMI_SIZE")
+	case number("PMIX_RANK") >= 0:
+		return launch(otherPMIx, "PMIX_RANK", "")
+	}
+	return Launch{}, false
+}
+
+// agrees reports whether MPI formed the job that the launcher started.
+func (l Launch) agrees(worldSize int) bool {
+	return worldSize > 1 || (l.Size <= 1 && l.Rank == 0)
+}
+
+// doomed reports whether MPI_Init is sure to abort or to leave every rank alone.
+// Anything in doubt is left for MPI_Init to try.
+func (l Launch) doomed(library string, speaksSlurmPMI func() bool) bool {
+	if !isOpenMPI(library) {
+		return false
+	}
+	switch l.Launcher {
+	case hydraLauncher:
+		return l.Size > 1
+	case srunPlain, srunPMI2:
+		return !speaksSlurmPMI()
+	}
+	return false
+}
+
+// mismatch is the refusal to run under a launcher that library cannot talk to.
+func (l Launch) mismatch(library string) error {
+	fix := "start it with MPICH's mpiexec (mpiexec.mpich on Debian) or srun --mpi=pmi2"
+	if isOpenMPI(library) {
+		fix = "start it with Open MPI's mpirun (mpirun.openmpi on Debian) or srun --mpi=pmix"
+	}
+	switch {
+	case isOpenMPI(library) && (l.Launcher == hydraLauncher || l.Launcher == srunPMI2):
+		fix += ", or rebuild it with go build -tags mpich"
+	case !isOpenMPI(library) && (l.Launcher == openMPILauncher || l.Launcher == srunPMIx):
+		fix += ", or rebuild it without -tags mpich"
+	}
+	return fmt.Errorf("this program was started by %s but is built with %s, so its ranks cannot find each other: %s",
+		l.Launcher, library, fix)
+}
+
+func isOpenMPI(library string) bool { return strings.HasPrefix(library, "Open MPI") }
+
+// shortVersion cuts the library's description of itself down to name and version.
+func shortVersion(description string) string {
+	if end := strings.IndexAny(description, ",\n"); end >= 0 {
+		description = description[:end]
+	}
+	description = strings.NewReplacer("Version:", "", "MPI v", "MPI ").Replace(description)
+	return strings.Join(strings.Fields(description), " ")
+}

@@ -1,0 +1,24 @@
+//go:build !cgo
+
+package mpi
+
+import (
+	"errors"
+
+	"github.com/gridboost/gridboost/comm"
+)
+
+// World cannot be had in a build without cgo.
+type World struct{ comm.Comm }
+
+// Init fails, because this build has no MPI.
+func Init() (*World, error) {
+	return nil, errors.New("this program was built without MPI (CGO_ENABLED=0): run it without a launcher, " +
+		"or install Open MPI's development files and rebuild it with CGO_ENABLED=1")
+}
+
+// Close does nothing.
+func (*World) Close() error { return nil }
+
+// Library says that there is none.
+func Library() string { return "no MPI (built without cgo)" }

@@ -1,0 +1,123 @@
+//go:build cgo
+
+package mpi
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/comm/internal/commtest"
+)
+
+// TestMain turns the test binary into a rank when its arguments are: rank PROGRAM PIECESIZE.
+func TestMain(m *testing.M) {
+	if len(os.Args) != 4 || os.Args[1] != "rank" {
+		os.Exit(m.Run())
+	}
+	pieceSize, _ = strconv.Atoi(os.Args[3])
+	world, err := Init()
+	if err == nil {
+		err = rankPrograms()[os.Args[2]](world)
+	}
+	if err == nil {
+		err = world.Close()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	fmt.Println("finished")
+}
+
+func rankPrograms() map[string]func(*World) error {
+	programs := map[string]func(*World) error{
+		"abort": abortFromLastRank, "stalled": stallInMidMessage, "deserter": neverClose, "huge": moveHugeData,
+	}
+	for _, scenario := range commtest.Scenarios {
+		programs[scenario.Name] = func(w *World) error { return scenario.Run(w) }
+	}
+	return programs
+}
+
+func abortFromLastRank(w *World) error {
+	if w.Rank() == w.Size()-1 {
+		w.Abort(7)
+	}
+	_, err := w.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{})
+	return err
+}
+
+func neverClose(w *World) error {
+	closeTimeout = 200 * time.Millisecond
+	if w.Rank() == 1 {
+		time.Sleep(time.Minute)
+	}
+	return nil
+}
+
+// stallInMidMessage has rank 1 announce a long message and hold back its second half.
+// Rank 0 must still meet deadlines and hear from rank 2.
+func stallInMidMessage(w *World) error {
+	const long, goAhead = 1, 2
+	data := commtest.Payload(0, 2*pieceSize)
+	if w.Rank() == 0 {
+		for len(w.inbox) == 0 {
+			if _, err := w.Recv(1, long, comm.Wait{Deadline: time.Now().Add(time.Millisecond)}); !errors.Is(err, comm.ErrDeadline) {
+				return fmt.Errorf("half a message ended Recv with %w", err)
+			}
+		}
+		for _, peer := range []int{2, 1} {
+			if err := w.Send(peer, goAhead, nil); err != nil {
+				return err
+			}
+			message, err := w.Recv(comm.AnyRank, long, comm.Wait{})
+			if err != nil || message.From != peer || !bytes.Equal(message.Data, data) {
+				return fmt.Errorf("expected rank %d's data, got rank %d's: %w", peer, message.From, err)
+			}
+		}
+		return nil
+	}
+	sendRaw := func(tag int, piece []byte) error { return w.sendPiece(w.begin(piece, 1), piece, 0, tag) }
+	awaitGoAhead := func() error {
+		_, err := w.Recv(0, goAhead, comm.Wait{})
+		return err
+	}
+	if w.Rank() == 2 {
+		return errors.Join(awaitGoAhead(), w.Send(0, long, data))
+	}
+	return errors.Join(
+		sendRaw(firstLongTag+long, binary.LittleEndian.AppendUint64(nil, uint64(len(data)))),
+		sendRaw(pieceTag, data[:pieceSize]), awaitGoAhead(), sendRaw(pieceTag, data[pieceSize:]))
+}
+
+func moveHugeData(w *World) error {
+	const length = 2253 << 20
+	data, err := syscall.Mmap(-1, 0, length, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_ANON|syscall.MAP_PRIVATE)
+	if err != nil {
+		return err
+	}
+	for offset := 0; offset < length; offset += 1 << 20 { // sparse, to spare memory
+		binary.LittleEndian.PutUint64(data[offset:], uint64(offset)+1)
+	}
+	if w.Rank() == 0 {
+		return errors.Join(w.Bcast(data), w.Send(1, 0, data))
+	}
+	tags := []comm.Tag{comm.Broadcast}
+	if w.Rank() == 1 {
+		tags = append(tags, 0)
+	}
+	for _, tag := range tags {
+		if message, err := w.Recv(0, tag, comm.Wait{}); err != nil || !bytes.Equal(message.Data, data) {
+			return fmt.Errorf("tag %d brought %d bytes of wrong data: %w", tag, len(message.Data), err)
+		}
+	}
+	return nil
+}

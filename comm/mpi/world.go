@@ -1,0 +1,274 @@
+//go:build cgo
+
+package mpi
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+	"os"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/comm/internal/rules"
+)
+
+// World is all the ranks of the job. The goroutine that called Init makes every call but Wake.
+// Transfers advance only while that goroutine is inside a call.
+type World struct {
+	rank, size int
+	failure    error // once set, every call returns it
+	finalized  bool
+
+	requests      requests
+	bulkTransfers int
+	bulkMoved     time.Time // when a bulk transfer last began or finished a piece
+
+	inbox           []delivery        // in the order they began to arrive
+	assembling      map[int]*assembly // by sender
+	broadcastsEnded bool
+
+	// Counts of MPI messages, which tell Close when none is left on its way.
+	sentTo   []int64
+	received int64
+}
+
+var _ comm.Comm = (*World)(nil)
+
+// delivery is a message that has arrived, or begun to.
+type delivery struct {
+	message  comm.Message
+	transfer *transfer // nil if it came whole
+}
+
+// theWorld keeps pinned buffers reachable for as long as MPI may use them.
+var theWorld *World
+
+// Init joins the job. Call it once, from the main goroutine.
+// It refuses to run under a launcher that the MPI library cannot talk to.
+func Init() (*World, error) {
+	if theWorld != nil {
+		return nil, errors.New("MPI can be started only once in a process")
+	}
+	launch, launched := Detect()
+	if launched && launch.doomed(Library(), speaksSlurmPMI) {
+		return nil, launch.mismatch(Library())
+	}
+	// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
+	const yieldSetting = "OMPI_MCA_mpi_yield_when_idle"
+	if os.Getenv(yieldSetting) == "" {
+		if err := os.Setenv(yieldSetting, "0"); err != nil {
+			return nil, err
+		}
+	}
+	runtime.LockOSThread()
+	w := &World{assembling: map[int]*assembly{}}
+	theWorld = w
+	var err error
+	if w.rank, w.size, err = initialize(); err != nil {
+		return nil, err
+	}
+	if launched && !launch.agrees(w.size) {
+		return nil, errors.Join(launch.mismatch(Library()), finalize())
+	}
+	w.sentTo = make([]int64, w.size)
+	if w.rank != 0 {
+		if err := w.expectFrame(); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+// Rank implements comm.Comm.
+func (w *World) Rank() int { return w.rank }
+
+// Size implements comm.Comm.
+func (w *World) Size() int { return w.size }
+
+// Send implements comm.Comm.
+func (w *World) Send(to int, tag comm.Tag, data []byte) error {
+	if err := rules.CheckSend(to, tag, w.size); err != nil {
+		return err
+	}
+	if w.failure == nil {
+		w.failure = w.sendMessage(to, tag, data)
+	}
+	return w.kick(1)
+}
+
+// Bcast implements comm.Comm.
+func (w *World) Bcast(data []byte) error {
+	if err := rules.CheckBcast(w.rank); err != nil {
+		return err
+	}
+	if w.failure == nil && w.size > 1 {
+		w.failure = w.sendBroadcast(data)
+	}
+	// The root may need a poll for each of its children in the broadcast tree.
+	return w.kick(2 * bits.Len(uint(w.size)))
+}
+
+// kick gets new requests under way, since the caller may compute for long before its next call.
+func (w *World) kick(polls int) error {
+	for ; polls > 0 && w.failure == nil && !w.requests.empty(); polls-- {
+		w.handle(w.requests.test())
+	}
+	return w.failure
+}
+
+// lateLooks bounds how many waiting events Recv works through once its deadline has passed.
+const lateLooks = 256
+
+// Recv implements comm.Comm.
+func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, error) {
+	if err := rules.CheckRecv(from, tag, w.size); err != nil {
+		return comm.Message{}, err
+	}
+	start := time.Now()
+	looksLeft := lateLooks
+	for w.failure == nil {
+		if message, found := w.take(from, tag); found {
+			return message, nil
+		}
+		if looksLeft <= 0 {
+			return comm.Message{}, comm.ErrDeadline
+		}
+		limits := w.patience(wait, start)
+		found := w.handle(w.requests.wait(limits))
+		switch {
+		case w.failure != nil:
+		case found.woken:
+			return comm.Message{}, comm.ErrWoken
+		case found.nothing():
+			return comm.Message{}, comm.ErrDeadline
+		case limits.timeout == 0 && w.bulkTransfers > 0:
+			looksLeft -= lateLooks / 4 // a look may copy a whole piece
+		case limits.timeout == 0:
+			looksLeft--
+		}
+	}
+	return comm.Message{}, w.failure
+}
+
+func (e events) nothing() bool { return len(e.finished) == 0 && !e.matched && !e.woken }
+
+// take removes the earliest complete match from the inbox. An incomplete one holds back
+// only what must not overtake it, so a peer that stops in mid-message delays no other.
+func (w *World) take(from int, tag comm.Tag) (comm.Message, bool) {
+	type lane struct {
+		from      int
+		broadcast bool
+	}
+	var blocked []lane
+	for i, candidate := range w.inbox {
+		message := candidate.message
+		its := lane{message.From, message.Tag == comm.Broadcast}
+		if !rules.Matches(message, from, tag) || slices.Contains(blocked, its) {
+			continue
+		}
+		if candidate.transfer != nil && candidate.transfer.piecesLeft > 0 {
+			blocked = append(blocked, its)
+			continue
+		}
+		w.inbox = slices.Delete(w.inbox, i, i+1)
+		return message, true
+	}
+	return comm.Message{}, false
+}
+
+// A bulk transfer needs both ends to poll. After each sign of life they spin, then keep
+// their naps short, and fall back to ordinary waiting if the peer stays silent.
+const (
+	bulkSpin  = 2 * time.Millisecond
+	bulkHurry = time.Second
+)
+
+// patience is what remains of a wait that began at start.
+func (w *World) patience(wait comm.Wait, start time.Time) patience {
+	now := time.Now()
+	limits := patience{timeout: -1, spin: wait.Spin - now.Sub(start), longestNap: wait.Nap}
+	if wait.Nap <= 0 {
+		limits.longestNap = time.Millisecond
+	}
+	if !wait.Deadline.IsZero() {
+		limits.timeout = max(wait.Deadline.Sub(now), 0)
+	}
+	if w.bulkTransfers > 0 {
+		silence := now.Sub(w.bulkMoved)
+		limits.spin = max(limits.spin, bulkSpin-silence)
+		limits.hurry = bulkHurry - silence
+	}
+	return limits
+}
+
+// Wake implements comm.Comm.
+func (w *World) Wake() { wake() }
+
+// Abort implements comm.Comm. It does not return.
+func (w *World) Abort(status int) {
+	if !w.finalized {
+		abort(status)
+	}
+	os.Exit(status)
+}
+
+// closeTimeout is how long Close waits with no sign of life from the other ranks.
+var closeTimeout = 30 * time.Second
+
+var errClosed = errors.New("MPI has been closed")
+
+// Close completes this rank's sends, drops what it has not received and leaves the job.
+// All ranks must call it, within 30 seconds of each other. After an error the process
+// should exit with a failure, upon which the launcher ends the job.
+func (w *World) Close() error {
+	if w.finalized {
+		return nil
+	}
+	if w.failure == nil {
+		w.failure = w.settle()
+	}
+	if w.failure != nil {
+		return w.failure
+	}
+	w.failure, w.finalized = errClosed, true
+	// MPI_Finalize has no non-blocking form, so only leaving the process can end its wait.
+	watchdog := time.AfterFunc(closeTimeout, func() {
+		fmt.Fprintf(os.Stderr, "rank %d: MPI_Finalize did not return within %v\n", w.rank, closeTimeout)
+		os.Exit(1)
+	})
+	defer watchdog.Stop()
+	return finalize()
+}
+
+// settle leaves no request open and no message on its way, as MPI_Finalize demands.
+func (w *World) settle() error {
+	if w.rank == 0 {
+		if err := w.endBroadcasts(); err != nil {
+			return err
+		}
+	}
+	// Collectives must start in the same order everywhere, so the sum follows the last frame.
+	if err := w.drainUntil(func() bool { return w.broadcastsEnded }); err != nil {
+		return err
+	}
+	totals := slices.Clone(w.sentTo)
+	if err := w.requests.sum(w.begin(nil, 1), totals); err != nil {
+		return err
+	}
+	return w.drainUntil(func() bool { return w.requests.empty() && w.received == totals[w.rank] })
+}
+
+func (w *World) drainUntil(done func() bool) error {
+	for w.failure == nil && !done() {
+		now := time.Now()
+		found := w.handle(w.requests.wait(w.patience(comm.Wait{Deadline: now.Add(closeTimeout)}, now)))
+		w.inbox = nil
+		if w.failure == nil && found.nothing() {
+			return fmt.Errorf("rank %d waited %v for the other ranks to finish", w.rank, closeTimeout)
+		}
+	}
+	return w.failure
+}
