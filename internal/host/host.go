@@ -1,0 +1,105 @@
+// Package host finds the processors and memory a rank may use, and divides them among ranks.
+package host
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"slices"
+)
+
+// Info is what one rank may use on its host.
+type Info struct {
+	Name string `json:"name"`
+	// CPUs is the affinity mask.
+	CPUs []int `json:"cpus"`
+	// CPUQuota is the control group's limit in processors, or 0 if it has none.
+	CPUQuota float64 `json:"cpu_quota,omitempty"`
+	// Memory is how many more bytes the ranks on this host can take together, or 0 if that is unknown.
+	Memory int64 `json:"memory,omitempty"`
+}
+
+// Probe describes the calling process, at this moment.
+func Probe() Info {
+	name, err := os.Hostname()
+	if err != nil {
+		name = "localhost"
+	}
+	cpus := affinity()
+	if len(cpus) == 0 {
+		for cpu := range runtime.NumCPU() {
+			cpus = append(cpus, cpu)
+		}
+	}
+	root := os.DirFS("/")
+	memory := min(systemMemory(), memoryRoom(root), slurmMemory(os.Getenv))
+	if memory == unlimited {
+		memory = 0
+	} else {
+		memory = max(memory, 1) // none left is not unknown
+	}
+	return Info{Name: name, CPUs: cpus, CPUQuota: cpuQuota(root), Memory: memory}
+}
+
+// Threads says how many threads each rank should run, which is at least one. Every processor
+// goes to one of the working ranks that may use it, and a quota is split among those on the host.
+func Threads(ranks []Info, working []bool) []int {
+	threads := make([]int, len(ranks))
+	for _, workers := range workersByHost(ranks, working) {
+		dealCPUs(ranks, workers, threads)
+		for place, rank := range workers {
+			if quota := int(math.Ceil(ranks[rank].CPUQuota)); quota > 0 {
+				share := (quota + len(workers) - 1 - place) / len(workers)
+				threads[rank] = min(threads[rank], share)
+			}
+		}
+	}
+	for rank := range threads {
+		threads[rank] = max(threads[rank], 1)
+	}
+	return threads
+}
+
+// dealCPUs gives each processor to the claimant that has the fewest so far.
+// The least contested go first, so that those who have no choice are served before those who do.
+func dealCPUs(ranks []Info, workers, threads []int) {
+	claimants := map[int][]int{}
+	var cpus []int
+	for _, rank := range workers {
+		for _, cpu := range ranks[rank].CPUs {
+			if claimants[cpu] == nil {
+				cpus = append(cpus, cpu)
+			}
+			claimants[cpu] = append(claimants[cpu], rank)
+		}
+	}
+	slices.SortStableFunc(cpus, func(a, b int) int { return len(claimants[a]) - len(claimants[b]) })
+	for _, cpu := range cpus {
+		poorest := slices.MinFunc(claimants[cpu], func(a, b int) int { return threads[a] - threads[b] })
+		threads[poorest]++
+	}
+}
+
+// MemoryShares splits each host's memory evenly among its working ranks.
+// The share is 0 for a rank that does not work, and where the memory is unknown.
+func MemoryShares(ranks []Info, working []bool) []int64 {
+	shares := make([]int64, len(ranks))
+	for _, workers := range workersByHost(ranks, working) {
+		for _, rank := range workers {
+			if memory := ranks[rank].Memory; memory > 0 {
+				shares[rank] = max(memory/int64(len(workers)), 1)
+			}
+		}
+	}
+	return shares
+}
+
+func workersByHost(ranks []Info, working []bool) map[string][]int {
+	hosts := map[string][]int{}
+	for rank, info := range ranks {
+		if working[rank] {
+			hosts[info.Name] = append(hosts[info.Name], rank)
+		}
+	}
+	return hosts
+}
