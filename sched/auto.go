@@ -1,0 +1,48 @@
+package sched
+
+// auto gives a worker a quarter of its fair share of what is left, so that chunks shrink towards
+// the end. Shares follow the measured speeds, or the weights until a worker has been measured.
+type auto struct {
+	rates []rate
+	// Sums over the measured workers of this deal.
+	speed, weight float64
+	weights       []float64
+}
+
+const (
+	autoParts    = 4   // a worker holds two chunks at a time, so this allows for a speed half as high as thought
+	autoSmallest = 128 // the smallest chunk is a share divided by this
+)
+
+func (a *auto) begin(d *Dealer) {
+	a.speed, a.weight = 0, 0
+	clear(a.weights)
+	for _, w := range d.workers {
+		*entry(&a.weights, w.ID) = w.Weight
+		a.count(w.ID, 1)
+	}
+}
+
+// count adds a worker to the sums, or takes it out.
+func (a *auto) count(id int, sign float64) {
+	if perItem, weight := entry(&a.rates, id).perItem(), *entry(&a.weights, id); perItem > 0 && weight > 0 {
+		a.speed, a.weight = a.speed+sign/perItem, a.weight+sign*weight
+	}
+}
+
+func (a *auto) observe(t Timing) {
+	a.count(t.Worker, -1)
+	entry(&a.rates, t.Worker).add(t.Compute(), t.Spans.Len())
+	a.count(t.Worker, 1)
+}
+
+func (a *auto) size(d *Dealer, w Worker) int {
+	if len(d.workers) == 1 {
+		return d.left
+	}
+	share := w.Weight / d.weight
+	if perItem := entry(&a.rates, w.ID).perItem(); perItem > 0 && a.speed > 0 {
+		share = min(1, 1/perItem/a.speed*a.weight/d.weight)
+	}
+	return d.atLeast(share * max(float64(d.left)/autoParts, float64(d.total)/autoSmallest))
+}

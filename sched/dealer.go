@@ -1,0 +1,192 @@
+package sched
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+)
+
+// Config chooses a policy.
+type Config struct {
+	// Policy is one of Policies(); empty means auto.
+	Policy string
+	// Chunk is the size of a chunk for the policies with fixed chunks, and the least size for
+	// the others. Zero lets the policy choose.
+	Chunk int
+	// Spread is the standard deviation of an item's time over its mean, for fsc and fac; zero means 1.
+	Spread float64
+	// RequestCost is the time of a request over the mean time of an item, for fsc; zero means 1.
+	RequestCost float64
+}
+
+// Itemized reports whether the policy needs the time of every span.
+func (c Config) Itemized() bool { return policies[c.Policy].itemized }
+
+// Worker is someone to deal to.
+type Worker struct {
+	// ID is a small number that stays the same from round to round.
+	ID int
+	// Weight is its speed as far as known beforehand, in any unit.
+	Weight float64
+}
+
+// Timing is the measurement of one dealt chunk.
+type Timing struct {
+	Worker int
+	Spans  Spans
+	// Seconds is the time spent computing: for each span if the policy is Itemized, else in all.
+	Seconds []float64
+	// Elapsed includes the time that messages took.
+	Elapsed float64
+}
+
+// Compute is the sum of Seconds.
+func (t Timing) Compute() (sum float64) {
+	for _, seconds := range t.Seconds {
+		sum += seconds
+	}
+	return sum
+}
+
+// rule is what sets one policy apart from the others.
+type rule interface {
+	// begin is called when d has new work or new workers.
+	begin(d *Dealer)
+	// size is the number of items for a worker that asks; zero sends it away.
+	size(d *Dealer, w Worker) int
+}
+
+// observer is a rule that learns from dealt chunks.
+type observer interface{ observe(Timing) }
+
+// policy is a rule with what else the master must know about it.
+type policy struct {
+	rule     func() rule
+	ahead    bool            // workers get their next chunk before they finish this one
+	itemized bool            // each span is timed
+	balancer func() balancer // nil if kept chunks never move
+}
+
+var policies = map[string]policy{
+	"auto":     {rule: func() rule { return new(auto) }, ahead: true, balancer: func() balancer { return new(byPace) }},
+	"static":   {rule: func() rule { return new(static) }},
+	"adaptive": {rule: func() rule { return new(fixed) }},
+}
+
+// Policies lists the names of the policies.
+func Policies() []string { return slices.Sorted(maps.Keys(policies)) }
+
+// Dealer hands out chunks on request, by one policy.
+type Dealer struct {
+	config   Config
+	policy   policy
+	rule     rule
+	balancer balancer
+
+	queue       Spans
+	total, left int
+	workers     []Worker
+	weight      float64 // of all workers
+	dealt       []rate  // by worker: the time an item takes when it is new to the worker
+}
+
+// NewDealer returns a dealer with nothing to deal.
+func NewDealer(config Config) (*Dealer, error) {
+	if config.Policy == "" {
+		config.Policy = "auto"
+	}
+	p, known := policies[config.Policy]
+	switch {
+	case !known:
+		return nil, fmt.Errorf("unknown policy %q: choose from %s", config.Policy, strings.Join(Policies(), ", "))
+	case config.Chunk < 0:
+		return nil, fmt.Errorf("a chunk of %d items is less than none", config.Chunk)
+	case !(config.Spread >= 0 && config.RequestCost >= 0) || math.IsInf(config.Spread+config.RequestCost, 0):
+		return nil, fmt.Errorf("the spread %v and the request cost %v must be finite and not negative", config.Spread, config.RequestCost)
+	}
+	d := &Dealer{config: config, policy: p, rule: p.rule()}
+	if p.balancer != nil {
+		d.balancer = p.balancer()
+	}
+	return d, nil
+}
+
+// Ahead is how many chunks a worker may have at a time.
+func (d *Dealer) Ahead() int {
+	if d.policy.ahead {
+		return 2
+	}
+	return 1
+}
+
+// Left is the number of items not yet dealt.
+func (d *Dealer) Left() int { return d.left }
+
+// Begin adds work to what is left, and starts the policy afresh on it with these workers.
+func (d *Dealer) Begin(work Spans, workers []Worker) {
+	d.queue = slices.Concat(d.queue, work)
+	d.left = d.queue.Len()
+	d.total, d.workers, d.weight = d.left, workers, 0
+	for _, w := range workers {
+		d.weight += w.Weight
+	}
+	if d.left > 0 && len(workers) > 0 {
+		d.rule.begin(d)
+	}
+}
+
+// Next returns the next chunk for one of the workers, or nothing.
+func (d *Dealer) Next(w Worker) Spans {
+	if d.left == 0 {
+		return nil
+	}
+	var chunk Spans
+	// The queue is the dealer's own, so it is cut in place.
+	for want := d.rule.size(d, w); want > 0 && len(d.queue) > 0; {
+		first := &d.queue[0]
+		n := min(want, first.Len())
+		chunk = append(chunk, Span{first.From, first.From + n})
+		want, d.left, first.From = want-n, d.left-n, first.From+n
+		if first.Len() == 0 {
+			d.queue = d.queue[1:]
+		}
+	}
+	return chunk
+}
+
+// Observe takes note of a finished chunk.
+func (d *Dealer) Observe(t Timing) {
+	if o, learns := d.rule.(observer); learns {
+		o.observe(t)
+	}
+	entry(&d.dealt, t.Worker).add(t.Compute(), t.Spans.Len())
+}
+
+// atLeast rounds a size up, and up to the configured least chunk.
+func (d *Dealer) atLeast(size float64) int {
+	// Sizes that are whole but for rounding error stay as they are.
+	return max(int(math.Ceil(min(size, float64(d.left))-1e-9)), d.config.Chunk, 1)
+}
+
+// rate is a time for an item in which recent chunks count more.
+type rate struct{ seconds, items float64 }
+
+func (r *rate) add(seconds float64, items int) {
+	const fade = 0.8
+	r.seconds, r.items = fade*r.seconds+seconds, fade*r.items+float64(items)
+}
+
+// perItem is zero until something was measured.
+func (r rate) perItem() float64 { return r.seconds / max(r.items, 1e-9) }
+
+// entry returns the element for a worker, growing the list if need be.
+func entry[T rate | pace | float64 | bool](list *[]T, id int) *T {
+	if id >= len(*list) {
+		*list = append(*list, make([]T, id+1-len(*list))...)
+	}
+	return &(*list)[id]
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }

@@ -1,0 +1,130 @@
+// Package farm is the master-worker runtime. Every rank calls Run with the same arguments; rank 0
+// loads the data, sends it to the others and deals out chunks of each round's items on request.
+package farm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+)
+
+// Plan describes a job's next round.
+type Plan = protocol.Plan
+
+// Job is work that goes in rounds. Each rank has a copy, and all copies apply the same results.
+// Only Merge is ever called while another method runs.
+type Job interface {
+	// Plan describes the next round. It depends only on the results applied so far.
+	Plan() Plan
+	// Work returns the result for some of the round's items, which may be empty.
+	Work(items sched.Spans) ([]byte, error)
+	// Merge combines two results that are not empty, and changes neither.
+	// The order of merging must not matter to what Apply makes of the outcome.
+	Merge(a, b []byte) ([]byte, error)
+	// Apply ends a round with the merged result of all its items, each counted once.
+	Apply(result []byte) error
+	// Release drops what Work has kept for the items.
+	Release(items sched.Spans)
+}
+
+// Counter is a Job with figures of its own for each worker's record.
+type Counter interface{ Counts() map[string]int64 }
+
+// Place is a rank's share of its machine.
+type Place struct {
+	Rank int
+	Host string
+	// Works is false for a master that only deals.
+	Works   bool
+	Threads int
+	// Memory is in bytes, or 0 if unknown.
+	Memory int64
+	// Workers is the number of ranks that work.
+	Workers int
+}
+
+// App makes a Job. Both functions may take long.
+type App struct {
+	// Load runs on rank 0, and returns the data that every rank needs.
+	Load func(places []Place) ([][]byte, error)
+	// Open runs on every rank. It must not change the data.
+	Open func(data [][]byte, place Place) (Job, error)
+	// Progress, if set, is called on rank 0 after each round.
+	Progress func(seconds float64)
+}
+
+// Topology says who picks a round's result.
+type Topology = protocol.Topology
+
+// The topologies.
+const (
+	// Master has rank 0 merge all results and broadcast the outcome.
+	Master = protocol.Master
+	// Tree has a sub-master at each site.
+	Tree = protocol.Tree
+	// Elect freezes the placement once the items are dealt, and merges by an all-reduce.
+	Elect = protocol.Elect
+	// Space passes everything through a shared space, served by rank 0.
+	Space = protocol.Space
+)
+
+// Config says how to spread a job. None of it changes the job's results. The zero value works.
+type Config struct {
+	Sched    sched.Config
+	Topology Topology
+	// MasterWorks gives rank 0 items too. A lone rank always has them.
+	MasterWorks bool
+	// Threads is the number for each rank; zero follows its share of the processors.
+	Threads int
+	// Memory is each rank's budget in bytes; zero follows its share of the host's memory.
+	Memory int64
+	// Slow holds ranks back, for experiments.
+	Slow []Slowdown
+	// StallTimeout is how long a rank may give no sign of life; zero means 30 seconds.
+	StallTimeout time.Duration
+}
+
+func (c Config) protocol() protocol.Config {
+	return protocol.Config{Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks}
+}
+
+// Check reports what is wrong with the configuration for a job of so many ranks.
+func (c Config) Check(ranks int) error {
+	for _, s := range c.Slow {
+		if s.Rank >= ranks {
+			return fmt.Errorf("rank %d cannot be slowed: the ranks are 0 to %d", s.Rank, ranks-1)
+		}
+	}
+	return c.protocol().Check()
+}
+
+var (
+	// ErrElsewhere is what the other ranks return when rank 0 returns an error.
+	ErrElsewhere = errors.New("rank 0 has ended the job")
+	// ErrSilent is wrapped by the error about a rank that gave no sign of life.
+	// The job cannot be closed in good order after it.
+	ErrSilent = errors.New("no sign of life")
+)
+
+// Run runs a job to its end, and returns its record on rank 0. An error on any rank ends all of
+// them: rank 0 returns it, and the others return ErrElsewhere.
+func Run(ctx context.Context, c comm.Comm, config Config, app App) (*Record, error) {
+	if err := config.Check(c.Size()); err != nil {
+		if c.Rank() != 0 {
+			return nil, ErrElsewhere
+		}
+		return nil, err
+	}
+	d := newDriver(ctx, c, config, app)
+	defer context.AfterFunc(ctx, c.Wake)()
+	if c.Rank() == 0 {
+		return d.lead()
+	}
+	return nil, d.follow()
+}

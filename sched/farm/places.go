@@ -1,0 +1,55 @@
+package farm
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+)
+
+// header is what a rank needs to know before the data.
+type header struct {
+	Places []Place
+	Sites  []string
+	Sizes  []int // of the parts of the data
+}
+
+// place divides each host's processors and memory among its ranks.
+func place(config Config, hosts []host.Info) *header {
+	works, workers := make([]bool, len(hosts)), 0
+	for rank := range works {
+		if works[rank] = rank > 0 || config.MasterWorks || len(hosts) == 1; works[rank] {
+			workers++
+		}
+	}
+	// A master that only deals needs memory too, though little next to a worker's.
+	threads, memory := host.Threads(hosts, works), host.MemoryShares(hosts, works)
+	h := &header{}
+	for rank, info := range hosts {
+		const usable = 0.85 // leaves room for that master, the system and the libraries
+		share := cmp.Or(memory[rank], info.Memory)
+		h.Places = append(h.Places, Place{
+			Rank: rank, Host: info.Name, Works: works[rank], Workers: workers,
+			Threads: cmp.Or(config.Threads, threads[rank]), Memory: cmp.Or(config.Memory, int64(usable*float64(share))),
+		})
+		h.Sites = append(h.Sites, siteOf(info.Name))
+	}
+	return h
+}
+
+// siteOf is a host's domain, or without one its name less the number at the end.
+func siteOf(hostName string) string {
+	if _, domain, found := strings.Cut(hostName, "."); found {
+		return domain
+	}
+	return cmp.Or(strings.TrimRight(hostName, "0123456789-_"), hostName)
+}
+
+func (h *header) ranks() []protocol.Rank {
+	ranks := make([]protocol.Rank, len(h.Places))
+	for rank, p := range h.Places {
+		ranks[rank] = protocol.Rank{Site: h.Sites[rank], Weight: float64(p.Threads)}
+	}
+	return ranks
+}

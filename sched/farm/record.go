@@ -1,0 +1,46 @@
+package farm
+
+import "time"
+
+// Record says where a job's time went, in wall-clock seconds.
+type Record struct {
+	// Setup and Rounds together cover the job from Began up to its last result.
+	Began  time.Time
+	Setup  float64
+	Rounds []float64
+	// Master is rank 0, which is among the Workers too if it worked.
+	Master  Worker
+	Workers []Worker
+}
+
+// Worker is one rank's part in a job. Compute, Comm and Wait cover its time from the first round on.
+type Worker struct {
+	Rank    int    `json:"rank"`
+	Host    string `json:"host"`
+	Site    string `json:"site,omitempty"`
+	Threads int    `json:"threads"`
+	// Items is what it holds at the end.
+	Items   int     `json:"features"`
+	Compute float64 `json:"compute_s"`
+	// Comm is the time for sending and handling messages, and for applying results, while not computing.
+	Comm float64 `json:"comm_s"`
+	Wait float64 `json:"wait_s"`
+	// RoundCompute is Compute round by round.
+	RoundCompute []float32 `json:"round_compute_s"`
+	// CPU is the processor time of the rank's process from the first round on.
+	CPU        float64          `json:"cpu_s"`
+	PeakMemory int64            `json:"peak_memory"`
+	Counts     map[string]int64 `json:"counts,omitempty"`
+}
+
+// Imbalance is the largest compute time over the mean.
+func (r *Record) Imbalance() float64 {
+	var largest, sum float64
+	for _, w := range r.Workers {
+		largest, sum = max(largest, w.Compute), sum+w.Compute
+	}
+	if sum == 0 {
+		return 1
+	}
+	return largest * float64(len(r.Workers)) / sum
+}

@@ -1,0 +1,59 @@
+package farm
+
+import (
+	"maps"
+	"slices"
+)
+
+// watch tells when a peer is due a sign of life, and when it has given none for too long.
+// Signs come from the loop that passes messages, so a rank that computes slowly still gives them.
+type watch struct {
+	timeout float64
+	peers   map[int]*contact
+	checked float64
+}
+
+type contact struct{ heard, told float64 }
+
+// checksPerTimeout is how often within the timeout the watch wants to be checked.
+const checksPerTimeout = 16
+
+func (w *watch) add(rank int, now float64) { w.peers[rank] = &contact{now, now} }
+
+func (w *watch) heard(rank int, now float64) {
+	if p := w.peers[rank]; p != nil {
+		p.heard = now
+	}
+}
+
+func (w *watch) told(rank int, now float64) {
+	if p := w.peers[rank]; p != nil {
+		p.told = now
+	}
+}
+
+func (w *watch) due() float64 { return w.checked + min(w.timeout/checksPerTimeout, 0.5) }
+
+// check returns the peers to send a sign of life to, and those that are silent, which it forgets.
+func (w *watch) check(now float64) (neglected, silent []int) {
+	if now < w.due() {
+		return nil, nil
+	}
+	// After a gap this rank was itself suspended, likely with the whole job, and cannot judge.
+	suspended := now-w.checked > w.timeout/2
+	w.checked = now
+	for _, rank := range slices.Sorted(maps.Keys(w.peers)) {
+		p := w.peers[rank]
+		if suspended {
+			p.heard = now
+		}
+		switch {
+		case now-p.heard > w.timeout:
+			silent = append(silent, rank)
+			delete(w.peers, rank)
+		case now-p.told > w.timeout/4:
+			neglected = append(neglected, rank)
+		}
+	}
+	return neglected, silent
+}
