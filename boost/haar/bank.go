@@ -1,0 +1,88 @@
+package haar
+
+import (
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+// Bank evaluates one feature of a pool on all images at once.
+type Bank struct {
+	pool     *Pool
+	isa      simd.ISA
+	examples int
+	corners  *simd.Table // a row for each corner of the integral image
+	scales   []float32
+}
+
+// BankBytes is the memory that a Bank needs.
+func BankBytes(width, height, images int) int64 {
+	return simd.TableBytes((width+1)*(height+1), images) + 4*int64(images)
+}
+
+// NewBank computes the integral images. They have the pool's window; isa is as in boost.Search.
+func NewBank(pool *Pool, images Images, norm Normalization, isa string) (*Bank, error) {
+	set, err := simd.Named(isa)
+	if err != nil {
+		return nil, err
+	}
+	n, corners := images.Len(), (pool.width+1)*(pool.height+1)
+	b := &Bank{pool: pool, isa: set, examples: n, scales: make([]float32, simd.Padded(n))}
+	b.corners = simd.NewTable(corners, n, func(bytes int) []byte {
+		memory := make([]byte, bytes)
+		kernel.PreferHugePages(memory)
+		return memory
+	})
+	// Going by blocks of images writes whole cache lines.
+	window, block := NewWindow(pool.width, pool.height, norm), make([][simd.Block]int32, corners)
+	for first := 0; first < n; first += simd.Block {
+		count := min(simd.Block, n-first)
+		for i := range count {
+			window.Load(images.At(first + i))
+			b.scales[first+i] = window.scale
+			for corner, sum := range window.integral {
+				block[corner][i] = sum
+			}
+		}
+		for corner := range block {
+			b.corners.Set(corner, first, block[corner][:count])
+		}
+	}
+	return b, nil
+}
+
+// Examples is the number of images.
+func (b *Bank) Examples() int { return b.examples }
+
+// Features is the size of the pool.
+func (b *Bank) Features() int { return b.pool.size }
+
+// Values stores the feature's value on each image. The length of dst is the number of images,
+// rounded up to a multiple of 32.
+func (b *Bank) Values(feature int, dst []float32) {
+	var rects [3]Rect
+	c := combination(b.pool.Append(rects[:0], feature), b.pool.width)
+	b.isa.Combine(dst, b.corners, &c, b.scales, 0)
+}
+
+// combination merges the corners that a shape's rectangles share.
+func combination(f Feature, width int) (c simd.Combination) {
+	for _, r := range f {
+		for k, corner := range r.corners(width) {
+			at := slices.Index(c.Rows[:c.Terms], corner)
+			if at < 0 {
+				at, c.Rows[c.Terms] = c.Terms, corner
+				c.Terms++
+			}
+			c.Factors[at] += int32(r[4]) * [...]int32{1, -1, -1, 1}[k]
+		}
+	}
+	// Marked cells lie inside the footprint, so their weight there is one less.
+	c.Least = -255 * int32(f[0][2]*f[0][3])
+	for _, r := range f[1:] {
+		c.Least += 255 * int32(r[2]*r[3])
+		c.Most += 255 * int32(r[2]*r[3]*(r[4]-1))
+	}
+	return c
+}

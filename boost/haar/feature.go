@@ -1,0 +1,124 @@
+// Package haar is the family of Haar-like features: weighted sums of pixels over rectangles.
+package haar
+
+import (
+	"fmt"
+	"math"
+)
+
+// MaxSide is the longest side of a window. It keeps every feature's sum exact in a float32.
+const MaxSide = 256
+
+// Rect is x, y, width, height and weight.
+type Rect [5]int
+
+// Feature is the sum over its rectangles of weight times pixel sum.
+type Feature []Rect
+
+// Images are grey images of one size.
+type Images struct {
+	Width, Height int
+	// Pixels go image by image and row by row.
+	Pixels []uint8
+}
+
+// Len is the number of images.
+func (im Images) Len() int { return len(im.Pixels) / (im.Width * im.Height) }
+
+// At returns the pixels of one image.
+func (im Images) At(i int) []uint8 { return im.Pixels[i*im.Width*im.Height:][:im.Width*im.Height] }
+
+// Normalization says how a feature's sum becomes its value.
+type Normalization string
+
+const (
+	// Variance divides by the window's contrast, as OpenCV's detector does.
+	Variance Normalization = "variance"
+	// None leaves the sum as it is.
+	None Normalization = "none"
+)
+
+// CheckWindow reports whether features can be computed in such a window.
+func CheckWindow(width, height int, norm Normalization) error {
+	switch {
+	case norm != Variance && norm != None:
+		return fmt.Errorf("unknown normalization %q: choose variance or none", norm)
+	case min(width, height) < 1 || max(width, height) > MaxSide:
+		return fmt.Errorf("a window of %dx%d is out of range: its sides are 1 to %d pixels", width, height, MaxSide)
+	case norm == Variance && (min(width, height) < 3 || max(width, height) < 4):
+		return fmt.Errorf("a window of %dx%d is too small for variance normalization, which leaves out a border of one pixel", width, height)
+	}
+	return nil
+}
+
+// Check reports whether the feature lies inside the window.
+func (f Feature) Check(width, height int) error {
+	for _, r := range f {
+		if x, y, w, h := r[0], r[1], r[2], r[3]; x < 0 || y < 0 || w < 1 || h < 1 || w > width-x || h > height-y {
+			return fmt.Errorf("rectangle %v is not inside the %dx%d window", r, width, height)
+		}
+	}
+	return nil
+}
+
+// Window evaluates features on one image at a time.
+type Window struct {
+	width, height int
+	norm          Normalization
+	integral      []int32 // the sum above and left of each corner
+	scale         float32
+}
+
+// NewWindow returns a window that holds no image yet.
+func NewWindow(width, height int, norm Normalization) *Window {
+	return &Window{width: width, height: height, norm: norm, integral: make([]int32, (width+1)*(height+1))}
+}
+
+// Load makes pixels the current image.
+func (w *Window) Load(pixels []uint8) {
+	stride := w.width + 1
+	for y := range w.height {
+		above, row, sum := w.integral[y*stride+1:], w.integral[(y+1)*stride+1:], int32(0)
+		for x, pixel := range pixels[y*w.width:][:w.width] {
+			sum += int32(pixel)
+			row[x] = above[x] + sum
+		}
+	}
+	w.scale = 1
+	if w.norm == Variance {
+		w.scale = w.inverseContrast(pixels)
+	}
+}
+
+// inverseContrast is one over area times standard deviation, inside a border of one pixel.
+func (w *Window) inverseContrast(pixels []uint8) float32 {
+	var sum, squares int64
+	for y := 1; y < w.height-1; y++ {
+		for _, pixel := range pixels[y*w.width+1:][:w.width-2] {
+			sum += int64(pixel)
+			squares += int64(pixel) * int64(pixel)
+		}
+	}
+	spread := int64((w.width-2)*(w.height-2))*squares - sum*sum
+	if spread == 0 {
+		return 0
+	}
+	return float32(1 / math.Sqrt(float64(spread)))
+}
+
+// Value is the feature's value on the current image.
+func (w *Window) Value(f Feature) float32 {
+	var sum int64
+	for _, r := range f {
+		c := r.corners(w.width)
+		sum += int64(r[4]) * int64(w.integral[c[0]]-w.integral[c[1]]-w.integral[c[2]]+w.integral[c[3]])
+	}
+	return float32(sum) * w.scale
+}
+
+// corners are the indices into an integral image, with the signs + - - +.
+func (r Rect) corners(width int) [4]int {
+	top := r[1]*(width+1) + r[0]
+	bottom := top + r[3]*(width+1)
+	return [4]int{top, top + r[2], bottom, bottom + r[2]}
+}

@@ -1,0 +1,153 @@
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// masses are the weights of the two classes on one side of a cut.
+type masses struct{ pos, neg reg.VecVirtual }
+
+// loss mirrors Loss.Estimate in package simd.
+func (t target) loss(kind string, a, b masses, one Op) reg.VecVirtual {
+	switch kind {
+	case "Error":
+		return t.apply(VMINPS, t.apply(VADDPS, a.pos, b.neg), t.apply(VADDPS, a.neg, b.pos))
+	case "Squared":
+		massA, productA := t.apply(VMAXPS, t.apply(VADDPS, a.pos, a.neg), one), t.apply(VMULPS, a.pos, a.neg)
+		massB, productB := t.apply(VMAXPS, t.apply(VADDPS, b.pos, b.neg), one), t.apply(VMULPS, b.pos, b.neg)
+		VMULPS(massB, productA, productA)
+		VMULPS(massA, productB, productB)
+		return t.apply(VDIVPS, t.apply(VADDPS, productA, productB), t.apply(VMULPS, massA, massB))
+	default:
+		rootA, rootB := t.apply(VMULPS, a.pos, a.neg), t.apply(VMULPS, b.pos, b.neg)
+		VSQRTPS(rootA, rootA)
+		VSQRTPS(rootB, rootB)
+		return t.apply(VADDPS, rootA, rootB)
+	}
+}
+
+func (t target) gather(table Mem, order Mem, indexBytes int) reg.VecVirtual {
+	index, w := t.vec(), t.zero()
+	if indexBytes == 2 {
+		VPMOVZXWD(order, index)
+	} else {
+		VMOVUPS(order, index)
+	}
+	if t.avx512() {
+		all := K()
+		KXNORW(reg.K0, reg.K0, all)
+		VPGATHERDD(table.Idx(index, 4), all, w)
+	} else {
+		all := t.vec()
+		VPCMPEQD(index, index, all)
+		VPGATHERDD(all, table.Idx(index, 4), w)
+	}
+	return w
+}
+
+// cutMask returns a function that zeroes the lanes in which no cut may follow this example.
+func (t target) cutMask(cuts Mem, laneBits Mem) func(v reg.VecVirtual) reg.VecVirtual {
+	if t.avx512() {
+		allowed := K()
+		KMOVW(cuts, allowed)
+		return func(v reg.VecVirtual) reg.VecVirtual {
+			masked := t.vec()
+			VMOVDQA32_Z(v, allowed, masked)
+			return masked
+		}
+	}
+	allowed := t.vec()
+	VPBROADCASTB(cuts, allowed)
+	VPAND(laneBits, allowed, allowed)
+	VPCMPEQD(laneBits, allowed, allowed)
+	return func(v reg.VecVirtual) reg.VecVirtual { return t.apply(three(VPAND), v, allowed) }
+}
+
+func (t target) scan(kind string, indexBytes int) {
+	t.function(fmt.Sprint("scan", kind, 8*indexBytes),
+		"func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)",
+		"finds the least loss of 16 interleaved orders.")
+	out, weights, totals, laneBits := pointer("least"), pointer("weights"), pointer("totals"), pointer("laneBits")
+	all := masses{t.broadcast(totals), t.broadcast(totals.Offset(4))}
+	for half := range t.halves() {
+		order, cuts, n := pointer("order"), pointer("cuts"), integer("n")
+		each := func(body func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)) {
+			repeat(n, 1, func() {
+				PREFETCHT0(order.Offset(1024))
+				body(t.gather(weights, order.Offset(half*t.lanes*indexBytes), indexBytes), t.cutMask(cuts.Offset(half), laneBits))
+				advance(order, 16*indexBytes)
+				advance(cuts, 2)
+			})
+		}
+		var least reg.VecVirtual
+		if kind == "Error" {
+			sum, lowest, highest := t.zero(), t.zero(), t.zero()
+			each(func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
+				VPADDD(w, sum, sum)
+				candidate := atCut(sum)
+				VPMINSD(candidate, lowest, lowest)
+				VPMAXSD(candidate, highest, highest)
+			})
+			least = t.float(t.apply(VPMINSD, t.apply(VPADDD, all.neg, lowest), t.apply(VPSUBD, all.pos, highest)))
+		} else {
+			sum, zero, one := masses{t.zero(), t.zero()}, t.zero(), t.constant(math.Float32bits(1))
+			least = t.constant(math.Float32bits(math.MaxFloat32))
+			each(func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
+				VPADDD(t.apply(VPMAXSD, w, zero), sum.pos, sum.pos)
+				VPSUBD(t.apply(VPMINSD, w, zero), sum.neg, sum.neg)
+				pos, neg := atCut(sum.pos), atCut(sum.neg)
+				above := masses{t.float(t.apply(VPSUBD, all.pos, pos)), t.float(t.apply(VPSUBD, all.neg, neg))}
+				VMINPS(t.loss(kind, masses{t.float(pos), t.float(neg)}, above, one), least, least)
+			})
+		}
+		VMOVUPS(least, out.Offset(half*t.bytes()))
+	}
+	t.finish()
+}
+
+func (t target) bound(kind string) {
+	t.function("bound"+kind, "func(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)",
+		"takes the least loss over the boxes of each feature's 16 bins.")
+	bounds, sums, solidAt, box := pointer("bounds"), pointer("sums"), pointer("solid"), pointer("box")
+	const classBytes = 16 * lineBytes
+	totalPos, totalNeg, one := box, box.Offset(lineBytes), box.Offset(6*lineBytes)
+	all, zero := masses{t.load(totalPos), t.load(totalNeg)}, t.zero()
+	corner := func(pos, neg reg.VecVirtual) reg.VecVirtual {
+		rest := masses{t.apply(VSUBPS, all.pos, pos), t.apply(VSUBPS, all.neg, neg)}
+		return t.loss(kind, masses{pos, neg}, rest, one)
+	}
+	widened := func(sum Mem, by int, total reg.VecVirtual) reg.VecVirtual {
+		return t.apply(VMINPS, t.apply(VMAXPS, t.apply(VADDPS, t.load(sum), box.Offset(by*lineBytes)), zero), total)
+	}
+	repeat(counter(32), 1, func() {
+		for half := range t.halves() {
+			at := Mem{Base: GP64()}
+			LEAQ(sums.Offset(half*t.bytes()), at.Base)
+			solid, least := t.load(solidAt.Offset(half*t.bytes())), t.constant(math.Float32bits(math.MaxFloat32))
+			most := masses{t.load(all.pos), t.load(all.neg)}
+			repeat(counter(16), 1, func() {
+				a := corner(most.pos, widened(at.Offset(classBytes), 3, all.neg))
+				VMINPS(corner(widened(at, 2, all.pos), most.neg), a, a)
+				// Losses are not negative, so they order as integers, and all ones never wins.
+				skip := t.vec()
+				VPSRAD(U8(31), solid, skip)
+				VPADDD(solid, solid, solid)
+				t.or(skip, a, a)
+				VPMINUD(a, least, least)
+				VMOVUPS(widened(at, 4, all.pos), most.pos)
+				VMOVUPS(widened(at.Offset(classBytes), 5, all.neg), most.neg)
+				advance(at, lineBytes)
+			})
+			VMOVUPS(least, bounds.Offset(half*t.bytes()))
+		}
+		advance(bounds, lineBytes)
+		advance(solidAt, lineBytes)
+		advance(sums, 2*classBytes)
+	})
+	t.finish()
+}

@@ -1,0 +1,36 @@
+// Command _gen writes the assembly of package simd, once for each instruction set.
+package main
+
+import (
+	"flag"
+	"log"
+
+	. "github.com/mmcloughlin/avo/build"
+)
+
+func main() {
+	lanes := flag.Int("lanes", 16, "32-bit lanes a vector: 16 for AVX-512, 8 for AVX2")
+	flag.Parse()
+	if *lanes != 8 && *lanes != 16 {
+		log.Fatalf("no instruction set has %d lanes", *lanes)
+	}
+	t := target{lanes: *lanes}
+	ConstraintExpr("!purego")
+	for _, terms := range []int{6, 9} {
+		t.combine(terms, false)
+		t.combine(terms, true)
+	}
+	for _, loss := range []string{"Error", "Squared", "Root"} {
+		t.scan(loss, 2)
+		t.scan(loss, 4)
+		t.bound(loss)
+	}
+	t.tally()
+	t.sift()
+	t.exchange()
+	t.encode()
+	t.transpose()
+	t.count()
+	t.fold()
+	Generate()
+}

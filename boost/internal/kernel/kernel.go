@@ -1,0 +1,110 @@
+// Package kernel finds the best threshold over many features, exactly.
+//
+// Every method but Reference works in two steps: a cheap lower bound on each feature's loss,
+// then an exact search of the features whose bound does not rule them out. The bound comes from
+// a scan of the sorted examples (sorted.go) or from the weights in 16 bins (tile.go). A feature
+// for which there is no memory has no bound and is always searched. So the methods differ in
+// speed only.
+package kernel
+
+import (
+	"fmt"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+const (
+	// Unit is the sum of the weights, up to rounding.
+	Unit = 1 << 30
+	// MaxExamples leaves an average example 64 steps of weight.
+	MaxExamples = 1 << 24
+	// MaxFeatures is the size of the largest pool.
+	MaxFeatures = 1 << 26
+)
+
+// Source provides the features' values, which are finite. It serves several goroutines at once.
+type Source interface {
+	Examples() int
+	Features() int
+	// Values fills dst, whose length is simd.Padded(Examples()). The padding may get any value.
+	Values(feature int, dst []float32)
+}
+
+// Method is a way to bound losses.
+type Method int
+
+const (
+	// Auto bounds with bins, and with the scan where that rules out too little.
+	Auto Method = iota
+	// Scan always scans the sorted examples.
+	Scan
+	// Reference sorts every feature in every round and tries every threshold.
+	Reference
+)
+
+// MethodNamed returns the method called auto (or ""), scan or reference.
+func MethodNamed(name string) (Method, error) {
+	switch name {
+	case "auto", "":
+		return Auto, nil
+	case "scan":
+		return Scan, nil
+	case "reference":
+		return Reference, nil
+	}
+	return 0, fmt.Errorf("unknown kernel %q: choose auto, scan or reference", name)
+}
+
+// Options choose how a Searcher works. Only Loss changes what it finds.
+type Options struct {
+	Loss    simd.Loss
+	Method  Method
+	ISA     simd.ISA
+	Threads int
+	// Memory is the most bytes to spend on prepared features.
+	Memory int64
+}
+
+// Tally is the weight of each class in a set of examples.
+type Tally struct{ Pos, Neg int64 }
+
+// Add counts a signed weight: its sign is its class.
+func (t *Tally) Add(weight int32) {
+	t.Pos += int64(max(weight, 0))
+	t.Neg -= int64(min(weight, 0))
+}
+
+// Plus is the tally of a union.
+func (t Tally) Plus(u Tally) Tally { return Tally{t.Pos + u.Pos, t.Neg + u.Neg} }
+
+// Minus is the tally of a difference.
+func (t Tally) Minus(u Tally) Tally { return Tally{t.Pos - u.Pos, t.Neg - u.Neg} }
+
+// Cut splits the examples into those whose value is less than Pivot and the others.
+type Cut struct {
+	Feature int
+	Pivot   float32
+	Below   Tally
+}
+
+// Constant is the cut that splits nothing. It wins every tie.
+var Constant = Cut{Feature: -1}
+
+// Footprint is the memory that a search needs, in bytes.
+type Footprint struct {
+	// Fixed is needed whatever Options.Memory says.
+	Fixed int64
+	// Prepared holds all of the features in the form that the method starts with.
+	Prepared int64
+}
+
+// Measure returns the footprint of searching `held` of a pool's features.
+func Measure(examples, pool, held int, opts Options) Footprint {
+	const ledgerBytes, threadBytes, listBytes = 64, 128, 24 // an example, an example, a feature
+	padded := int64(simd.Padded(examples))
+	f := Footprint{Fixed: ledgerBytes*padded + int64(opts.Threads)*(threadBytes*padded+1<<17) + 4*int64(pool) + listBytes*int64(held)}
+	if opts.Method != Reference {
+		f.Prepared = firstForm(examples, opts.Method).bytesFor(examples, held)
+	}
+	return f
+}

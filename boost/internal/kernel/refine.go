@@ -1,0 +1,141 @@
+package kernel
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+const (
+	sortedOutright = 24   // samples this small are sorted
+	widelySplit    = 3000 // samples this large are cut into simd.Bins bins, smaller ones into 4
+)
+
+var infinity = float32(math.Inf(1))
+
+// refine finds the best cut of a feature with a pivot from low to high, if it can beat the
+// best so far. It is a quicksort that skips every part whose bound is too high.
+func (t *thread) refine(feature int, low, high float32) {
+	t.feature = feature
+	t.refined++
+	all := simd.Sample{Values: t.values(feature), Weights: t.round.weights}
+	all.Pad()
+	if low == -infinity && high == infinity {
+		t.explore(all, Tally{}, t.round.Total, 0)
+		return
+	}
+	from := t.tally(all, low)
+	part := t.isa.Sift(t.room(0, len(all.Values)), all, low, high)
+	to := from.Plus(t.tally(part, infinity))
+	t.offer(low, from)
+	t.offer(high, to)
+	t.explore(part, from, to, 1)
+}
+
+// explore tries the cuts inside a sample. from is the weight below the sample, to includes it.
+func (t *thread) explore(s simd.Sample, from, to Tally, depth int) {
+	if len(s.Values) <= sortedOutright {
+		t.tryAll(s, from)
+		return
+	}
+	var edges simd.Edges
+	bins, solid := t.drawEdges(&edges, s.Values)
+	var below [simd.Bins + 1]Tally
+	below[0], below[bins] = from, to
+	for bin := 1; bin < bins; bin++ {
+		below[bin] = from.Plus(t.tally(s, edges[bin]))
+		t.offer(edges[bin], below[bin])
+	}
+	for bin := range bins {
+		if solid>>(31-bin)&1 != 0 || t.round.bound(below[bin], below[bin+1]) > t.round.limit() {
+			continue
+		}
+		high := infinity
+		if bin+1 < bins {
+			high = edges[bin+1]
+		}
+		t.explore(t.isa.Sift(t.room(depth, len(s.Values)), s, edges[bin], high), below[bin], below[bin+1], depth+1)
+	}
+}
+
+// drawEdges estimates quantiles from a few random values.
+func (t *thread) drawEdges(edges *simd.Edges, values []float32) (bins int, solid uint32) {
+	bins = 4
+	if len(values) >= widelySplit {
+		bins = simd.Bins
+	}
+	const perBin = 3
+	var buffer [perBin*simd.Bins - 1]float32
+	drawn := buffer[:perBin*bins-1]
+	for i := range drawn {
+		t.seed = t.seed*1664525 + 1013904223
+		drawn[i] = values[uint64(t.seed)*uint64(len(values))>>32]
+	}
+	slices.Sort(drawn)
+	for bin := 1; bin < bins; bin++ {
+		edges[bin] = drawn[perBin*bin-1]
+	}
+	return bins, separate(edges[:bins])
+}
+
+// separate finishes the quantiles in edges[1:]: a value that occurs twice gets a bin of its own.
+// It returns those bins as in simd.Solid. No two of them are neighbours, so the bounds of the
+// other bins cover the cuts on both their sides.
+func separate(edges []float32) (solid uint32) {
+	edges[0] = -infinity
+	previous := -infinity
+	for bin := 1; bin < len(edges); bin++ {
+		value := edges[bin]
+		if value == previous {
+			edges[bin] = math.Nextafter32(value, infinity)
+			if edges[bin-1] == value {
+				solid |= 1 << (32 - bin)
+			}
+		}
+		previous = value
+	}
+	return solid
+}
+
+func (t *thread) tryAll(s simd.Sample, below Tally) {
+	var weights [sortedOutright]int32 // a copy, as all threads read the round's own list
+	values := s.Values
+	copy(weights[:], s.Weights)
+	for i := 1; i < len(values); i++ {
+		value, weight, at := values[i], weights[i], i
+		for ; at > 0 && values[at-1] > value; at-- {
+			values[at], weights[at] = values[at-1], weights[at-1]
+		}
+		values[at], weights[at] = value, weight
+	}
+	for i := 1; i < len(values); i++ {
+		below.Add(weights[i-1])
+		if values[i-1] < values[i] {
+			t.offer(values[i], below)
+		}
+	}
+}
+
+func (t *thread) tally(s simd.Sample, pivot float32) Tally {
+	pos, neg := t.isa.Tally(s, pivot)
+	return Tally{pos, neg}
+}
+
+func (t *thread) offer(pivot float32, below Tally) {
+	if t.round.estimate(below) <= t.round.limit() {
+		t.round.offer(Cut{t.feature, pivot, below})
+	}
+}
+
+// room returns the buffer of one depth of the recursion.
+func (t *thread) room(depth, items int) simd.Sample {
+	if depth == len(t.rooms) {
+		t.rooms = append(t.rooms, simd.Sample{})
+	}
+	if size := items + simd.Lanes; len(t.rooms[depth].Values) < size {
+		size = min(2*size, len(t.round.weights)+simd.Lanes)
+		t.rooms[depth] = simd.Sample{Values: make([]float32, size), Weights: make([]int32, size)}
+	}
+	return t.rooms[depth]
+}

@@ -1,0 +1,51 @@
+package simd
+
+import "math"
+
+// Slack says, for each class, how Sums relate to the true weights.
+type Slack struct {
+	Total [2]float32 // at most the true total
+	Over  [2]float32 // a sum exceeds the truth by at most this
+	Under [2]float32 // and falls short of it by at most this
+}
+
+// Solid marks, for each slot, the bins that hold one value only and so have no cut inside.
+// Bin k is bit 31-k.
+type Solid = [TileWidth]uint32
+
+// BinBounds estimates, for each bin of one slot, the least loss of a cut inside it or at its
+// edges. That loss is at a corner of the box in which the cut's class weights must lie.
+func BinBounds(loss Loss, sums *Sums, solid *Solid, slot int, s *Slack) (bounds [Bins]float32) {
+	group, lane := &sums[slot/Lanes], slot%Lanes
+	pos, neg := s.Total[0], s.Total[1]
+	mostPos, mostNeg := pos, neg
+	clip := func(x, total float32) float32 { return lesser(greater(x, 0), total) }
+	for bin := range bounds {
+		p, n := group[0][bin][lane], group[1][bin][lane]
+		leastPos, leastNeg := clip(p-s.Over[0], pos), clip(n-s.Over[1], neg)
+		bounds[bin] = lesser(loss.Estimate(mostPos, leastNeg, pos-mostPos, neg-leastNeg), loss.Estimate(leastPos, mostNeg, pos-leastPos, neg-mostNeg))
+		if solid[slot]>>(31-bin)&1 != 0 {
+			bounds[bin] = math.MaxFloat32
+		}
+		mostPos, mostNeg = clip(p+s.Under[0], pos), clip(n+s.Under[1], neg)
+	}
+	return bounds
+}
+
+// Bounds stores the least of each slot's BinBounds.
+func (isa ISA) Bounds(bounds *[TileWidth]float32, loss Loss, sums *Sums, solid *Solid, s *Slack) {
+	if isa.asm != nil {
+		box := [7][Lanes]float32{
+			filled(s.Total[0]), filled(s.Total[1]), filled(-s.Over[0]), filled(-s.Over[1]),
+			filled(s.Under[0]), filled(s.Under[1]), filled(1),
+		}
+		isa.asm.bound[loss](bounds, &sums[0][0][0][0], solid, &box)
+		return
+	}
+	for slot := range bounds {
+		bounds[slot] = math.MaxFloat32
+		for _, bound := range BinBounds(loss, sums, solid, slot, s) {
+			bounds[slot] = lesser(bounds[slot], bound)
+		}
+	}
+}

@@ -1,0 +1,85 @@
+package simd
+
+import "math"
+
+var laneBits = [8]int32{1, 2, 4, 8, 16, 32, 64, 128}
+
+// Orders holds the examples of Lanes features in ascending order of value, interleaved.
+type Orders struct {
+	memory []byte
+	cuts   []uint16 // bit l of cuts[i]: in lane l the next value is larger
+	wide   bool
+}
+
+func indexBytes(examples int) int {
+	if examples > math.MaxUint16+1 {
+		return 4
+	}
+	return 2
+}
+
+// OrdersBytes is the memory that NewOrders needs.
+func OrdersBytes(examples int) int { return examples * (Lanes*indexBytes(examples) + 2) }
+
+// NewOrders lays out orders in zeroed memory.
+func NewOrders(examples int, memory []byte) Orders {
+	size := examples * Lanes * indexBytes(examples)
+	return Orders{memory[:size], View[uint16](memory[size:][:2*examples]), indexBytes(examples) == 4}
+}
+
+// Set fills a lane from sorted words: a key in the upper half, the example in the lower.
+func (o Orders) Set(lane int, sorted []uint64) {
+	if o.wide {
+		setOrder(View[uint32](o.memory)[lane:], sorted)
+	} else {
+		setOrder(View[uint16](o.memory)[lane:], sorted)
+	}
+	for i := range len(sorted) - 1 {
+		o.cuts[i] |= uint16(min((sorted[i]^sorted[i+1])>>32, 1)) << lane
+	}
+}
+
+func setOrder[I uint16 | uint32](order []I, sorted []uint64) {
+	for i, word := range sorted {
+		order[i*Lanes] = I(word)
+	}
+}
+
+// Scan estimates each lane's least loss over all its cuts and the cut with an empty side.
+// A weight's sign is its class; totals are the sums of the positive and the negative class.
+func (isa ISA) Scan(least *[Lanes]float32, loss Loss, o Orders, weights []int32, totals [2]int32) {
+	weights = weights[:len(o.cuts)]
+	switch {
+	case isa.asm != nil:
+		isa.asm.scan[loss][indexBytes(len(weights))/4](least, &o.memory[0], &o.cuts[0], &weights[0], len(weights), &totals, &laneBits)
+	case o.wide:
+		scanGo(least, loss, View[uint32](o.memory), o.cuts, weights, totals)
+	default:
+		scanGo(least, loss, View[uint16](o.memory), o.cuts, weights, totals)
+	}
+}
+
+func scanGo[I uint16 | uint32](least *[Lanes]float32, loss Loss, order []I, cuts []uint16, weights []int32, totals [2]int32) {
+	for lane := range least {
+		if loss == Error {
+			var sum, lowest, highest int32
+			for i, cut := range cuts {
+				sum += weights[order[i*Lanes+lane]]
+				atCut := sum & -int32(cut>>(lane&15)&1)
+				lowest, highest = min(lowest, atCut), max(highest, atCut)
+			}
+			least[lane] = float32(min(totals[1]+lowest, totals[0]-highest))
+			continue
+		}
+		var pos, neg int32
+		best := loss.Estimate(0, 0, float32(totals[0]), float32(totals[1]))
+		for i, cut := range cuts {
+			w := weights[order[i*Lanes+lane]]
+			pos, neg = pos+max(w, 0), neg-min(w, 0)
+			if cut>>lane&1 != 0 {
+				best = lesser(best, loss.Estimate(float32(pos), float32(neg), float32(totals[0]-pos), float32(totals[1]-neg)))
+			}
+		}
+		least[lane] = best
+	}
+}

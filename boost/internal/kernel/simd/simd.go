@@ -1,0 +1,60 @@
+// Package simd holds the inner loops of the stump search. Each has a pure-Go twin, which
+// also says what the assembly for AVX2 and AVX-512 computes.
+package simd
+
+//go:generate go run -C ../_gen . -lanes 8 -pkg simd -out ../simd/avx2_amd64.s -stubs ../simd/avx2_amd64.go
+//go:generate go run -C ../_gen . -lanes 16 -pkg simd -out ../simd/avx512_amd64.s -stubs ../simd/avx512_amd64.go
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Lanes is the number of 32-bit items in a stored vector.
+const Lanes = 16
+
+// Block is the multiple to which slices of examples are padded.
+const Block = 32
+
+// Padded rounds n up to a multiple of Block.
+func Padded(n int) int { return (n + Block - 1) / Block * Block }
+
+// ISA is one implementation of the loops. All give the same results.
+type ISA struct {
+	name string
+	asm  *routines // nil for pure Go
+}
+
+// routines are the assembly functions of one instruction set.
+type routines struct {
+	combine   [2][2]func(dst, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32) // by narrow, then by more than 6 terms
+	scan      [3][2]func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+	bound     [3]func(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+	tally     func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
+	sift      func(keptValues, values *float32, keptWeights, weights *int32, n int, low, high float32, packing *[256][8]uint8) int
+	exchange  func(rows *[16]float32, pairs *[2]uint16, n int)
+	encode    func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
+	transpose func(rows *[16]uint32, stride int)
+	count     func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+	fold      func(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+}
+
+// Go is the implementation that runs everywhere.
+var Go = ISA{name: "go"}
+
+func (isa ISA) String() string { return isa.name }
+
+// Available lists what this processor runs, the fastest first.
+func Available() []ISA { return append(accelerated(), Go) }
+
+// Named returns the implementation called avx512, avx2 or go, or the fastest for auto or "".
+func Named(name string) (ISA, error) {
+	var names []string
+	for _, isa := range Available() {
+		if name == isa.name || name == "auto" || name == "" {
+			return isa, nil
+		}
+		names = append(names, isa.name)
+	}
+	return ISA{}, fmt.Errorf("instruction set %q is not available on this processor, which runs %s", name, strings.Join(names, ", "))
+}

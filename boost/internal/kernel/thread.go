@@ -1,0 +1,83 @@
+package kernel
+
+import (
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+// round is what the threads share while the weights stay the same.
+type round struct {
+	Objective
+	weights   []int32 // with room for simd.Lanes more
+	limitBits atomic.Uint32
+	mutex     sync.Mutex
+	best      Cut
+}
+
+// limit is the largest bound that does not rule a cut out.
+func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()) }
+
+func (r *round) reset() {
+	r.best = Constant
+	r.limitBits.Store(math.Float32bits(r.Objective.limit(Constant.Below)))
+}
+
+func (r *round) offer(cut Cut) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.Better(cut, r.best) {
+		r.best = cut
+		r.limitBits.Store(math.Float32bits(r.Objective.limit(cut.Below)))
+	}
+}
+
+// thread is the working memory of one goroutine.
+type thread struct {
+	source Source
+	isa    simd.ISA
+	round  *round
+
+	buffer  []float32
+	rooms   []simd.Sample
+	feature int
+	seed    uint32
+	refined int
+
+	sorter   sorter
+	coder    *coder
+	counters *simd.Counters
+}
+
+// values computes a feature, with room after it for simd.Sample.Pad.
+func (t *thread) values(feature int) []float32 {
+	n := t.source.Examples()
+	if t.buffer == nil {
+		t.buffer = aligned[float32](simd.Padded(n) + simd.Lanes)
+	}
+	t.source.Values(feature, t.buffer[:simd.Padded(n)])
+	return t.buffer[:n]
+}
+
+// aligned returns a slice that starts on a cache line, as Go's large allocations do.
+func aligned[T float32 | int32](n int) []T { return make([]T, n, max(n, 1<<13+1)) }
+
+// crew runs loops on all threads.
+type crew []*thread
+
+// each calls do for 0 to n-1, in order of starting, until it returns false.
+func (c crew) each(n int, do func(t *thread, i int) bool) {
+	var next atomic.Int64
+	run := func(t *thread) {
+		for i := int(next.Add(1)) - 1; i < n && do(t, i); i = int(next.Add(1)) - 1 {
+		}
+	}
+	var group sync.WaitGroup
+	for _, t := range c[1:max(1, min(len(c), n))] {
+		group.Go(func() { run(t) })
+	}
+	run(c[0])
+	group.Wait()
+}

@@ -1,0 +1,155 @@
+package kernel
+
+import (
+	"unsafe"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+// tile holds simd.TileWidth features as 4-bit codes of their bins, and the weight in those bins.
+type tile struct {
+	*tileHead
+	codes []simd.Vector // simd.Planes for each example, then a row of zeros
+	step  int           // the step of the ledger that the sums follow
+}
+
+type tileHead struct {
+	sums  simd.Sums
+	edges [simd.TileWidth]simd.Edges
+	solid simd.Solid
+}
+
+const tileHeadBytes = int(unsafe.Sizeof(tileHead{}))
+
+func tileBytes(examples int) int {
+	return tileHeadBytes + (simd.Padded(examples)+1)*simd.Planes*int(unsafe.Sizeof(simd.Vector{}))
+}
+
+// quantiles gives the edges' ranks among simd.Draws sorted values. A bound is loose by a bin's
+// weight, which matters most in the middle for Error and at the ends for the other losses.
+var quantiles = [...][simd.Bins]int{
+	simd.Error:   {0, 44, 78, 110, 140, 170, 199, 228, 256, 284, 313, 342, 372, 402, 434, 468},
+	simd.Squared: {0, 12, 34, 64, 99, 136, 175, 215, 256, 297, 337, 376, 413, 448, 478, 500},
+	simd.Root:    {0, 10, 30, 59, 94, 132, 172, 214, 256, 298, 340, 380, 418, 453, 482, 502},
+}
+
+// drawExamples picks the examples from which quantiles are estimated: half from each class,
+// by weight, because boosting soon gives the classes about equal weight.
+func drawExamples(weights []int32, total Tally) *[simd.Draws]int32 {
+	const half = simd.Draws / 2
+	var drawn [simd.Draws]int32
+	var seen Tally
+	var pos, neg int64
+	for i, w := range weights {
+		seen.Add(w)
+		for ; pos < half && 2*half*seen.Pos > (2*pos+1)*total.Pos; pos++ {
+			drawn[pos] = int32(i)
+		}
+		for ; neg < half && 2*half*seen.Neg > (2*neg+1)*total.Neg; neg++ {
+			drawn[half+neg] = int32(i)
+		}
+	}
+	return &drawn
+}
+
+// coder is the working memory for coding simd.Lanes features at a time.
+type coder struct {
+	drawn  [simd.Draws][simd.Lanes]float32
+	values [simd.Lanes][]float32
+	planes [simd.Lanes][][simd.Planes]uint32
+}
+
+func newCoder(examples int) *coder {
+	c := new(coder)
+	for lane := range simd.Lanes {
+		c.values[lane] = aligned[float32](simd.Padded(examples))
+		c.planes[lane] = make([][simd.Planes]uint32, simd.Padded(examples)/simd.Block)
+	}
+	return c
+}
+
+// codeBlock prepares a block as a tile.
+func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
+	if t.coder == nil {
+		t.coder = newCoder(t.source.Examples())
+	}
+	tl := &tile{tileHead: (*tileHead)(unsafe.Pointer(&b.memory[0])), codes: simd.View[simd.Vector](b.memory[tileHeadBytes:])}
+	for first := 0; first < len(b.features); first += simd.Lanes {
+		t.codeGroup(tl, first, b.features[first:min(first+simd.Lanes, len(b.features))], drawn)
+	}
+	// So far a word holds 32 examples of one feature. The counters want it the other way round.
+	for example := 0; example < t.source.Examples(); example += simd.Block {
+		for plane := range simd.Planes {
+			t.isa.Transpose(tl.codes[example*simd.Planes+plane:], simd.Planes)
+		}
+	}
+	b.tile = tl
+}
+
+func (t *thread) codeGroup(tl *tile, first int, features []int32, drawn *[simd.Draws]int32) {
+	c := t.coder
+	for lane, feature := range features {
+		values := c.values[lane]
+		t.source.Values(int(feature), values)
+		for i, example := range drawn {
+			c.drawn[i][lane] = values[example]
+		}
+	}
+	t.isa.SortLanes(&c.drawn)
+	for lane := range features {
+		edges := &tl.edges[first+lane]
+		for bin, rank := range quantiles[t.round.Loss] {
+			edges[bin] = c.drawn[rank][lane]
+		}
+		tl.solid[first+lane] = separate(edges[:])
+		t.isa.Encode(c.planes[lane], c.values[lane], edges)
+	}
+	for block := range c.planes[0] {
+		row := (*[simd.Planes]simd.Vector)(tl.codes[(block*simd.Block+first/simd.Lanes)*simd.Planes:])
+		for lane := range simd.Lanes {
+			words := &c.planes[lane][block]
+			row[0][lane], row[1][lane], row[2][lane], row[3][lane] = words[0], words[1], words[2], words[3]
+		}
+	}
+}
+
+// boundTile brings a tile's sums up to the ledger's step and bounds its features.
+func (t *thread) boundTile(b *block, l *ledger) {
+	tl := b.tile
+	if tl.step == l.step {
+		return
+	}
+	if t.counters == nil {
+		t.counters = new(simd.Counters)
+	}
+	for class := range l.entries {
+		e := &l.entries[class]
+		// The counters only add, but inverting x-1 gives -x.
+		t.counters.SetMinusOne(e.lowest)
+		for _, batch := range e.debits {
+			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
+		}
+		t.counters.Invert(e.lowest)
+		for _, batch := range e.credits {
+			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
+		}
+		t.isa.Fold(&tl.sums, class, t.counters, e.keep, e.unit)
+	}
+	t.isa.Bounds((*[simd.TileWidth]float32)(b.bounds), t.round.Loss, &tl.sums, &tl.solid, &l.slack)
+	tl.step = l.step
+}
+
+// suspects returns the range of values that covers the bins of a slot that are not ruled out.
+func (tl *tile) suspects(slot int, r *round, slack *simd.Slack) (low, high float32) {
+	low, high = infinity, -infinity
+	edges, limit := &tl.edges[slot], r.limit()
+	for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.solid, slot, slack) {
+		if bound <= limit {
+			low, high = min(low, edges[bin]), infinity
+			if bin+1 < simd.Bins {
+				high = edges[bin+1]
+			}
+		}
+	}
+	return low, high
+}

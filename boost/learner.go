@@ -1,0 +1,74 @@
+// Package boost is AdaBoost on the master-worker runtime.
+//
+// TrainImages trains threshold stumps on Haar features. For any other kind of weak learner,
+// implement Learner and run a Booster. The result depends on the data and the Settings alone.
+package boost
+
+import (
+	"encoding/binary"
+	"errors"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+)
+
+// Learner is a pool of candidates, numbered from 0, each of which can be fitted to split the
+// examples in two. Every rank has its own, and they must all give the same answers.
+type Learner interface {
+	// Len is the number of candidates.
+	Len() int
+	// Search fits the candidates to the round's weights and returns the best split by
+	// Round.Better, or NoSplit. It may keep what it prepares for them until Release.
+	Search(round *Round, candidates []int32) (Split, error)
+	// Sides sets below[i] for each example that a split, found on any rank, puts below.
+	Sides(split Split, below []bool) error
+	// Release says that the candidates have gone to another rank, or out of the pool.
+	Release(candidates []int32)
+}
+
+// Tally is the integer weight of each class in a set of examples.
+type Tally = kernel.Tally
+
+// Split is a fitted candidate.
+type Split struct {
+	Candidate int
+	// Rule is whatever else the Learner needs to repeat the split, such as a threshold.
+	Rule []byte
+	// Below is the weight that it puts below.
+	Below Tally
+}
+
+// NoSplit leaves all examples on one side. It is always a candidate, and wins ties.
+var NoSplit = Split{Candidate: -1}
+
+// Round is what a Learner sees of one round.
+type Round struct {
+	// Number counts from 1.
+	Number int
+	// Weights sum in magnitude to about 2^30. Those of the negative class are negated.
+	Weights   []int32
+	objective kernel.Objective
+}
+
+// Better reports whether a beats b: by the variant's loss, and then by the lower candidate.
+func (r *Round) Better(a, b Split) bool {
+	order := r.objective.Compare(a.Below, b.Below)
+	return order < 0 || order == 0 && a.Candidate < b.Candidate
+}
+
+const splitHeader = 12
+
+func (s Split) encode() []byte {
+	b := make([]byte, 0, splitHeader+len(s.Rule))
+	for _, number := range [...]int64{int64(s.Candidate), s.Below.Pos, s.Below.Neg} {
+		b = binary.LittleEndian.AppendUint32(b, uint32(number))
+	}
+	return append(b, s.Rule...)
+}
+
+func decodeSplit(b []byte) (Split, error) {
+	if len(b) < splitHeader {
+		return NoSplit, errors.New("a round's result is damaged")
+	}
+	number := func(i int) int64 { return int64(int32(binary.LittleEndian.Uint32(b[4*i:]))) }
+	return Split{int(number(0)), b[splitHeader:], Tally{Pos: number(1), Neg: number(2)}}, nil
+}

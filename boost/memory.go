@@ -1,0 +1,74 @@
+package boost
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// MemoryPlan says how a job will fit, on the worker with the least room. Sizes are in bytes.
+type MemoryPlan struct {
+	Examples, Features int
+	Workers, Threads   int
+	Budget             int64
+	// Fixed is for the images, their integrals and the program.
+	Fixed int64
+	// Prepared is for an equal share of the features. What does not fit is recomputed every round.
+	Prepared int64
+}
+
+// Fitting is the share of a worker's features that stay prepared.
+func (p MemoryPlan) Fitting() float64 {
+	return min(1, float64(p.forFeatures()+1)/float64(p.Prepared+1))
+}
+
+func (p MemoryPlan) forFeatures() int64 { return max(0, p.Budget-p.Fixed) }
+
+func (r resolved) rankMemory(images haar.Images, pool *haar.Pool, place farm.Place) MemoryPlan {
+	const (
+		unknownBudget = 4 << 30
+		program       = 48 << 20 // with the MPI library's buffers
+		boosterBytes  = 64       // an example
+	)
+	n, share, options := images.Len(), 0, r.options
+	if options.Threads = place.Threads; place.Works {
+		share = (pool.Len() + place.Workers - 1) / place.Workers
+	}
+	search := kernel.Measure(n, pool.Len(), share, options)
+	heap := int64(len(images.Pixels)) + haar.BankBytes(images.Width, images.Height, n) + boosterBytes*int64(n) + search.Fixed
+	return MemoryPlan{
+		Examples: n, Features: pool.Len(), Workers: place.Workers, Threads: place.Threads,
+		Budget:   cmp.Or(place.Memory, unknownBudget),
+		Fixed:    program + heap + heap/8, // the last is for garbage
+		Prepared: search.Prepared,
+	}
+}
+
+// TooLargeError says that a rank has no room even for the images and their integrals.
+type TooLargeError struct {
+	Place farm.Place
+	Plan  MemoryPlan
+}
+
+func (e *TooLargeError) Error() string {
+	return fmt.Sprintf("%d images and %d features need at least %v of memory on rank %d (%s), which has %v: "+
+		"give it more, run fewer ranks or threads on a host, or use a smaller window",
+		e.Plan.Examples, e.Plan.Features, host.Bytes(e.Plan.Fixed), e.Place.Rank, e.Place.Host, host.Bytes(e.Plan.Budget))
+}
+
+func (r resolved) planMemory(images haar.Images, pool *haar.Pool, places []farm.Place) (tightest MemoryPlan, err error) {
+	for _, place := range places {
+		plan := r.rankMemory(images, pool, place)
+		if plan.Fixed > plan.Budget {
+			return plan, &TooLargeError{place, plan}
+		}
+		if place.Works && (tightest.Budget == 0 || plan.forFeatures() < tightest.forFeatures()) {
+			tightest = plan
+		}
+	}
+	return tightest, nil
+}

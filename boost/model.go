@@ -1,0 +1,61 @@
+package boost
+
+import (
+	"fmt"
+
+	"github.com/gridboost/gridboost/boost/haar"
+)
+
+// Model is a trained classifier. Its score is the sum of its stumps, and above 0 means the
+// positive class.
+type Model struct {
+	Head
+	Stumps []Stump `json:"stumps"`
+}
+
+// Head is what a model says besides its stumps.
+type Head struct {
+	Format int `json:"format"`
+	// Window is the images' width and height.
+	Window    [2]int             `json:"window"`
+	Normalize haar.Normalization `json:"normalize"`
+	// Classes names the negative and the positive class.
+	Classes []string `json:"classes"`
+	// Variant and Features say how it was trained, and play no part in scoring.
+	Variant  Variant `json:"variant,omitempty"`
+	Features string  `json:"features,omitempty"`
+}
+
+// Stump gives Below when its feature's value is less than Threshold, and else Above.
+type Stump struct {
+	Feature   Feature `json:"feature"`
+	Threshold float64 `json:"threshold"`
+	Below     float64 `json:"below"`
+	Above     float64 `json:"above"`
+	// Error is the weighted error in its round.
+	Error float64 `json:"error"`
+}
+
+// Feature is what a stump measures.
+type Feature struct {
+	Rects haar.Feature `json:"rects"`
+}
+
+// Score returns the score of each image.
+func (m *Model) Score(images haar.Images) ([]float64, error) {
+	if [2]int{images.Width, images.Height} != m.Window {
+		return nil, fmt.Errorf("the images are %dx%d, but the model's window is %dx%d", images.Width, images.Height, m.Window[0], m.Window[1])
+	}
+	scores, window := make([]float64, images.Len()), haar.NewWindow(images.Width, images.Height, m.Normalize)
+	for i := range scores {
+		window.Load(images.At(i))
+		for _, s := range m.Stumps {
+			if float64(window.Value(s.Feature.Rects)) < s.Threshold {
+				scores[i] += s.Below
+			} else {
+				scores[i] += s.Above
+			}
+		}
+	}
+	return scores, nil
+}

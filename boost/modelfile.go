@@ -1,0 +1,101 @@
+package boost
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/internal/jsonfile"
+)
+
+const modelFormat = 1
+
+// Encode returns the model's file: JSON with one stump a line.
+func (m *Model) Encode() ([]byte, error) {
+	head, err := json.Marshal(m.Head)
+	if err != nil {
+		return nil, err
+	}
+	file := append(bytes.TrimSuffix(head, []byte("}")), `,"stumps":[`...)
+	for i, s := range m.Stumps {
+		line, err := json.Marshal(s)
+		if err != nil {
+			return nil, err
+		}
+		if i > 0 {
+			file = append(file, ',')
+		}
+		file = append(append(file, '\n'), line...)
+	}
+	return append(file, "\n]}\n"...), nil
+}
+
+// DecodeModel reads a model's file. It refuses a stump with a field that it does not know, for
+// that is a kind of learner which it would score wrongly.
+func DecodeModel(file []byte) (*Model, error) {
+	var version struct{ Format int }
+	if err := jsonfile.Decode(file, &version); err != nil {
+		return nil, err
+	}
+	if version.Format != modelFormat {
+		return nil, jsonfile.WrongFormat("model", version.Format, modelFormat)
+	}
+	var raw struct {
+		Head
+		Window []int `json:"window"`
+		Kind   string
+		Stumps *[]json.RawMessage
+	}
+	if err := jsonfile.Decode(file, &raw); err != nil {
+		return nil, err
+	}
+	switch {
+	case raw.Kind != "":
+		return nil, fmt.Errorf("a model of kind %q is unknown to this version of gridboost", raw.Kind)
+	case raw.Stumps == nil:
+		return nil, errors.New(`it is not a model: "stumps" is missing`)
+	case len(raw.Classes) != 2:
+		return nil, fmt.Errorf("it has %d classes, and this version of gridboost scores two", len(raw.Classes))
+	case len(raw.Window) != 2:
+		return nil, errors.New(`"window" must be a width and a height`)
+	}
+	m := &Model{Head: raw.Head, Stumps: make([]Stump, len(*raw.Stumps))}
+	m.Window = [2]int(raw.Window)
+	if err := haar.CheckWindow(m.Window[0], m.Window[1], m.Normalize); err != nil {
+		return nil, err
+	}
+	for i, text := range *raw.Stumps {
+		if err := m.decodeStump(&m.Stumps[i], text); err != nil {
+			return nil, fmt.Errorf("stump %d: %w", i+1, err)
+		}
+	}
+	return m, nil
+}
+
+func (m *Model) decodeStump(s *Stump, text []byte) error {
+	// JSON has no NaN, so one that is left marks a missing field.
+	raw := struct {
+		Stump
+		Feature struct{ Rects [][]float64 } `json:"feature"`
+	}{Stump: Stump{Threshold: math.NaN(), Below: math.NaN(), Above: math.NaN()}}
+	if err := jsonfile.DecodeStrictly(text, &raw); err != nil {
+		return err
+	}
+	if *s = raw.Stump; math.IsNaN(s.Threshold) || math.IsNaN(s.Below) || math.IsNaN(s.Above) || len(raw.Feature.Rects) == 0 {
+		return errors.New(`it needs "threshold", "below", "above" and a "feature" with "rects"`)
+	}
+	for _, numbers := range raw.Feature.Rects {
+		var rect haar.Rect
+		for i := range rect {
+			if len(numbers) != len(rect) || numbers[i] != math.Trunc(numbers[i]) || math.Abs(numbers[i]) > 1<<20 {
+				return fmt.Errorf("rectangle %v is not five whole numbers: x, y, width, height, weight", numbers)
+			}
+			rect[i] = int(numbers[i])
+		}
+		s.Feature.Rects = append(s.Feature.Rects, rect)
+	}
+	return s.Feature.Rects.Check(m.Window[0], m.Window[1])
+}

@@ -1,0 +1,77 @@
+package boost
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+)
+
+// stumps is the Learner of thresholds on features. Its rule is a threshold between two values.
+type stumps struct {
+	source   kernel.Source
+	searcher *kernel.Searcher
+	round    int
+	values   []float32
+}
+
+func newStumps(source kernel.Source, opts kernel.Options) *stumps {
+	return &stumps{source: source, searcher: kernel.NewSearcher(source, opts), values: make([]float32, simd.Padded(source.Examples()))}
+}
+
+func (s *stumps) Len() int                 { return s.source.Features() }
+func (s *stumps) Release(features []int32) { s.searcher.Release(features) }
+
+func (s *stumps) Search(round *Round, features []int32) (Split, error) {
+	if round.Number != s.round {
+		s.round = round.Number
+		s.searcher.SetWeights(round.Weights)
+	}
+	cut := s.searcher.Search(features)
+	if cut.Feature < 0 {
+		return NoSplit, nil
+	}
+	lower, upper := float32(math.Inf(-1)), float32(math.Inf(1))
+	for _, value := range s.valuesOf(cut.Feature) {
+		if value > lower && value < cut.Pivot {
+			lower = value
+		} else if value < upper && value >= cut.Pivot {
+			upper = value
+		}
+	}
+	threshold := midpoint(float64(lower), float64(upper))
+	return Split{cut.Feature, binary.LittleEndian.AppendUint64(nil, math.Float64bits(threshold)), cut.Below}, nil
+}
+
+// midpoint is more than lower, and at most upper.
+func midpoint(lower, upper float64) float64 {
+	if middle := (lower + upper) / 2; middle > lower {
+		return middle
+	}
+	return upper
+}
+
+func (s *stumps) Sides(split Split, below []bool) error {
+	if len(split.Rule) != 8 {
+		return errors.New("a round's threshold is damaged")
+	}
+	threshold := thresholdOf(split)
+	for i, value := range s.valuesOf(split.Candidate) {
+		below[i] = float64(value) < threshold
+	}
+	return nil
+}
+
+func (s *stumps) valuesOf(feature int) []float32 {
+	s.source.Values(feature, s.values)
+	return s.values[:s.source.Examples()]
+}
+
+func thresholdOf(split Split) float64 {
+	if split.Candidate < 0 {
+		return 0
+	}
+	return math.Float64frombits(binary.LittleEndian.Uint64(split.Rule))
+}

@@ -1,0 +1,133 @@
+package boost
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+
+	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// Examples are labelled images.
+type Examples struct {
+	haar.Images
+	Positive []bool
+	// Classes names the negative and the positive class.
+	Classes [2]string
+}
+
+func (e *Examples) labels() []byte {
+	labels := make([]byte, len(e.Positive))
+	for i, positive := range e.Positive {
+		labels[i] = byte(bit(positive))
+	}
+	return labels
+}
+
+func (e *Examples) hash() string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%dx%d\n", e.Width, e.Height)
+	h.Write(e.labels())
+	h.Write(e.Pixels)
+	return fmt.Sprintf("%x", h.Sum(nil))
+}
+
+// Training describes a run of TrainImages.
+type Training struct {
+	Settings
+	// Features is the Haar set, paper or basic; empty means basic.
+	Features string
+	// Normalize is haar.Variance if empty.
+	Normalize haar.Normalization
+
+	// Kernel is auto, scan or reference; empty means auto. Like all that follows, it changes
+	// the speed and not the model.
+	Kernel string
+	// ISA is auto, avx512, avx2 or go; empty means auto.
+	ISA  string
+	Farm farm.Config
+
+	// OnPlan, if set, is called on rank 0 before the data is sent.
+	OnPlan func(MemoryPlan)
+	// OnRound, if set, is called on rank 0 after each round that gave a vote.
+	OnRound func(round int, vote Vote, seconds float64)
+}
+
+// Result is what training leaves on rank 0.
+type Result struct {
+	Model  *Model
+	Stop   Stop
+	Votes  []Vote
+	Record *farm.Record
+	// ISA is the instruction set that rank 0 chose.
+	ISA string
+	// DataHash is the SHA-256 of the examples as they were trained on.
+	DataHash string
+}
+
+// Check reports what is wrong with the settings, as far as that shows without the data.
+func (t Training) Check() error {
+	_, err := t.resolve()
+	return err
+}
+
+// resolved is a Training with its defaults filled in.
+type resolved struct {
+	Training
+	options kernel.Options
+}
+
+func (t Training) resolve() (r resolved, err error) {
+	r.Training = t
+	r.Features, r.Normalize = cmp.Or(t.Features, "basic"), cmp.Or(t.Normalize, haar.Variance)
+	var errs [5]error
+	r.Settings, errs[0] = t.WithDefaults()
+	r.options.Loss, _ = r.Variant.loss()
+	r.options.Method, errs[1] = kernel.MethodNamed(t.Kernel)
+	r.options.ISA, errs[2] = simd.Named(t.ISA)
+	const side = 4 // any window will do for checking names
+	_, errs[3] = haar.NewPool(r.Features, side, side)
+	errs[4] = haar.CheckWindow(side, side, r.Normalize)
+	return r, cmp.Or(errs[:]...)
+}
+
+// TrainImages boosts stumps on Haar features. Every rank calls it; only rank 0 calls load, and
+// only rank 0 gets a Result. For one process, pass local.New(1)[0].
+func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Examples, error)) (*Result, error) {
+	var job *imageJob
+	var dataHash string
+	r, invalid := t.resolve() // a rank's processor may lack what the others' have
+	record, err := farm.Run(ctx, c, t.Farm, farm.App{
+		Load: func(places []farm.Place) ([][]byte, error) {
+			if invalid != nil {
+				return nil, invalid
+			}
+			examples, err := load()
+			if err != nil {
+				return nil, err
+			}
+			dataHash = examples.hash()
+			return r.pack(examples, places)
+		},
+		Open: func(data [][]byte, place farm.Place) (_ farm.Job, err error) {
+			if err = invalid; err == nil {
+				job, err = r.open(data, place)
+			}
+			return job, err
+		},
+		Progress: func(seconds float64) {
+			if votes := job.Votes(); t.OnRound != nil && job.Stop() != StopChance {
+				t.OnRound(len(votes), votes[len(votes)-1], seconds)
+			}
+		},
+	})
+	if err != nil || c.Rank() != 0 {
+		return nil, err
+	}
+	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: r.options.ISA.String(), DataHash: dataHash}, nil
+}
