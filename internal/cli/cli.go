@@ -1,0 +1,114 @@
+// Package cli is the gridboost command.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// Exit statuses.
+const (
+	statusDone   = 0
+	statusFailed = 1
+	statusUsage  = 2
+)
+
+// statusError is an error that chooses the exit status.
+type statusError struct {
+	error
+	status int
+}
+
+func (e statusError) Unwrap() error { return e.error }
+
+// badInput marks an error, if there is one, as the fault of the flags or the files.
+func badInput(err error) error {
+	if err == nil {
+		return nil
+	}
+	return statusError{err, statusUsage}
+}
+
+// process is what commands know of their surroundings.
+type process struct {
+	stdout, stderr io.Writer // silent on all ranks but 0
+	ownStderr      io.Writer // for what only this rank can tell
+	launch         mpi.Launch
+	launched       bool
+	began          time.Time
+}
+
+// Main runs the command and returns its exit status. Call it from the main goroutine.
+func Main(arguments []string, stdout, stderr io.Writer) int {
+	cobra.EnableCommandSorting = false
+	p := &process{stdout: stdout, stderr: stderr, ownStderr: stderr, began: time.Now()}
+	if p.launch, p.launched = mpi.Detect(); p.launch.Rank != 0 {
+		p.stdout, p.stderr = io.Discard, io.Discard
+	}
+	root, running := p.commands(), false
+	root.SetArgs(arguments)
+	root.SetOut(p.stdout)
+	root.SetErr(p.stderr)
+	for _, command := range root.Commands() {
+		run := command.RunE
+		command.RunE = func(c *cobra.Command, args []string) error { running = true; return run(c, args) }
+	}
+	command, err := root.ExecuteC()
+	if err != nil && !running {
+		err = badInput(fmt.Errorf("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()))
+	}
+	return p.exit(err)
+}
+
+func (p *process) exit(err error) int {
+	if err == nil || errors.Is(err, farm.ErrElsewhere) {
+		return statusDone // rank 0's status is the job's
+	}
+	fmt.Fprintf(p.stderr, "gridboost: %v\n", err)
+	if p.launch.Rank != 0 {
+		time.Sleep(time.Second) // or the launcher may end rank 0 before it has spoken
+	}
+	if chosen, is := errors.AsType[statusError](err); is {
+		return chosen.status
+	}
+	return statusFailed
+}
+
+func (p *process) commands() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "gridboost",
+		Short:         "Exact AdaBoost feature selection, on one machine or under MPI",
+		Version:       fmt.Sprintf("%s (%s, %s)", version(), mpi.Library(), runtime.Version()),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(p.trainCommand(), p.predictCommand(), p.evalCommand())
+	return root
+}
+
+func version() string {
+	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}
+
+// alone wraps a command that has no work to spread: under a launcher only rank 0 runs it.
+func (p *process) alone(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(c *cobra.Command, args []string) error {
+		if p.launch.Rank != 0 {
+			return nil
+		}
+		return run(c, args)
+	}
+}

@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"encoding/csv"
+	"io"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/csvtext"
+	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/jsonfile"
+)
+
+// scorer is what predict and eval share: a model, data and an output.
+type scorer struct {
+	modelPath, out string
+	data           dataFlags
+}
+
+func (s *scorer) register(command *cobra.Command, labelled bool) {
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&s.modelPath, "model", "", "the model's `file`")
+	s.data.register(flags, labelled)
+	flags.StringVar(&s.out, "out", "", "the `file` for the result (default: standard output)")
+	_ = command.MarkFlagRequired("model") // the flag exists
+}
+
+// readModel also makes the data load at the model's size.
+func (s *scorer) readModel() (*boost.Model, error) {
+	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}), namedPath{"--out", s.out}); err != nil {
+		return nil, err
+	}
+	model, err := jsonfile.Read(s.modelPath, boost.DecodeModel)
+	if err == nil {
+		s.data.Width, s.data.Height = model.Window[0], model.Window[1]
+	}
+	return model, err
+}
+
+func (p *process) predictCommand() *cobra.Command {
+	var s scorer
+	command := &cobra.Command{
+		Use:   "predict",
+		Short: "Classify images with a model",
+		Long:  "Predict writes CSV with the columns id, label and score. A score above 0 means the positive class.\nImages are resized to the model's window.",
+		Example: `  gridboost predict --model model.json --data x.npy
+  gridboost predict --model model.json --data crops/ --out labels.csv`,
+		Args: cobra.NoArgs,
+		RunE: p.alone(func(*cobra.Command, []string) error {
+			model, err := s.readModel()
+			if err != nil {
+				return badInput(err)
+			}
+			s.data.IgnoreLabels = true
+			set, err := imageset.Load(s.data.Source)
+			if err != nil {
+				return badInput(err)
+			}
+			scores, err := model.Score(imagesOf(set))
+			if err != nil {
+				return err
+			}
+			return p.write(s.out, func(w io.Writer) error { return writePredictions(w, set.IDs, model.Classes, scores) })
+		}),
+	}
+	s.register(command, false)
+	_ = command.MarkFlagRequired("data") // the flag exists
+	return command
+}
+
+func writePredictions(w io.Writer, ids, classes []string, scores []float64) error {
+	table := csv.NewWriter(w)
+	_ = table.Write([]string{"id", "label", "score"}) // Error reports any failure
+	for i, score := range scores {
+		class := classes[0]
+		if score > 0 {
+			class = classes[1]
+		}
+		_ = table.Write([]string{csvtext.Cell(ids[i]), csvtext.Cell(class), strconv.FormatFloat(score, 'g', -1, 64)})
+	}
+	table.Flush()
+	return table.Error()
+}

@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/imageset"
+)
+
+// progress keeps one line up to date on a terminal, and writes plain lines to a log.
+type progress struct {
+	out      io.Writer
+	terminal bool
+	settings boost.Settings
+	shown    time.Time
+	errors   []float64 // the training error of each round
+	pace     float64   // seconds a round
+}
+
+func newProgress(out io.Writer, settings boost.Settings) *progress {
+	file, isFile := out.(*os.File)
+	return &progress{out: out, terminal: isFile && term.IsTerminal(int(file.Fd())), settings: settings}
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+func (p *progress) plan(plan boost.MemoryPlan, set *imageset.Set) {
+	positives := 0
+	for _, positive := range set.Positive {
+		if positive {
+			positives++
+		}
+	}
+	fmt.Fprintf(p.out, "%d images of %dx%d: %d of class %q against %d of class %q\n",
+		set.Len(), set.Width, set.Height, positives, set.Classes[1], set.Len()-positives, set.Classes[0])
+	fmt.Fprintf(p.out, "%s on %s of %s; memory per rank: %v of %v", counted(plan.Features, "feature"), counted(plan.Workers, "worker"),
+		counted(plan.Threads, "thread"), host.Bytes(min(plan.Fixed+plan.Prepared, plan.Budget)), host.Bytes(plan.Budget))
+	if fitting := plan.Fitting(); fitting < 1 {
+		fmt.Fprintf(p.out, "; %.0f%% of the features are recomputed every round (%v would hold them all)",
+			math.Ceil(100*(1-fitting)), host.Bytes(plan.Fixed+plan.Prepared))
+	}
+	fmt.Fprintln(p.out)
+}
+
+func (p *progress) round(round int, vote boost.Vote, seconds float64) {
+	p.errors = append(p.errors, vote.TrainError)
+	// The first round also prepares the features, so it says little about the others.
+	if len(p.errors) > 1 {
+		p.pace += (seconds - p.pace) / float64(min(len(p.errors)-1, 10))
+	}
+	since := time.Since(p.shown)
+	if p.terminal && since < 100*time.Millisecond || !p.terminal && round > 10 && round%10 != 0 && since < 10*time.Second {
+		return
+	}
+	if !p.terminal && round > 200 && since < 10*time.Second {
+		return
+	}
+	p.shown = time.Now()
+	line := fmt.Sprintf("round %d", round)
+	if p.settings.TargetError == nil {
+		line += fmt.Sprintf("/%d", p.settings.Rounds)
+	}
+	line += fmt.Sprintf(": error %.4f, training error %.2f%%", vote.Error, 100*vote.TrainError)
+	if left, known := p.roundsLeft(round); known && p.pace > 0 {
+		line += fmt.Sprintf(", about %v left", time.Duration(left*p.pace*float64(time.Second)).Round(time.Second))
+	}
+	if p.terminal {
+		fmt.Fprintf(p.out, "\r%s\x1b[K", line)
+	} else {
+		fmt.Fprintln(p.out, line)
+	}
+}
+
+// roundsLeft takes the training error to go on falling by the same factor a round, if there is a target.
+func (p *progress) roundsLeft(round int) (left float64, known bool) {
+	left = float64(p.settings.Rounds - round)
+	if p.settings.TargetError == nil {
+		return left, true
+	}
+	const leastTarget = 1e-4 // a falling curve never reaches zero
+	last := len(p.errors) - 1
+	earlier, now := p.errors[last/2], p.errors[last]
+	if now == 0 || now >= earlier {
+		return 0, false
+	}
+	fall := math.Log(earlier/now) / float64(last-last/2)
+	return max(0, min(left, math.Log(now/max(*p.settings.TargetError, leastTarget))/fall)), true
+}
+
+func (p *progress) clear() {
+	if p.terminal && !p.shown.IsZero() {
+		fmt.Fprint(p.out, "\r\x1b[K")
+	}
+}
+
+func (p *progress) finish(result *boost.Result, began time.Time) {
+	reason := map[boost.Stop]string{
+		boost.StopTarget: "the target error is reached", boost.StopPerfect: "a stump makes no mistake",
+		boost.StopRounds: "all rounds have run", boost.StopExhausted: "every feature is used", boost.StopChance: "no stump beats chance",
+	}[result.Stop]
+	if result.Stop == boost.StopRounds && p.settings.TargetError != nil {
+		reason += ", but the target error is not reached"
+	}
+	fmt.Fprintf(p.out, "stopped after %s in %.1f s: %s", counted(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
+	if n := len(result.Votes); n > 0 {
+		fmt.Fprintf(p.out, "; training error %.2f%%", 100*result.Votes[n-1].TrainError)
+	}
+	fmt.Fprintln(p.out)
+}

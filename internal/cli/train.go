@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/imageset"
+)
+
+// trainer is the train command.
+type trainer struct {
+	*process
+	training             boost.Training
+	targetError          float64
+	data                 dataFlags
+	farm                 farmFlags
+	out, report, picture string
+
+	set  *imageset.Set
+	plan *boost.MemoryPlan
+}
+
+func (p *process) trainCommand() *cobra.Command {
+	t := &trainer{process: p}
+	command := &cobra.Command{
+		Use:   "train",
+		Short: "Select Haar features by AdaBoost, and save the classifier",
+		Long: `Train boosts threshold stumps on Haar features. Each round finds the best stump over all features
+and thresholds. The model depends on the data and the learning settings alone, not on ranks,
+threads, policy, kernel or memory.`,
+		Example: `  gridboost train --data x.npy --labels y.npy --out model.json
+  gridboost train --pos faces/ --neg others/ --window 24x24 --rounds 200 --out model.json
+  gridboost train --data images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --positive 6 --negative 0 --out model.json
+  mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json`,
+		Args: cobra.NoArgs,
+		RunE: t.run,
+	}
+	flags, s := command.Flags(), &t.training
+	flags.SortFlags = false
+	t.data.register(flags, true)
+	flags.Var(windowFlag{&t.data.Width, &t.data.Height}, "window", "resize the images to this (default: their own size)")
+	flags.StringVar(&t.out, "out", "", "the `file` for the model (default: standard output)")
+	flags.StringVar(&t.report, "report", "", "a `file` for the run's record")
+	flags.StringVar(&t.picture, "picture", "", "a PNG `file` for the first features, drawn over the mean image")
+	flags.IntVar(&s.Rounds, "rounds", 0, "stop after this many rounds (default 100, or 10000 with --target-error)")
+	flags.Float64Var(&t.targetError, "target-error", 0, "stop once the training error is at most this, such as 0.03")
+	flags.StringVar(&s.Features, "features", "basic", "the Haar set: paper or basic")
+	flags.StringVar((*string)(&s.Normalize), "normalize", "variance", "variance or none")
+	flags.StringVar((*string)(&s.Variant), "variant", "discrete", "discrete, real or gentle")
+	flags.BoolVar(&s.NoReuse, "no-reuse", false, "take each winner out of the pool")
+	flags.StringVar(&s.Kernel, "kernel", "auto", "auto (prunes), scan or reference")
+	flags.StringVar(&s.ISA, "isa", "auto", "auto, avx512, avx2 or go")
+	t.farm.register(flags)
+	return command
+}
+
+func (t *trainer) run(command *cobra.Command, _ []string) error {
+	if err := t.resolveFlags(command); err != nil {
+		return badInput(err)
+	}
+	debug.SetGCPercent(10) // the memory plan allows an eighth for garbage
+	progress := newProgress(t.stderr, t.training.Settings)
+	t.training.OnRound = progress.round
+	t.training.OnPlan = func(plan boost.MemoryPlan) {
+		t.plan = &plan
+		progress.plan(plan, t.set)
+	}
+	return t.together(func(c comm.Comm) error {
+		if err := t.training.Farm.Check(c.Size()); err != nil && c.Rank() == 0 {
+			return badInput(err)
+		}
+		result, err := boost.TrainImages(command.Context(), c, t.training, t.load)
+		progress.clear()
+		switch {
+		case c.Rank() != 0:
+			return err
+		case err != nil && t.plan == nil && (t.set != nil || t.training.Check() != nil):
+			return badInput(err) // it came from checking the data against the settings
+		case err != nil:
+			return err
+		}
+		if err := t.save(result, c.Size()); err != nil {
+			return err
+		}
+		progress.finish(result, t.began)
+		return nil
+	})
+}
+
+func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
+	flags := command.Flags()
+	if flags.Changed("target-error") {
+		t.training.TargetError = &t.targetError
+	}
+	if flags.Changed("rounds") && t.training.Rounds < 1 {
+		return errors.New("--rounds must be at least 1")
+	}
+	if t.training.Farm, err = t.farm.resolve(flags); err != nil {
+		return err
+	}
+	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
+		return err
+	}
+	// Whether a processor has the instruction set is for each rank to find out, and to tell rank 0.
+	everywhere := t.training
+	everywhere.ISA = ""
+	return everywhere.Check()
+}
+
+func (t *trainer) load() (*boost.Examples, error) {
+	err := checkOutputs(t.data.inputs(), namedPath{"--out", t.out}, namedPath{"--report", t.report}, namedPath{"--picture", t.picture})
+	if err != nil {
+		return nil, badInput(err)
+	}
+	set, err := t.data.loadLabelled()
+	if err != nil {
+		return nil, badInput(err)
+	}
+	for class, positive := range []bool{false, true} {
+		if !slices.Contains(set.Positive, !positive) {
+			return nil, badInput(fmt.Errorf("%s: all %d examples are of class %q, and training needs two classes",
+				cmp.Or(t.data.Labels, t.data.Data, t.data.Pos), set.Len(), set.Classes[class]))
+		}
+	}
+	debug.FreeOSMemory() // what the readers left behind is not in the memory plan
+	t.set = set
+	return &boost.Examples{Images: imagesOf(set), Positive: set.Positive, Classes: set.Classes}, nil
+}

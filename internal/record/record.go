@@ -1,0 +1,77 @@
+// Package record is run.json, the record of one run. docs/formats.md describes its fields.
+package record
+
+import (
+	"encoding/json"
+	"errors"
+
+	"github.com/gridboost/gridboost/internal/jsonfile"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// Format is the version that this build writes and reads.
+const Format = 1
+
+// Run is the record. Times are wall-clock seconds.
+type Run struct {
+	Format      int     `json:"format"`
+	Wall        float64 `json:"wall_s"`
+	Setup       float64 `json:"setup_s"`
+	Imbalance   float64 `json:"imbalance"`
+	Stop        string  `json:"stop"`
+	ResumedFrom int     `json:"resumed_from"`
+
+	Ranks       int             `json:"ranks"`
+	Threads     int             `json:"threads"`
+	MasterWorks bool            `json:"master_works"`
+	Policy      string          `json:"policy"`
+	Chunk       int             `json:"chunk"`
+	Topology    string          `json:"topology"`
+	Slow        []farm.Slowdown `json:"slow,omitempty"`
+	Kernel      string          `json:"kernel"`
+	ISA         string          `json:"isa"`
+	MPI         string          `json:"mpi"`
+	JobID       string          `json:"job_id"`
+	Version     string          `json:"version"`
+	Started     string          `json:"started"`
+
+	Examples  int    `json:"examples"`
+	Features  int    `json:"features"`
+	Variant   string `json:"variant"`
+	DataHash  string `json:"data_sha256"`
+	ModelHash string `json:"model_sha256"`
+
+	Rounds  []Round       `json:"rounds"`
+	Master  farm.Worker   `json:"master"`
+	Workers []farm.Worker `json:"workers"`
+}
+
+// Round is one round of boosting.
+type Round struct {
+	Seconds    float64 `json:"seconds"`
+	Error      float64 `json:"error"`
+	TrainError float64 `json:"train_error"`
+}
+
+// Encode returns the file.
+func (r *Run) Encode() ([]byte, error) {
+	file, err := json.MarshalIndent(r, "", " ")
+	return append(file, '\n'), err
+}
+
+// Read reads a record.
+func Read(path string) (*Run, error) { return jsonfile.Read(path, decode) }
+
+func decode(file []byte) (*Run, error) {
+	r := new(Run)
+	err := jsonfile.Decode(file, r)
+	switch {
+	case r.Format != Format && (err == nil || r.Format > Format):
+		return nil, jsonfile.WrongFormat("run record", r.Format, Format)
+	case err != nil:
+		return nil, err
+	case len(r.Workers) == 0:
+		return nil, errors.New(`it is not a run record: it lists no "workers"`)
+	}
+	return r, nil
+}
