@@ -1,0 +1,110 @@
+package simd
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestEncodeCountsTheEdgesReached(t *testing.T) {
+	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
+		for blocks := 1; blocks < 20; blocks++ {
+			draw := func() float32 { return float32(random.IntN(3*blocks) - blocks) }
+			edges := Edges{float32(math.Inf(-1))}
+			for bin := 1; bin < Bins; bin++ {
+				edges[bin] = draw()
+			}
+			slices.Sort(edges[:])
+			values, want := guarded[float32](t, blocks*Block, -7), make([][Planes]uint32, blocks)
+			for i := range values {
+				values[i] = draw()
+				code := Bins - 1
+				for values[i] < edges[code] {
+					code--
+				}
+				for plane := range Planes {
+					want[i/Block][plane] |= uint32(code>>plane&1) << (i % Block)
+				}
+			}
+			got := guarded(t, blocks, [Planes]uint32{7, 7, 7, 7})
+			if isa.Encode(got, values, &edges); !slices.Equal(got, want) {
+				t.Fatalf("edges %v: got %x, want %x", edges, got, want)
+			}
+		}
+	})
+}
+
+func TestTransposeSwapsBitsAndSparesOtherRows(t *testing.T) {
+	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
+		for _, step := range []int{1, 3, Planes} {
+			rows := guarded(t, 31*step+1, randomVector(random))
+			for i := range rows {
+				rows[i] = randomVector(random)
+			}
+			want := slices.Clone(rows)
+			for i := range 32 {
+				want[i*step] = Vector{}
+				for j := range 32 {
+					for lane := range Lanes {
+						want[i*step][lane] |= rows[j*step][lane] >> i & 1 << j
+					}
+				}
+			}
+			if isa.Transpose(rows, step); !slices.Equal(rows, want) {
+				t.Errorf("wrong with a step of %d", step)
+			}
+		}
+	})
+}
+
+func TestCountAndFoldSumTheWeightAfterEachBin(t *testing.T) {
+	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
+		const examples = 77
+		codes := guarded(t, examples*Planes, randomVector(random))
+		for i := range codes {
+			codes[i] = randomVector(random)
+		}
+		counters := &guarded(t, 1, Counters{})[0]
+		sums := &guarded(t, 1, Sums{})[0]
+		var want Sums
+		for lowest := range Levels {
+			// The counts wrap around, as the top levels must.
+			var after [TileWidth][Bins]int32
+			count := func(sign int32) {
+				level := min(lowest+random.IntN(8), Levels-1)
+				rows := make([]uint32, RowBlock*(random.IntN(10)+Lookahead/RowBlock))
+				rows = rows[:len(rows)-Lookahead]
+				for i := range rows {
+					example := random.IntN(examples)
+					rows[i] = uint32(example * RowUnits)
+					for slot := range TileWidth {
+						code := uint32(0)
+						for plane := range Planes {
+							code |= codes[example*Planes+plane][slot%Lanes] >> (slot / Lanes) & 1 << plane
+						}
+						for bin := range code {
+							after[slot][bin] += sign << level
+						}
+					}
+				}
+				isa.Count(counters, level, codes, rows)
+			}
+			counters.SetMinusOne(lowest)
+			count(-1)
+			counters.Invert(lowest)
+			count(1)
+			count(1)
+			class, keep, unit := random.IntN(2), random.Float32(), float32(math.Ldexp(random.Float64(), -lowest))
+			for slot := range after {
+				for bin, weight := range after[slot] {
+					sum := &want[slot/Lanes][class][bin][slot%Lanes]
+					*sum = float32(*sum*keep) + float32(float32(weight)*unit)
+				}
+			}
+			if isa.Fold(sums, class, counters, keep, unit); *sums != want {
+				t.Fatalf("wrong sums with the lowest bit at level %d", lowest)
+			}
+		}
+	})
+}
