@@ -60,9 +60,10 @@ func (r *Run) Encode() ([]byte, error) {
 }
 
 // Read reads a record.
-func Read(path string) (*Run, error) { return jsonfile.Read(path, decode) }
+func Read(path string) (*Run, error) { return jsonfile.Read(path, Decode) }
 
-func decode(file []byte) (*Run, error) {
+// Decode is the inverse of Encode.
+func Decode(file []byte) (*Run, error) {
 	r := new(Run)
 	err := jsonfile.Decode(file, r)
 	switch {
