@@ -2,6 +2,7 @@ package cli
 
 import (
 	"encoding/csv"
+	"errors"
 	"io"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/gridboost/gridboost/internal/csvtext"
 	"github.com/gridboost/gridboost/internal/imageset"
 	"github.com/gridboost/gridboost/internal/jsonfile"
+	"github.com/gridboost/gridboost/internal/record"
 )
 
 // scorer is what predict and eval share: a model, data and an output.
@@ -33,9 +35,20 @@ func (s *scorer) readModel() (*boost.Model, error) {
 	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}), namedPath{"--out", s.out}); err != nil {
 		return nil, err
 	}
-	model, err := jsonfile.Read(s.modelPath, boost.DecodeModel)
+	model, err := jsonfile.Read(s.modelPath, decodeModel)
 	if err == nil {
 		s.data.Width, s.data.Height = model.Window[0], model.Window[1]
+	}
+	return model, err
+}
+
+// decodeModel explains the likeliest mix-up, as train writes two JSON files side by side.
+func decodeModel(file []byte) (*boost.Model, error) {
+	model, err := boost.DecodeModel(file)
+	if err != nil {
+		if _, notRecord := record.Decode(file); notRecord == nil {
+			err = errors.New("it is a run record, not a model: give the file that train wrote with --out")
+		}
 	}
 	return model, err
 }

@@ -73,8 +73,10 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 		line += fmt.Sprintf("/%d", p.settings.Rounds)
 	}
 	line += fmt.Sprintf(": error %.4f, training error %.2f%%", vote.Error, 100*vote.TrainError)
-	if left, known := p.roundsLeft(round); known && p.pace > 0 {
-		line += fmt.Sprintf(", about %v left", time.Duration(left*p.pace*float64(time.Second)).Round(time.Second))
+	if rounds, known := p.roundsLeft(round); known {
+		if left := time.Duration(rounds * p.pace * float64(time.Second)).Round(time.Second); left > 0 {
+			line += fmt.Sprintf(", about %v left", left)
+		}
 	}
 	if p.terminal {
 		fmt.Fprintf(p.out, "\r%s\x1b[K", line)
