@@ -28,11 +28,36 @@ provided() {
 	libmpich-dev) pkg-config --exists mpich 2>/dev/null ;;
 	qemu-user) has qemu-aarch64 ;;
 	dataset-fashion-mnist) [[ -f $(fashion_mnist_folder)/train-images-idx3-ubyte.gz ]] ;;
+	time) [[ -x /usr/bin/time ]] ;;
+	python3-venv) "$(system_python)" -c 'import ensurepip' 2>/dev/null ;;
+	python3-*) "$(system_python)" -c "import ${1#python3-}" 2>/dev/null ;;
 	*) has "$1" ;;
 	esac
 }
 
 fashion_mnist_folder() { echo "${FASHION_MNIST:-/usr/share/datasets/fashion-mnist}"; }
+
+# Debian's python3-* packages serve only Debian's interpreter, which may not be first on PATH.
+system_python() { echo "${PYTHON:-/usr/bin/python3}"; }
+
+tool_cache() { echo "${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gridboost"; }
+
+# conda_install PREFIX SPEC: fails where there is no micromamba.
+conda_install() {
+	has micromamba && micromamba create -q -y -p "$1" --override-channels -c conda-forge "$2" >&2
+}
+
+# need_traincascade: puts opencv_traincascade on PATH, or fails. OpenCV 4 no longer builds it.
+need_traincascade() {
+	has opencv_traincascade && return
+	local prefix
+	prefix=$(tool_cache)/opencv-3.4.9
+	if [[ ! -x $prefix/bin/opencv_traincascade ]]; then
+		say "Installing OpenCV 3.4.9 in $prefix with micromamba"
+		conda_install "$prefix" libopencv=3.4.9 || return
+	fi
+	PATH=$PATH:$prefix/bin
+}
 
 # need_packages PACKAGE...: installs the missing ones, or stops and names them.
 need_packages() {
