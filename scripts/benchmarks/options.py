@@ -1,0 +1,103 @@
+"""The command line."""
+
+import argparse
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import suites
+
+ROOT = Path(__file__).resolve().parents[2]
+QUICK_EXAMPLES = 128
+QUICK_ROUNDS = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    suites: list[str]
+    data: Path
+    labels: Path
+    default_data: bool
+    positive: int
+    negative: int | None
+    examples: int | None
+    repeats: int
+    rounds: int | None
+    quick: bool
+    target_error: float
+    yardstick: Path | None
+    traincascade: Path | None
+    gridboost: Path
+    out: Path
+    list_needs: bool
+
+
+def _count(text: str) -> int:
+    if int(text) < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def _file(text: str) -> Path:
+    if not Path(text).is_file():
+        raise argparse.ArgumentTypeError(f"{text} is not a file")
+    return Path(text).resolve()
+
+
+def _parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:10}{suites.load(name).__doc__}" for name in suites.names())
+    parser = argparse.ArgumentParser(
+        prog="scripts/bench",
+        description="Measures gridboost. Markdown goes to standard output and raw JSON to --out.",
+        epilog=f"suites:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    add = parser.add_argument
+    add("suites", nargs="*", metavar="SUITE", help="default: all")
+    add("--data", type=_file, metavar="FILE", help="8-bit images, NumPy or IDX (default: Fashion-MNIST)")
+    add("--labels", type=_file, metavar="FILE", help="their integer labels, NumPy or IDX")
+    add("--positive", type=int, metavar="LABEL", help="default: 1, or 6 for Fashion-MNIST")
+    add("--negative", type=int, metavar="LABEL", help="default: the rest, or 0 for Fashion-MNIST")
+    add("--examples", type=_count, metavar="N", help="use a seeded random subset")
+    add("--repeats", type=_count, metavar="N", help="interleaved runs of each case (default: 3)")
+    add("--rounds", type=_count, metavar="N", help="instead of each suite's own number; at least 4")
+    add("--quick", action="store_true", help="a smoke test on a tiny subset; its times mean nothing")
+    add("--target-error", type=float, default=0.03, metavar="E", help="where job stops (default: 0.03)")
+    add("--yardstick", type=_file, metavar="SCAN.C", help="a C baseline (default: --kernel scan)")
+    add("--traincascade", type=_file, metavar="FILE", help="opencv_traincascade (default: from PATH)")
+    add("--gridboost", type=_file, metavar="FILE", help="measure this binary, not the fresh build")
+    add("--out", type=Path, metavar="FOLDER", help="default: out/bench")
+    add("--list-needs", action="store_true", help=argparse.SUPPRESS)
+    return parser
+
+
+def parse() -> Options:
+    parser = _parser()
+    args = parser.parse_intermixed_args()
+    for name in args.suites:
+        if name not in suites.names():
+            parser.error(f"there is no suite {name}; choose from {', '.join(suites.names())}")
+    if (args.data is None) != (args.labels is None):
+        parser.error("--data and --labels go together")
+    if args.rounds is not None and args.rounds < 4:
+        parser.error("--rounds must be at least 4, as some figures leave out the first three")
+
+    args.default_data = args.data is None
+    if args.default_data:
+        folder = Path(os.environ["FASHION_MNIST"])
+        args.data = folder / "train-images-idx3-ubyte.gz"
+        args.labels = folder / "train-labels-idx1-ubyte.gz"
+        if args.positive is None:
+            args.positive = 6
+            args.negative = args.negative or 0
+    elif args.positive is None:
+        args.positive = 1
+    if args.quick:
+        args.examples = args.examples or QUICK_EXAMPLES
+        args.rounds = args.rounds or QUICK_ROUNDS
+    args.suites = args.suites or suites.names()
+    args.repeats = args.repeats or (1 if args.quick else 3)
+    args.gridboost = args.gridboost or ROOT / "out/bench/gridboost"
+    # A smoke test must not overwrite real results.
+    args.out = (args.out or ROOT / ("out/bench/quick" if args.quick else "out/bench")).resolve()
+    return Options(**vars(args))
