@@ -29,15 +29,44 @@ func (p *panel) checkBounds(s *Searcher, searched []int32, least []float64) erro
 	return nil
 }
 
+// keepForms makes the searchers forget their reasons to change form.
+func (p *panel) keepForms() {
+	for _, s := range p.searchers {
+		s.fallback = fallback{}
+	}
+}
+
+// The ledger takes its step for a round's first chunk. A later chunk may be new, or have missed steps.
+func TestTilesThatJoinARoundLate(t *testing.T) {
+	eachLoss(t, "late", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
+		d := newTable(random, 131, 30+simd.TileWidth, 1, false)
+		p, weights := newPanel(t, d, fastWays(loss)...), d.arbitrary(random, 0)
+		for _, step := range "-++-+r+" {
+			p.keepForms()
+			chunks := [][]int32{d.all[:30], d.all[30:]}
+			switch step {
+			case '-':
+				chunks = chunks[:1]
+			case 'r':
+				for _, s := range p.searchers {
+					s.Release(chunks[1])
+				}
+			}
+			weights = d.boosted(weights, p.round(weights, chunks...))
+		}
+		if p.bounded[coded] < 5*simd.TileWidth {
+			t.Errorf("only %v bounds were checked, by form", p.bounded)
+		}
+	})
+}
+
 func TestBoundsHoldOverLongRuns(t *testing.T) {
 	for _, changes := range []string{"boosting", "creeping", "arbitrary"} {
 		eachLoss(t, changes, func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 			d := newTable(random, 401, 70, 0.7, true)
 			p, weights, rounds := newPanel(t, d, fastWays(loss)...), d.arbitrary(random, 0), effort(400)
 			for round := range rounds {
-				for _, s := range p.searchers {
-					s.fallback = fallback{} // forgetting its regret keeps a searcher on its bins
-				}
+				p.keepForms()
 				best := p.round(weights, d.all)
 				switch {
 				case changes == "creeping": // each step is too small for the ledger to book

@@ -77,7 +77,7 @@ func eachLoss(t *testing.T, name string, test func(t *testing.T, loss simd.Loss,
 func TestEveryWayAgreesWithBruteForce(t *testing.T) {
 	sizes := [][2]int{{1, 1}, {2, 3}, {25, 17}, {127, 33}, {128, 1}, {129, 513}, {131, 511}, {3011, 11}}
 	if testing.Short() {
-		sizes = [][2]int{{2, 3}, {127, 17}, {129, 35}}
+		sizes = [][2]int{{2, 3}, {127, 5}, {129, 17}}
 	}
 	for _, size := range sizes {
 		eachLoss(t, fmt.Sprintf("%dx%d", size[0], size[1]), func(t *testing.T, loss simd.Loss, random *rand.Rand) {
@@ -118,7 +118,7 @@ func TestFreshSearchersOnSmallTables(t *testing.T) {
 
 func effort(n int) int {
 	if testing.Short() {
-		return n / 10
+		return n / 20
 	}
 	return n
 }

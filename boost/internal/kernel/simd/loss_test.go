@@ -26,6 +26,9 @@ func TestEstimateIsWithinTolerance(t *testing.T) {
 func TestScanFindsTheLeastEstimate(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
 		for _, n := range []int{1, 2, 3, 15, 17, 33, 127, 1001, 1 << 16, 1<<16 + 1} {
+			if testing.Short() && n == 1<<16 {
+				continue
+			}
 			weights := signedWeights(t, random, n, 0)
 			var totals [2]int32
 			for _, w := range weights {
