@@ -1,0 +1,46 @@
+//go:build linux && amd64
+
+package boost
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/gridboost/gridboost/internal/mpitest"
+)
+
+// onARM64 cross-compiles a package's tests and runs them under emulation.
+func onARM64(t *testing.T, arguments ...string) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("cross-compiles")
+	}
+	emulator := mpitest.Need(t, "qemu-aarch64")
+	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), append([]string{"test", "-short", "-count=1", "-vet=off", "-exec", emulator}, arguments...)...)
+	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}
+
+func TestKernelOnARM64(t *testing.T) {
+	t.Parallel()
+	onARM64(t, "./internal/kernel/...", "./internal/portable")
+}
+
+// The compiler fuses multiplications with additions on arm64, which would change the last bits.
+func TestSameModelsOnARM64(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "models")
+	onARM64(t, ".", "-run", "^TestSampleModels$", "-args", "-models", path)
+	got, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if want := sampleModels(t); !bytes.Equal(got, want) {
+		t.Errorf("arm64 trained\n%s\nand amd64\n%s", got, want)
+	}
+}

@@ -1,0 +1,174 @@
+package boost
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/sched"
+)
+
+var variants = []Variant{Discrete, Gentle, Real}
+
+// columns is a kernel.Source.
+type columns [][]float32
+
+func (c columns) Examples() int                     { return len(c[0]) }
+func (c columns) Features() int                     { return len(c) }
+func (c columns) Values(feature int, dst []float32) { copy(dst, c[feature]) }
+
+func (c columns) learner(v Variant) Learner {
+	loss, _ := v.loss()
+	return newStumps(c, kernel.Options{Loss: loss, ISA: simd.Go, Memory: 1 << 20})
+}
+
+func labelsOf(signs string) (positive []bool) {
+	for _, sign := range signs {
+		positive = append(positive, sign == '+')
+	}
+	return positive
+}
+
+func must[T Booster | Model | Result](t *testing.T) func(*T, error) *T {
+	return func(value *T, err error) *T {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return value
+	}
+}
+
+// boostColumns runs a Booster to its end without the runtime.
+func boostColumns(t *testing.T, c columns, signs string, settings Settings) *Booster {
+	t.Helper()
+	b := must[Booster](t)(NewBooster(c.learner(settings.Variant), labelsOf(signs), settings))
+	for !b.Plan().Done {
+		result, err := b.Work(sched.Spans{{To: len(c)}})
+		if err == nil {
+			err = b.Apply(result)
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, v := range b.Votes() {
+		if !(math.Abs(v.Below)+math.Abs(v.Above) < 100 && v.Error >= 0 && v.Error <= 0.5+1e-9) {
+			t.Fatalf("%s: the vote %+v is out of range", settings.Variant, v)
+		}
+	}
+	return b
+}
+
+func near(a, b float64) bool { return math.Abs(a-b) < 1e-12 }
+
+func TestVotesByHand(t *testing.T) {
+	// Below are two negatives, above two positives and a negative. Each weighs 0.2, and δ is 0.1.
+	for variant, want := range map[Variant][2]float64{
+		Discrete: {-math.Ln2, math.Ln2},
+		Gentle:   {-1, 1.0 / 3},
+		Real:     {math.Log(0.1/0.5) / 2, math.Log(0.5/0.3) / 2},
+	} {
+		b := boostColumns(t, columns{{1, 2, 4, 5, 6}}, "--++-", Settings{Variant: variant, Rounds: 1})
+		v := b.Votes()[0]
+		if !near(v.Below, want[0]) || !near(v.Above, want[1]) || !near(v.Error, 0.2) || v.TrainError != 0.2 || thresholdOf(v.Split) != 3 {
+			t.Errorf("%s: got %+v at %v, want the votes %v at 3 and errors of 0.2", variant, v, thresholdOf(v.Split), want)
+		}
+		below, right, wrong := math.Exp(want[0]), math.Exp(-want[1]), math.Exp(want[1])
+		for i, w := range []float64{-below, -below, right, right, -wrong} {
+			if w *= kernel.Unit / (2*below + 2*right + wrong); math.Abs(float64(b.round.Weights[i])-w) > 0.501 {
+				t.Errorf("%s: example %d then weighs %d, want %.1f", variant, i, b.round.Weights[i], w)
+			}
+		}
+	}
+}
+
+func TestTiesGoToTheLowestFeatureAndThreshold(t *testing.T) {
+	for _, variant := range variants {
+		c := columns{{7, 7, 7, 7}, {1, 2, 3, 4}, {4, 3, 2, 1}, {1, 2, 3, 4}}
+		split := boostColumns(t, c, "-+-+", Settings{Variant: variant, Rounds: 1}).Votes()[0].Split
+		if split.Candidate != 1 || thresholdOf(split) != 1.5 {
+			t.Errorf("%s: feature %d at %v won", variant, split.Candidate, thresholdOf(split))
+		}
+	}
+}
+
+func TestThresholdsSeparateAnyTwoValues(t *testing.T) {
+	for _, pair := range [][]float32{
+		{1, math.Nextafter32(1, 2)}, {0, math.SmallestNonzeroFloat32},
+		{-math.MaxFloat32, math.MaxFloat32}, {math.Nextafter32(math.MaxFloat32, 0), math.MaxFloat32},
+	} {
+		split := boostColumns(t, columns{pair}, "+-", Settings{Variant: Discrete}).Votes()[0].Split
+		if at := thresholdOf(split); !(float64(pair[0]) < at && at < float64(pair[1])) {
+			t.Errorf("%v is not between %v", at, pair)
+		}
+	}
+}
+
+func TestStopReasons(t *testing.T) {
+	line, two := columns{{1, 2, 3, 4, 5}}, columns{{1, 2, 3, 4, 5}, {2, 4, 3, 5, 1}}
+	for _, c := range []struct {
+		columns  columns
+		signs    string
+		settings Settings
+		stop     Stop
+		votes    int
+	}{
+		{line, "--++-", Settings{TargetError: new(0.2)}, StopTarget, 1},
+		{line, "--+++", Settings{TargetError: new(0.0)}, StopTarget, 1},
+		{line, "--+++", Settings{Rounds: 1}, StopPerfect, 1},
+		{line, "--++-", Settings{Rounds: 7}, StopRounds, 7},
+		{line, "--++-", Settings{}, StopRounds, 100},
+		{line, "--++-", Settings{Rounds: 1, NoReuse: true}, StopRounds, 1},
+		{two, "--++-", Settings{NoReuse: true}, StopExhausted, 2},
+		{columns{{0, 0, 1, 1}, {0, 1, 0, 1}}, "-++-", Settings{}, StopChance, 0},
+	} {
+		for _, c.settings.Variant = range variants {
+			if b := boostColumns(t, c.columns, c.signs, c.settings); b.Stop() != c.stop || len(b.Votes()) != c.votes {
+				t.Errorf("%s, %+v: %q after %d votes, want %q after %d", c.signs, c.settings, b.Stop(), len(b.Votes()), c.stop, c.votes)
+			}
+		}
+	}
+}
+
+func TestFiveThousandRoundsStayFinite(t *testing.T) {
+	// The margins grow without end, so the weights of the easy examples would underflow.
+	c := columns{{1, 1, 0, 1, 0, 0, 1, 0}, {1, 0, 1, 1, 0, 1, 0, 0}, {0, 1, 1, 1, 1, 0, 0, 0}}
+	for _, variant := range variants {
+		b := boostColumns(t, c, "++++----", Settings{Variant: variant, Rounds: 5000})
+		if votes := b.Votes(); len(votes) != 5000 || votes[4999].TrainError != 0 || !(slices.Min(b.weights) > 0) {
+			t.Errorf("%s: %q after %d votes, with weights %v", variant, b.Stop(), len(votes), b.weights)
+		}
+	}
+}
+
+func TestBadResultsAreRefused(t *testing.T) {
+	for want, result := range map[string][]byte{
+		"result is damaged":    {1, 2, 3},
+		"threshold is damaged": Split{Rule: []byte{1}}.encode(),
+		"not in the pool":      Split{Candidate: 1}.encode(),
+		"as its search said":   Split{Rule: make([]byte, 8), Below: Tally{Pos: 5}}.encode(),
+	} {
+		b := must[Booster](t)(NewBooster(columns{{1, 2}}.learner(Discrete), labelsOf("+-"), Settings{}))
+		wantError(t, b.Apply(result), want)
+	}
+}
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func TestShuffleListsEachCandidateOnce(t *testing.T) {
+	for size := 1; size < 300; size++ {
+		got := newShuffle(size).appendAll(nil, sched.Spans{{From: size / 3, To: size}, {To: size / 3}})
+		if slices.Sort(got); len(slices.Compact(got)) != size || got[0] != 0 || int(got[size-1]) != size-1 {
+			t.Fatalf("size %d: got %v", size, got)
+		}
+	}
+}
