@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/gridboost/gridboost/internal/mpitest"
@@ -42,5 +43,22 @@ func TestSameModelsOnARM64(t *testing.T) {
 	}
 	if want := sampleModels(t); !bytes.Equal(got, want) {
 		t.Errorf("arm64 trained\n%s\nand amd64\n%s", got, want)
+	}
+}
+
+// A fused operation may change a model only now and then, so samples alone could miss it.
+func TestNothingIsFusedOnARM64(t *testing.T) {
+	if testing.Short() {
+		t.Skip("cross-compiles")
+	}
+	t.Parallel()
+	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), "build", "-gcflags=-S", ".", "./haar", "./internal/portable")
+	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
+	listing, err := command.CombinedOutput()
+	if err != nil || !bytes.Contains(listing, []byte("FMULD")) {
+		t.Fatalf("no listing: %v\n%.1000s", err, listing)
+	}
+	for _, line := range regexp.MustCompile(`\S+\tFN?M(ADD|SUB)[SD]\t.*`).FindAll(listing, -1) {
+		t.Errorf("fused: %s", line)
 	}
 }

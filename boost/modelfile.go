@@ -36,16 +36,17 @@ func (m *Model) Encode() ([]byte, error) {
 // DecodeModel reads a model's file. It refuses a stump with a field that it does not know, for
 // that is a kind of learner which it would score wrongly.
 func DecodeModel(file []byte) (*Model, error) {
-	var version struct{ Format int }
+	var version struct{ Format float64 } // some tools write every number back as 1.0
 	if err := jsonfile.Decode(file, &version); err != nil {
 		return nil, err
 	}
 	if version.Format != modelFormat {
-		return nil, jsonfile.WrongFormat("model", version.Format, modelFormat)
+		return nil, jsonfile.WrongFormat("model", int(version.Format), modelFormat)
 	}
 	var raw struct {
 		Head
-		Window []int `json:"window"`
+		Format float64   `json:"format"`
+		Window []float64 `json:"window"`
 		Kind   string
 		Stumps *[]json.RawMessage
 	}
@@ -59,11 +60,13 @@ func DecodeModel(file []byte) (*Model, error) {
 		return nil, errors.New(`it is not a model: "stumps" is missing`)
 	case len(raw.Classes) != 2:
 		return nil, fmt.Errorf("it has %d classes, and this version of gridboost scores two", len(raw.Classes))
-	case len(raw.Window) != 2:
+	case len(raw.Window) != 2 || !whole(raw.Window[0]) || !whole(raw.Window[1]):
 		return nil, errors.New(`"window" must be a width and a height`)
+	case raw.Normalize == "":
+		return nil, errors.New(`"normalize" is missing: it is "variance" or "none"`)
 	}
 	m := &Model{Head: raw.Head, Stumps: make([]Stump, len(*raw.Stumps))}
-	m.Window = [2]int(raw.Window)
+	m.Format, m.Window = modelFormat, [2]int{int(raw.Window[0]), int(raw.Window[1])}
 	if err := haar.CheckWindow(m.Window[0], m.Window[1], m.Normalize); err != nil {
 		return nil, err
 	}
@@ -90,7 +93,7 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 	for _, numbers := range raw.Feature.Rects {
 		var rect haar.Rect
 		for i := range rect {
-			if len(numbers) != len(rect) || numbers[i] != math.Trunc(numbers[i]) || math.Abs(numbers[i]) > 1<<20 {
+			if len(numbers) != len(rect) || !whole(numbers[i]) {
 				return fmt.Errorf("rectangle %v is not five whole numbers: x, y, width, height, weight", numbers)
 			}
 			rect[i] = int(numbers[i])
@@ -99,3 +102,5 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 	}
 	return s.Feature.Rects.Check(m.Window[0], m.Window[1])
 }
+
+func whole(number float64) bool { return number == math.Trunc(number) && math.Abs(number) <= 1<<20 }

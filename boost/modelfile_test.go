@@ -47,6 +47,8 @@ func TestBadModelFilesAreRefused(t *testing.T) {
 		{`[2,1],`, `[2,1,3],`, "a width and a height"},
 		{`[2,1],`, `[2000,1],`, "out of range"},
 		{`"none"`, `"variance"`, "too small"},
+		{`"normalize"`, `"other"`, `"normalize" is missing`},
+		{`[2,1],`, `[2.5,1],`, "a width and a height"},
 		{`"none"`, `"mean"`, "unknown normalization"},
 		{`"error"`, `"left"`, `stump 1: the field "left"`},
 		{`"rects"`, `"tilted":true,"rects"`, `the field "tilted"`},
@@ -66,5 +68,12 @@ func TestBadModelFilesAreRefused(t *testing.T) {
 		if _, err := DecodeModel([]byte(smallModel[:size])); err == nil {
 			t.Errorf("accepted the first %d bytes", size)
 		}
+	}
+}
+
+func TestWholeNumbersMayHaveADecimalPoint(t *testing.T) {
+	resaved := strings.NewReplacer(`"format":1`, `"format":1.0`, `[2,1],`, `[2.0,1.0],`, `[1,0,`, `[1.0,0.0,`).Replace(smallModel)
+	if got, want := must[Model](t)(DecodeModel([]byte(resaved))), must[Model](t)(DecodeModel([]byte(smallModel))); !reflect.DeepEqual(got, want) {
+		t.Errorf("read %+v, want %+v", got, want)
 	}
 }

@@ -29,6 +29,11 @@ func noisyImages() *Examples {
 			e.Pixels = append(e.Pixels, uint8(50*(random.IntN(5)+patch)*bit(i != 7)))
 		}
 	}
+	// Equal rows make equal features, whose ties must be settled across ranks too.
+	for i := range n {
+		copy(e.At(i)[width:], e.At(i)[:width])
+		copy(e.At(i)[4*width:], e.At(i)[:3*width])
+	}
 	return e
 }
 

@@ -131,7 +131,10 @@ static void nap_unless_woken(int64_t length) {
 }
 
 int gb_wait(MPI_Request *requests, int count, int *finished, gb_patience patience, gb_events *events) {
-	int64_t start = now(), nap = least(SHORTEST_NAP, patience.longest_nap);
+	// A wake-up costs tens of microseconds, so naps start short only while data is moving.
+	int64_t start = now(), nap = patience.longest_nap / 4;
+	if (patience.hurry > 0 || nap < SHORTEST_NAP)
+		nap = least(SHORTEST_NAP, patience.longest_nap);
 	for (;;) {
 		// The first poll often only moves a message to where the second finds it.
 		for (int polls = 0; polls < 2; polls++) {

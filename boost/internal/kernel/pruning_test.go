@@ -113,3 +113,22 @@ func TestFallsBackOnRandomLabelsAndReturns(t *testing.T) {
 		}
 	})
 }
+
+func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
+	eachLoss(t, "recode", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
+		d := newTable(random, 401, 70, 0.7, true)
+		p, weights := newPanel(t, d, fastWays(loss)[0]), d.arbitrary(random, 0)
+		s := p.searchers[0]
+		weights = d.boosted(weights, p.round(weights, d.all))
+		s.Release(d.all[:5])
+		for range 3 {
+			p.keepForms()
+			s.staleness.rounds, s.staleness.survivors = recodeEvery-1, math.MaxInt32
+			weights = d.boosted(weights, p.round(weights, d.all[5:]))
+			weights = d.boosted(weights, p.round(weights, d.all[5:]))
+		}
+		if s.staleness.recodings != 3 || formOf(s) != coded {
+			t.Errorf("coded again %d times, and ended in form %d", s.staleness.recodings, formOf(s))
+		}
+	})
+}

@@ -16,12 +16,13 @@ type Searcher struct {
 	round  round
 	opened bool // the round has had its first search
 
-	store    *store
-	ledger   ledger
-	booked   bool // the ledger has reached the round's weights
-	fallback fallback
-	probe    *block // while scanning: a tile that shows whether bins would do again
-	probeMem *arena
+	store     *store
+	ledger    ledger
+	booked    bool // the ledger has reached the round's weights
+	fallback  fallback
+	staleness staleness
+	probe     *block // while scanning: a tile that shows whether bins would do again
+	probeMem  *arena
 
 	blocks []*block // working memory
 	loose  []int32
@@ -68,11 +69,15 @@ func (s *Searcher) Search(features []int32) Cut {
 	s.opened = true
 	if opening {
 		s.store.tidy()
+		if s.staleness.due(s.store.live) && s.store.form == coded {
+			s.recode()
+		}
 	}
 	s.bound(features, opening)
 	if opening && s.reconsiderForm(len(features)) {
 		s.bound(features, true)
 	}
+	s.staleness.survivors += len(s.queue)
 	s.refineQueue()
 	s.crew.each(len(s.loose), func(t *thread, i int) bool {
 		t.refine(int(s.loose[i]), -infinity, infinity)

@@ -90,7 +90,7 @@ func (t *thread) codeGroup(tl *tile, first int, features []int32, drawn *[simd.D
 	c := t.coder
 	for lane, feature := range features {
 		values := c.values[lane]
-		t.source.Values(int(feature), values)
+		t.source.Values(int(max(feature, 0)), values) // any feature will do for a released slot
 		for i, example := range drawn {
 			c.drawn[i][lane] = values[example]
 		}
