@@ -10,7 +10,7 @@ import (
 
 // looseness is the share of the weight that the ledger may get wrong, for each loss. More makes
 // the bounds cheaper and weaker.
-var looseness = [...]float64{simd.Error: 0.006, simd.Squared: 0.008, simd.Root: 0.008}
+var looseness = [...]float64{simd.Error: 0.006, simd.Squared: 0.004, simd.Root: 0.004}
 
 const (
 	// An example's row is fetched from memory only for a correction of this many steps.

@@ -13,9 +13,9 @@ type staleness struct {
 }
 
 // due is called once a round. Coding a feature costs about as much as searching it, so it waits
-// until the survivors have cost that much, and twice as long each time, as the gain shrinks.
+// until the survivors have cost half as much, and four times as long each time, as the gain shrinks.
 func (s *staleness) due(features int) bool {
-	if s.rounds++; s.rounds%recodeEvery != 0 || s.survivors < features<<s.recodings {
+	if s.rounds++; s.rounds%recodeEvery != 0 || 2*s.survivors < features<<(2*s.recodings) {
 		return false
 	}
 	s.survivors = 0
