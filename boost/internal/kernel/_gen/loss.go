@@ -32,22 +32,41 @@ func (t target) loss(kind string, a, b masses, one Op) reg.VecVirtual {
 }
 
 func (t target) gather(table Mem, order Mem, indexBytes int) reg.VecVirtual {
-	index, w := t.vec(), t.zero()
+	if !t.avx512() {
+		return t.loadEach(table, order, indexBytes)
+	}
+	index, w, all := t.vec(), t.zero(), K()
 	if indexBytes == 2 {
 		VPMOVZXWD(order, index)
 	} else {
 		VMOVUPS(order, index)
 	}
-	if t.avx512() {
-		all := K()
-		KXNORW(reg.K0, reg.K0, all)
-		VPGATHERDD(table.Idx(index, 4), all, w)
-	} else {
-		all := t.vec()
-		VPCMPEQD(index, index, all)
-		VPGATHERDD(all, table.Idx(index, 4), w)
-	}
+	KXNORW(reg.K0, reg.K0, all)
+	VPGATHERDD(table.Idx(index, 4), all, w)
 	return w
+}
+
+// loadEach stands in for AVX2's gather, which is microcoded on many processors that lack AVX-512.
+func (t target) loadEach(table Mem, order Mem, indexBytes int) reg.VecVirtual {
+	var lanes []reg.VecVirtual
+	for pair := range t.lanes / 2 {
+		first, second := GP64(), GP64()
+		if indexBytes == 2 {
+			MOVL(order.Offset(4*pair), second.As32())
+			MOVWLZX(second.As16(), first.As32())
+		} else {
+			MOVQ(order.Offset(8*pair), second)
+			MOVL(second.As32(), first.As32())
+		}
+		SHRQ(U8(8*indexBytes), second)
+		both := t.broadcast(table.Idx(first, 4))
+		VPBLENDD(U8(0xaa), t.broadcast(table.Idx(second, 4)), both, both)
+		lanes = append(lanes, both)
+	}
+	VPBLENDD(U8(0xcc), lanes[1], lanes[0], lanes[0])
+	VPBLENDD(U8(0xcc), lanes[3], lanes[2], lanes[2])
+	VPBLENDD(U8(0xf0), lanes[2], lanes[0], lanes[0])
+	return lanes[0]
 }
 
 // cutMask returns a function that zeroes the lanes in which no cut may follow this example.
@@ -74,40 +93,66 @@ func (t target) scan(kind string, indexBytes int) {
 		"finds the least loss of 16 interleaved orders.")
 	out, weights, totals, laneBits := pointer("least"), pointer("weights"), pointer("totals"), pointer("laneBits")
 	all := masses{t.broadcast(totals), t.broadcast(totals.Offset(4))}
-	for half := range t.halves() {
+	// Both halves go through memory together where the registers allow it.
+	together := 1
+	if kind == "Error" {
+		together = t.halves()
+	}
+	for first := 0; first < t.halves(); first += together {
 		order, cuts, n := pointer("order"), pointer("cuts"), integer("n")
-		each := func(body func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)) {
-			repeat(n, 1, func() {
-				PREFETCHT0(order.Offset(1024))
-				body(t.gather(weights, order.Offset(half*t.lanes*indexBytes), indexBytes), t.cutMask(cuts.Offset(half), laneBits))
-				advance(order, 16*indexBytes)
-				advance(cuts, 2)
-			})
+		var scanners []scanner
+		for range together {
+			scanners = append(scanners, t.scanner(kind, all))
 		}
-		var least reg.VecVirtual
-		if kind == "Error" {
-			sum, lowest, highest := t.zero(), t.zero(), t.zero()
-			each(func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
+		repeat(n, 1, func() {
+			PREFETCHT0(order.Offset(1024))
+			for i, s := range scanners {
+				half := first + i
+				s.step(t.gather(weights, order.Offset(half*t.lanes*indexBytes), indexBytes), t.cutMask(cuts.Offset(half), laneBits))
+			}
+			advance(order, 16*indexBytes)
+			advance(cuts, 2)
+		})
+		for i, s := range scanners {
+			VMOVUPS(s.least(), out.Offset((first+i)*t.bytes()))
+		}
+	}
+	t.finish()
+}
+
+// scanner keeps the running sums of one vector of orders.
+type scanner struct {
+	step  func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)
+	least func() reg.VecVirtual
+}
+
+func (t target) scanner(kind string, all masses) scanner {
+	if kind == "Error" {
+		sum, lowest, highest := t.zero(), t.zero(), t.zero()
+		return scanner{
+			func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
 				VPADDD(w, sum, sum)
 				candidate := atCut(sum)
 				VPMINSD(candidate, lowest, lowest)
 				VPMAXSD(candidate, highest, highest)
-			})
-			least = t.float(t.apply(VPMINSD, t.apply(VPADDD, all.neg, lowest), t.apply(VPSUBD, all.pos, highest)))
-		} else {
-			sum, zero, one := masses{t.zero(), t.zero()}, t.zero(), t.constant(math.Float32bits(1))
-			least = t.constant(math.Float32bits(math.MaxFloat32))
-			each(func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
-				VPADDD(t.apply(VPMAXSD, w, zero), sum.pos, sum.pos)
-				VPSUBD(t.apply(VPMINSD, w, zero), sum.neg, sum.neg)
-				pos, neg := atCut(sum.pos), atCut(sum.neg)
-				above := masses{t.float(t.apply(VPSUBD, all.pos, pos)), t.float(t.apply(VPSUBD, all.neg, neg))}
-				VMINPS(t.loss(kind, masses{t.float(pos), t.float(neg)}, above, one), least, least)
-			})
+			},
+			func() reg.VecVirtual {
+				return t.float(t.apply(VPMINSD, t.apply(VPADDD, all.neg, lowest), t.apply(VPSUBD, all.pos, highest)))
+			},
 		}
-		VMOVUPS(least, out.Offset(half*t.bytes()))
 	}
-	t.finish()
+	sum, zero, one := masses{t.zero(), t.zero()}, t.zero(), t.constant(math.Float32bits(1))
+	least := t.constant(math.Float32bits(math.MaxFloat32))
+	return scanner{
+		func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual) {
+			VPADDD(t.apply(VPMAXSD, w, zero), sum.pos, sum.pos)
+			VPSUBD(t.apply(VPMINSD, w, zero), sum.neg, sum.neg)
+			pos, neg := atCut(sum.pos), atCut(sum.neg)
+			above := masses{t.float(t.apply(VPSUBD, all.pos, pos)), t.float(t.apply(VPSUBD, all.neg, neg))}
+			VMINPS(t.loss(kind, masses{t.float(pos), t.float(neg)}, above, one), least, least)
+		},
+		func() reg.VecVirtual { return least },
+	}
 }
 
 func (t target) bound(kind string) {

@@ -275,20 +275,80 @@ TEXT ·scanError16AVX2(SB), NOSPLIT, $0-56
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
 
 loop5:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y6, Y6, Y6
-	VPMOVZXWD    (DX), Y5
-	VPCMPEQD     Y5, Y5, Y7
-	VPGATHERDD   Y7, (CX)(Y5*4), Y6
-	VPBROADCASTB (SI), Y5
-	VPAND        (BX), Y5, Y5
-	VPCMPEQD     (BX), Y5, Y5
-	VPADDD       Y6, Y2, Y2
-	VPAND        Y5, Y2, Y5
-	VPMINSD      Y5, Y3, Y3
-	VPMAXSD      Y5, Y4, Y4
+	MOVL         (DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         4(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         8(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	MOVL         12(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y11
+	VPBROADCASTD (CX)(R9*4), Y12
+	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xcc, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VPBROADCASTB (SI), Y9
+	VPAND        (BX), Y9, Y9
+	VPCMPEQD     (BX), Y9, Y9
+	VPADDD       Y8, Y2, Y2
+	VPAND        Y9, Y2, Y8
+	VPMINSD      Y8, Y3, Y3
+	VPMAXSD      Y8, Y4, Y4
+	MOVL         16(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         20(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         24(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	MOVL         28(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y11
+	VPBROADCASTD (CX)(R9*4), Y12
+	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xcc, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VPBROADCASTB 1(SI), Y9
+	VPAND        (BX), Y9, Y9
+	VPCMPEQD     (BX), Y9, Y9
+	VPADDD       Y8, Y5, Y5
+	VPAND        Y9, Y5, Y8
+	VPMINSD      Y8, Y6, Y6
+	VPMAXSD      Y8, Y7, Y7
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
@@ -298,32 +358,8 @@ loop5:
 	VPMINSD      Y3, Y2, Y2
 	VCVTDQ2PS    Y2, Y2
 	VMOVUPS      Y2, (AX)
-	MOVQ         order+8(FP), DX
-	MOVQ         cuts+16(FP), SI
-	MOVQ         n+32(FP), DI
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-
-loop6:
-	PREFETCHT0   1024(DX)
-	VPXOR        Y6, Y6, Y6
-	VPMOVZXWD    16(DX), Y5
-	VPCMPEQD     Y5, Y5, Y7
-	VPGATHERDD   Y7, (CX)(Y5*4), Y6
-	VPBROADCASTB 1(SI), Y5
-	VPAND        (BX), Y5, Y5
-	VPCMPEQD     (BX), Y5, Y5
-	VPADDD       Y6, Y2, Y2
-	VPAND        Y5, Y2, Y5
-	VPMINSD      Y5, Y3, Y3
-	VPMAXSD      Y5, Y4, Y4
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x00000002, SI
-	SUBQ         $0x00000001, DI
-	JG           loop6
-	VPADDD       Y3, Y1, Y1
-	VPSUBD       Y4, Y0, Y0
+	VPADDD       Y6, Y1, Y1
+	VPSUBD       Y7, Y0, Y0
 	VPMINSD      Y0, Y1, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMOVUPS      Y0, 32(AX)
@@ -345,55 +381,91 @@ TEXT ·scanError32AVX2(SB), NOSPLIT, $0-56
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y4, Y4, Y4
-
-loop7:
-	PREFETCHT0   1024(DX)
+	VPXOR        Y5, Y5, Y5
 	VPXOR        Y6, Y6, Y6
-	VMOVUPS      (DX), Y5
-	VPCMPEQD     Y5, Y5, Y7
-	VPGATHERDD   Y7, (CX)(Y5*4), Y6
-	VPBROADCASTB (SI), Y5
-	VPAND        (BX), Y5, Y5
-	VPCMPEQD     (BX), Y5, Y5
-	VPADDD       Y6, Y2, Y2
-	VPAND        Y5, Y2, Y5
-	VPMINSD      Y5, Y3, Y3
-	VPMAXSD      Y5, Y4, Y4
+	VPXOR        Y7, Y7, Y7
+
+loop6:
+	PREFETCHT0   1024(DX)
+	MOVQ         (DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y11
+	VPBROADCASTD (CX)(R9*4), Y12
+	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xcc, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VPBROADCASTB (SI), Y9
+	VPAND        (BX), Y9, Y9
+	VPCMPEQD     (BX), Y9, Y9
+	VPADDD       Y8, Y2, Y2
+	VPAND        Y9, Y2, Y8
+	VPMINSD      Y8, Y3, Y3
+	VPMAXSD      Y8, Y4, Y4
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVQ         48(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	MOVQ         56(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y11
+	VPBROADCASTD (CX)(R9*4), Y12
+	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xcc, Y11, Y10, Y10
+	VPBLENDD     $0xf0, Y10, Y8, Y8
+	VPBROADCASTB 1(SI), Y9
+	VPAND        (BX), Y9, Y9
+	VPCMPEQD     (BX), Y9, Y9
+	VPADDD       Y8, Y5, Y5
+	VPAND        Y9, Y5, Y8
+	VPMINSD      Y8, Y6, Y6
+	VPMAXSD      Y8, Y7, Y7
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop7
+	JG           loop6
 	VPADDD       Y3, Y1, Y2
 	VPSUBD       Y4, Y0, Y3
 	VPMINSD      Y3, Y2, Y2
 	VCVTDQ2PS    Y2, Y2
 	VMOVUPS      Y2, (AX)
-	MOVQ         order+8(FP), DX
-	MOVQ         cuts+16(FP), SI
-	MOVQ         n+32(FP), DI
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-
-loop8:
-	PREFETCHT0   1024(DX)
-	VPXOR        Y6, Y6, Y6
-	VMOVUPS      32(DX), Y5
-	VPCMPEQD     Y5, Y5, Y7
-	VPGATHERDD   Y7, (CX)(Y5*4), Y6
-	VPBROADCASTB 1(SI), Y5
-	VPAND        (BX), Y5, Y5
-	VPCMPEQD     (BX), Y5, Y5
-	VPADDD       Y6, Y2, Y2
-	VPAND        Y5, Y2, Y5
-	VPMINSD      Y5, Y3, Y3
-	VPMAXSD      Y5, Y4, Y4
-	ADDQ         $0x00000040, DX
-	ADDQ         $0x00000002, SI
-	SUBQ         $0x00000001, DI
-	JG           loop8
-	VPADDD       Y3, Y1, Y1
-	VPSUBD       Y4, Y0, Y0
+	VPADDD       Y6, Y1, Y1
+	VPSUBD       Y7, Y0, Y0
 	VPMINSD      Y0, Y1, Y0
 	VCVTDQ2PS    Y0, Y0
 	VMOVUPS      Y0, 32(AX)
@@ -412,7 +484,7 @@ TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-32
 	VPXOR   Y2, Y2, Y2
 	MOVQ    $0x00000020, SI
 
-loop9:
+loop7:
 	LEAQ         (CX), DI
 	VMOVUPS      (DX), Y3
 	MOVL         $0x7f7fffff, R8
@@ -422,7 +494,7 @@ loop9:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop10:
+loop8:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
@@ -458,7 +530,7 @@ loop10:
 	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
-	JG           loop10
+	JG           loop8
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(CX), DI
 	VMOVUPS      32(DX), Y3
@@ -469,7 +541,7 @@ loop10:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop11:
+loop9:
 	VMOVUPS 1024(DI), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
@@ -505,13 +577,13 @@ loop11:
 	VMOVUPS Y6, Y6
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop11
+	JG      loop9
 	VMOVUPS Y4, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000800, CX
 	SUBQ    $0x00000001, SI
-	JG      loop9
+	JG      loop7
 	VZEROUPPER
 	RET
 
@@ -537,30 +609,53 @@ TEXT ·scanSquared16AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X6
 	VPBROADCASTD X6, Y6
 
-loop12:
+loop10:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y8, Y8, Y8
-	VPMOVZXWD    (DX), Y7
-	VPCMPEQD     Y7, Y7, Y9
-	VPGATHERDD   Y9, (CX)(Y7*4), Y8
-	VPBROADCASTB (SI), Y7
-	VPAND        (BX), Y7, Y7
-	VPCMPEQD     (BX), Y7, Y7
-	VPMAXSD      Y4, Y8, Y9
+	MOVL         (DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         4(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         8(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         12(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB (SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
 	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y8, Y8
-	VPSUBD       Y8, Y3, Y3
-	VPAND        Y7, Y2, Y8
-	VPAND        Y7, Y3, Y7
-	VPSUBD       Y8, Y0, Y9
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y7, Y1, Y10
+	VPSUBD       Y8, Y1, Y10
 	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y8, Y8
 	VCVTDQ2PS    Y7, Y7
-	VADDPS       Y7, Y8, Y11
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
 	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y7, Y8, Y7
+	VMULPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VMAXPS       Y5, Y8, Y8
 	VMULPS       Y10, Y9, Y9
@@ -573,7 +668,7 @@ loop12:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop12
+	JG           loop10
 	VMOVUPS      Y6, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -588,30 +683,53 @@ loop12:
 	VMOVD        R8, X6
 	VPBROADCASTD X6, Y6
 
-loop13:
+loop11:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y8, Y8, Y8
-	VPMOVZXWD    16(DX), Y7
-	VPCMPEQD     Y7, Y7, Y9
-	VPGATHERDD   Y9, (CX)(Y7*4), Y8
-	VPBROADCASTB 1(SI), Y7
-	VPAND        (BX), Y7, Y7
-	VPCMPEQD     (BX), Y7, Y7
-	VPMAXSD      Y4, Y8, Y9
+	MOVL         16(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         20(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         24(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         28(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB 1(SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
 	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y8, Y8
-	VPSUBD       Y8, Y3, Y3
-	VPAND        Y7, Y2, Y8
-	VPAND        Y7, Y3, Y7
-	VPSUBD       Y8, Y0, Y9
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y7, Y1, Y10
+	VPSUBD       Y8, Y1, Y10
 	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y8, Y8
 	VCVTDQ2PS    Y7, Y7
-	VADDPS       Y7, Y8, Y11
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
 	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y7, Y8, Y7
+	VMULPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VMAXPS       Y5, Y8, Y8
 	VMULPS       Y10, Y9, Y9
@@ -624,7 +742,7 @@ loop13:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop13
+	JG           loop11
 	VMOVUPS      Y6, 32(AX)
 	VZEROUPPER
 	RET
@@ -651,30 +769,53 @@ TEXT ·scanSquared32AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X6
 	VPBROADCASTD X6, Y6
 
-loop14:
+loop12:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y8, Y8, Y8
-	VMOVUPS      (DX), Y7
-	VPCMPEQD     Y7, Y7, Y9
-	VPGATHERDD   Y9, (CX)(Y7*4), Y8
-	VPBROADCASTB (SI), Y7
-	VPAND        (BX), Y7, Y7
-	VPCMPEQD     (BX), Y7, Y7
-	VPMAXSD      Y4, Y8, Y9
+	MOVQ         (DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB (SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
 	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y8, Y8
-	VPSUBD       Y8, Y3, Y3
-	VPAND        Y7, Y2, Y8
-	VPAND        Y7, Y3, Y7
-	VPSUBD       Y8, Y0, Y9
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y7, Y1, Y10
+	VPSUBD       Y8, Y1, Y10
 	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y8, Y8
 	VCVTDQ2PS    Y7, Y7
-	VADDPS       Y7, Y8, Y11
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
 	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y7, Y8, Y7
+	VMULPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VMAXPS       Y5, Y8, Y8
 	VMULPS       Y10, Y9, Y9
@@ -687,7 +828,7 @@ loop14:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop14
+	JG           loop12
 	VMOVUPS      Y6, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -702,30 +843,53 @@ loop14:
 	VMOVD        R8, X6
 	VPBROADCASTD X6, Y6
 
-loop15:
+loop13:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y8, Y8, Y8
-	VMOVUPS      32(DX), Y7
-	VPCMPEQD     Y7, Y7, Y9
-	VPGATHERDD   Y9, (CX)(Y7*4), Y8
-	VPBROADCASTB 1(SI), Y7
-	VPAND        (BX), Y7, Y7
-	VPCMPEQD     (BX), Y7, Y7
-	VPMAXSD      Y4, Y8, Y9
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         48(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVQ         56(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB 1(SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
 	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y8, Y8
-	VPSUBD       Y8, Y3, Y3
-	VPAND        Y7, Y2, Y8
-	VPAND        Y7, Y3, Y7
-	VPSUBD       Y8, Y0, Y9
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
 	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y7, Y1, Y10
+	VPSUBD       Y8, Y1, Y10
 	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y8, Y8
 	VCVTDQ2PS    Y7, Y7
-	VADDPS       Y7, Y8, Y11
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
 	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y7, Y8, Y7
+	VMULPS       Y8, Y7, Y7
 	VADDPS       Y10, Y9, Y8
 	VMAXPS       Y5, Y8, Y8
 	VMULPS       Y10, Y9, Y9
@@ -738,7 +902,7 @@ loop15:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop15
+	JG           loop13
 	VMOVUPS      Y6, 32(AX)
 	VZEROUPPER
 	RET
@@ -755,7 +919,7 @@ TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-32
 	VPXOR   Y2, Y2, Y2
 	MOVQ    $0x00000020, SI
 
-loop16:
+loop14:
 	LEAQ         (CX), DI
 	VMOVUPS      (DX), Y3
 	MOVL         $0x7f7fffff, R8
@@ -765,7 +929,7 @@ loop16:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop17:
+loop15:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
@@ -817,7 +981,7 @@ loop17:
 	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
-	JG           loop17
+	JG           loop15
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(CX), DI
 	VMOVUPS      32(DX), Y3
@@ -828,7 +992,7 @@ loop17:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop18:
+loop16:
 	VMOVUPS 1024(DI), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
@@ -880,13 +1044,13 @@ loop18:
 	VMOVUPS Y6, Y6
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop18
+	JG      loop16
 	VMOVUPS Y4, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000800, CX
 	SUBQ    $0x00000001, SI
-	JG      loop16
+	JG      loop14
 	VZEROUPPER
 	RET
 
@@ -912,28 +1076,51 @@ TEXT ·scanRoot16AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop19:
+loop17:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y7, Y7, Y7
-	VPMOVZXWD    (DX), Y6
-	VPCMPEQD     Y6, Y6, Y8
-	VPGATHERDD   Y8, (CX)(Y6*4), Y7
-	VPBROADCASTB (SI), Y6
-	VPAND        (BX), Y6, Y6
-	VPCMPEQD     (BX), Y6, Y6
-	VPMAXSD      Y4, Y7, Y8
+	MOVL         (DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVL         4(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         8(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         12(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB (SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPMAXSD      Y4, Y6, Y8
 	VPADDD       Y8, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y6, Y2, Y7
-	VPAND        Y6, Y3, Y6
-	VPSUBD       Y7, Y0, Y8
+	VPMINSD      Y4, Y6, Y6
+	VPSUBD       Y6, Y3, Y3
+	VPAND        Y7, Y2, Y6
+	VPAND        Y7, Y3, Y7
+	VPSUBD       Y6, Y0, Y8
 	VCVTDQ2PS    Y8, Y8
-	VPSUBD       Y6, Y1, Y9
+	VPSUBD       Y7, Y1, Y9
 	VCVTDQ2PS    Y9, Y9
-	VCVTDQ2PS    Y7, Y7
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y6, Y7, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
 	VMULPS       Y9, Y8, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
@@ -942,7 +1129,7 @@ loop19:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop19
+	JG           loop17
 	VMOVUPS      Y5, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -957,28 +1144,51 @@ loop19:
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop20:
+loop18:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y7, Y7, Y7
-	VPMOVZXWD    16(DX), Y6
-	VPCMPEQD     Y6, Y6, Y8
-	VPGATHERDD   Y8, (CX)(Y6*4), Y7
-	VPBROADCASTB 1(SI), Y6
-	VPAND        (BX), Y6, Y6
-	VPCMPEQD     (BX), Y6, Y6
-	VPMAXSD      Y4, Y7, Y8
+	MOVL         16(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVL         20(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         24(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         28(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB 1(SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPMAXSD      Y4, Y6, Y8
 	VPADDD       Y8, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y6, Y2, Y7
-	VPAND        Y6, Y3, Y6
-	VPSUBD       Y7, Y0, Y8
+	VPMINSD      Y4, Y6, Y6
+	VPSUBD       Y6, Y3, Y3
+	VPAND        Y7, Y2, Y6
+	VPAND        Y7, Y3, Y7
+	VPSUBD       Y6, Y0, Y8
 	VCVTDQ2PS    Y8, Y8
-	VPSUBD       Y6, Y1, Y9
+	VPSUBD       Y7, Y1, Y9
 	VCVTDQ2PS    Y9, Y9
-	VCVTDQ2PS    Y7, Y7
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y6, Y7, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
 	VMULPS       Y9, Y8, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
@@ -987,7 +1197,7 @@ loop20:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop20
+	JG           loop18
 	VMOVUPS      Y5, 32(AX)
 	VZEROUPPER
 	RET
@@ -1014,28 +1224,51 @@ TEXT ·scanRoot32AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop21:
+loop19:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y7, Y7, Y7
-	VMOVUPS      (DX), Y6
-	VPCMPEQD     Y6, Y6, Y8
-	VPGATHERDD   Y8, (CX)(Y6*4), Y7
-	VPBROADCASTB (SI), Y6
-	VPAND        (BX), Y6, Y6
-	VPCMPEQD     (BX), Y6, Y6
-	VPMAXSD      Y4, Y7, Y8
+	MOVQ         (DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVQ         8(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVQ         16(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         24(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB (SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPMAXSD      Y4, Y6, Y8
 	VPADDD       Y8, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y6, Y2, Y7
-	VPAND        Y6, Y3, Y6
-	VPSUBD       Y7, Y0, Y8
+	VPMINSD      Y4, Y6, Y6
+	VPSUBD       Y6, Y3, Y3
+	VPAND        Y7, Y2, Y6
+	VPAND        Y7, Y3, Y7
+	VPSUBD       Y6, Y0, Y8
 	VCVTDQ2PS    Y8, Y8
-	VPSUBD       Y6, Y1, Y9
+	VPSUBD       Y7, Y1, Y9
 	VCVTDQ2PS    Y9, Y9
-	VCVTDQ2PS    Y7, Y7
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y6, Y7, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
 	VMULPS       Y9, Y8, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
@@ -1044,7 +1277,7 @@ loop21:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop21
+	JG           loop19
 	VMOVUPS      Y5, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -1059,28 +1292,51 @@ loop21:
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop22:
+loop20:
 	PREFETCHT0   1024(DX)
-	VPXOR        Y7, Y7, Y7
-	VMOVUPS      32(DX), Y6
-	VPCMPEQD     Y6, Y6, Y8
-	VPGATHERDD   Y8, (CX)(Y6*4), Y7
-	VPBROADCASTB 1(SI), Y6
-	VPAND        (BX), Y6, Y6
-	VPCMPEQD     (BX), Y6, Y6
-	VPMAXSD      Y4, Y7, Y8
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVQ         48(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVQ         56(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB 1(SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPMAXSD      Y4, Y6, Y8
 	VPADDD       Y8, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y6, Y2, Y7
-	VPAND        Y6, Y3, Y6
-	VPSUBD       Y7, Y0, Y8
+	VPMINSD      Y4, Y6, Y6
+	VPSUBD       Y6, Y3, Y3
+	VPAND        Y7, Y2, Y6
+	VPAND        Y7, Y3, Y7
+	VPSUBD       Y6, Y0, Y8
 	VCVTDQ2PS    Y8, Y8
-	VPSUBD       Y6, Y1, Y9
+	VPSUBD       Y7, Y1, Y9
 	VCVTDQ2PS    Y9, Y9
-	VCVTDQ2PS    Y7, Y7
 	VCVTDQ2PS    Y6, Y6
-	VMULPS       Y6, Y7, Y6
+	VCVTDQ2PS    Y7, Y7
+	VMULPS       Y7, Y6, Y6
 	VMULPS       Y9, Y8, Y7
 	VSQRTPS      Y6, Y6
 	VSQRTPS      Y7, Y7
@@ -1089,7 +1345,7 @@ loop22:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop22
+	JG           loop20
 	VMOVUPS      Y5, 32(AX)
 	VZEROUPPER
 	RET
@@ -1106,7 +1362,7 @@ TEXT ·boundRootAVX2(SB), NOSPLIT, $0-32
 	VPXOR   Y2, Y2, Y2
 	MOVQ    $0x00000020, SI
 
-loop23:
+loop21:
 	LEAQ         (CX), DI
 	VMOVUPS      (DX), Y3
 	MOVL         $0x7f7fffff, R8
@@ -1116,7 +1372,7 @@ loop23:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop24:
+loop22:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
@@ -1156,7 +1412,7 @@ loop24:
 	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
-	JG           loop24
+	JG           loop22
 	VMOVUPS      Y4, (AX)
 	LEAQ         32(CX), DI
 	VMOVUPS      32(DX), Y3
@@ -1167,7 +1423,7 @@ loop24:
 	VMOVUPS      Y1, Y6
 	MOVQ         $0x00000010, R8
 
-loop25:
+loop23:
 	VMOVUPS 1024(DI), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
@@ -1207,13 +1463,13 @@ loop25:
 	VMOVUPS Y6, Y6
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop25
+	JG      loop23
 	VMOVUPS Y4, 32(AX)
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, DX
 	ADDQ    $0x00000800, CX
 	SUBQ    $0x00000001, SI
-	JG      loop23
+	JG      loop21
 	VZEROUPPER
 	RET
 
@@ -1228,7 +1484,7 @@ TEXT ·tallyAVX2(SB), NOSPLIT, $0-40
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 
-loop26:
+loop24:
 	VCMPPS       $0x1e, (AX), Y0, Y3
 	VPAND        (CX), Y3, Y3
 	VPADDD       Y3, Y1, Y1
@@ -1242,7 +1498,7 @@ loop26:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000010, DX
-	JG           loop26
+	JG           loop24
 	VEXTRACTI128 $0x01, Y1, X0
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -1277,7 +1533,7 @@ TEXT ·siftAVX2(SB), NOSPLIT, $0-64
 	MOVQ         packing+48(FP), DI
 	MOVQ         $0x00000000, R8
 
-loop27:
+loop25:
 	VMOVUPS   (CX), Y2
 	VMOVUPS   (BX), Y3
 	VCMPPS    $0x1d, Y0, Y2, Y4
@@ -1294,7 +1550,7 @@ loop27:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000008, SI
-	JG        loop27
+	JG        loop25
 	MOVQ      R8, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1306,7 +1562,7 @@ TEXT ·exchangeAVX2(SB), NOSPLIT, $0-24
 	MOVQ pairs+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop28:
+loop26:
 	MOVWQZX (CX), BX
 	MOVWQZX 2(CX), SI
 	VMOVUPS (AX)(BX*8), Y0
@@ -1323,7 +1579,7 @@ loop28:
 	VMOVUPS Y0, 32(AX)(SI*8)
 	ADDQ    $0x00000004, CX
 	SUBQ    $0x00000001, DX
-	JG      loop28
+	JG      loop26
 	VZEROUPPER
 	RET
 
@@ -1342,7 +1598,7 @@ TEXT ·encodeAVX2(SB), NOSPLIT, $0-32
 	VMOVD        BX, X4
 	VPBROADCASTD X4, Y4
 
-loop29:
+loop27:
 	VMOVUPS   (CX), Y4
 	VPXOR     Y5, Y5, Y5
 	VCMPPS    $0x1d, Y0, Y4, Y6
@@ -1442,7 +1698,7 @@ loop29:
 	ADDQ      $0x00000080, CX
 	ADDQ      $0x00000010, AX
 	SUBQ      $0x00000001, DX
-	JG        loop29
+	JG        loop27
 	VZEROUPPER
 	RET
 
@@ -1453,7 +1709,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
 	MOVQ stride+8(FP), CX
 	MOVQ $0x00000002, DX
 
-loop30:
+loop28:
 	MOVL         $0x55555555, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
@@ -1468,7 +1724,7 @@ loop30:
 	MOVQ         AX, DI
 	MOVQ         $0x00000004, R8
 
-loop31:
+loop29:
 	MOVQ         DI, R9
 	VMOVUPS      (R9), Y3
 	ADDQ         BX, R9
@@ -1577,7 +1833,7 @@ loop31:
 	ADDQ         BX, R9
 	ADDQ         SI, DI
 	SUBQ         $0x00000001, R8
-	JG           loop31
+	JG           loop29
 	MOVL         $0x00ff00ff, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
@@ -1589,7 +1845,7 @@ loop31:
 	MOVQ         AX, DI
 	MOVQ         $0x00000008, R8
 
-loop32:
+loop30:
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y2
 	ADDQ    BX, R9
@@ -1634,10 +1890,10 @@ loop32:
 	ADDQ    BX, R9
 	ADDQ    SI, DI
 	SUBQ    $0x00000001, R8
-	JG      loop32
+	JG      loop30
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x00000001, DX
-	JG      loop30
+	JG      loop28
 	VZEROUPPER
 	RET
 
@@ -1663,7 +1919,7 @@ TEXT ·countAVX2(SB), NOSPLIT, $0-48
 	MOVQ    DX, BX
 	MOVQ    $0x00000002, SI
 
-loop33:
+loop31:
 	VMOVUPS (AX), Y0
 	VMOVUPS 64(AX), Y1
 	VMOVUPS 128(AX), Y2
@@ -1672,7 +1928,7 @@ loop33:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop34:
+loop32:
 	MOVLQZX    256(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -1787,7 +2043,7 @@ loop34:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop34
+	JG         loop32
 	VMOVUPS    Y0, (AX)
 	VMOVUPS    Y1, 64(AX)
 	VMOVUPS    Y2, 128(AX)
@@ -1818,14 +2074,14 @@ loop34:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop35:
+loop33:
 	VMOVUPS 384(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 384(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop35
+	JG      loop33
 	VMOVUPS 2496(AX), Y0
 	VMOVUPS 2560(AX), Y1
 	VMOVUPS 2624(AX), Y2
@@ -1834,7 +2090,7 @@ loop35:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop36:
+loop34:
 	MOVLQZX    260(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -1949,7 +2205,7 @@ loop36:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop36
+	JG         loop34
 	VMOVUPS    Y0, 2496(AX)
 	VMOVUPS    Y1, 2560(AX)
 	VMOVUPS    Y2, 2624(AX)
@@ -1980,14 +2236,14 @@ loop36:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop37:
+loop35:
 	VMOVUPS 2880(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 2880(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop37
+	JG      loop35
 	VMOVUPS 4992(AX), Y0
 	VMOVUPS 5056(AX), Y1
 	VMOVUPS 5120(AX), Y2
@@ -1996,7 +2252,7 @@ loop37:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop38:
+loop36:
 	MOVLQZX    264(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2127,7 +2383,7 @@ loop38:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop38
+	JG         loop36
 	VMOVUPS    Y0, 4992(AX)
 	VMOVUPS    Y1, 5056(AX)
 	VMOVUPS    Y2, 5120(AX)
@@ -2158,14 +2414,14 @@ loop38:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop39:
+loop37:
 	VMOVUPS 5376(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 5376(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop39
+	JG      loop37
 	VMOVUPS 7488(AX), Y0
 	VMOVUPS 7552(AX), Y1
 	VMOVUPS 7616(AX), Y2
@@ -2174,7 +2430,7 @@ loop39:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop40:
+loop38:
 	MOVLQZX    268(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2289,7 +2545,7 @@ loop40:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop40
+	JG         loop38
 	VMOVUPS    Y0, 7488(AX)
 	VMOVUPS    Y1, 7552(AX)
 	VMOVUPS    Y2, 7616(AX)
@@ -2320,14 +2576,14 @@ loop40:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop41:
+loop39:
 	VMOVUPS 7872(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 7872(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop41
+	JG      loop39
 	VMOVUPS 9984(AX), Y0
 	VMOVUPS 10048(AX), Y1
 	VMOVUPS 10112(AX), Y2
@@ -2336,7 +2592,7 @@ loop41:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop42:
+loop40:
 	MOVLQZX    272(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2467,7 +2723,7 @@ loop42:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop42
+	JG         loop40
 	VMOVUPS    Y0, 9984(AX)
 	VMOVUPS    Y1, 10048(AX)
 	VMOVUPS    Y2, 10112(AX)
@@ -2498,14 +2754,14 @@ loop42:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop43:
+loop41:
 	VMOVUPS 10368(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 10368(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop43
+	JG      loop41
 	VMOVUPS 12480(AX), Y0
 	VMOVUPS 12544(AX), Y1
 	VMOVUPS 12608(AX), Y2
@@ -2514,7 +2770,7 @@ loop43:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop44:
+loop42:
 	MOVLQZX    276(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2645,7 +2901,7 @@ loop44:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop44
+	JG         loop42
 	VMOVUPS    Y0, 12480(AX)
 	VMOVUPS    Y1, 12544(AX)
 	VMOVUPS    Y2, 12608(AX)
@@ -2676,14 +2932,14 @@ loop44:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop45:
+loop43:
 	VMOVUPS 12864(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 12864(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop45
+	JG      loop43
 	VMOVUPS 14976(AX), Y0
 	VMOVUPS 15040(AX), Y1
 	VMOVUPS 15104(AX), Y2
@@ -2692,7 +2948,7 @@ loop45:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop46:
+loop44:
 	MOVLQZX    280(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2839,7 +3095,7 @@ loop46:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop46
+	JG         loop44
 	VMOVUPS    Y0, 14976(AX)
 	VMOVUPS    Y1, 15040(AX)
 	VMOVUPS    Y2, 15104(AX)
@@ -2870,14 +3126,14 @@ loop46:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop47:
+loop45:
 	VMOVUPS 15360(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 15360(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop47
+	JG      loop45
 	VMOVUPS 17472(AX), Y0
 	VMOVUPS 17536(AX), Y1
 	VMOVUPS 17600(AX), Y2
@@ -2886,7 +3142,7 @@ loop47:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop48:
+loop46:
 	MOVLQZX    284(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3001,7 +3257,7 @@ loop48:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop48
+	JG         loop46
 	VMOVUPS    Y0, 17472(AX)
 	VMOVUPS    Y1, 17536(AX)
 	VMOVUPS    Y2, 17600(AX)
@@ -3032,14 +3288,14 @@ loop48:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop49:
+loop47:
 	VMOVUPS 17856(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 17856(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop49
+	JG      loop47
 	VMOVUPS 19968(AX), Y0
 	VMOVUPS 20032(AX), Y1
 	VMOVUPS 20096(AX), Y2
@@ -3048,7 +3304,7 @@ loop49:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop50:
+loop48:
 	MOVLQZX    288(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3179,7 +3435,7 @@ loop50:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop50
+	JG         loop48
 	VMOVUPS    Y0, 19968(AX)
 	VMOVUPS    Y1, 20032(AX)
 	VMOVUPS    Y2, 20096(AX)
@@ -3210,14 +3466,14 @@ loop50:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop51:
+loop49:
 	VMOVUPS 20352(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 20352(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop51
+	JG      loop49
 	VMOVUPS 22464(AX), Y0
 	VMOVUPS 22528(AX), Y1
 	VMOVUPS 22592(AX), Y2
@@ -3226,7 +3482,7 @@ loop51:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop52:
+loop50:
 	MOVLQZX    292(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3357,7 +3613,7 @@ loop52:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop52
+	JG         loop50
 	VMOVUPS    Y0, 22464(AX)
 	VMOVUPS    Y1, 22528(AX)
 	VMOVUPS    Y2, 22592(AX)
@@ -3388,14 +3644,14 @@ loop52:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop53:
+loop51:
 	VMOVUPS 22848(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 22848(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop53
+	JG      loop51
 	VMOVUPS 24960(AX), Y0
 	VMOVUPS 25024(AX), Y1
 	VMOVUPS 25088(AX), Y2
@@ -3404,7 +3660,7 @@ loop53:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop54:
+loop52:
 	MOVLQZX    296(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3551,7 +3807,7 @@ loop54:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop54
+	JG         loop52
 	VMOVUPS    Y0, 24960(AX)
 	VMOVUPS    Y1, 25024(AX)
 	VMOVUPS    Y2, 25088(AX)
@@ -3582,14 +3838,14 @@ loop54:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop55:
+loop53:
 	VMOVUPS 25344(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 25344(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop55
+	JG      loop53
 	VMOVUPS 27456(AX), Y0
 	VMOVUPS 27520(AX), Y1
 	VMOVUPS 27584(AX), Y2
@@ -3598,7 +3854,7 @@ loop55:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop56:
+loop54:
 	MOVLQZX    300(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3729,7 +3985,7 @@ loop56:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop56
+	JG         loop54
 	VMOVUPS    Y0, 27456(AX)
 	VMOVUPS    Y1, 27520(AX)
 	VMOVUPS    Y2, 27584(AX)
@@ -3760,14 +4016,14 @@ loop56:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop57:
+loop55:
 	VMOVUPS 27840(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 27840(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop57
+	JG      loop55
 	VMOVUPS 29952(AX), Y0
 	VMOVUPS 30016(AX), Y1
 	VMOVUPS 30080(AX), Y2
@@ -3776,7 +4032,7 @@ loop57:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop58:
+loop56:
 	MOVLQZX    304(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3923,7 +4179,7 @@ loop58:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop58
+	JG         loop56
 	VMOVUPS    Y0, 29952(AX)
 	VMOVUPS    Y1, 30016(AX)
 	VMOVUPS    Y2, 30080(AX)
@@ -3954,14 +4210,14 @@ loop58:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop59:
+loop57:
 	VMOVUPS 30336(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 30336(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop59
+	JG      loop57
 	VMOVUPS 32448(AX), Y0
 	VMOVUPS 32512(AX), Y1
 	VMOVUPS 32576(AX), Y2
@@ -3970,7 +4226,7 @@ loop59:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop60:
+loop58:
 	MOVLQZX    308(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -4117,7 +4373,7 @@ loop60:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop60
+	JG         loop58
 	VMOVUPS    Y0, 32448(AX)
 	VMOVUPS    Y1, 32512(AX)
 	VMOVUPS    Y2, 32576(AX)
@@ -4148,14 +4404,14 @@ loop60:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop61:
+loop59:
 	VMOVUPS 32832(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 32832(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop61
+	JG      loop59
 	VMOVUPS 34944(AX), Y0
 	VMOVUPS 35008(AX), Y1
 	VMOVUPS 35072(AX), Y2
@@ -4164,7 +4420,7 @@ loop61:
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop62:
+loop60:
 	MOVLQZX    312(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -4330,7 +4586,7 @@ loop62:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop62
+	JG         loop60
 	VMOVUPS    Y0, 34944(AX)
 	VMOVUPS    Y1, 35008(AX)
 	VMOVUPS    Y2, 35072(AX)
@@ -4361,19 +4617,19 @@ loop62:
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop63:
+loop61:
 	VMOVUPS 35328(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 35328(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop63
+	JG      loop61
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000001, SI
-	JG      loop33
+	JG      loop31
 	VZEROUPPER
 	RET
 
@@ -4385,7 +4641,7 @@ TEXT ·foldAVX2(SB), NOSPLIT, $0-24
 	MOVQ factors+16(FP), DX
 	MOVQ $0x00000020, BX
 
-loop64:
+loop62:
 	VMOVUPS   (CX), Y0
 	VMOVUPS   2496(CX), Y1
 	VMOVUPS   4992(CX), Y2
@@ -4683,6 +4939,6 @@ loop64:
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000800, AX
 	SUBQ      $0x00000001, BX
-	JG        loop64
+	JG        loop62
 	VZEROUPPER
 	RET
