@@ -2,27 +2,10 @@ package sched
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
 )
-
-// Config chooses a policy.
-type Config struct {
-	// Policy is one of Policies(); empty means auto.
-	Policy string
-	// Chunk is the size of a chunk for the policies with fixed chunks, and the least size for
-	// the others. Zero lets the policy choose.
-	Chunk int
-	// Spread is the standard deviation of an item's time over its mean, for fsc and fac; zero means 1.
-	Spread float64
-	// RequestCost is the time of a request over the mean time of an item, for fsc; zero means 1.
-	RequestCost float64
-}
-
-// Itemized reports whether the policy needs the time of every span.
-func (c Config) Itemized() bool { return policies[c.Policy].itemized }
 
 // Worker is someone to deal to.
 type Worker struct {
@@ -50,40 +33,10 @@ func (t Timing) Compute() (sum float64) {
 	return sum
 }
 
-// rule is what sets one policy apart from the others.
-type rule interface {
-	// begin is called when d has new work or new workers.
-	begin(d *Dealer)
-	// size is the number of items for a worker that asks; zero sends it away.
-	size(d *Dealer, w Worker) int
-}
-
-// observer is a rule that learns from dealt chunks.
-type observer interface{ observe(Timing) }
-
-// policy is a rule with what else the master must know about it.
-type policy struct {
-	rule     func() rule
-	ahead    bool            // workers get their next chunk before they finish this one
-	itemized bool            // each span is timed
-	balancer func() balancer // nil if kept chunks never move
-}
-
-var policies = map[string]policy{
-	"auto":     {rule: func() rule { return new(auto) }, ahead: true, balancer: func() balancer { return new(byPace) }},
-	"static":   {rule: func() rule { return new(static) }},
-	"adaptive": {rule: func() rule { return new(fixed) }},
-}
-
-// Policies lists the names of the policies.
-func Policies() []string { return slices.Sorted(maps.Keys(policies)) }
-
 // Dealer hands out chunks on request, by one policy.
 type Dealer struct {
-	config   Config
-	policy   policy
-	rule     rule
-	balancer balancer
+	config Config
+	policy
 
 	queue       Spans
 	total, left int
@@ -97,7 +50,7 @@ func NewDealer(config Config) (*Dealer, error) {
 	if config.Policy == "" {
 		config.Policy = "auto"
 	}
-	p, known := policies[config.Policy]
+	p, known := newPolicies()[config.Policy]
 	switch {
 	case !known:
 		return nil, fmt.Errorf("unknown policy %q: choose from %s", config.Policy, strings.Join(Policies(), ", "))
@@ -106,16 +59,12 @@ func NewDealer(config Config) (*Dealer, error) {
 	case !(config.Spread >= 0 && config.RequestCost >= 0) || math.IsInf(config.Spread+config.RequestCost, 0):
 		return nil, fmt.Errorf("the spread %v and the request cost %v must be finite and not negative", config.Spread, config.RequestCost)
 	}
-	d := &Dealer{config: config, policy: p, rule: p.rule()}
-	if p.balancer != nil {
-		d.balancer = p.balancer()
-	}
-	return d, nil
+	return &Dealer{config: config, policy: p}, nil
 }
 
 // Ahead is how many chunks a worker may have at a time.
 func (d *Dealer) Ahead() int {
-	if d.policy.ahead {
+	if d.ahead {
 		return 2
 	}
 	return 1
@@ -164,6 +113,16 @@ func (d *Dealer) Observe(t Timing) {
 	entry(&d.dealt, t.Worker).add(t.Compute(), t.Spans.Len())
 }
 
+// Forget says that the items to come are others than those timed so far.
+func (d *Dealer) Forget() {
+	if h, remembers := d.rule.(*hff); remembers {
+		h.forget()
+	}
+}
+
+// leftEach is an equal share of what is left.
+func (d *Dealer) leftEach() float64 { return float64(d.left) / float64(len(d.workers)) }
+
 // atLeast rounds a size up, and up to the configured least chunk.
 func (d *Dealer) atLeast(size float64) int {
 	// Sizes that are whole but for rounding error stay as they are.
@@ -182,7 +141,7 @@ func (r *rate) add(seconds float64, items int) {
 func (r rate) perItem() float64 { return r.seconds / max(r.items, 1e-9) }
 
 // entry returns the element for a worker, growing the list if need be.
-func entry[T rate | pace | float64 | bool](list *[]T, id int) *T {
+func entry[T rate | pace | history | moments | float64 | bool](list *[]T, id int) *T {
 	if id >= len(*list) {
 		*list = append(*list, make([]T, id+1-len(*list))...)
 	}

@@ -1,5 +1,10 @@
 package sched
 
+import (
+	"cmp"
+	"math"
+)
+
 // static gives every worker one equal range, and the remainder to the first who asks.
 type static struct {
 	served []bool
@@ -38,3 +43,19 @@ func (f *fixed) begin(d *Dealer) {
 }
 
 func (f *fixed) size(*Dealer, Worker) int { return f.items }
+
+// single is self-scheduling: the least that may be dealt.
+type single struct{}
+
+func (single) begin(*Dealer) {}
+
+func (single) size(d *Dealer, _ Worker) int { return d.atLeast(1) }
+
+// optimalFixed deals chunks of the size at which requests cost as much as uneven ends.
+type optimalFixed struct{ fixed }
+
+func (f *optimalFixed) begin(d *Dealer) {
+	workers, cost := float64(len(d.workers)), cmp.Or(d.config.RequestCost, 1)/d.config.spread()
+	// One worker makes this infinite, and gets everything.
+	f.items = d.atLeast(math.Pow(math.Sqrt2*float64(d.total)*cost/(workers*math.Sqrt(math.Log(workers))), 2.0/3))
+}

@@ -91,16 +91,24 @@ func (b *byPace) propose(holdings []Holding) ([]Move, float64) {
 			speed += speeds[i]
 		}
 	}
+	moves, saving := levelled(holdings, speeds, speed, int(items), slowest)
+	return moves, saving * b.scale
+}
+
+// levelled returns the moves to shares by speed, and what they save of the slowest worker's time.
+func levelled(holdings []Holding, speeds []float64, sum float64, items int, slowest float64) ([]Move, float64) {
 	// Items are whole, so judge by the shares as they will be rounded.
-	targets := wholeShares(speeds, speed, int(items))
+	targets := wholeShares(speeds, sum, items)
 	var balanced float64
-	for i := range targets {
-		balanced = max(balanced, targets[i]/speeds[i])
+	for i, target := range targets {
+		if target > 0 {
+			balanced = max(balanced, target/speeds[i])
+		}
 	}
 	if slowest < balanced*(1+leastSaving) {
 		return nil, 0
 	}
-	return transfers(holdings, targets), (slowest - balanced) * b.scale
+	return transfers(holdings, targets), slowest - balanced
 }
 
 // wholeShares divides items by speed, and gives the leftovers to those who finish them first.

@@ -81,6 +81,9 @@ func (p *process) exit(err error) int {
 	if chosen, is := errors.AsType[statusError](err); is {
 		return chosen.status
 	}
+	if errors.As(err, new(farm.ConfigError)) {
+		return statusUsage
+	}
 	return statusFailed
 }
 

@@ -19,16 +19,20 @@ const maxThreads = 4096
 
 // farmFlags are the flags of every command that runs on the master-worker runtime.
 type farmFlags struct {
-	config farm.Config
-	memory host.Bytes
-	slow   []string
+	config      farm.Config
+	memory      host.Bytes
+	slow, sites []string
 }
 
 func (f *farmFlags) register(flags *pflag.FlagSet) {
 	c := &f.config
 	flags.StringVar(&c.Sched.Policy, "sched", "auto", "how chunks are dealt: "+strings.Join(sched.Policies(), ", "))
 	flags.IntVar(&c.Sched.Chunk, "chunk", 0, "features in a chunk, or in the smallest where sizes vary (default: chosen by the policy)")
+	flags.Float64Var(&c.Sched.Spread, "spread", 1, "for fsc and fac: the standard deviation of a feature's time, over its mean")
+	flags.Float64Var(&c.Sched.RequestCost, "request-cost", 1, "for fsc: the time of a request, over the mean time of a feature")
 	flags.StringVar((*string)(&c.Topology), "topology", string(farm.Master), "who picks the winner: master, tree, elect or space")
+	flags.StringArrayVar(&f.sites, "site", nil, "`NAME=MEMBERS` puts ranks (1-8) or hosts (node*) into a site; repeatable (default: by host name)")
+	flags.BoolVar(&c.Retire, "retire", false, "let workers rest when more of them are not worth using")
 	flags.BoolVar(&c.MasterWorks, "master-works", false, "let rank 0 search too")
 	flags.IntVar(&c.Threads, "threads", 0, "threads on each rank (default: its share of the processors)")
 	flags.Var(&f.memory, "memory", "budget of each rank, such as 1GiB (default: its share of the free memory)")
@@ -44,6 +48,8 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet) (farm.Config, error) {
 	switch {
 	case c.Threads < 0 || c.Threads > maxThreads:
 		return c, fmt.Errorf("--threads %d is out of range: give 1 to %d", c.Threads, maxThreads)
+	case c.Sched.Spread == 0 || c.Sched.RequestCost == 0:
+		return c, errors.New("--spread and --request-cost must be more than 0")
 	case c.StallTimeout < 100*time.Millisecond:
 		return c, errors.New("--stall-timeout must be at least 100ms")
 	case flags.Changed("memory") && c.Memory == 0:
@@ -55,6 +61,13 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet) (farm.Config, error) {
 			return c, fmt.Errorf("--slow: %w", err)
 		}
 		c.Slow = append(c.Slow, s)
+	}
+	for _, text := range f.sites {
+		s, err := farm.ParseSite(text)
+		if err != nil {
+			return c, fmt.Errorf("--site: %w", err)
+		}
+		c.Sites = append(c.Sites, s)
 	}
 	// The goroutine that waits for messages must not keep a computing one from starting.
 	runtime.GOMAXPROCS(max(runtime.NumCPU(), c.Threads) + 1)

@@ -61,6 +61,7 @@ func (t *trainer) record(result *boost.Result, model []byte, ranks int) *record.
 		Version: version(), Started: t.began.UTC().Format(time.RFC3339),
 		Examples: t.plan.Examples, Features: t.plan.Features, Variant: string(t.training.Variant),
 		DataHash: result.DataHash, ModelHash: fmt.Sprintf("%x", sha256.Sum256(model)),
+		Message: times.Message, Worthwhile: times.Worthwhile,
 		Rounds: []record.Round{}, Master: times.Master, Workers: times.Workers,
 	}
 	last := &run.Setup

@@ -41,6 +41,10 @@ type Run struct {
 	DataHash  string `json:"data_sha256"`
 	ModelHash string `json:"model_sha256"`
 
+	// Message is rank 0's time for a request, and Worthwhile the number of workers worth using.
+	Message    float64 `json:"message_s,omitempty"`
+	Worthwhile int     `json:"worthwhile_workers,omitempty"`
+
 	Rounds  []Round       `json:"rounds"`
 	Master  farm.Worker   `json:"master"`
 	Workers []farm.Worker `json:"workers"`

@@ -143,7 +143,12 @@ func (d *driver) dispatch(m comm.Message) error {
 	if err != nil {
 		return err
 	}
-	return d.node.Receive(d.now(), m.From, message)
+	since, round := d.now(), len(d.meter.roundCompute)
+	err = d.node.Receive(since, m.From, message)
+	if message.Kind == protocol.Request && round == len(d.meter.roundCompute) {
+		d.meter.handled(d.now() - since)
+	}
+	return err
 }
 
 func (d *driver) send(to int, tag comm.Tag, data []byte) {

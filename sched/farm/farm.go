@@ -78,6 +78,10 @@ const (
 type Config struct {
 	Sched    sched.Config
 	Topology Topology
+	// Sites overrides the sites that host names suggest.
+	Sites []Site
+	// Retire lets workers rest when more of them are not worth using.
+	Retire bool
 	// MasterWorks gives rank 0 items too. A lone rank always has them.
 	MasterWorks bool
 	// Threads is the number for each rank; zero follows its share of the processors.
@@ -91,7 +95,7 @@ type Config struct {
 }
 
 func (c Config) protocol() protocol.Config {
-	return protocol.Config{Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks}
+	return protocol.Config{Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks, Retire: c.Retire}
 }
 
 // Check reports what is wrong with the configuration for a job of so many ranks.
@@ -111,6 +115,11 @@ var (
 	// The job cannot be closed in good order after it.
 	ErrSilent = errors.New("no sign of life")
 )
+
+// ConfigError is a fault in the Config, or in a file that it names, that shows only once the job has begun.
+type ConfigError struct{ error }
+
+func (e ConfigError) Unwrap() error { return e.error }
 
 // Run runs a job to its end, and returns its record on rank 0. An error on any rank ends all of
 // them: rank 0 returns it, and the others return ErrElsewhere.

@@ -63,6 +63,9 @@ func (l *leader) run() error {
 		l.awaited[rank] = true
 	}
 	l.header = place(l.config, l.hosts)
+	if err := checkSites(l.config.Sites, l.header.Places); err != nil {
+		return err
+	}
 	var data [][]byte
 	if err := l.await(func() (err error) { data, err = l.app.Load(l.header.Places); return err }); err != nil {
 		return err
@@ -75,7 +78,8 @@ func (l *leader) run() error {
 	if err := l.rounds(); err != nil {
 		return l.blame(err)
 	}
-	l.result.Master = l.record(l.header)
+	l.result.Master, l.result.Worthwhile = l.record(l.header), l.node.Advice()
+	l.result.Message = l.meter.messageCost()
 	if l.header.Places[0].Works || l.result.Master.Compute > 0 {
 		l.result.Workers = append(l.result.Workers, l.result.Master)
 	}
@@ -128,6 +132,7 @@ func (l *leader) silent(rank int) error {
 
 func (l *leader) applied(_ []byte, seconds float64) {
 	l.result.Rounds = append(l.result.Rounds, seconds)
+	l.node.SetMessageCost(l.meter.messageCost())
 	if l.app.Progress != nil {
 		l.app.Progress(seconds)
 	}

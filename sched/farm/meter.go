@@ -16,12 +16,26 @@ type meter struct {
 	inRound           float64
 	roundCompute      []float32
 	recent            [4]float64 // the latest rounds' lengths
+	requests          []float64  // the times for the latest requests that did not end a round
 	dealing           bool       // this rank has dealt chunks in this round
 }
 
 func (m *meter) computed(seconds float64) {
 	m.compute += seconds
 	m.inRound += seconds
+}
+
+func (m *meter) handled(seconds float64) {
+	const kept = 63
+	m.requests = append(m.requests[max(0, len(m.requests)-kept+1):], seconds)
+}
+
+// messageCost is a median, as a rank that shares its core may lose it during any request.
+func (m *meter) messageCost() float64 {
+	if len(m.requests) == 0 {
+		return 0
+	}
+	return slices.Sorted(slices.Values(m.requests))[len(m.requests)/2]
 }
 
 func (m *meter) endRound(now float64) (seconds float64) {

@@ -2,7 +2,6 @@ package farm
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/gridboost/gridboost/internal/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
@@ -33,17 +32,9 @@ func place(config Config, hosts []host.Info) *header {
 			Rank: rank, Host: info.Name, Works: works[rank], Workers: workers,
 			Threads: cmp.Or(config.Threads, threads[rank]), Memory: cmp.Or(config.Memory, int64(usable*float64(share))),
 		})
-		h.Sites = append(h.Sites, siteOf(info.Name))
+		h.Sites = append(h.Sites, siteOf(config.Sites, rank, info.Name))
 	}
 	return h
-}
-
-// siteOf is a host's domain, or without one its name less the number at the end.
-func siteOf(hostName string) string {
-	if _, domain, found := strings.Cut(hostName, "."); found {
-		return domain
-	}
-	return cmp.Or(strings.TrimRight(hostName, "0123456789-_"), hostName)
 }
 
 func (h *header) ranks() []protocol.Rank {

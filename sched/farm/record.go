@@ -11,6 +11,10 @@ type Record struct {
 	// Master is rank 0, which is among the Workers too if it worked.
 	Master  Worker
 	Workers []Worker
+	// Message is rank 0's usual time for a request, and Worthwhile the number of workers worth
+	// using at that cost. Each is zero if unknown.
+	Message    float64
+	Worthwhile int
 }
 
 // Worker is one rank's part in a job. Compute, Comm and Wait cover its time from the first round on.

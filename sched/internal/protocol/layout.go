@@ -21,6 +21,8 @@ const (
 	Space Topology = "space"
 )
 
+func (t Topology) hasOneMaster() bool { return t == Master || t == Space }
+
 // Config is the same on all ranks.
 type Config struct {
 	Sched    sched.Config
@@ -29,6 +31,8 @@ type Config struct {
 	MasterWorks bool
 	// PointToPoint sends verdicts to each worker. Only then may workers be lost or admitted.
 	PointToPoint bool
+	// Retire shrinks the pool to the number of workers worth using.
+	Retire bool
 }
 
 // Check reports what is wrong with the configuration.
@@ -41,6 +45,9 @@ func (c Config) Check() error {
 		}
 	default:
 		return fmt.Errorf("unknown topology %q: choose master, tree, elect or space", c.Topology)
+	}
+	if c.Retire && !c.Topology.hasOneMaster() {
+		return errors.New("the " + string(c.Topology) + " topology cannot retire workers: use the master topology")
 	}
 	_, err := sched.NewDealer(c.Sched)
 	return err

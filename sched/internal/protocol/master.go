@@ -34,11 +34,12 @@ type master struct {
 	children []*child
 	byRank   map[int]*child
 
-	plan   Plan
-	round  int
-	open   int // tasks
-	result []byte
-	moves  []move
+	plan    Plan
+	round   int
+	open    int // tasks
+	result  []byte
+	moves   []move
+	adviser adviser
 }
 
 // move is kept items on their way to a new holder, or to the dealer if there is none.
@@ -60,6 +61,9 @@ func (m *master) finished() bool { return m.open == 0 && m.dealer.Left() == 0 }
 func (m *master) begin(round int, plan Plan) {
 	continued := continues(m.plan, plan)
 	m.round, m.plan, m.result = round, plan, nil
+	if !plan.Same {
+		m.dealer.Forget()
+	}
 	for _, c := range m.children {
 		if c.seconds, c.answered = nil, 0; !continued {
 			c.held = nil
@@ -141,6 +145,7 @@ func (m *master) handle(from int, msg Message) (err error) {
 	c.tasks = slices.Delete(c.tasks, 0, 1)
 	c.answered++
 	m.open--
+	m.adviser.count(msg.Seconds)
 	switch {
 	case !done.kept:
 		m.dealer.Observe(sched.Timing{Worker: c.ID, Spans: done.spans, Seconds: msg.Seconds, Elapsed: m.node.now - done.since})

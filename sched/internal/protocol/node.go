@@ -111,6 +111,18 @@ func (n *Node) Admit(now float64, rank int, weight float64) error {
 // The tree and elect topologies must keep to zero once started.
 func (n *Node) SetPool(workers int) { n.root.target = workers }
 
+// SetMessageCost tells rank 0 how many seconds it takes over a request, for Advice.
+func (n *Node) SetMessageCost(seconds float64) { n.root.messageSeconds = seconds }
+
+// Advice is rank 0's estimate of how many workers are worth using. It is zero if unknown, as it
+// is in the topologies without a single master.
+func (n *Node) Advice() int {
+	if !n.config.Topology.hasOneMaster() {
+		return 0
+	}
+	return n.root.adviser.advice()
+}
+
 // Done reports whether the job has ended on this rank.
 func (n *Node) Done() bool { return n.worker.plan.Done }
 

@@ -14,6 +14,8 @@ type root struct {
 	target   int    // the size of the pool; zero for all
 	newcomer bool   // someone has entered the pool since the round began
 	elected  bool
+
+	messageSeconds float64
 }
 
 func (r *root) start(log [][]byte) {
@@ -41,6 +43,10 @@ func (r *root) due() bool { return !r.plan.Done && !r.elected && r.finished() }
 // conclude announces a round's result before applying it, so that all ranks apply side by side.
 func (r *root) conclude(result []byte) error {
 	verdict := Message{Kind: Verdict, Round: r.round, Result: result}
+	r.adviser.endRound(r.plan, r.messageSeconds)
+	if r.node.config.Retire {
+		r.retire()
+	}
 	if r.node.config.Topology != Elect {
 		verdict.Spans = r.replan().Sorted()
 		r.strip(verdict.Spans)

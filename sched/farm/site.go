@@ -1,0 +1,75 @@
+package farm
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Site names the ranks that share fast links. A member is a rank, a range of ranks such as 1-8,
+// or a pattern for host names such as node*.
+type Site struct {
+	Name    string
+	Members []string
+}
+
+// ParseSite reads NAME=MEMBER[,MEMBER...].
+func ParseSite(text string) (Site, error) {
+	name, members, _ := strings.Cut(text, "=")
+	s := Site{strings.TrimSpace(name), strings.Split(members, ",")}
+	for i, member := range s.Members {
+		s.Members[i] = strings.TrimSpace(member)
+		if _, err := path.Match(member, ""); err != nil || s.Name == "" || s.Members[i] == "" {
+			return s, fmt.Errorf("%q is not a name and its ranks or hosts, such as east=1-8 or east=node1*,node2*", text)
+		}
+	}
+	return s, nil
+}
+
+func isMember(member string, rank int, hostName string) bool {
+	from, to, _ := strings.Cut(member, "-")
+	first, errFirst := strconv.Atoi(from)
+	last, errLast := strconv.Atoi(cmp.Or(to, from))
+	if errFirst == nil && errLast == nil {
+		return first <= rank && rank <= last
+	}
+	short, _, _ := strings.Cut(hostName, ".")
+	return slices.ContainsFunc([]string{hostName, short}, func(name string) bool {
+		matches, _ := path.Match(member, name) // a bad pattern matches nothing
+		return matches
+	})
+}
+
+// siteOf is the first site that the rank is a member of. Failing that, it is the host's domain,
+// or without one its name less the number at the end.
+func siteOf(sites []Site, rank int, hostName string) string {
+	for _, s := range sites {
+		if slices.ContainsFunc(s.Members, func(member string) bool { return isMember(member, rank, hostName) }) {
+			return s.Name
+		}
+	}
+	if _, err := netip.ParseAddr(hostName); err == nil {
+		return hostName[:strings.LastIndexAny(hostName, ".:")]
+	}
+	if _, domain, found := strings.Cut(hostName, "."); found {
+		return domain
+	}
+	return cmp.Or(strings.TrimRight(hostName, "0123456789-_"), hostName)
+}
+
+// checkSites refuses a member that matches no rank, as that is a slip of the pen.
+func checkSites(sites []Site, places []Place) error {
+	for _, s := range sites {
+		for _, member := range s.Members {
+			if !slices.ContainsFunc(places, func(p Place) bool { return isMember(member, p.Rank, p.Host) }) {
+				return ConfigError{fmt.Errorf("site %s: %q matches none of the %d ranks, or their hosts (the last is %s)",
+					s.Name, member, len(places), places[len(places)-1].Host)}
+			}
+		}
+	}
+	return nil
+}

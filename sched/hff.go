@@ -1,0 +1,164 @@
+package sched
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+)
+
+// fragment is a span with the time that it took.
+type fragment struct {
+	Span
+	seconds float64
+}
+
+// part is some of the fragment's items, with their share of its time.
+func (f fragment) part(s Span) fragment {
+	return fragment{s, f.seconds * float64(s.Len()) / float64(f.Len())}
+}
+
+func heaviestFirst(a, b fragment) int {
+	return cmp.Or(cmp.Compare(b.seconds, a.seconds), a.From-b.From)
+}
+
+// hff deals the heaviest fragments first. Items that were never timed come before them, in fixed chunks.
+type hff struct {
+	fixed
+	factor bool // split the heavy fragments and group the light ones
+
+	known, fresh []fragment
+	untimed      int   // items at the head of the queue
+	sizes        []int // of the chunks after them
+}
+
+func (h *hff) observe(t Timing) {
+	for i, span := range t.Spans[:min(len(t.Spans), len(t.Seconds))] {
+		h.fresh = append(h.fresh, fragment{span, t.Seconds[i]})
+	}
+}
+
+func (h *hff) forget() { h.known, h.fresh = nil, nil }
+
+func spansOf(fragments []fragment) (spans Spans) {
+	for _, f := range fragments {
+		spans = append(spans, f.Span)
+	}
+	return spans
+}
+
+// divide cuts the fragments at the edges of the sorted spans.
+func divide(fragments []fragment, spans Spans) (outside, inside []fragment) {
+	for _, f := range fragments {
+		out, in := Spans{f.Span}.Without(spans)
+		for _, s := range out {
+			outside = append(outside, f.part(s))
+		}
+		for _, s := range in {
+			inside = append(inside, f.part(s))
+		}
+	}
+	return outside, inside
+}
+
+func (h *hff) begin(d *Dealer) {
+	h.fixed.begin(d)
+	older, _ := divide(h.known, spansOf(h.fresh).Sorted())
+	h.known, h.fresh = append(older, h.fresh...), nil
+
+	_, timed := divide(h.known, d.queue.Sorted())
+	d.queue, _ = d.queue.Without(spansOf(timed).Sorted())
+	h.untimed, h.sizes = d.queue.Len(), nil
+	for _, chunk := range h.chunks(timed, d) {
+		spans := spansOf(chunk)
+		d.queue, h.sizes = append(d.queue, spans...), append(h.sizes, spans.Len())
+	}
+}
+
+func (h *hff) size(*Dealer, Worker) (size int) {
+	if h.untimed > 0 {
+		size = min(h.untimed, h.items)
+		h.untimed -= size
+		return size
+	}
+	size, h.sizes = h.sizes[0], h.sizes[1:]
+	return size
+}
+
+func (h *hff) chunks(fragments []fragment, d *Dealer) [][]fragment {
+	if h.factor && len(fragments) > 0 {
+		return refactor(fragments, len(d.workers))
+	}
+	slices.SortFunc(fragments, heaviestFirst)
+	return slices.Collect(slices.Chunk(fragments, 1))
+}
+
+// refactor splits what takes longer than the ideal time, and groups the rest up to that time.
+func refactor(fragments []fragment, workers int) [][]fragment {
+	var times []float64
+	for _, f := range fragments {
+		times = append(times, f.seconds)
+	}
+	ideal, deviation := secondsOf(fragments)/float64(workers), 0.0
+	if len(times) > 1 {
+		deviation = stat.StdDev(times, nil)
+	}
+	var parts []fragment
+	for _, f := range fragments {
+		n := 1
+		if f.seconds > ideal {
+			n = int(min(float64(f.Len()), math.Ceil(partsNeeded(f.seconds, deviation, ideal, workers)-1e-9)))
+		}
+		for i := range n {
+			parts = append(parts, f.part(Span{f.From + i*f.Len()/n, f.From + (i+1)*f.Len()/n}))
+		}
+	}
+	slices.SortFunc(parts, heaviestFirst)
+	return group(parts, workers, ideal)
+}
+
+// partsNeeded brings a fragment under the ideal time, allowing for the slowest of so many workers.
+func partsNeeded(seconds, deviation, ideal float64, workers int) float64 {
+	return (seconds + deviation*math.Sqrt(float64(workers)/2)) / ideal
+}
+
+// group puts each of the sorted fragments into the lightest of one group a worker. What would
+// take that over the limit stays alone, and evens out the end of the round.
+func group(sorted []fragment, workers int, limit float64) (groups [][]fragment) {
+	type bin struct {
+		members []fragment
+		seconds float64
+	}
+	heap := make([]bin, min(workers, len(sorted)))
+	for _, f := range sorted {
+		if len(heap[0].members) > 0 && heap[0].seconds+f.seconds > limit {
+			groups = append(groups, []fragment{f})
+			continue
+		}
+		heap[0] = bin{append(heap[0].members, f), heap[0].seconds + f.seconds}
+		for at, child := 0, 1; child < len(heap); at, child = child, 2*child+1 {
+			if child+1 < len(heap) && heap[child+1].seconds < heap[child].seconds {
+				child++
+			}
+			if heap[at].seconds <= heap[child].seconds {
+				break
+			}
+			heap[at], heap[child] = heap[child], heap[at]
+		}
+	}
+	for _, b := range heap {
+		if len(b.members) > 0 {
+			groups = append(groups, b.members)
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b []fragment) int { return cmp.Compare(secondsOf(b), secondsOf(a)) })
+	return groups
+}
+
+func secondsOf(fragments []fragment) (sum float64) {
+	for _, f := range fragments {
+		sum += f.seconds
+	}
+	return sum
+}

@@ -1,0 +1,75 @@
+package sched
+
+import (
+	"cmp"
+	"slices"
+)
+
+// byFragment is hff for kept items. Workers that took longer than the ideal time give their
+// heaviest fragments to those that took less; all other fragments stay where they are prepared.
+type byFragment struct{ split bool }
+
+func (b byFragment) propose(holdings []Holding) (moves []Move, saving float64) {
+	loads, order, ideal := make([]float64, len(holdings)), make([]int, len(holdings)), 0.0
+	for i, h := range holdings {
+		if len(h.Seconds) != len(h.Spans) {
+			return nil, 0
+		}
+		loads[i], order[i] = Timing{Seconds: h.Seconds}.Compute(), i
+		ideal += loads[i] / float64(len(holdings))
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(loads[b], loads[a]) })
+	before := loads[order[0]]
+
+	var offered []fragment
+	for newGiver := true; len(order) > 1 && loads[order[0]] > ideal; {
+		from, to := order[0], order[len(order)-1]
+		if newGiver {
+			offered = fragmentsOf(holdings[from])
+		}
+		var given []fragment
+		if given, offered = b.take(offered, min(loads[from]-ideal, ideal-loads[to])); len(given) > 0 {
+			loads[from], loads[to] = loads[from]-secondsOf(given), loads[to]+secondsOf(given)
+			moves = append(moves, Move{spansOf(given), from, to})
+		}
+		if newGiver = loads[from]-ideal <= ideal-loads[to]; newGiver {
+			order = order[1:]
+		} else {
+			order = order[:len(order)-1]
+		}
+	}
+	if after := slices.Max(loads); before >= after*(1+leastSaving) {
+		return moves, before - after
+	}
+	return nil, 0
+}
+
+func fragmentsOf(h Holding) (fragments []fragment) {
+	for i, span := range h.Spans {
+		fragments = append(fragments, fragment{span, h.Seconds[i]})
+	}
+	slices.SortFunc(fragments, heaviestFirst)
+	return fragments
+}
+
+// take picks fragments, in order, up to so many seconds.
+func (b byFragment) take(fragments []fragment, seconds float64) (taken, rest []fragment) {
+	for _, f := range fragments {
+		items := f.Len()
+		if f.seconds > seconds || f.seconds == 0 {
+			if items = 0; b.split && seconds > 0 && f.seconds > 0 {
+				items = int(float64(f.Len()) * seconds / f.seconds)
+			}
+		}
+		if items > 0 {
+			part := f.part(Span{f.From, f.From + items})
+			taken, seconds = append(taken, part), seconds-part.seconds
+		}
+		if items < f.Len() {
+			rest = append(rest, f.part(Span{f.From + items, f.To}))
+		}
+	}
+	return taken, rest
+}
+
+func (byFragment) moved([]Holding, []Move) {}
