@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"strconv"
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
@@ -120,10 +121,17 @@ func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Exa
 			}
 			return job, err
 		},
-		Progress: func(seconds float64) {
+		Identity: func() map[string]string {
+			return map[string]string{
+				"the job": "train", "the data": dataHash, "the feature set": r.Features, "the normalization": string(r.Normalize),
+				"the variant": string(r.Variant), "no-reuse": strconv.FormatBool(r.NoReuse),
+			}
+		},
+		Progress: func(seconds float64) error {
 			if votes := job.Votes(); t.OnRound != nil && job.Stop() != StopChance {
 				t.OnRound(len(votes), votes[len(votes)-1], seconds)
 			}
+			return nil
 		},
 	})
 	if err != nil || c.Rank() != 0 {

@@ -68,3 +68,13 @@ type Comm interface {
 	// Abort ends the job on all ranks with the given exit status. It need not return.
 	Abort(status int)
 }
+
+// Elastic is a Comm whose ranks may go and come. Messages to a dead rank vanish, and Bcast is not to be used.
+type Elastic interface {
+	Comm
+	// Spawn starts more ranks of this program, numbered from Size on. Only rank 0 may call it, and
+	// only rank 0 can exchange messages with them. It may take seconds, and may start fewer if it fails.
+	Spawn(ranks int) error
+	// Abandon says that a rank, which may be this one, will not take part in closing the job.
+	Abandon(rank int)
+}

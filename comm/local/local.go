@@ -33,11 +33,12 @@ type Comm struct {
 	failure error
 }
 
-var _ comm.Comm = (*Comm)(nil)
+var _ comm.Elastic = (*Comm)(nil)
 
 type job struct {
 	mutex sync.Mutex
 	ranks []*Comm
+	spawn func(*Comm)
 }
 
 type link struct {
@@ -52,25 +53,53 @@ type envelope struct {
 
 // New returns the ranks of a new job, in order.
 func New(size int) []*Comm {
-	shared := &job{ranks: make([]*Comm, size)}
-	for rank := range shared.ranks {
-		shared.ranks[rank] = &Comm{job: shared, rank: rank, changed: make(chan struct{}, 1), links: map[int]link{}}
-	}
-	return slices.Clone(shared.ranks)
+	return slices.Clone(new(job).grow(size))
 }
+
+func (j *job) grow(more int) (added []*Comm) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	for range more {
+		j.ranks = append(j.ranks, &Comm{job: j, rank: len(j.ranks), changed: make(chan struct{}, 1), links: map[int]link{}})
+	}
+	return j.ranks[len(j.ranks)-more:]
+}
+
+func (j *job) members() []*Comm {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	return j.ranks
+}
+
+// OnSpawn says how Spawn starts a new rank. Call it before the job begins.
+func (c *Comm) OnSpawn(start func(*Comm)) { c.job.spawn = start }
+
+// Spawn implements comm.Elastic.
+func (c *Comm) Spawn(ranks int) error {
+	if c.job.spawn == nil || c.rank != 0 {
+		return errors.New("only a job under a launcher can start more ranks")
+	}
+	for _, added := range c.job.grow(ranks) {
+		c.job.spawn(added)
+	}
+	return nil
+}
+
+// Abandon implements comm.Elastic. There is nothing to close.
+func (*Comm) Abandon(int) {}
 
 // Rank implements comm.Comm.
 func (c *Comm) Rank() int { return c.rank }
 
 // Size implements comm.Comm.
-func (c *Comm) Size() int { return len(c.job.ranks) }
+func (c *Comm) Size() int { return len(c.job.members()) }
 
 // Send implements comm.Comm.
 func (c *Comm) Send(to int, tag comm.Tag, data []byte) error {
 	if err := rules.CheckSend(to, tag, c.Size()); err != nil {
 		return err
 	}
-	return c.post(c.job.ranks[to:to+1], tag, data)
+	return c.post(c.job.members()[to:to+1], tag, data)
 }
 
 // Bcast implements comm.Comm.
@@ -78,7 +107,7 @@ func (c *Comm) Bcast(data []byte) error {
 	if err := rules.CheckBcast(c.rank); err != nil {
 		return err
 	}
-	return c.post(c.job.ranks[1:], comm.Broadcast, data)
+	return c.post(c.job.members()[1:], comm.Broadcast, data)
 }
 
 func (c *Comm) post(receivers []*Comm, tag comm.Tag, data []byte) error {

@@ -7,12 +7,14 @@ import (
 	"io"
 	"runtime"
 	"runtime/debug"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -21,6 +23,7 @@ const (
 	statusDone   = 0
 	statusFailed = 1
 	statusUsage  = 2
+	statusSaved  = 75 // stopped early with a checkpoint
 )
 
 // statusError is an error that chooses the exit status.
@@ -46,6 +49,8 @@ type process struct {
 	launch         mpi.Launch
 	launched       bool
 	began          time.Time
+	statusFile     string
+	concluded      bool
 }
 
 // Main runs the command and returns its exit status. Call it from the main goroutine.
@@ -71,17 +76,46 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 }
 
 func (p *process) exit(err error) int {
-	if err == nil || errors.Is(err, farm.ErrElsewhere) {
-		return statusDone // rank 0's status is the job's
-	}
-	fmt.Fprintf(p.stderr, "gridboost: %v\n", err)
-	if p.launch.Rank != 0 {
+	status := p.conclude(err)
+	if status != statusDone && p.launch.Rank != 0 {
 		time.Sleep(time.Second) // or the launcher may end rank 0 before it has spoken
 	}
-	if chosen, is := errors.AsType[statusError](err); is {
-		return chosen.status
+	return status
+}
+
+// conclude tells the outcome, once, and returns the exit status.
+func (p *process) conclude(err error) int {
+	status := statusOf(err)
+	if !p.concluded {
+		if p.concluded = true; status != statusDone {
+			fmt.Fprintf(p.stderr, "gridboost: %v\n", err)
+		}
+		if err := p.writeStatus(strconv.Itoa(status)); err != nil && status == statusDone {
+			fmt.Fprintf(p.stderr, "gridboost: %v\n", err)
+		}
 	}
-	if errors.As(err, new(farm.ConfigError)) {
+	return status
+}
+
+func (p *process) writeStatus(text string) error {
+	if p.statusFile == "" || p.launch.Rank != 0 {
+		return nil
+	}
+	return safefile.WriteBytes(p.statusFile, []byte(text+"\n"))
+}
+
+func statusOf(err error) int {
+	chosen, chose := errors.AsType[statusError](err)
+	switch {
+	case err == nil || errors.Is(err, farm.ErrElsewhere):
+		return statusDone // rank 0's status is the job's
+	case errors.As(err, new(*farm.SavedError)):
+		return statusSaved
+	case errors.Is(err, farm.ErrInterrupted):
+		return statusFailed
+	case chose:
+		return chosen.status
+	case errors.As(err, new(farm.ConfigError)):
 		return statusUsage
 	}
 	return statusFailed

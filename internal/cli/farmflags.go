@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,8 @@ type farmFlags struct {
 	config      farm.Config
 	memory      host.Bytes
 	slow, sites []string
+	timeLimit   durationFlag
+	statusFile  string
 }
 
 func (f *farmFlags) register(flags *pflag.FlagSet) {
@@ -38,18 +41,53 @@ func (f *farmFlags) register(flags *pflag.FlagSet) {
 	flags.Var(&f.memory, "memory", "budget of each rank, such as 1GiB (default: its share of the free memory)")
 	flags.Lookup("memory").DefValue = "0"
 	flags.StringArrayVar(&f.slow, "slow", nil, "for experiments: `RANK:FACTOR[@ROUND]` makes a rank take longer; repeatable")
-	flags.DurationVar(&c.StallTimeout, "stall-timeout", 30*time.Second, "how long a rank may give no sign of life")
+	c.StallTimeout, c.Checkpoints.Every = 30*time.Second, 30*time.Second
+	flags.StringVar(&c.Checkpoints.Path, "checkpoint", "", "save to this `file`, and resume from it if it exists")
+	flags.Var((*durationFlag)(&c.Checkpoints.Every), "checkpoint-every", "the time between checkpoints; 0s is every round")
+	flags.Var(&f.timeLimit, "time-limit", "save and stop with status 75 after this long, such as 55m")
+	flags.BoolVar(&c.Survive, "survive", false, "carry on when workers die or stall")
+	flags.Var((*durationFlag)(&c.StallTimeout), "stall-timeout", "how long a rank may give no sign of life")
+	flags.StringVar(&f.statusFile, "status-file", "", "a `file` that reads \"running\", and at the end the exit status")
+	flags.IntVar(&c.Workers, "workers", 0, "use this many workers, and let the other ranks rest (default: all)")
+	flags.StringVar(&c.WorkersFile, "workers-file", "", "watch this `file` for a new number of workers")
 }
 
-// resolve checks the flags, and fits the Go runtime to them.
-func (f *farmFlags) resolve(flags *pflag.FlagSet) (farm.Config, error) {
+// outputs lists the files that the runtime writes, but for the status file.
+func (f *farmFlags) outputs() []namedPath {
+	if path := f.config.Checkpoints.Path; path != "" {
+		return []namedPath{{"--checkpoint", path}, {"the checkpoint before --checkpoint", path + ".prev"}}
+	}
+	return nil
+}
+
+// claimStatusFile starts the status file, so that it also tells of bad flags. It must be none of the job's other files.
+func (p *process) claimStatusFile(f *farmFlags, others []namedPath) error {
+	if f.statusFile == "" || p.launch.Rank != 0 {
+		return nil
+	}
+	if err := checkOutputs(slices.Concat(others, f.outputs(), []namedPath{{"--workers-file", f.config.WorkersFile}}), namedPath{"--status-file", f.statusFile}); err != nil {
+		return err
+	}
+	p.statusFile = f.statusFile
+	return p.writeStatus("running")
+}
+
+// resolve checks the flags, and fits the Go runtime to them. An interrupted job is saved beside out, if nowhere else.
+func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, error) {
 	c := f.config
+	c.Checkpoints.Rescue = rescuePath(out)
 	c.Memory = int64(f.memory)
 	switch {
 	case c.Threads < 0 || c.Threads > maxThreads:
 		return c, fmt.Errorf("--threads %d is out of range: give 1 to %d", c.Threads, maxThreads)
 	case c.Sched.Spread == 0 || c.Sched.RequestCost == 0:
 		return c, errors.New("--spread and --request-cost must be more than 0")
+	case c.Checkpoints.Path == "" && flags.Changed("checkpoint-every"):
+		return c, errors.New("--checkpoint-every needs --checkpoint")
+	case c.Checkpoints.Path == "" && c.Checkpoints.Rescue == "" && f.timeLimit > 0:
+		return c, errors.New("--time-limit needs --checkpoint, or the work would be lost")
+	case flags.Changed("workers") && c.Workers < 1:
+		return c, errors.New("--workers must be at least 1")
 	case c.StallTimeout < 100*time.Millisecond:
 		return c, errors.New("--stall-timeout must be at least 100ms")
 	case flags.Changed("memory") && c.Memory == 0:
@@ -71,5 +109,6 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet) (farm.Config, error) {
 	}
 	// The goroutine that waits for messages must not keep a computing one from starting.
 	runtime.GOMAXPROCS(max(runtime.NumCPU(), c.Threads) + 1)
+	f.config = c
 	return c, nil
 }

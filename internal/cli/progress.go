@@ -107,6 +107,11 @@ func (p *progress) clear() {
 	}
 }
 
+func (p *progress) notice(text string) {
+	p.clear()
+	fmt.Fprintln(p.out, text)
+}
+
 func (p *progress) finish(result *boost.Result, began time.Time) {
 	reason := map[boost.Stop]string{
 		boost.StopTarget: "the target error is reached", boost.StopPerfect: "a stump makes no mistake",

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -12,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // trainer is the train command.
@@ -62,6 +64,9 @@ threads, policy, kernel or memory.`,
 }
 
 func (t *trainer) run(command *cobra.Command, _ []string) error {
+	if err := t.claimStatusFile(&t.farm, append(t.data.inputs(), t.outputs()...)); err != nil {
+		return badInput(err)
+	}
 	if err := t.resolveFlags(command); err != nil {
 		return badInput(err)
 	}
@@ -72,14 +77,12 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 		t.plan = &plan
 		progress.plan(plan, t.set)
 	}
-	return t.together(func(c comm.Comm) error {
-		if err := t.training.Farm.Check(c.Size()); err != nil && c.Rank() == 0 {
-			return badInput(err)
-		}
-		result, err := boost.TrainImages(command.Context(), c, t.training, t.load)
+	t.training.Farm.Notice = progress.notice
+	return t.onFarm(command.Context(), &t.farm, func(ctx context.Context, c comm.Comm) error {
+		result, err := boost.TrainImages(ctx, c, t.training, t.load)
 		progress.clear()
 		switch {
-		case c.Rank() != 0:
+		case c.Rank() != 0 || errors.Is(err, farm.ErrInterrupted):
 			return err
 		case err != nil && t.plan == nil && (t.set != nil || t.training.Check() != nil):
 			return badInput(err) // it came from checking the data against the settings
@@ -102,7 +105,7 @@ func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
 	if flags.Changed("rounds") && t.training.Rounds < 1 {
 		return errors.New("--rounds must be at least 1")
 	}
-	if t.training.Farm, err = t.farm.resolve(flags); err != nil {
+	if t.training.Farm, err = t.farm.resolve(flags, t.out); err != nil {
 		return err
 	}
 	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
@@ -114,8 +117,12 @@ func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
 	return everywhere.Check()
 }
 
+func (t *trainer) outputs() []namedPath {
+	return []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
+}
+
 func (t *trainer) load() (*boost.Examples, error) {
-	err := checkOutputs(t.data.inputs(), namedPath{"--out", t.out}, namedPath{"--report", t.report}, namedPath{"--picture", t.picture})
+	err := checkOutputs(t.data.inputs(), append(t.outputs(), t.farm.outputs()...)...)
 	if err != nil {
 		return nil, badInput(err)
 	}

@@ -61,11 +61,11 @@ func (t *trainer) record(result *boost.Result, model []byte, ranks int) *record.
 		Version: version(), Started: t.began.UTC().Format(time.RFC3339),
 		Examples: t.plan.Examples, Features: t.plan.Features, Variant: string(t.training.Variant),
 		DataHash: result.DataHash, ModelHash: fmt.Sprintf("%x", sha256.Sum256(model)),
-		Message: times.Message, Worthwhile: times.Worthwhile,
+		ResumedFrom: times.Resumed, Lost: times.Lost, Message: times.Message, Worthwhile: times.Worthwhile,
 		Rounds: []record.Round{}, Master: times.Master, Workers: times.Workers,
 	}
 	last := &run.Setup
-	for i, seconds := range times.Rounds {
+	for i, seconds := range append(make([]float64, times.Resumed), times.Rounds...) {
 		if i == len(result.Votes) { // a round in which nothing beat chance
 			*last += seconds
 			break

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,21 +14,46 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
+// onFarm is together for a job on the master-worker runtime, which a signal or a time limit can stop.
+func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(ctx context.Context, c comm.Comm) error) error {
+	ctx = p.interruptible(ctx, time.Duration(f.timeLimit))
+	start := mpi.Init
+	if f.config.Elastic() {
+		start = mpi.InitElastic
+	}
+	if f.config.Survive && p.launched && !mpi.Recovers() {
+		fmt.Fprintln(p.stderr, "this launcher will end the job if a rank dies; --survive needs mpirun --enable-recovery (Open MPI 4) or --with-ft ulfm (5)")
+	}
+	return p.within(start, func(c comm.Comm) error {
+		if err := f.config.Check(c.Size()); err != nil && c.Rank() == 0 {
+			return badInput(err)
+		}
+		err := job(ctx, c)
+		if saved, is := errors.AsType[*farm.SavedError](err); is && saved.Rounds > 0 && f.config.Checkpoints.Path == "" {
+			err = fmt.Errorf("%w: add --checkpoint %s to go on", err, saved.Path)
+		}
+		return err
+	})
+}
+
 // together runs a job on all ranks. Without a launcher there is one, and MPI is not started.
 // The job saves its results before it returns, as leaving MPI can fail.
-func (p *process) together(job func(c comm.Comm) error) error {
+func (p *process) together(job func(c comm.Comm) error) error { return p.within(mpi.Init, job) }
+
+func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm) error) error {
 	if !p.launched {
 		return job(local.New(1)[0])
 	}
-	world, err := mpi.Init()
+	world, err := start()
 	if err != nil {
 		return badInput(err)
 	}
 	err = job(world)
 	orderly := err == nil || errors.Is(err, farm.ErrElsewhere) || world.Rank() == 0 && !errors.Is(err, farm.ErrSilent)
 	if orderly {
-		if closing := world.Close(); err == nil {
-			return closing
+		p.conclude(err)
+		if closing := world.Close(); closing != nil && err == nil {
+			fmt.Fprintf(p.stderr, "the job is done, but MPI did not close in good order: %v\n", closing)
 		}
 		return err
 	}
@@ -35,8 +61,8 @@ func (p *process) together(job func(c comm.Comm) error) error {
 	if world.Rank() > 1 {
 		time.Sleep(2 * time.Second)
 	}
-	fmt.Fprintf(p.ownStderr, "gridboost: %v\n", err)
-	world.Abort(statusFailed)
+	p.stderr = p.ownStderr
+	world.Abort(p.conclude(err))
 	return err
 }
 

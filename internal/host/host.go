@@ -11,6 +11,7 @@ import (
 // Info is what one rank may use on its host.
 type Info struct {
 	Name string `json:"name"`
+	PID  int    `json:"pid"`
 	// CPUs is the affinity mask.
 	CPUs []int `json:"cpus"`
 	// CPUQuota is the control group's limit in processors, or 0 if it has none.
@@ -38,7 +39,7 @@ func Probe() Info {
 	} else {
 		memory = max(memory, 1) // none left is not unknown
 	}
-	return Info{Name: name, CPUs: cpus, CPUQuota: cpuQuota(root), Memory: memory}
+	return Info{Name: name, PID: os.Getpid(), CPUs: cpus, CPUQuota: cpuQuota(root), Memory: memory}
 }
 
 // Threads says how many threads each rank should run, which is at least one. Every processor

@@ -20,6 +20,7 @@ type Run struct {
 	Imbalance   float64 `json:"imbalance"`
 	Stop        string  `json:"stop"`
 	ResumedFrom int     `json:"resumed_from"`
+	Lost        []int   `json:"lost_ranks,omitempty"`
 
 	Ranks       int             `json:"ranks"`
 	Threads     int             `json:"threads"`

@@ -15,25 +15,34 @@ import (
 
 // The driver's own messages. Lower tags are the kinds of package protocol.
 const (
-	tagIntro    comm.Tag = 100 + iota // to rank 0: the sender's host
-	tagHeader                         // from rank 0: places, and the sizes of the data
-	tagPiece                          // from rank 0: some of the data
-	tagAlive                          // a sign of life
-	tagFailure                        // to rank 0: the text of an error
-	tagFarewell                       // to rank 0: the sender's record
-	tagExit                           // from rank 0: leave, with exitDone or exitFailed
+	tagIntro     comm.Tag = 100 + iota // to rank 0: the sender's host
+	tagHeader                          // from rank 0: places, and the sizes of the data
+	tagPiece                           // from rank 0: some of the data
+	tagAlive                           // a sign of life
+	tagFailure                         // to rank 0: the text of an error
+	tagFarewell                        // to rank 0: the sender's record
+	tagExit                            // from rank 0: leave, with an ending
+	tagInterrupt                       // to rank 0: save and stop, and why
+	tagParting                         // to rank 0: go on without the sender, and why
+	tagPause                           // from rank 0: it may be silent for a while
 )
 
-const (
-	exitDone byte = iota
-	exitFailed
-)
+// ending is how a job has ended.
+type ending struct {
+	Failed bool
+	Lost   []casualty
+}
 
 // role is what differs between rank 0 and the others.
 type role interface {
 	// control takes one of the driver's own messages.
 	control(m comm.Message) error
+	// heard comes before each message, and tick after each wait.
+	heard(rank int) error
+	tick()
 	silent(rank int) error
+	// begin follows the start of the state machines.
+	begin() error
 	// applied follows each round.
 	applied(result []byte, seconds float64)
 }
@@ -49,10 +58,12 @@ type driver struct {
 	watch  watch
 	start  time.Time
 
-	job   Job
-	node  *protocol.Node
-	early []comm.Message // for the node, before there is one
-	fault error          // from an effect, which cannot return it
+	job      Job
+	node     *protocol.Node
+	replayed [][]byte       // the results that the job had applied when the node was made
+	started  bool           // the node has
+	early    []comm.Message // for the node, before that
+	fault    error          // from an effect, which cannot return it
 
 	busy     bool
 	finished chan func() error
@@ -80,6 +91,12 @@ func (d *driver) until(condition func() bool) error {
 	return d.fault
 }
 
+// untilRegardless is until for the last messages of a job, which go on when its context has ended.
+func (d *driver) untilRegardless(condition func() bool) error {
+	d.ctx = context.WithoutCancel(d.ctx)
+	return d.until(condition)
+}
+
 func (d *driver) step() error {
 	if d.ctx.Err() != nil {
 		return context.Cause(d.ctx)
@@ -97,7 +114,11 @@ func (d *driver) step() error {
 	case errors.Is(err, comm.ErrDeadline) || errors.Is(err, comm.ErrWoken):
 		err = nil
 	}
-	return cmp.Or(err, d.keepWatch())
+	if err != nil {
+		return err
+	}
+	d.role.tick()
+	return d.keepWatch()
 }
 
 // timed counts handle as communication, unless the rank is computing meanwhile.
@@ -132,10 +153,13 @@ func (d *driver) dispatch(m comm.Message) error {
 		m.Tag, m.Data = comm.Tag(m.Data[last]), m.Data[:last]
 	}
 	d.watch.heard(m.From, d.now())
+	if err := d.role.heard(m.From); err != nil {
+		return err
+	}
 	switch {
 	case m.Tag >= tagIntro:
 		return d.role.control(m)
-	case d.node == nil:
+	case !d.started:
 		d.early = append(d.early, m)
 		return nil
 	}
@@ -191,15 +215,20 @@ func (d *driver) await(work func() error) error {
 	return d.until(func() bool { return !d.busy })
 }
 
-// open makes this rank's copy of the job, and starts its state machines.
-func (d *driver) open(h *header, data [][]byte) error {
+// open makes this rank's copy of the job, brings it up to the log, and makes its state machines.
+func (d *driver) open(h *header, data, log [][]byte) error {
 	rank := d.comm.Rank()
+	place := h.Places[rank]
 	layout, err := protocol.NewLayout(d.config.protocol(), h.ranks())
 	if err != nil {
 		return err
 	}
 	err = d.await(func() (err error) {
-		d.job, err = d.app.Open(data, h.Places[rank])
+		d.job, err = d.app.Open(data, place)
+		// A job that is now to end sooner leaves the rest of the log unused.
+		for i := 0; err == nil && i < len(log) && !d.job.Plan().Done; i++ {
+			d.replayed, err = log[:i+1], d.job.Apply(log[i])
+		}
 		return err
 	})
 	if err != nil {
@@ -212,7 +241,11 @@ func (d *driver) open(h *header, data [][]byte) error {
 
 // rounds runs the job to its end.
 func (d *driver) rounds() error {
-	if err := d.node.Start(d.now(), nil); err != nil {
+	if err := d.node.Start(d.now(), d.replayed); err != nil {
+		return err
+	}
+	d.started = true
+	if err := d.role.begin(); err != nil {
 		return err
 	}
 	for _, m := range d.early {
@@ -224,7 +257,7 @@ func (d *driver) rounds() error {
 	return d.until(d.node.Done)
 }
 
-func encode[T host.Info | header | Worker](value T) []byte {
+func encode[T host.Info | header | Worker | ending | checkpoint](value T) []byte {
 	data, _ := json.Marshal(value) // these types hold nothing that can fail
 	return data
 }

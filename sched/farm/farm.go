@@ -55,8 +55,11 @@ type App struct {
 	Load func(places []Place) ([][]byte, error)
 	// Open runs on every rank. It must not change the data.
 	Open func(data [][]byte, place Place) (Job, error)
-	// Progress, if set, is called on rank 0 after each round.
-	Progress func(seconds float64)
+	// Progress, if set, is called on rank 0 after each round. Its error ends the job.
+	Progress func(seconds float64) error
+	// Identity, if set, is called after Load. It names all that decides the job's results, so that
+	// the checkpoint of another job is refused. The default is a hash of the data.
+	Identity func() map[string]string
 }
 
 // Topology says who picks a round's result.
@@ -92,20 +95,47 @@ type Config struct {
 	Slow []Slowdown
 	// StallTimeout is how long a rank may give no sign of life; zero means 30 seconds.
 	StallTimeout time.Duration
+	// Survive carries on without a worker that is silent for that long. The Comm must be a comm.Elastic,
+	// unless its ranks cannot block each other.
+	Survive bool
+	// Workers is the number of workers to use, while the other ranks rest; zero means all.
+	Workers int
+	// WorkersFile is watched for a new such number. If the ranks are too few, more are spawned.
+	WorkersFile string
+	Checkpoints Checkpoints
+	// Notice, if set, is told on rank 0 of what a user should know, such as a lost worker.
+	Notice func(text string)
+}
+
+// Elastic reports whether ranks may go or come, so that the job needs a comm.Elastic.
+func (c Config) Elastic() bool { return c.Survive || c.WorkersFile != "" }
+
+func (c Config) notice(text string) {
+	if c.Notice != nil {
+		c.Notice(text)
+	}
 }
 
 func (c Config) protocol() protocol.Config {
-	return protocol.Config{Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks, Retire: c.Retire}
+	return protocol.Config{
+		Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks,
+		PointToPoint: c.Elastic(), Retire: c.Retire,
+	}
 }
 
 // Check reports what is wrong with the configuration for a job of so many ranks.
 func (c Config) Check(ranks int) error {
 	for _, s := range c.Slow {
-		if s.Rank >= ranks {
+		if s.Rank >= ranks && !c.Elastic() {
 			return fmt.Errorf("rank %d cannot be slowed: the ranks are 0 to %d", s.Rank, ranks-1)
 		}
 	}
-	return c.protocol().Check()
+	if c.Workers < 0 || c.Workers > maxWorkers {
+		return fmt.Errorf("%d workers are out of range: the limit is %d", c.Workers, maxWorkers)
+	}
+	p := c.protocol()
+	p.Retire = p.Retire || c.Workers > 0
+	return p.Check()
 }
 
 var (
@@ -122,7 +152,8 @@ type ConfigError struct{ error }
 func (e ConfigError) Unwrap() error { return e.error }
 
 // Run runs a job to its end, and returns its record on rank 0. An error on any rank ends all of
-// them: rank 0 returns it, and the others return ErrElsewhere.
+// them: rank 0 returns it, and the others return ErrElsewhere. An interrupted job that can be
+// resumed returns a *SavedError.
 func Run(ctx context.Context, c comm.Comm, config Config, app App) (*Record, error) {
 	if err := config.Check(c.Size()); err != nil {
 		if c.Rank() != 0 {

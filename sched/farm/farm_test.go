@@ -2,6 +2,7 @@ package farm_test
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,11 +37,12 @@ func (h hooked) Work(items sched.Spans) ([]byte, error) {
 
 // trial is a job on ranks in this process.
 type trial struct {
-	comms  []*local.Comm
-	config farm.Config
-	plans  []farm.Plan
-	data   [][]byte
-	hook   func(rank, round int) error
+	comms    []*local.Comm
+	config   farm.Config
+	plans    []farm.Plan
+	data     [][]byte
+	hook     func(rank, round int) error
+	contexts map[int]context.Context // for the ranks that have their own
 
 	jobs   []*tally.Job
 	errs   []error
@@ -67,9 +69,9 @@ func (tr *trial) app() farm.App {
 func (tr *trial) run(ctx context.Context, app farm.App) {
 	var group sync.WaitGroup
 	for rank, c := range tr.comms[1:] {
-		group.Go(func() { _, tr.errs[rank+1] = farm.Run(ctx, c, tr.config, app) })
+		group.Go(func() { _, tr.errs[rank+1] = farm.Run(cmp.Or(tr.contexts[rank+1], ctx), c, tr.config, app) })
 	}
-	tr.record, tr.errs[0] = farm.Run(ctx, tr.comms[0], tr.config, app)
+	tr.record, tr.errs[0] = farm.Run(cmp.Or(tr.contexts[0], ctx), tr.comms[0], tr.config, app)
 	group.Wait()
 }
 

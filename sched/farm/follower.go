@@ -1,7 +1,6 @@
 package farm
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,24 +14,58 @@ type follower struct {
 	*driver
 	header *header
 	data   [][]byte // each part has the capacity of its final size
-	left   bool     // rank 0 has said that the job is done
 }
+
+// errDismissed ends a follower's part in a job that has gone well.
+var errDismissed = errors.New("dismissed")
+
+func never() bool { return false }
 
 func (d *driver) follow() error {
 	f := &follower{driver: d}
 	d.role = f
 	d.watch.add(0, d.now())
 	err := f.run()
-	if err == nil || errors.Is(err, ErrElsewhere) || errors.Is(err, ErrSilent) || d.fault != nil {
-		return err
+	if !f.isOver(err) {
+		err = f.giveUp(err)
 	}
-	// Rank 0 prints the one message, and then ends the job.
-	d.send(0, tagFailure, []byte(err.Error()))
-	d.ctx, d.node, d.finished = context.WithoutCancel(d.ctx), nil, make(chan func() error, 1)
-	if ending := d.until(func() bool { return f.left }); errors.Is(ending, ErrElsewhere) {
-		return ending
+	if errors.Is(err, ErrSilent) {
+		d.abandon([]casualty{{Rank: 0}})
+	}
+	if errors.Is(err, errDismissed) {
+		return nil
 	}
 	return err
+}
+
+func (f *follower) isOver(err error) bool {
+	return errors.Is(err, errDismissed) || errors.Is(err, ErrElsewhere) || errors.Is(err, ErrSilent) || f.fault != nil
+}
+
+// giveUp tells rank 0 why this rank cannot go on. Rank 0 prints the one message, and then ends the job.
+func (f *follower) giveUp(cause error) error {
+	f.node, f.started, f.finished = nil, false, make(chan func() error, 1)
+	interrupted := errors.Is(cause, ErrInterrupted)
+	switch {
+	case interrupted && f.config.Survive:
+		// If the whole job was interrupted, rank 0 is about to say so. If not, it can do without this rank.
+		const patience = 1
+		limit := f.now() + patience
+		if err := f.untilRegardless(func() bool { return f.now() > limit }); err != nil {
+			return err
+		}
+		f.send(0, tagParting, []byte(cause.Error()))
+		f.abandon([]casualty{{Rank: f.comm.Rank()}})
+		return errDismissed
+	case interrupted:
+		f.send(0, tagInterrupt, []byte(cause.Error()))
+	default:
+		f.send(0, tagFailure, []byte(cause.Error()))
+	}
+	if err := f.untilRegardless(never); errors.Is(err, ErrElsewhere) || errors.Is(err, errDismissed) {
+		return err
+	}
+	return cause
 }
 
 func (f *follower) run() error {
@@ -40,14 +73,19 @@ func (f *follower) run() error {
 	if err := f.until(func() bool { return f.header != nil && f.unfilled() == nil }); err != nil {
 		return err
 	}
-	if err := f.open(f.header, f.data); err != nil {
+	last := len(f.data) - 1
+	log, err := decodeLog(f.data[last])
+	if err != nil {
+		return err
+	}
+	if err := f.open(f.header, f.data[:last], log); err != nil {
 		return err
 	}
 	if err := f.rounds(); err != nil {
 		return err
 	}
 	f.send(0, tagFarewell, encode(f.record(f.header)))
-	return f.until(func() bool { return f.left })
+	return f.untilRegardless(never)
 }
 
 // unfilled returns the part of the data that the next piece belongs to, if any.
@@ -72,11 +110,18 @@ func (f *follower) control(m comm.Message) error {
 	case tagPiece:
 		part := f.unfilled()
 		*part = append(*part, m.Data...)
+	case tagPause:
+		const longestSpawn = 120
+		f.watch.heard(0, f.now()+longestSpawn)
 	case tagExit:
-		if m.Data[0] != exitDone {
+		var end ending
+		if err := json.Unmarshal(m.Data, &end); err != nil {
+			return err
+		}
+		if f.abandon(end.Lost); end.Failed {
 			return ErrElsewhere
 		}
-		f.left = true
+		return errDismissed
 	}
 	return nil
 }
@@ -88,4 +133,7 @@ func (f *follower) silent(int) error {
 	return fmt.Errorf("rank %d: %w from rank 0 for %g s", f.comm.Rank(), ErrSilent, f.watch.timeout)
 }
 
+func (*follower) begin() error            { return nil }
+func (*follower) tick()                   {}
+func (*follower) heard(int) error         { return nil }
 func (*follower) applied([]byte, float64) {}

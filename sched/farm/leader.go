@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,9 +17,12 @@ const pieceBytes = 4 << 20
 // leader is the role of rank 0.
 type leader struct {
 	*driver
+	pool
 	hosts   []host.Info
 	awaited map[int]bool // the ranks that owe an introduction, or at the end a farewell
 	header  *header
+	data    [][]byte // set once the ranks have been sent it
+	keeper  *keeper
 	result  Record
 }
 
@@ -33,23 +37,27 @@ func (e rankError) Error() string { return fmt.Sprintf("rank %d on %s: %v", e.ra
 func (e rankError) Unwrap() error { return e.cause }
 
 func (d *driver) lead() (*Record, error) {
-	l := &leader{driver: d, hosts: make([]host.Info, d.comm.Size()), awaited: map[int]bool{}}
+	l := &leader{
+		driver: d, hosts: make([]host.Info, d.comm.Size()), awaited: map[int]bool{},
+		pool:   pool{lost: map[int]bool{}, parted: map[int]bool{}, welcomed: d.comm.Size()},
+		keeper: &keeper{Checkpoints: d.config.Checkpoints, notice: d.config.notice},
+	}
 	d.role, l.hosts[0] = l, host.Probe()
 	for rank := 1; rank < d.comm.Size(); rank++ {
 		d.watch.add(rank, d.now())
 		l.awaited[rank] = true
 	}
-	err := l.run()
-	status := exitDone
-	if err != nil {
-		status = exitFailed
-	}
+	err := l.keeper.finish(l.run())
+	end := ending{Failed: err != nil, Lost: l.casualties()}
 	// A broadcast could be stuck behind the data, or at a rank that has stalled.
 	for rank := 1; rank < d.comm.Size(); rank++ {
-		d.send(rank, tagExit, []byte{status})
+		d.send(rank, tagExit, encode(end))
 	}
-	if err != nil {
+	if d.abandon(end.Lost); err != nil {
 		return nil, err
+	}
+	for _, c := range end.Lost {
+		l.result.Lost = append(l.result.Lost, c.Rank)
 	}
 	return &l.result, nil
 }
@@ -66,58 +74,126 @@ func (l *leader) run() error {
 	if err := checkSites(l.config.Sites, l.header.Places); err != nil {
 		return err
 	}
-	var data [][]byte
-	if err := l.await(func() (err error) { data, err = l.app.Load(l.header.Places); return err }); err != nil {
+	data, err := l.load()
+	if err != nil {
 		return err
 	}
 	l.distribute(data)
-	if err := l.open(l.header, data); err != nil {
+	if err := l.open(l.header, data, l.keeper.current.log); err != nil {
 		return l.blame(err)
 	}
-	l.result.Began, l.result.Setup = l.start, l.meter.began
+	if l.result.Began, l.result.Setup, l.result.Resumed = l.start, l.meter.began, len(l.replayed); len(l.replayed) > 0 {
+		l.config.notice(fmt.Sprintf("resuming after round %d, from %s", len(l.replayed), l.keeper.Path))
+	}
+	l.node.SetPool(l.config.Workers)
 	if err := l.rounds(); err != nil {
 		return l.blame(err)
 	}
-	l.result.Master, l.result.Worthwhile = l.record(l.header), l.node.Advice()
-	l.result.Message = l.meter.messageCost()
-	if l.header.Places[0].Works || l.result.Master.Compute > 0 {
+	l.result.Master, l.result.Worthwhile, l.result.Message = l.record(l.header), l.node.Advice(), l.meter.messageCost()
+	err = l.untilRegardless(allIn)
+	if l.header.Places[0].Works || l.result.Master.Compute > 0 || len(l.result.Workers) == 0 {
 		l.result.Workers = append(l.result.Workers, l.result.Master)
 	}
-	err := l.until(allIn)
 	slices.SortFunc(l.result.Workers, func(a, b Worker) int { return a.Rank - b.Rank })
 	return err
 }
 
+// load gets the job's data, and its checkpoint.
+func (l *leader) load() ([][]byte, error) {
+	var data [][]byte
+	places, resumed := slices.Clone(l.header.Places), *l.keeper // the work may outlast an interruption
+	err := l.await(func() (err error) {
+		if data, err = l.app.Load(places); err != nil {
+			return err
+		}
+		if err = resumed.resume(l.identity(data)); err != nil {
+			return ConfigError{err}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.keeper = &resumed
+	return data, nil
+}
+
+func (l *leader) identity(data [][]byte) map[string]string {
+	if l.app.Identity != nil {
+		return l.app.Identity()
+	}
+	if c := l.config.Checkpoints; c.Path == "" && c.Rescue == "" {
+		return nil
+	}
+	hash := sha256.New()
+	for _, part := range data {
+		fmt.Fprintln(hash, len(part))
+		hash.Write(part)
+	}
+	return map[string]string{"the data": fmt.Sprintf("%x", hash.Sum(nil))}
+}
+
+// running reports whether the state machines have started and not finished.
+func (l *leader) running() bool { return l.started && !l.node.Done() }
+
 // blame names this rank in an error that arose here, if there are others.
 func (l *leader) blame(err error) error {
-	if errors.As(err, new(rankError)) || l.comm.Size() == 1 || l.ctx.Err() != nil {
+	if errors.As(err, new(rankError)) || errors.Is(err, ErrInterrupted) || l.comm.Size() == 1 || l.ctx.Err() != nil {
 		return err
 	}
 	return rankError{0, l.hosts[0].Name, err}
 }
 
+// parcel is the header and the pieces that a rank needs: the data, and as its last part the results so far.
+func (l *leader) parcel() (head []byte, pieces [][]byte) {
+	h := *l.header
+	for _, part := range append(slices.Clip(l.data), appendLog(nil, l.keeper.current.log)) {
+		h.Sizes, pieces = append(h.Sizes, len(part)), slices.AppendSeq(pieces, slices.Chunk(part, pieceBytes))
+	}
+	return encode(h), pieces
+}
+
 func (l *leader) distribute(data [][]byte) {
-	if l.comm.Size() == 1 {
+	l.data = append([][]byte{}, data...)
+	if l.config.Elastic() { // a broadcast would be lost with any rank that relays it
+		for rank := 1; rank < len(l.hosts); rank++ {
+			if l.hosts[rank].Name != "" {
+				l.supply(rank)
+			}
+		}
 		return
 	}
-	for _, part := range data {
-		l.header.Sizes = append(l.header.Sizes, len(part))
+	head, pieces := l.parcel()
+	l.broadcast(tagHeader, head)
+	for _, piece := range pieces {
+		l.fault = errors.Join(l.fault, l.comm.Bcast(piece))
 	}
-	l.broadcast(tagHeader, encode(*l.header))
-	for _, part := range data {
-		for piece := range slices.Chunk(part, pieceBytes) {
-			l.fault = errors.Join(l.fault, l.comm.Bcast(piece))
-		}
+}
+
+func (l *leader) supply(rank int) {
+	head, pieces := l.parcel()
+	l.send(rank, tagHeader, head)
+	for _, piece := range pieces {
+		l.send(rank, tagPiece, piece)
 	}
 }
 
 func (l *leader) control(m comm.Message) error {
 	switch m.Tag {
 	case tagIntro:
-		delete(l.awaited, m.From)
-		return json.Unmarshal(m.Data, &l.hosts[m.From])
-	case tagFailure:
+		return l.introduce(m)
+	case tagFailure, tagInterrupt:
+		if l.started && l.node.Done() { // the results are in, and only its record is missing
+			delete(l.awaited, m.From)
+			return nil
+		}
+		if m.Tag == tagInterrupt {
+			return interruption(m.Data)
+		}
 		return rankError{m.From, l.hosts[m.From].Name, errors.New(string(m.Data))}
+	case tagParting:
+		l.parted[m.From] = true
+		return l.lose(m.From, "was "+string(m.Data))
 	case tagFarewell:
 		delete(l.awaited, m.From)
 		l.result.Workers = append(l.result.Workers, Worker{})
@@ -126,14 +202,17 @@ func (l *leader) control(m comm.Message) error {
 	return nil
 }
 
-func (l *leader) silent(rank int) error {
-	return rankError{rank, l.hosts[rank].Name, fmt.Errorf("%w for %g s", ErrSilent, l.watch.timeout)}
-}
+// interruption is another rank's ErrInterrupted.
+type interruption string
 
-func (l *leader) applied(_ []byte, seconds float64) {
+func (i interruption) Error() string { return string(i) }
+func (interruption) Unwrap() error   { return ErrInterrupted }
+
+func (l *leader) applied(result []byte, seconds float64) {
 	l.result.Rounds = append(l.result.Rounds, seconds)
 	l.node.SetMessageCost(l.meter.messageCost())
+	l.keeper.add(result)
 	if l.app.Progress != nil {
-		l.app.Progress(seconds)
+		l.fault = errors.Join(l.fault, l.app.Progress(seconds))
 	}
 }

@@ -8,6 +8,10 @@ type Record struct {
 	Began  time.Time
 	Setup  float64
 	Rounds []float64
+	// Resumed counts the rounds that came from a checkpoint. They are not among the Rounds.
+	Resumed int
+	// Lost lists the ranks that had died, stalled or left by the end. They are not among the Workers.
+	Lost []int
 	// Master is rank 0, which is among the Workers too if it worked.
 	Master  Worker
 	Workers []Worker

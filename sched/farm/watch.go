@@ -32,6 +32,13 @@ func (w *watch) told(rank int, now float64) {
 	}
 }
 
+// excuse starts every peer's time afresh, as this rank has not been listening.
+func (w *watch) excuse(now float64) {
+	for _, p := range w.peers {
+		p.heard = max(p.heard, now)
+	}
+}
+
 func (w *watch) due() float64 { return w.checked + min(w.timeout/checksPerTimeout, 0.5) }
 
 // check returns the peers to send a sign of life to, and those that are silent, which it forgets.
@@ -40,13 +47,12 @@ func (w *watch) check(now float64) (neglected, silent []int) {
 		return nil, nil
 	}
 	// After a gap this rank was itself suspended, likely with the whole job, and cannot judge.
-	suspended := now-w.checked > w.timeout/2
+	if now-w.checked > w.timeout/2 {
+		w.excuse(now)
+	}
 	w.checked = now
 	for _, rank := range slices.Sorted(maps.Keys(w.peers)) {
 		p := w.peers[rank]
-		if suspended {
-			p.heard = now
-		}
 		switch {
 		case now-p.heard > w.timeout:
 			silent = append(silent, rank)

@@ -60,16 +60,20 @@ func (c *cluster) add() *rank {
 func (c *cluster) start(log [][]byte) error {
 	c.log = slices.Clone(log)
 	for _, r := range c.ranks {
-		for _, result := range log {
-			if err := r.job.Apply(result); err != nil {
-				return err
-			}
-		}
-		if err := r.node.Start(c.now, log); err != nil {
+		if err := r.start(log); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *rank) start(log [][]byte) error {
+	for _, result := range log {
+		if err := r.job.Apply(result); err != nil {
+			return err
+		}
+	}
+	return r.node.Start(r.now, log)
 }
 
 func (c *cluster) post(from, to int, broadcast bool, m protocol.Message) {

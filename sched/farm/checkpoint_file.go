@@ -1,0 +1,100 @@
+package farm
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A checkpoint's file is this line, a line of JSON, each result after its length as a varint,
+// and the SHA-256 of all that.
+const (
+	checkpointMagic  = "gridboost checkpoint\n"
+	checkpointFormat = 1
+)
+
+// checkpoint is all that a job needs to go on: the results so far, and what they belong to.
+type checkpoint struct {
+	Format   int               `json:"format"`
+	Identity map[string]string `json:"identity"`
+	log      [][]byte
+}
+
+var errDamaged = errors.New("it is damaged")
+
+func appendLog(b []byte, log [][]byte) []byte {
+	for _, result := range log {
+		b = append(binary.AppendUvarint(b, uint64(len(result))), result...)
+	}
+	return b
+}
+
+func decodeLog(b []byte) (log [][]byte, err error) {
+	for len(b) > 0 {
+		size, head := binary.Uvarint(b)
+		if head <= 0 || size > uint64(len(b)-head) {
+			return nil, errDamaged
+		}
+		log, b = append(log, b[head:][:size:size]), b[head+int(size):]
+	}
+	return log, nil
+}
+
+func (c checkpoint) encode() []byte {
+	c.Format = checkpointFormat
+	file := appendLog(slices.Concat([]byte(checkpointMagic), encode(c), []byte("\n")), c.log)
+	sum := sha256.Sum256(file)
+	return append(file, sum[:]...)
+}
+
+func decodeCheckpoint(file []byte) (c checkpoint, err error) {
+	end := len(file) - sha256.Size
+	if end < len(checkpointMagic) || sha256.Sum256(file[:end]) != [sha256.Size]byte(file[end:]) {
+		return c, errDamaged
+	}
+	head, results, _ := bytes.Cut(file[len(checkpointMagic):end], []byte("\n"))
+	if !bytes.HasPrefix(file, []byte(checkpointMagic)) || json.Unmarshal(head, &c) != nil {
+		return c, errDamaged
+	}
+	if c.Format != checkpointFormat {
+		return c, fmt.Errorf("it is a checkpoint of format %d, and this version of gridboost reads format %d", c.Format, checkpointFormat)
+	}
+	c.log, err = decodeLog(results)
+	return c, err
+}
+
+// mayBeCheckpoint tells what is left of a checkpoint from a file that was named by mistake.
+func mayBeCheckpoint(file []byte) bool {
+	head, same := file[:min(len(file), len(checkpointMagic))], 0
+	for i, b := range head {
+		if b == checkpointMagic[i] || b == 0 {
+			same++
+		}
+	}
+	return 4*same >= 3*len(head)
+}
+
+// differences names what is not the same in two identities, if anything.
+func differences(saved, now map[string]string) string {
+	show := func(value string) string {
+		if len(value) == 2*sha256.Size {
+			return "SHA-256 " + value[:12]
+		}
+		return fmt.Sprintf("%q", value)
+	}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(saved)), maps.Keys(now))
+	slices.Sort(names)
+	var found []string
+	for _, name := range slices.Compact(names) {
+		if saved[name] != now[name] {
+			found = append(found, fmt.Sprintf("%s was %s and is now %s", name, show(saved[name]), show(now[name])))
+		}
+	}
+	return strings.Join(found, "; ")
+}
