@@ -123,12 +123,12 @@ func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
 		s.Release(d.all[:5])
 		for range 3 {
 			p.keepForms()
-			s.staleness.rounds, s.staleness.survivors = recodeEvery-1, math.MaxInt32
+			s.staleness = staleness{rounds: firstRecoding - 1, survivors: 1 << 20}
 			weights = d.boosted(weights, p.round(weights, d.all[5:]))
 			weights = d.boosted(weights, p.round(weights, d.all[5:]))
-		}
-		if s.staleness.recodings != 3 || formOf(s) != coded {
-			t.Errorf("coded again %d times, and ended in form %d", s.staleness.recodings, formOf(s))
+			if s.staleness.survivors >= 1<<20 || formOf(s) != coded {
+				t.Fatalf("not coded again, or in form %d", formOf(s))
+			}
 		}
 	})
 }

@@ -1,25 +1,26 @@
 package kernel
 
-// recodeEvery is the number of rounds between two chances to code again. All ranks get the same
-// chances, so they pay in the same round and do not hold each other up in turn.
-const recodeEvery = 16
+// firstRecoding is the first round in which to code again. Each later one is four times as late, as
+// the gain shrinks. All ranks get the same few chances, so they do not hold each other up in turn.
+const firstRecoding = 32
 
 // staleness tells when the bins should be drawn again. Weight moves to the hard examples, whose
 // values crowd into a few bins, and a heavy bin gives a weak bound.
 type staleness struct {
-	rounds    int
-	survivors int // since the last coding
-	recodings int
+	rounds, chances int
+	survivors       int // since the last coding
 }
 
-// due is called once a round. Coding a feature costs about as much as searching it, so it waits
-// until the survivors have cost half as much, and four times as long each time, as the gain shrinks.
+// due is called once a round. Coding a feature costs about as much as searching it, so it does
+// not pay where few survive.
 func (s *staleness) due(features int) bool {
-	if s.rounds++; s.rounds%recodeEvery != 0 || 2*s.survivors < features<<(2*s.recodings) {
+	if s.rounds++; s.rounds < firstRecoding<<(2*s.chances) {
+		return false
+	}
+	if s.chances++; 4*s.survivors < features*s.chances*s.chances {
 		return false
 	}
 	s.survivors = 0
-	s.recodings++
 	return true
 }
 
