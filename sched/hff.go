@@ -16,7 +16,7 @@ type fragment struct {
 
 // part is some of the fragment's items, with their share of its time.
 func (f fragment) part(s Span) fragment {
-	return fragment{s, f.seconds * float64(s.Len()) / float64(f.Len())}
+	return fragment{s, f.seconds * (float64(s.Len()) / float64(f.Len()))}
 }
 
 func heaviestFirst(a, b fragment) int {
@@ -62,8 +62,21 @@ func divide(fragments []fragment, spans Spans) (outside, inside []fragment) {
 	return outside, inside
 }
 
+// disjoint counts items once that were timed twice, as those are that have moved.
+func disjoint(fragments []fragment) (apart []fragment) {
+	slices.SortStableFunc(fragments, func(a, b fragment) int { return a.From - b.From })
+	end := 0
+	for _, f := range fragments {
+		if f.To > end {
+			apart, end = append(apart, f.part(Span{max(f.From, end), f.To})), f.To
+		}
+	}
+	return apart
+}
+
 func (h *hff) begin(d *Dealer) {
 	h.fixed.begin(d)
+	h.fresh = disjoint(h.fresh)
 	older, _ := divide(h.known, spansOf(h.fresh).Sorted())
 	h.known, h.fresh = append(older, h.fresh...), nil
 

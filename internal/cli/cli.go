@@ -129,7 +129,7 @@ func (p *process) commands() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(p.trainCommand(), p.predictCommand(), p.evalCommand())
+	root.AddCommand(p.trainCommand(), p.predictCommand(), p.evalCommand(), p.studyCommand(), p.reportCommand(), p.simulateCommand(), p.doctorCommand())
 	return root
 }
 

@@ -68,7 +68,9 @@ func (l *leader) run() error {
 		return err
 	}
 	for rank := range l.watch.peers {
-		l.awaited[rank] = true
+		if !l.lost[rank] {
+			l.awaited[rank] = true
+		}
 	}
 	l.header = place(l.config, l.hosts)
 	if err := checkSites(l.config.Sites, l.header.Places); err != nil {
@@ -193,6 +195,7 @@ func (l *leader) control(m comm.Message) error {
 		return rankError{m.From, l.hosts[m.From].Name, errors.New(string(m.Data))}
 	case tagParting:
 		l.parted[m.From] = true
+		delete(l.watch.peers, m.From)
 		return l.lose(m.From, "was "+string(m.Data))
 	case tagFarewell:
 		delete(l.awaited, m.From)

@@ -34,7 +34,6 @@ func (l *leader) lose(rank int, reason string) error {
 	l.config.notice(fmt.Sprintf("rank %d on %s %s; going on without it", rank, l.hosts[rank].Name, reason))
 	l.lost[rank] = true
 	delete(l.awaited, rank)
-	delete(l.watch.peers, rank)
 	if !l.running() {
 		return nil
 	}
@@ -48,7 +47,6 @@ func (l *leader) heard(rank int) error {
 	}
 	l.config.notice(fmt.Sprintf("rank %d on %s is back", rank, l.hosts[rank].Name))
 	delete(l.lost, rank)
-	l.watch.add(rank, l.now())
 	if l.header == nil || l.header.Places[rank].Host == "" {
 		return nil // its introduction is yet to be read
 	}

@@ -13,16 +13,20 @@ type watch struct {
 	checked float64
 }
 
-type contact struct{ heard, told float64 }
+type contact struct {
+	heard, told float64
+	// silent peers still get signs of life, or one that is only cut off for a while would leave.
+	silent bool
+}
 
 // checksPerTimeout is how often within the timeout the watch wants to be checked.
 const checksPerTimeout = 16
 
-func (w *watch) add(rank int, now float64) { w.peers[rank] = &contact{now, now} }
+func (w *watch) add(rank int, now float64) { w.peers[rank] = &contact{heard: now, told: now} }
 
 func (w *watch) heard(rank int, now float64) {
 	if p := w.peers[rank]; p != nil {
-		p.heard = now
+		p.heard, p.silent = now, false
 	}
 }
 
@@ -41,7 +45,7 @@ func (w *watch) excuse(now float64) {
 
 func (w *watch) due() float64 { return w.checked + min(w.timeout/checksPerTimeout, 0.5) }
 
-// check returns the peers to send a sign of life to, and those that are silent, which it forgets.
+// check returns the peers to send a sign of life to, and those that have just fallen silent.
 func (w *watch) check(now float64) (neglected, silent []int) {
 	if now < w.due() {
 		return nil, nil
@@ -54,9 +58,8 @@ func (w *watch) check(now float64) (neglected, silent []int) {
 	for _, rank := range slices.Sorted(maps.Keys(w.peers)) {
 		p := w.peers[rank]
 		switch {
-		case now-p.heard > w.timeout:
-			silent = append(silent, rank)
-			delete(w.peers, rank)
+		case now-p.heard > w.timeout && !p.silent:
+			silent, p.silent = append(silent, rank), true
 		case now-p.told > w.timeout/4:
 			neglected = append(neglected, rank)
 		}
