@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/boost/internal/portable"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -23,6 +22,10 @@ type Settings struct {
 	TargetError *float64
 	// NoReuse takes each winner out of the pool.
 	NoReuse bool
+	// Depth is that of the trees, which grow greedily; zero and 1 mean stumps.
+	Depth int
+	// Trim is the share of the weight, in the lightest examples, that the search leaves out.
+	Trim float64
 }
 
 // WithDefaults fills in what was left out, and reports what is out of range.
@@ -38,6 +41,12 @@ func (s Settings) WithDefaults() (Settings, error) {
 	}
 	if s.TargetError != nil && !(*s.TargetError >= 0 && *s.TargetError < 1) {
 		return s, fmt.Errorf("a target error of %v is out of range: it is a share from 0 to under 1, such as 0.03", *s.TargetError)
+	}
+	if s.Depth < 0 || s.Depth > MaxDepth {
+		return s, fmt.Errorf("a depth of %d is out of range: trees have 1 to %d levels", s.Depth, MaxDepth)
+	}
+	if !(s.Trim >= 0 && s.Trim < 1) {
+		return s, fmt.Errorf("%v of the weight cannot be trimmed: give a share from 0 to under 1", s.Trim)
 	}
 	_, err := s.Variant.loss()
 	return s, err
@@ -57,9 +66,10 @@ const (
 
 // Vote is the outcome of one round.
 type Vote struct {
-	Split Split
-	// Below and Above are added to the score of the examples on that side.
-	Below, Above float64
+	// Node is the stump, or the root of the tree.
+	Node
+	// Deeper has the tree's nodes from 1 on.
+	Deeper []Node
 	// Error is the split's weighted error in its round.
 	Error float64
 	// TrainError is the share of examples that all votes so far get wrong together.
@@ -74,7 +84,10 @@ type Booster struct {
 	order    shuffle
 
 	weights, scores []float64
+	lightest        float64 // of the weights that are not trimmed
 	below           []bool
+	tree            tree
+	aboveIsPositive bool // at the root, by the integer weights
 	round           Round
 	votes           []Vote
 	stop            Stop
@@ -98,7 +111,9 @@ func NewBooster(learner Learner, positive []bool, settings Settings) (*Booster, 
 	}
 	b.round.Weights = make([]int32, n)
 	b.round.objective.Loss, _ = settings.Variant.loss()
-	b.startRound(float64(n))
+	b.tree.leaves = make([]int32, n)
+	b.normalize(float64(n))
+	b.startSearch()
 	return b, nil
 }
 
@@ -115,12 +130,23 @@ func checkSize(examples, candidates int) error {
 // Votes returns the outcome of each round so far.
 func (b *Booster) Votes() []Vote { return b.votes }
 
+// Scores returns each example's sum of the votes so far.
+func (b *Booster) Scores() []float64 { return b.scores }
+
+// Counts implements farm.Counter.
+func (b *Booster) Counts() map[string]int64 {
+	if pruner, prunes := b.learner.(interface{ Survivors() int }); prunes {
+		return map[string]int64{"survivors": int64(pruner.Survivors())}
+	}
+	return nil
+}
+
 // Stop is empty until training has ended.
 func (b *Booster) Stop() Stop { return b.stop }
 
 // Plan implements farm.Job.
 func (b *Booster) Plan() farm.Plan {
-	plan := farm.Plan{Done: b.stop != "", Items: b.learner.Len(), Same: len(b.votes) > 0, Keep: true}
+	plan := farm.Plan{Done: b.stop != "", Items: b.learner.Len(), Same: b.round.Number > 1, Keep: true}
 	if b.settings.TargetError == nil {
 		plan.RoundsLeft = b.settings.Rounds - len(b.votes)
 	}
@@ -159,78 +185,66 @@ func (b *Booster) Apply(result []byte) error {
 	if err != nil {
 		return err
 	}
-	below, above, err := b.weigh(split)
-	if err != nil {
+	if err := b.findSides(split); err != nil {
 		return err
 	}
-	total, side := b.round.objective.Total, split.Below
-	aboveIsPositive := side.Pos+total.Neg-side.Neg <= side.Neg+total.Pos-side.Pos
-	vote := Vote{Split: split}
-	vote.Below, vote.Above = b.settings.Variant.votes(below, above, aboveIsPositive, len(b.weights))
-	if split.Candidate < 0 {
-		vote.Below = vote.Above
+	if total, side := b.round.objective.Total, split.Below; len(b.tree.nodes) == 0 {
+		b.aboveIsPositive = side.Pos+total.Neg-side.Neg <= side.Neg+total.Pos-side.Pos
 	}
-	if max(math.Abs(vote.Below), math.Abs(vote.Above)) < leastVote {
-		b.stop = StopChance
-		return nil
-	}
-	vote.Error = below.mistakes(vote.Below) + above.mistakes(vote.Above)
-	sum := b.reweigh(&vote)
-	b.votes = append(b.votes, vote)
+	b.tree.grow(split, b.below, &b.round, b.settings.Depth)
 	if b.settings.NoReuse && split.Candidate >= 0 {
 		b.used[int32(split.Candidate)] = true
 		b.learner.Release([]int32{int32(split.Candidate)})
 	}
-	b.stop = b.reasonToStop(vote)
-	b.startRound(sum)
+	if len(b.tree.waiting) == 0 {
+		b.vote()
+	}
+	b.startSearch()
 	return nil
 }
 
-// weigh finds the split's sides and their weights.
-func (b *Booster) weigh(split Split) (below, above mass, err error) {
+// findSides fills b.below, and checks it against the search.
+func (b *Booster) findSides(split Split) error {
 	clear(b.below)
 	switch {
 	case split.Candidate >= b.learner.Len():
-		err = fmt.Errorf("candidate %d is not in the pool of %d", split.Candidate, b.learner.Len())
+		return fmt.Errorf("candidate %d is not in the pool of %d", split.Candidate, b.learner.Len())
 	case split.Candidate >= 0:
-		err = b.learner.Sides(split, b.below)
+		if err := b.learner.Sides(split, b.below); err != nil {
+			return err
+		}
 	}
-	var sums [4]float64
 	var searched Tally
-	for i, w := range b.weights {
-		sums[b.cell(i)] += w
-		searched.Add(b.round.Weights[i] * int32(bit(b.below[i])))
+	for i, w := range b.round.Weights {
+		searched.Add(w * int32(bit(b.below[i])))
 	}
-	if err == nil && searched != split.Below {
-		err = fmt.Errorf("candidate %d does not split the examples as its search said", split.Candidate)
+	if searched != split.Below {
+		return fmt.Errorf("candidate %d does not split the examples as its search said", split.Candidate)
 	}
-	return mass{pos: sums[3], neg: sums[2]}, mass{pos: sums[1], neg: sums[0]}, err
+	return nil
 }
 
-// cell is 0 and 1 for the negative and positive examples above, 2 and 3 for those below.
-func (b *Booster) cell(i int) int { return 2*bit(b.below[i]) + bit(b.positive[i]) }
-
-func bit(set bool) int {
-	if set {
-		return 1
+// vote ends a round with the finished tree.
+func (b *Booster) vote() {
+	masses := b.masses()
+	votes := b.settings.Variant.votes(masses, b.aboveIsPositive, len(b.weights))
+	if b.tree.nodes[0].Split.Candidate < 0 {
+		votes[0] = votes[1]
 	}
-	return 0
-}
-
-// reweigh adds the vote to the scores, sets its TrainError, and returns the sum of the new weights.
-func (b *Booster) reweigh(vote *Vote) (sum float64) {
-	added := [4]float64{vote.Above, vote.Above, vote.Below, vote.Below}
-	factors := [4]float64{portable.Exp(vote.Above), portable.Exp(-vote.Above), portable.Exp(vote.Below), portable.Exp(-vote.Below)}
-	wrong := 0
-	for i := range b.weights {
-		cell := b.cell(i) & 3
-		b.weights[i] = float64(b.weights[i] * factors[cell]) // the conversion forbids fusing with the sum
-		sum += b.weights[i]
-		b.scores[i] += added[cell]
-		wrong += bit(b.scores[i] > 0) ^ cell&1
+	nodes := b.tree.harvest(votes)
+	if !slices.ContainsFunc(votes, func(vote float64) bool { return math.Abs(vote) >= leastVote }) {
+		b.stop = StopChance
+		return
 	}
-	vote.TrainError = float64(wrong) / float64(len(b.weights))
-	return sum
+	vote := Vote{Node: nodes[0], TrainError: b.reweigh(votes)}
+	if len(nodes) > 1 {
+		vote.Deeper = nodes[1:]
+	}
+	for leaf, m := range masses {
+		vote.Error += m.mistakes(votes[leaf])
+	}
+	b.votes = append(b.votes, vote)
+	b.stop = b.reasonToStop(vote)
 }
 
 func (b *Booster) reasonToStop(last Vote) Stop {
@@ -245,20 +259,4 @@ func (b *Booster) reasonToStop(last Vote) Stop {
 		return StopExhausted
 	}
 	return ""
-}
-
-// startRound scales the weights to a sum of 1, and rounds them for the search.
-func (b *Booster) startRound(sum float64) {
-	const leastWeight = 1e-250 // a weight of zero could never grow again
-	var total Tally
-	for i, w := range b.weights {
-		if w /= sum; w < leastWeight {
-			w = leastWeight
-		}
-		b.weights[i] = w
-		b.round.Weights[i] = int32(float64(w*kernel.Unit)+0.5) * int32(2*bit(b.positive[i])-1)
-		total.Add(b.round.Weights[i])
-	}
-	b.round.Number++
-	b.round.objective.Total = total
 }

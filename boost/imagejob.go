@@ -9,78 +9,62 @@ import (
 )
 
 // pack checks the examples, and lays them out for the other ranks: the empty model, labels, pixels.
-func (r resolved) pack(e *Examples, places []farm.Place) ([][]byte, error) {
-	if err := haar.CheckWindow(e.Width, e.Height, r.Normalize); err != nil {
-		return nil, err
-	}
-	pool, err := haar.NewPool(r.Features, e.Width, e.Height)
+func (t Training) pack(e *Examples, places []farm.Place) (data [][]byte, head Head, err error) {
+	family, err := t.Family(e.Width, e.Height)
 	if err != nil {
-		return nil, err
+		return nil, head, err
 	}
 	if len(e.Pixels) != len(e.Positive)*e.Width*e.Height {
-		return nil, fmt.Errorf("%d pixels are not %d images of %dx%d", len(e.Pixels), len(e.Positive), e.Width, e.Height)
+		return nil, head, fmt.Errorf("%d pixels are not %d images of %dx%d", len(e.Pixels), len(e.Positive), e.Width, e.Height)
 	}
-	if err := checkSize(e.Len(), pool.Len()); err != nil {
-		return nil, err
-	}
-	plan, err := r.planMemory(e.Images, pool, places)
+	plan, err := family.Plan(e.Len(), 0, places)
 	if err != nil {
-		return nil, err
+		return nil, head, err
 	}
-	if r.OnPlan != nil {
-		r.OnPlan(plan)
+	if t.OnPlan != nil {
+		t.OnPlan(plan)
 	}
-	head, err := json.Marshal(Head{
-		Format: modelFormat, Window: [2]int{e.Width, e.Height}, Normalize: r.Normalize,
-		Classes: e.Classes[:], Variant: r.Variant, Features: r.Features,
-	})
-	return [][]byte{head, e.labels(), e.Pixels}, err
+	head = Head{
+		Format: modelFormat, Window: [2]int{e.Width, e.Height}, Normalize: family.normalize,
+		Classes: e.Classes[:], Variant: t.Variant, Features: family.set,
+	}
+	text, err := json.Marshal(head)
+	return [][]byte{text, e.labels(), e.Pixels}, head, err
 }
 
-// imageJob is a Booster of Haar stumps.
+// imageJob is a Booster of stumps on image features.
 type imageJob struct {
 	*Booster
 	head   Head
-	pool   *haar.Pool
-	stumps *stumps
+	family *Family
 }
 
-func (r resolved) open(data [][]byte, place farm.Place) (job *imageJob, err error) {
+func (t Training) open(data [][]byte, place farm.Place) (job *imageJob, err error) {
 	job = new(imageJob)
 	if err := json.Unmarshal(data[0], &job.head); err != nil {
 		return nil, err
 	}
 	images := haar.Images{Width: job.head.Window[0], Height: job.head.Window[1], Pixels: data[2]}
-	if job.pool, err = haar.NewPool(r.Features, images.Width, images.Height); err != nil {
+	if job.family, err = t.Family(images.Width, images.Height); err != nil {
 		return nil, err
 	}
-	bank, err := haar.NewBank(job.pool, images, r.Normalize, r.ISA)
+	learner, err := job.family.Learner(images, 0, place)
 	if err != nil {
 		return nil, err
 	}
-	options := r.options
-	options.Threads, options.Memory = place.Threads, r.rankMemory(images, job.pool, place).forFeatures()
-	job.stumps = newStumps(bank, options)
 	positive := make([]bool, len(data[1]))
 	for i, label := range data[1] {
 		positive[i] = label != 0
 	}
-	job.Booster, err = NewBooster(job.stumps, positive, r.Settings)
+	job.Booster, err = NewBooster(learner, positive, t.Settings)
 	return job, err
 }
 
-// Counts implements farm.Counter.
-func (j *imageJob) Counts() map[string]int64 {
-	return map[string]int64{"survivors": int64(j.stumps.searcher.Survivors())}
-}
-
 func (j *imageJob) model() *Model {
-	m := &Model{Head: j.head, Stumps: make([]Stump, 0, len(j.votes))}
-	for _, vote := range j.votes {
-		m.Stumps = append(m.Stumps, Stump{
-			Feature:   Feature{Rects: j.pool.Append(nil, max(vote.Split.Candidate, 0))},
-			Threshold: thresholdOf(vote.Split), Below: vote.Below, Above: vote.Above, Error: vote.Error,
-		})
+	m := &Model{Head: j.head, Stumps: make([]Stump, len(j.votes))}
+	for i, vote := range j.votes {
+		m.Stumps[i] = j.family.Stump(vote.Split)
+		m.Stumps[i].Below, m.Stumps[i].Above, m.Stumps[i].Error = vote.Below, vote.Above, vote.Error
 	}
 	return m
 }

@@ -42,7 +42,7 @@ var NoSplit = Split{Candidate: -1}
 
 // Round is what a Learner sees of one round.
 type Round struct {
-	// Number counts from 1.
+	// Number counts the searches from 1. A round has one for each node of its tree.
 	Number int
 	// Weights sum in magnitude to about 2^30. Those of the negative class are negated.
 	Weights   []int32

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/internal/host"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -28,20 +28,23 @@ func (p MemoryPlan) Fitting() float64 {
 
 func (p MemoryPlan) forFeatures() int64 { return max(0, p.Budget-p.Fixed) }
 
-func (r resolved) rankMemory(images haar.Images, pool *haar.Pool, place farm.Place) MemoryPlan {
+func (f *Family) rankMemory(examples int, reserved int64, place farm.Place) MemoryPlan {
 	const (
 		unknownBudget = 4 << 30
 		program       = 48 << 20 // with the MPI library's buffers
 		boosterBytes  = 64       // an example
 	)
-	n, share, options := images.Len(), 0, r.options
+	share, options := 0, f.options
 	if options.Threads = place.Threads; place.Works {
-		share = (pool.Len() + place.Workers - 1) / place.Workers
+		share = (f.Len() + place.Workers - 1) / place.Workers
 	}
-	search := kernel.Measure(n, pool.Len(), share, options)
-	heap := int64(len(images.Pixels)) + haar.BankBytes(images.Width, images.Height, n) + boosterBytes*int64(n) + search.Fixed
+	search, bank := kernel.MeasureSets(examples, f.Len(), share, options), lbp.BankBytes(f.width, f.height, examples)
+	if f.haar != nil {
+		search, bank = kernel.Measure(examples, f.Len(), share, options), f.haar.BankBytes(examples)
+	}
+	heap := reserved + int64(examples)*int64(f.width*f.height+boosterBytes) + bank + search.Fixed
 	return MemoryPlan{
-		Examples: n, Features: pool.Len(), Workers: place.Workers, Threads: place.Threads,
+		Examples: examples, Features: f.Len(), Workers: place.Workers, Threads: place.Threads,
 		Budget:   cmp.Or(place.Memory, unknownBudget),
 		Fixed:    program + heap + heap/8, // the last is for garbage
 		Prepared: search.Prepared,
@@ -60,9 +63,13 @@ func (e *TooLargeError) Error() string {
 		e.Plan.Examples, e.Plan.Features, host.Bytes(e.Plan.Fixed), e.Place.Rank, e.Place.Host, host.Bytes(e.Plan.Budget))
 }
 
-func (r resolved) planMemory(images haar.Images, pool *haar.Pool, places []farm.Place) (tightest MemoryPlan, err error) {
+// Plan fits so many examples into each place, beside so many bytes that the caller needs.
+func (f *Family) Plan(examples int, reserved int64, places []farm.Place) (tightest MemoryPlan, err error) {
+	if err := checkSize(examples, f.Len()); err != nil {
+		return tightest, err
+	}
 	for _, place := range places {
-		plan := r.rankMemory(images, pool, place)
+		plan := f.rankMemory(examples, reserved, place)
 		if plan.Fixed > plan.Budget {
 			return plan, &TooLargeError{place, plan}
 		}

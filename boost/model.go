@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/lbp"
 )
 
 // Model is a trained classifier. Its score is the sum of its stumps, and above 0 means the
@@ -26,19 +27,25 @@ type Head struct {
 	Features string  `json:"features,omitempty"`
 }
 
-// Stump gives Below when its feature's value is less than Threshold, and else Above.
+// Stump gives Below when its feature's value is less than Threshold, or its code is among
+// Codes, and else Above.
 type Stump struct {
-	Feature   Feature `json:"feature"`
-	Threshold float64 `json:"threshold"`
-	Below     float64 `json:"below"`
-	Above     float64 `json:"above"`
+	Feature   Feature  `json:"feature"`
+	Threshold float64  `json:"threshold"`
+	Codes     *CodeSet `json:"codes,omitempty"`
+	Below     float64  `json:"below"`
+	Above     float64  `json:"above"`
 	// Error is the weighted error in its round.
 	Error float64 `json:"error"`
 }
 
 // Feature is what a stump measures.
 type Feature struct {
-	Rects haar.Feature `json:"rects"`
+	Rects haar.Feature `json:"rects,omitempty"`
+	// Tilted turns the rectangles by 45 degrees.
+	Tilted bool `json:"tilted,omitempty"`
+	// LBP takes the place of rectangles.
+	LBP *lbp.Feature `json:"lbp,omitempty"`
 }
 
 // Score returns the score of each image.
@@ -50,7 +57,7 @@ func (m *Model) Score(images haar.Images) ([]float64, error) {
 	for i := range scores {
 		window.Load(images.At(i))
 		for _, s := range m.Stumps {
-			if float64(window.Value(s.Feature.Rects)) < s.Threshold {
+			if s.isBelow(window, images.Width) {
 				scores[i] += s.Below
 			} else {
 				scores[i] += s.Above
@@ -58,4 +65,15 @@ func (m *Model) Score(images haar.Images) ([]float64, error) {
 		}
 	}
 	return scores, nil
+}
+
+func (s *Stump) isBelow(window *haar.Window, width int) bool {
+	switch f := s.Feature; {
+	case f.LBP != nil:
+		return s.Codes.Has(lbp.Code(window.Integral(), new(f.LBP.Corners(width+1))))
+	case f.Tilted:
+		return float64(window.TiltedValue(f.Rects)) < s.Threshold
+	default:
+		return float64(window.Value(f.Rects)) < s.Threshold
+	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/internal/jsonfile"
 )
 
@@ -82,13 +83,23 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 	// JSON has no NaN, so one that is left marks a missing field.
 	raw := struct {
 		Stump
-		Feature struct{ Rects [][]float64 } `json:"feature"`
+		Codes   []float64 `json:"codes"`
+		Feature struct {
+			Rects  [][]float64
+			Tilted bool
+			LBP    []float64
+		} `json:"feature"`
 	}{Stump: Stump{Threshold: math.NaN(), Below: math.NaN(), Above: math.NaN()}}
 	if err := jsonfile.DecodeStrictly(text, &raw); err != nil {
 		return err
 	}
-	if *s = raw.Stump; math.IsNaN(s.Threshold) || math.IsNaN(s.Below) || math.IsNaN(s.Above) || len(raw.Feature.Rects) == 0 {
-		return errors.New(`it needs "threshold", "below", "above" and a "feature" with "rects"`)
+	*s = raw.Stump
+	isLBP := raw.Feature.LBP != nil
+	if math.IsNaN(s.Threshold) && !isLBP || math.IsNaN(s.Below) || math.IsNaN(s.Above) || (len(raw.Feature.Rects) > 0) == isLBP || (raw.Codes != nil) != isLBP {
+		return errors.New(`it needs "below", "above", and either "threshold" and a "feature" with "rects", or "codes" and one with "lbp"`)
+	}
+	if isLBP {
+		return m.decodeLBP(s, raw.Feature.LBP, raw.Codes)
 	}
 	for _, numbers := range raw.Feature.Rects {
 		var rect haar.Rect
@@ -100,7 +111,27 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 		}
 		s.Feature.Rects = append(s.Feature.Rects, rect)
 	}
+	if s.Feature.Tilted = raw.Feature.Tilted; s.Feature.Tilted {
+		return s.Feature.Rects.CheckTilted(m.Window[0], m.Window[1])
+	}
 	return s.Feature.Rects.Check(m.Window[0], m.Window[1])
+}
+
+func (m *Model) decodeLBP(s *Stump, grid, words []float64) error {
+	s.Threshold, s.Feature.LBP, s.Codes = 0, new(lbp.Feature), new(CodeSet)
+	for i := range s.Feature.LBP {
+		if len(grid) != len(s.Feature.LBP) || !whole(grid[i]) {
+			return fmt.Errorf("the LBP grid %v is not four whole numbers: x, y, cell width, cell height", grid)
+		}
+		s.Feature.LBP[i] = int(grid[i])
+	}
+	for i := range s.Codes {
+		if len(words) != len(s.Codes) || words[i] != math.Trunc(words[i]) || words[i] < 0 || words[i] > math.MaxUint32 {
+			return errors.New(`"codes" must be eight whole numbers from 0 to 2^32-1`)
+		}
+		s.Codes[i] = uint32(words[i])
+	}
+	return s.Feature.LBP.Check(m.Window[0], m.Window[1])
 }
 
 func whole(number float64) bool { return number == math.Trunc(number) && math.Abs(number) <= 1<<20 }

@@ -22,6 +22,7 @@ func newStumps(source kernel.Source, opts kernel.Options) *stumps {
 }
 
 func (s *stumps) Len() int                 { return s.source.Features() }
+func (s *stumps) Survivors() int           { return s.searcher.Survivors() }
 func (s *stumps) Release(features []int32) { s.searcher.Release(features) }
 
 func (s *stumps) Search(round *Round, features []int32) (Split, error) {

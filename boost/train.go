@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strconv"
 
 	"github.com/gridboost/gridboost/boost/haar"
-	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -41,7 +40,7 @@ func (e *Examples) hash() string {
 // Training describes a run of TrainImages.
 type Training struct {
 	Settings
-	// Features is the Haar set, paper or basic; empty means basic.
+	// Features is a Haar set (paper, basic, core or all) or lbp; empty means basic.
 	Features string
 	// Normalize is haar.Variance if empty.
 	Normalize haar.Normalization
@@ -73,36 +72,22 @@ type Result struct {
 
 // Check reports what is wrong with the settings, as far as that shows without the data.
 func (t Training) Check() error {
-	_, err := t.resolve()
-	return err
-}
-
-// resolved is a Training with its defaults filled in.
-type resolved struct {
-	Training
-	options kernel.Options
-}
-
-func (t Training) resolve() (r resolved, err error) {
-	r.Training = t
-	r.Features, r.Normalize = cmp.Or(t.Features, "basic"), cmp.Or(t.Normalize, haar.Variance)
-	var errs [5]error
-	r.Settings, errs[0] = t.WithDefaults()
-	r.options.Loss, _ = r.Variant.loss()
-	r.options.Method, errs[1] = kernel.MethodNamed(t.Kernel)
-	r.options.ISA, errs[2] = simd.Named(t.ISA)
 	const side = 4 // any window will do for checking names
-	_, errs[3] = haar.NewPool(r.Features, side, side)
-	errs[4] = haar.CheckWindow(side, side, r.Normalize)
-	return r, cmp.Or(errs[:]...)
+	_, errFamily := t.Family(side, side)
+	_, err := t.WithDefaults()
+	return cmp.Or(err, errFamily)
 }
 
-// TrainImages boosts stumps on Haar features. Every rank calls it; only rank 0 calls load, and
+// TrainImages boosts stumps on image features. Every rank calls it; only rank 0 calls load, and
 // only rank 0 gets a Result. For one process, pass local.New(1)[0].
 func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Examples, error)) (*Result, error) {
 	var job *imageJob
 	var dataHash string
-	r, invalid := t.resolve() // a rank's processor may lack what the others' have
+	var head Head
+	invalid := t.Check() // a rank's processor may lack what the others' have
+	if t.Settings, _ = t.WithDefaults(); t.Depth > 1 {
+		invalid = errors.New("a model holds stumps, and no deeper trees")
+	}
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
 		Load: func(places []farm.Place) ([][]byte, error) {
 			if invalid != nil {
@@ -113,18 +98,20 @@ func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Exa
 				return nil, err
 			}
 			dataHash = examples.hash()
-			return r.pack(examples, places)
+			data, packed, err := t.pack(examples, places)
+			head = packed
+			return data, err
 		},
 		Open: func(data [][]byte, place farm.Place) (_ farm.Job, err error) {
 			if err = invalid; err == nil {
-				job, err = r.open(data, place)
+				job, err = t.open(data, place)
 			}
 			return job, err
 		},
 		Identity: func() map[string]string {
 			return map[string]string{
-				"the job": "train", "the data": dataHash, "the feature set": r.Features, "the normalization": string(r.Normalize),
-				"the variant": string(r.Variant), "no-reuse": strconv.FormatBool(r.NoReuse),
+				"the job": "train", "the data": dataHash, "the feature set": head.Features, "the normalization": string(head.Normalize),
+				"the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse), "the trimming": fmt.Sprint(t.Trim),
 			}
 		},
 		Progress: func(seconds float64) error {
@@ -137,5 +124,5 @@ func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Exa
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: r.options.ISA.String(), DataHash: dataHash}, nil
+	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: job.family.options.ISA.String(), DataHash: dataHash}, nil
 }

@@ -50,23 +50,31 @@ const (
 	leastVote = 2e-9
 )
 
-// votes returns what the two sides add to the score. Which side is positive in discrete boosting
-// was settled by the search, on integer weights.
-func (v Variant) votes(below, above mass, aboveIsPositive bool, examples int) (voteBelow, voteAbove float64) {
-	switch v {
-	case Gentle:
-		mean := func(m mass) float64 { return (m.pos - m.neg) / max(m.pos+m.neg, math.SmallestNonzeroFloat64) }
-		return mean(below), mean(above)
-	case Real:
-		smoothing := 1 / float64(2*examples)
-		logOdds := func(m mass) float64 { return portable.Log((m.pos+smoothing)/(m.neg+smoothing)) / 2 }
-		return logOdds(below), logOdds(above)
+// votes returns what each leaf adds to the score. Which side of a stump is positive in discrete
+// boosting was settled by the search, on integer weights.
+func (v Variant) votes(leaves []mass, aboveIsPositive bool, examples int) []float64 {
+	votes, wrong := make([]float64, len(leaves)), 0.0
+	for leaf, m := range leaves {
+		switch v {
+		case Gentle:
+			votes[leaf] = (m.pos - m.neg) / max(m.pos+m.neg, math.SmallestNonzeroFloat64)
+		case Real:
+			smoothing := 1 / float64(2*examples)
+			votes[leaf] = portable.Log((m.pos+smoothing)/(m.neg+smoothing)) / 2
+		default:
+			positive := m.pos > m.neg
+			if len(leaves) == 2 {
+				positive = aboveIsPositive == (leaf == 1)
+			}
+			votes[leaf] = float64(2*bit(positive) - 1)
+			wrong += m.mistakes(votes[leaf])
+		}
 	}
-	wrong, sign := below.pos+above.neg, 1.0
-	if !aboveIsPositive {
-		wrong, sign = below.neg+above.pos, -1
+	if v == Discrete {
+		wrong = max(leastError, min(wrong, 0.5))
+		for leaf := range votes {
+			votes[leaf] *= portable.Log((1-wrong)/wrong) / 2
+		}
 	}
-	wrong = max(leastError, min(wrong, 0.5))
-	vote := sign * portable.Log((1-wrong)/wrong) / 2
-	return -vote, vote
+	return votes
 }

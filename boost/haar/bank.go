@@ -16,9 +16,17 @@ type Bank struct {
 	scales   []float32
 }
 
-// BankBytes is the memory that a Bank needs.
-func BankBytes(width, height, images int) int64 {
-	return simd.TableBytes((width+1)*(height+1), images) + 4*int64(images)
+// BankBytes is the memory that a Bank of so many images needs.
+func (p *Pool) BankBytes(images int) int64 {
+	return simd.TableBytes(p.corners(), images) + 4*int64(images)
+}
+
+// corners counts those of the integral image, and then of the tilted one if the pool needs it.
+func (p *Pool) corners() int {
+	if p.Tilted(p.size - 1) {
+		return 2 * (p.width + 1) * (p.height + 1)
+	}
+	return (p.width + 1) * (p.height + 1)
 }
 
 // NewBank computes the integral images. They have the pool's window; isa is as in boost.Search.
@@ -27,7 +35,7 @@ func NewBank(pool *Pool, images Images, norm Normalization, isa string) (*Bank, 
 	if err != nil {
 		return nil, err
 	}
-	n, corners := images.Len(), (pool.width+1)*(pool.height+1)
+	n, corners := images.Len(), pool.corners()
 	b := &Bank{pool: pool, isa: set, examples: n, scales: make([]float32, simd.Padded(n))}
 	b.corners = simd.NewTable(corners, n, func(bytes int) []byte {
 		memory := make([]byte, bytes)
@@ -43,6 +51,11 @@ func NewBank(pool *Pool, images Images, norm Normalization, isa string) (*Bank, 
 			b.scales[first+i] = window.scale
 			for corner, sum := range window.integral {
 				block[corner][i] = sum
+			}
+			if rest := block[len(window.integral):]; len(rest) > 0 {
+				for corner, sum := range window.tiltedIntegral() {
+					rest[corner][i] = sum
+				}
 			}
 		}
 		for corner := range block {
@@ -62,14 +75,20 @@ func (b *Bank) Features() int { return b.pool.size }
 // rounded up to a multiple of 32.
 func (b *Bank) Values(feature int, dst []float32) {
 	var rects [3]Rect
-	c := combination(b.pool.Append(rects[:0], feature), b.pool.width)
+	r := b.pool.runOf(feature)
+	c := b.pool.combination(r.append(rects[:0], feature), r.shape.tilted)
 	b.isa.Combine(dst, b.corners, &c, b.scales, 0)
 }
 
 // combination merges the corners that a shape's rectangles share.
-func combination(f Feature, width int) (c simd.Combination) {
+func (p *Pool) combination(f Feature, tilted bool) (c simd.Combination) {
+	first, brightest := 0, int32(255) // for each unit of width times height
+	if tilted {
+		first, brightest = p.corners()/2, 2*255
+	}
 	for _, r := range f {
-		for k, corner := range r.corners(width) {
+		for k, corner := range r.corners(p.width, tilted) {
+			corner += first
 			at := slices.Index(c.Rows[:c.Terms], corner)
 			if at < 0 {
 				at, c.Rows[c.Terms] = c.Terms, corner
@@ -79,10 +98,10 @@ func combination(f Feature, width int) (c simd.Combination) {
 		}
 	}
 	// Marked cells lie inside the footprint, so their weight there is one less.
-	c.Least = -255 * int32(f[0][2]*f[0][3])
+	c.Least = -brightest * int32(f[0][2]*f[0][3])
 	for _, r := range f[1:] {
-		c.Least += 255 * int32(r[2]*r[3])
-		c.Most += 255 * int32(r[2]*r[3]*(r[4]-1))
+		c.Least += brightest * int32(r[2]*r[3])
+		c.Most += brightest * int32(r[2]*r[3]*(r[4]-1))
 	}
 	return c
 }

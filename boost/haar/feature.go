@@ -4,6 +4,8 @@ package haar
 import (
 	"fmt"
 	"math"
+
+	"github.com/gridboost/gridboost/boost/internal/integral"
 )
 
 // MaxSide is the longest side of a window. It keeps every feature's sum exact in a float32.
@@ -61,11 +63,24 @@ func (f Feature) Check(width, height int) error {
 	return nil
 }
 
+// CheckTilted is Check for rectangles whose top corner is at x, y, and whose width runs down to
+// the right and height down to the left.
+func (f Feature) CheckTilted(width, height int) error {
+	for _, r := range f {
+		if x, y, w, h := r[0], r[1], r[2], r[3]; w < 1 || h < 1 || x < h || y < 0 || w > width-x || w+h > height-y {
+			return fmt.Errorf("tilted rectangle %v is not inside the %dx%d window", r, width, height)
+		}
+	}
+	return nil
+}
+
 // Window evaluates features on one image at a time.
 type Window struct {
 	width, height int
 	norm          Normalization
 	integral      []int32 // the sum above and left of each corner
+	tilted        []int32 // made when it is first needed
+	pixels        []uint8 // until then
 	scale         float32
 }
 
@@ -74,16 +89,10 @@ func NewWindow(width, height int, norm Normalization) *Window {
 	return &Window{width: width, height: height, norm: norm, integral: make([]int32, (width+1)*(height+1))}
 }
 
-// Load makes pixels the current image.
+// Load makes pixels the current image. They must not change while it is.
 func (w *Window) Load(pixels []uint8) {
-	stride := w.width + 1
-	for y := range w.height {
-		above, row, sum := w.integral[y*stride+1:], w.integral[(y+1)*stride+1:], int32(0)
-		for x, pixel := range pixels[y*w.width:][:w.width] {
-			sum += int32(pixel)
-			row[x] = above[x] + sum
-		}
-	}
+	integral.Upright(w.integral, pixels, w.width, w.height)
+	w.pixels = pixels
 	w.scale = 1
 	if w.norm == Variance {
 		w.scale = w.inverseContrast(pixels)
@@ -106,19 +115,34 @@ func (w *Window) inverseContrast(pixels []uint8) float32 {
 	return float32(1 / math.Sqrt(float64(spread)))
 }
 
+// Integral is the sum above and left of each corner of the current image, row by row.
+func (w *Window) Integral() []int32 { return w.integral }
+
+func (w *Window) tiltedIntegral() []int32 {
+	if w.tilted == nil {
+		w.tilted = make([]int32, len(w.integral))
+	}
+	if w.pixels != nil {
+		integral.Tilted(w.tilted, w.pixels, w.width, w.height)
+		w.pixels = nil
+	}
+	return w.tilted
+}
+
 // Value is the feature's value on the current image.
-func (w *Window) Value(f Feature) float32 {
+func (w *Window) Value(f Feature) float32 { return w.value(f, w.integral, false) }
+
+// TiltedValue is Value for rectangles as in CheckTilted.
+func (w *Window) TiltedValue(f Feature) float32 { return w.value(f, w.tiltedIntegral(), true) }
+
+func (w *Window) value(f Feature, table []int32, tilted bool) float32 {
 	var sum int64
 	for _, r := range f {
-		c := r.corners(w.width)
-		sum += int64(r[4]) * int64(w.integral[c[0]]-w.integral[c[1]]-w.integral[c[2]]+w.integral[c[3]])
+		sum += int64(r[4]) * int64(integral.Sum(table, r.corners(w.width, tilted)))
 	}
 	return float32(sum) * w.scale
 }
 
-// corners are the indices into an integral image, with the signs + - - +.
-func (r Rect) corners(width int) [4]int {
-	top := r[1]*(width+1) + r[0]
-	bottom := top + r[3]*(width+1)
-	return [4]int{top, top + r[2], bottom, bottom + r[2]}
+func (r Rect) corners(width int, tilted bool) [4]int {
+	return integral.Corners(r[0], r[1], r[2], r[3], tilted, width+1)
 }

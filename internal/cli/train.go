@@ -53,7 +53,7 @@ threads, policy, kernel or memory.`,
 	flags.StringVar(&t.picture, "picture", "", "a PNG `file` for the first features, drawn over the mean image")
 	flags.IntVar(&s.Rounds, "rounds", 0, "stop after this many rounds (default 100, or 10000 with --target-error)")
 	flags.Float64Var(&t.targetError, "target-error", 0, "stop once the training error is at most this, such as 0.03")
-	flags.StringVar(&s.Features, "features", "basic", "the Haar set: paper or basic")
+	flags.StringVar(&s.Features, "features", "basic", "a Haar set (paper, basic, core or all) or lbp")
 	flags.StringVar((*string)(&s.Normalize), "normalize", "variance", "variance or none")
 	flags.StringVar((*string)(&s.Variant), "variant", "discrete", "discrete, real or gentle")
 	flags.BoolVar(&s.NoReuse, "no-reuse", false, "take each winner out of the pool")

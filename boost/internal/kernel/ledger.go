@@ -91,10 +91,17 @@ func (l *ledger) restart(weights []int32) {
 		l.booked, l.previous = make([]float64, len(weights)), make([]int32, len(weights))
 	}
 	clear(l.booked)
+	// An example without weight keeps its class, so that its return needs no fresh step.
+	classes := make([]uint32, len(weights))
+	for _, i := range l.members[1] {
+		classes[i] = 1
+	}
 	l.members = [2][]int32{l.members[0][:0], l.members[1][:0]}
 	for i, w := range weights {
-		class := uint32(w) >> 31
-		l.members[class] = append(l.members[class], int32(i))
+		if w != 0 {
+			classes[i] = uint32(w) >> 31
+		}
+		l.members[classes[i]] = append(l.members[classes[i]], int32(i))
 	}
 }
 

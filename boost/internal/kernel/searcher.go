@@ -95,12 +95,7 @@ func (s *Searcher) Release(features []int32) {
 }
 
 // Survivors counts the features that had to be searched exactly, over all rounds.
-func (s *Searcher) Survivors() (n int) {
-	for _, t := range s.crew {
-		n += t.refined
-	}
-	return n
-}
+func (s *Searcher) Survivors() int { return s.crew.refined() }
 
 // bound leaves the features that may still win in the queue, or in loose if they have no bound.
 func (s *Searcher) bound(features []int32, opening bool) {

@@ -46,9 +46,10 @@ type thread struct {
 	seed    uint32
 	refined int
 
-	sorter   sorter
-	coder    *coder
-	counters *simd.Counters
+	sorter     sorter
+	coder      *coder
+	counters   *simd.Counters
+	spareCodes [abreast][]uint8
 }
 
 // values computes a feature, with room after it for simd.Sample.Pad.
@@ -66,6 +67,13 @@ func aligned[T float32 | int32](n int) []T { return make([]T, n, max(n, 1<<13+1)
 
 // crew runs loops on all threads.
 type crew []*thread
+
+func (c crew) refined() (n int) {
+	for _, t := range c {
+		n += t.refined
+	}
+	return n
+}
 
 // each calls do for 0 to n-1, in order of starting, until it returns false.
 func (c crew) each(n int, do func(t *thread, i int) bool) {

@@ -1,0 +1,166 @@
+package kernel
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// CodeSource provides categorical features. It serves several goroutines at once.
+type CodeSource interface {
+	Examples() int
+	Features() int
+	// Codes fills dst, whose length is Examples().
+	Codes(feature int, dst []uint8)
+}
+
+// abreast is how many features are counted in one pass. Neighbouring examples often share a code,
+// and then wait for each other, while other features' counts can go ahead.
+const abreast = 4
+
+type weighed struct {
+	example uint32
+	weight  int32
+}
+
+// SetSearcher is a Searcher of categorical features, which it splits by sets of codes.
+type SetSearcher struct {
+	source    CodeSource
+	opts      Options
+	crew      crew
+	round     round
+	members   [2][]weighed // of each class, without those that weigh nothing
+	codes     [][]uint8    // by feature; nil if it is not prepared
+	room      atomic.Int64 // for more codes, in bytes
+	bestMutex sync.Mutex
+	best      SetCut
+}
+
+// NewSetSearcher prepares nothing yet.
+func NewSetSearcher(source CodeSource, opts Options) *SetSearcher {
+	s := &SetSearcher{source: source, opts: opts, codes: make([][]uint8, source.Features())}
+	s.round.Loss = opts.Loss
+	s.room.Store(opts.Memory)
+	for range max(opts.Threads, 1) {
+		s.crew = append(s.crew, new(thread))
+	}
+	return s
+}
+
+// MeasureSets is Measure for a SetSearcher.
+func MeasureSets(examples, pool, held int, opts Options) Footprint {
+	const memberBytes, listBytes = 16, 24 + 32 // an example, a feature
+	return Footprint{
+		Fixed:    int64(examples)*int64(memberBytes+abreast*opts.Threads) + listBytes*int64(pool),
+		Prepared: int64(held) * allocated(examples),
+	}
+}
+
+// allocated allows for Go's size classes.
+func allocated(bytes int) int64 { return int64(bytes + bytes/4) }
+
+// SetWeights starts a round, as in Searcher.
+func (s *SetSearcher) SetWeights(weights []int32) {
+	s.round.Total, s.members = Tally{}, [2][]weighed{s.members[0][:0], s.members[1][:0]}
+	for i, w := range weights {
+		if s.round.Total.Add(w); w != 0 {
+			class := uint32(w) >> 31
+			s.members[class] = append(s.members[class], weighed{uint32(i), max(w, -w)})
+		}
+	}
+	s.round.reset()
+	s.best = SetCut{Cut: Constant}
+}
+
+// Search returns the best cut of these distinct features and of those searched earlier in the round.
+func (s *SetSearcher) Search(features []int32) SetCut {
+	s.crew.each((len(features)+abreast-1)/abreast, func(t *thread, i int) bool {
+		some := features[i*abreast : min((i+1)*abreast, len(features))]
+		var codes [abreast][]uint8
+		for lane := range codes {
+			if codes[lane] = codes[0]; lane < len(some) {
+				codes[lane] = s.codesOf(some[lane], &t.spareCodes[lane])
+			}
+		}
+		var counts [abreast]histogram
+		s.count(&counts, &codes)
+		for lane, feature := range some {
+			if s.opts.Method != Auto || s.round.boundSets(&counts[lane]) <= s.round.limit() {
+				t.refined++
+				s.offer(s.round.bestSet(int(feature), &counts[lane]))
+			}
+		}
+		return true
+	})
+	return s.best
+}
+
+func (s *SetSearcher) count(counts *[abreast]histogram, codes *[abreast][]uint8) {
+	for class, members := range s.members {
+		if s.opts.Method == Reference {
+			for lane := range counts {
+				for _, m := range members {
+					counts[lane][class][codes[lane][m.example]] += m.weight
+				}
+			}
+			continue
+		}
+		var sums [abreast][Codes]int32
+		countAbreast(&sums, members, codes[0], codes[1], codes[2], codes[3])
+		for lane := range counts {
+			counts[lane][class] = sums[lane]
+		}
+	}
+}
+
+// countAbreast is kept apart so that all it uses stays in registers.
+//
+//go:noinline
+func countAbreast(sums *[abreast][Codes]int32, members []weighed, a, b, c, d []uint8) {
+	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
+	for _, m := range members {
+		i := int(m.example)
+		sums[0][a[i]] += m.weight
+		sums[1][b[i]] += m.weight
+		sums[2][c[i]] += m.weight
+		sums[3][d[i]] += m.weight
+	}
+}
+
+func (s *SetSearcher) offer(cut SetCut) {
+	s.bestMutex.Lock()
+	defer s.bestMutex.Unlock()
+	if s.round.Better(cut.Cut, s.best.Cut) {
+		s.best = cut
+		s.round.offer(cut.Cut)
+	}
+}
+
+// codesOf keeps a feature's codes if there is room, and else leaves them in spare.
+func (s *SetSearcher) codesOf(feature int32, spare *[]uint8) []uint8 {
+	kept, n := &s.codes[feature], s.source.Examples()
+	if *kept != nil {
+		return *kept
+	}
+	if s.room.Add(-allocated(n)) < 0 {
+		s.room.Add(allocated(n))
+		kept = spare
+	}
+	if *kept == nil {
+		*kept = make([]uint8, n)
+	}
+	s.source.Codes(int(feature), *kept)
+	return *kept
+}
+
+// Release frees what was prepared for the features.
+func (s *SetSearcher) Release(features []int32) {
+	for _, feature := range features {
+		if s.codes[feature] != nil {
+			s.codes[feature] = nil
+			s.room.Add(allocated(s.source.Examples()))
+		}
+	}
+}
+
+// Survivors counts the features that had to be searched exactly, over all rounds.
+func (s *SetSearcher) Survivors() int { return s.crew.refined() }

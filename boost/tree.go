@@ -1,0 +1,69 @@
+package boost
+
+import "slices"
+
+const (
+	// MaxDepth is the depth of the deepest tree.
+	MaxDepth = 8
+	// leastToSplit is the number of examples that a leaf needs to be split again, as in OpenCV.
+	leastToSplit = 11
+)
+
+// Node is one split of a tree.
+type Node struct {
+	Split Split
+	// Below and Above are added to the score of the examples on that side, unless it is split again.
+	Below, Above float64
+	// Next numbers the nodes that split the sides below and above again. The root is 0, and so means none.
+	Next [2]int
+}
+
+// tree grows breadth first, by one search for each node. Node k has the leaves 2k below and 2k+1 above.
+type tree struct {
+	nodes   []Node
+	depths  []int
+	leaves  []int32 // of each example
+	waiting []int32 // the leaves that may be split; the first is being searched
+}
+
+// searches reports whether an example takes part in the present search.
+func (t *tree) searches(example int) bool {
+	return len(t.nodes) == 0 || t.leaves[example] == t.waiting[0]
+}
+
+// grow takes the result of the present search.
+func (t *tree) grow(split Split, below []bool, round *Round, maxDepth int) {
+	number, depth := len(t.nodes), 1
+	if number > 0 && split.Candidate < 0 {
+		t.waiting = t.waiting[1:]
+		return
+	}
+	var sizes [2]int
+	for i := range t.leaves {
+		if t.searches(i) {
+			side := bit(!below[i])
+			t.leaves[i] = int32(2*number + side)
+			sizes[side]++
+		}
+	}
+	if number > 0 {
+		parent := t.waiting[0]
+		t.nodes[parent/2].Next[parent%2], depth, t.waiting = number, t.depths[parent/2]+1, t.waiting[1:]
+	}
+	t.nodes, t.depths = append(t.nodes, Node{Split: split}), append(t.depths, depth)
+	for side, tally := range [...]Tally{split.Below, round.objective.Total.Minus(split.Below)} {
+		if depth < maxDepth && split.Candidate >= 0 && sizes[side] >= leastToSplit && min(tally.Pos, tally.Neg) > 0 {
+			t.waiting = append(t.waiting, int32(2*number+side))
+		}
+	}
+}
+
+// harvest returns the nodes with the votes of their leaves, and makes room for the next tree.
+func (t *tree) harvest(votes []float64) []Node {
+	nodes := slices.Clone(t.nodes)
+	for k := range nodes {
+		nodes[k].Below, nodes[k].Above = votes[2*k], votes[2*k+1]
+	}
+	t.nodes, t.depths = t.nodes[:0], t.depths[:0]
+	return nodes
+}
