@@ -1,0 +1,105 @@
+package cascade
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+)
+
+const (
+	// levelStep is the ratio between a background's sizes, the same as in detection by default.
+	levelStep = 1.1
+	// A tile has up to this many positions. Fewer would waste more on its margins.
+	tileWidth, tileHeight = 256, 64
+)
+
+// level is a background at one size.
+type level struct {
+	*Background
+	size image.Point
+}
+
+// tile is a block of window positions in a level.
+type tile struct {
+	level int32
+	x, y  int32
+}
+
+// spot is one window: its tile's number, then its place in the tile.
+type spot uint64
+
+// quarry is every window of every background at every size, each of them once.
+type quarry struct {
+	window    image.Point
+	levels    []level
+	tiles     []tile // shuffled, so that any run of them is a fair sample
+	positions int64
+}
+
+func newQuarry(backgrounds []Background, window image.Point, seed uint64) *quarry {
+	q := &quarry{window: window}
+	for i := range backgrounds {
+		full, last := backgrounds[i].Picture.Rect.Size(), image.Point{}
+		for scale := 1.0; ; scale *= levelStep {
+			size := image.Pt(int(math.Round(float64(full.X)/scale)), int(math.Round(float64(full.Y)/scale)))
+			if size.X < window.X || size.Y < window.Y {
+				break
+			}
+			if size != last {
+				q.addLevel(level{&backgrounds[i], size})
+			}
+			last = size
+		}
+	}
+	order := func(t tile) uint64 {
+		return scramble(scramble(seed+uint64(t.level)) + uint64(t.y)<<32 + uint64(t.x))
+	}
+	slices.SortStableFunc(q.tiles, func(a, b tile) int { return cmp.Compare(order(a), order(b)) })
+	return q
+}
+
+func (q *quarry) addLevel(l level) {
+	across, down := l.size.X-q.window.X+1, l.size.Y-q.window.Y+1
+	for y := 0; y < down; y += tileHeight {
+		for x := 0; x < across; x += tileWidth {
+			q.tiles = append(q.tiles, tile{int32(len(q.levels)), int32(x), int32(y)})
+		}
+	}
+	q.levels, q.positions = append(q.levels, l), q.positions+int64(across)*int64(down)
+}
+
+// scramble is a bijection that looks random: SplitMix64's last step.
+func scramble(x uint64) uint64 {
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return x ^ x>>31
+}
+
+// extent is the part of its level that a tile's windows cover.
+func (q *quarry) extent(t tile) image.Rectangle {
+	corner := image.Pt(int(t.x), int(t.y))
+	whole := image.Rectangle{corner, corner.Add(q.window).Add(image.Pt(tileWidth-1, tileHeight-1))}
+	return whole.Intersect(image.Rectangle{Max: q.levels[t.level].size})
+}
+
+// forbidden lists the positions in a tile whose window would touch an object.
+func (q *quarry) forbidden(t tile) (zones []image.Rectangle) {
+	l := q.levels[t.level]
+	full := l.Picture.Rect.Size()
+	for _, r := range l.Objects {
+		zone := image.Rect(r.Min.X*l.size.X/full.X-q.window.X+1, r.Min.Y*l.size.Y/full.Y-q.window.Y+1,
+			(r.Max.X*l.size.X+full.X-1)/full.X, (r.Max.Y*l.size.Y+full.Y-1)/full.Y).Sub(image.Pt(int(t.x), int(t.y)))
+		if zone.Overlaps(image.Rect(0, 0, tileWidth, tileHeight)) {
+			zones = append(zones, zone)
+		}
+	}
+	return zones
+}
+
+// pixels returns a window, which is valid until the shrinker is used again.
+func (q *quarry) pixels(s spot, shrinker *shrinker) []uint8 {
+	t, place := q.tiles[s/(tileWidth*tileHeight)], int(s%(tileWidth*tileHeight))
+	l, corner := q.levels[t.level], image.Pt(int(t.x)+place%tileWidth, int(t.y)+place/tileWidth)
+	return shrinker.part(l.Picture, l.size, image.Rectangle{corner, corner.Add(q.window)}).Pix
+}

@@ -1,0 +1,88 @@
+package cascade
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridboost/gridboost/boost"
+)
+
+// StageReport describes a stage on the examples that it is trained on.
+type StageReport struct {
+	// Stage counts from 1.
+	Stage      int     `json:"stage"`
+	Positives  int     `json:"positives"`
+	Negatives  int     `json:"negatives"`
+	Trees      int     `json:"trees"`
+	HitRate    float64 `json:"hit_rate"`
+	FalseAlarm float64 `json:"false_alarm"`
+	// Acceptance estimates the share of the backgrounds' windows that the stages before pass.
+	Acceptance float64 `json:"acceptance"`
+}
+
+// rate sets the stage's rates, and returns the highest threshold that gives the hit rate.
+// The scores of the positives come first.
+func (r *StageReport) rate(scores []float64, hitRate float64) (threshold float32) {
+	positives := slices.Sorted(slices.Values(scores[:r.Positives]))
+	threshold = float32(positives[min(int(float64((1-hitRate)*float64(r.Positives))+1e-9), r.Positives-1)])
+	passing := func(scores []float64) float64 {
+		passed := 0
+		for _, score := range scores {
+			if score >= float64(threshold-stageTolerance) {
+				passed++
+			}
+		}
+		return float64(passed) / float64(len(scores))
+	}
+	r.HitRate, r.FalseAlarm = passing(positives), passing(scores[r.Positives:])
+	return threshold
+}
+
+// addStage appends the votes as a stage, and the features that are new to the cascade.
+func (c *Cascade) addStage(votes []boost.Vote, threshold float32, family *boost.Family, numbers map[int]int) {
+	stage := Stage{Threshold: threshold}
+	for _, vote := range votes {
+		var tree Tree
+		for _, n := range append([]boost.Node{vote.Node}, vote.Deeper...) {
+			children := n.Next
+			for side, leaf := range [...]float64{n.Below, n.Above} {
+				if children[side] == 0 {
+					children[side], tree.Leaves = -len(tree.Leaves), append(tree.Leaves, float32(leaf))
+				}
+			}
+			stump, candidate := family.Stump(n.Split), max(n.Split.Candidate, 0)
+			if _, known := numbers[candidate]; !known {
+				numbers[candidate] = c.addFeature(stump.Feature)
+			}
+			node := Node{Left: children[0], Right: children[1], Feature: numbers[candidate], Threshold: roundedUp(stump.Threshold)}
+			if c.UsesLBP {
+				node.Codes = *stump.Codes
+			}
+			tree.Nodes = append(tree.Nodes, node)
+		}
+		stage.Trees = append(stage.Trees, tree)
+	}
+	c.Stages = append(c.Stages, stage)
+}
+
+func (c *Cascade) addFeature(f boost.Feature) (number int) {
+	if c.UsesLBP {
+		c.LBP = append(c.LBP, *f.LBP)
+		return len(c.LBP) - 1
+	}
+	feature := Haar{Tilted: f.Tilted}
+	for _, r := range f.Rects {
+		feature.Rects = append(feature.Rects, Rect{r[0], r[1], r[2], r[3], float32(r[4])})
+	}
+	c.Haar = append(c.Haar, feature)
+	return len(c.Haar) - 1
+}
+
+// roundedUp is the float32 threshold that puts the same float32 values below.
+func roundedUp(threshold float64) float32 {
+	rounded := float32(threshold)
+	if float64(rounded) < threshold {
+		return math.Nextafter32(rounded, math.MaxFloat32)
+	}
+	return rounded
+}
