@@ -1,0 +1,80 @@
+package cascade
+
+import (
+	"errors"
+	"fmt"
+)
+
+// EncodeOld returns a Haar cascade in the XML layout of OpenCV 1, which other libraries read too.
+func (c *Cascade) EncodeOld() ([]byte, error) {
+	if c.UsesLBP {
+		return nil, errors.New("the old XML layout holds only Haar cascades, and this one has LBP features")
+	}
+	if err := c.validate(); err != nil {
+		return nil, err
+	}
+	return storage("cascade", "opencv-haar-classifier", func(w *xmlWriter) {
+		w.value("size", fmt.Sprint(c.Width, c.Height))
+		w.list("stages", len(c.Stages), func(i int) {
+			stage := c.Stages[i]
+			w.list("trees", len(stage.Trees), func(j int) { c.writeOldTree(w, stage.Trees[j]) })
+			w.value("stage_threshold", floatText(stage.Threshold))
+			w.integer("parent", i-1)
+			w.integer("next", -1)
+		})
+	}), nil
+}
+
+func (c *Cascade) writeOldTree(w *xmlWriter, t Tree) {
+	child := func(side string, at int) {
+		if at > 0 {
+			w.integer(side+"_node", at)
+		} else {
+			w.value(side+"_val", floatText(t.Leaves[-at]))
+		}
+	}
+	for _, n := range t.Nodes {
+		w.within("_", func() {
+			w.within("feature", func() { c.Haar[n.Feature].write(w) })
+			w.value("threshold", floatText(n.Threshold))
+			child("left", n.Left)
+			child("right", n.Right)
+		})
+	}
+}
+
+// oldLayout takes the stages in their order and ignores parent and next, as OpenCV does.
+func (d *decoder) oldLayout(top *element) {
+	size := d.child(top, "size")
+	sides := d.words(size, 2)
+	d.Width, d.Height = d.integer(size, sides[0]), d.integer(size, sides[1])
+	d.report(size, d.validateWindow())
+	for _, e := range d.list(top, "stages") {
+		stage := Stage{Threshold: d.floatIn(d.child(e, "stage_threshold"))}
+		for _, tree := range d.list(e, "trees") {
+			stage.Trees = append(stage.Trees, d.oldTree(tree))
+		}
+		d.Stages = append(d.Stages, stage)
+	}
+}
+
+func (d *decoder) oldTree(tree *element) (t Tree) {
+	child := func(node *element, side string) int {
+		if later := node.find(side + "_node"); later != nil {
+			at := d.integerIn(later)
+			if at <= 0 {
+				d.fail(later, "<%s> is %d, which is not a later node", later.name, at)
+			}
+			return at
+		}
+		t.Leaves = append(t.Leaves, d.floatIn(d.child(node, side+"_val")))
+		return 1 - len(t.Leaves)
+	}
+	for _, e := range tree.children {
+		d.addHaar(d.child(e, "feature"))
+		n := Node{Feature: len(d.Haar) - 1, Threshold: d.floatIn(d.child(e, "threshold")), Left: child(e, "left"), Right: child(e, "right")}
+		t.Nodes = append(t.Nodes, n)
+	}
+	d.report(tree, t.validate(d.features()))
+	return t
+}
