@@ -37,9 +37,14 @@ var ErrFormat = errors.New("not a PNG, JPEG, PGM, PPM, BMP, GIF or TIFF image")
 // The last four cannot be decoded, but deserve an error rather than silence.
 var imageExtensions = strings.Fields(".png .jpg .jpeg .pgm .ppm .pnm .bmp .gif .tif .tiff .pbm .webp .heic .avif")
 
+// HasImageExtension reports whether a name ends as those of image files do.
+func HasImageExtension(name string) bool {
+	return slices.Contains(imageExtensions, strings.ToLower(filepath.Ext(name)))
+}
+
 // IsImage reports whether a file is meant as an image, by its name or else by its content.
 func IsImage(path string) bool {
-	if slices.Contains(imageExtensions, strings.ToLower(filepath.Ext(path))) {
+	if HasImageExtension(path) {
 		return true
 	}
 	file, err := os.Open(path)
@@ -58,13 +63,8 @@ func Load(path string) (*image.Gray, error) {
 
 // Size returns the size of the image that Load would return, without decoding it.
 func Size(path string) (image.Point, error) {
-	return fromFile(path, func(data []byte) (image.Point, error) {
-		size, format, err := storedSize(data)
-		if err != nil {
-			return size, err
-		}
-		return readOrientation(data, format).uprightSize(size), nil
-	})
+	header, err := LoadHeader(path)
+	return header.Size(), err
 }
 
 // Decode returns the image in data, upright as its EXIF orientation says.
@@ -84,7 +84,7 @@ func Decode(data []byte) (*image.Gray, error) {
 	return readOrientation(data, format).upright(convert(decoded)), nil
 }
 
-func fromFile[T *image.Gray | image.Point](path string, parse func([]byte) (T, error)) (T, error) {
+func fromFile[T *image.Gray | Header](path string, parse func([]byte) (T, error)) (T, error) {
 	var result T
 	data, err := os.ReadFile(path)
 	if err == nil {

@@ -33,7 +33,7 @@ func loadFolderPair(src Source) (*Set, error) {
 		return nil, fmt.Errorf("the folders %s and %s overlap, so some images would be in both classes", src.Pos, src.Neg)
 	}
 	chosen := selectAll(len(positives) + len(negatives))
-	chosen.classes = [2]string{cmp.Or(src.Negative, "0"), cmp.Or(src.Positive, "1")}
+	chosen.classes = src.pairClasses()
 	chosen.positive = make([]bool, len(chosen.kept))
 	for i := range positives {
 		chosen.positive[i] = true
@@ -116,12 +116,16 @@ func checkObviousOrder(paths []string) error {
 
 // listImages returns the images in and below folder, sorted by name at each level.
 func listImages(folder string) ([]string, error) {
-	paths, err := walk(folder, nil)
+	paths, err := ListFiles(folder)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return !gray.IsImage(path) })
 	if err == nil && len(paths) == 0 {
 		err = fmt.Errorf("%s: the folder holds no images", folder)
 	}
 	return paths, err
 }
+
+// ListFiles returns the files in and below folder that are not hidden, sorted by name at each level.
+func ListFiles(folder string) ([]string, error) { return walk(folder, nil) }
 
 // walk follows symbolic links, which filepath.WalkDir does not, except those that lead back up.
 func walk(folder string, ancestors []fs.FileInfo) ([]string, error) {
@@ -154,7 +158,7 @@ func walk(folder string, ancestors []fs.FileInfo) ([]string, error) {
 				return nil, err
 			}
 			paths = append(paths, below...)
-		} else if mode.IsRegular() && gray.IsImage(path) {
+		} else if mode.IsRegular() {
 			paths = append(paths, path)
 		}
 	}

@@ -1,23 +1,28 @@
 // Package imageset reads equally sized grey images and their two classes from
-// NumPy files, IDX files and folders. docs/input.md describes the formats.
+// NumPy files, IDX files, .vec files and folders. docs/input.md describes the formats.
 package imageset
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
 	"io/fs"
 	"os"
+
+	"github.com/gridboost/gridboost/internal/vec"
 )
 
 const maxWindowSide = 1 << 14
 
+var errBothClasses = errors.New("it is given as both --pos and --neg")
+
 // Source says where examples come from: Data, with or without Labels, or Pos and Neg.
 type Source struct {
-	Data   string // a NumPy or IDX file, a folder of images, or one image
+	Data   string // a NumPy, IDX or .vec file, a folder of images, or one image
 	Labels string // a NumPy, IDX or text file
 
-	// Pos and Neg are folders of positive and negative images. Their classes
+	// Pos and Neg are folders or .vec files of positive and negative images. Their classes
 	// are called "1" and "0", unless Positive and Negative give other names.
 	Pos, Neg string
 
@@ -41,6 +46,7 @@ type Set struct {
 	Positive      []bool    // nil when unlabelled
 	Classes       [2]string // negative, positive
 	Dropped       int       // examples left out for being of neither class
+	Warnings      []string  // about input that was read all the same
 }
 
 // Len returns the number of examples.
@@ -59,6 +65,9 @@ func Load(src Source) (*Set, error) {
 	if err := src.validate(); err != nil {
 		return nil, err
 	}
+	if vec.Is(src.Pos) || vec.Is(src.Neg) {
+		return loadPairWithVec(src)
+	}
 	if src.Pos != "" {
 		return loadFolderPair(src)
 	}
@@ -67,6 +76,9 @@ func Load(src Source) (*Set, error) {
 	}
 	if info, err := os.Stat(src.Data); err == nil && info.IsDir() {
 		return loadFolder(src)
+	}
+	if vec.Is(src.Data) && !IsArray(src.Data) {
+		return loadVec(src)
 	}
 	file, err := openInput(src.Data)
 	if err != nil {
@@ -81,6 +93,21 @@ func Load(src Source) (*Set, error) {
 		return nil, inFile(src.Data, err)
 	}
 	return loadArray(src, images)
+}
+
+// IsArray reports whether a regular file is meant as a NumPy or IDX file, even a damaged one.
+func IsArray(path string) bool {
+	file, err := openInput(path)
+	if err != nil {
+		return false
+	}
+	defer file.close()
+	_, err = readArrayHeader(file)
+	return file.storedSize > 0 && !errors.Is(err, errNotArray)
+}
+
+func (src Source) pairClasses() [2]string {
+	return [2]string{cmp.Or(src.Negative, "0"), cmp.Or(src.Positive, "1")}
 }
 
 func (src Source) validate() error {

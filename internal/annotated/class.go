@@ -1,0 +1,55 @@
+package annotated
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+func (c class) String() string { return norm.NFC.String(cmp.Or(c.name, c.number)) }
+
+// keepClass drops the boxes of other classes, and returns the name of the one that is kept.
+func keepClass(photos []*photo, wanted string) (string, error) {
+	counts, numbered := map[string]int{}, map[string]string{}
+	for _, p := range photos {
+		for _, b := range p.boxes {
+			counts[b.class.String()]++
+			numbered[b.class.number] = b.class.String()
+		}
+	}
+	names := slices.Sorted(maps.Keys(counts))
+	var offers []string
+	for _, name := range names {
+		offers = append(offers, fmt.Sprintf("%s (%d)", cmp.Or(name, "no name"), counts[name]))
+	}
+	wanted = norm.NFC.String(wanted)
+	alike := filter(names, func(name string) bool { return strings.EqualFold(name, wanted) })
+	switch {
+	case len(names) == 0:
+		return "", nil
+	case wanted == "" && len(names) == 1:
+		return names[0], nil
+	case wanted == "":
+		return "", fmt.Errorf("it has boxes of %d classes; choose one with --class: %s", len(names), listOf(offers))
+	case counts[wanted] > 0:
+	case len(alike) == 1:
+		wanted = alike[0]
+	case numbered[wanted] != "":
+		wanted = numbered[wanted]
+	case len(names) == 1 && names[0] == "":
+		return "", errNoClasses
+	default:
+		return "", fmt.Errorf("no box is of the class %q; there are %s", wanted, listOf(offers))
+	}
+	for _, p := range photos {
+		p.boxes = slices.DeleteFunc(p.boxes, func(b box) bool { return b.class.String() != wanted })
+	}
+	return wanted, nil
+}
+
+var errNoClasses = errors.New("it has no classes, so leave out --class")

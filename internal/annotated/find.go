@@ -1,0 +1,121 @@
+package annotated
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+var rooted = regexp.MustCompile(`^([A-Za-z]:)?/`)
+
+// finder turns the names in an annotation file into paths.
+type finder struct {
+	// images is the user's folder, which comes first.
+	images string
+	// folders are where the format keeps photos, likeliest first.
+	folders []string
+}
+
+// finderFor looks in the given folders, which are relative to the file's, then beside it, then in the working directory.
+func finderFor(file, images string, folders ...string) finder {
+	f := finder{images: images}
+	for _, folder := range append(folders, ".") {
+		f.folders = append(f.folders, filepath.Join(filepath.Dir(file), folder))
+	}
+	f.folders = append(f.folders, ".")
+	return f
+}
+
+// photo returns the photo of that name, with an error in it if there is none.
+func (f finder) photo(name, place string) *photo {
+	name = unquoted(name)
+	for _, spelling := range slices.Compact([]string{name, norm.NFC.String(name), norm.NFD.String(name)}) {
+		for _, path := range f.candidates(spelling) {
+			if isFile(path) {
+				return &photo{path: path, place: place}
+			}
+		}
+	}
+	return &photo{path: name, place: place, err: fmt.Errorf("%s: no such image", name)}
+}
+
+func (f finder) candidates(name string) (paths []string) {
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	if f.images != "" {
+		paths = withTails(f.images, slashed)
+	}
+	if rooted.MatchString(slashed) {
+		paths = append(paths, slashed)
+		// The set may have come from another machine, with its folders as they were.
+		for _, folder := range f.folders[:len(f.folders)-1] {
+			paths = append(paths, withTails(folder, slashed)...)
+		}
+		return paths
+	}
+	for _, folder := range f.folders {
+		paths = append(paths, filepath.Join(folder, slashed), filepath.Join(folder, name))
+	}
+	// "find neg > neg/bg.txt" names the files from the folder above the list.
+	own := f.folders[len(f.folders)-2]
+	if first, rest, _ := strings.Cut(filepath.Clean(slashed), "/"); first == filepath.Base(absolute(own)) {
+		paths = append(paths, filepath.Join(own, rest))
+	}
+	return paths
+}
+
+// withTails joins folder with a/b/c, b/c and c.
+func withTails(folder, name string) (paths []string) {
+	for more := true; more; _, name, more = strings.Cut(name, "/") {
+		paths = append(paths, filepath.Join(folder, name))
+	}
+	return paths
+}
+
+func unquoted(name string) string {
+	if len(name) > 1 && (name[0] == '"' || name[0] == '\'') && name[len(name)-1] == name[0] {
+		return name[1 : len(name)-1]
+	}
+	return name
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
+}
+
+// identity is the same for all spellings of a file's path.
+func identity(path string) string {
+	if resolved, err := filepath.EvalSymlinks(absolute(path)); err == nil {
+		return resolved
+	}
+	return path
+}
+
+func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func filter(paths []string, keep func(path string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !keep(path) })
+}
+
+func withExtension(paths []string, extensions ...string) []string {
+	return filter(paths, func(path string) bool { return slices.Contains(extensions, extension(path)) })
+}

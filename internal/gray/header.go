@@ -1,0 +1,38 @@
+package gray
+
+import "image"
+
+// Header is what an image file says about its pixels.
+type Header struct {
+	// Stored is the size before the EXIF orientation is applied.
+	Stored      image.Point
+	orientation orientation
+}
+
+// LoadHeader reads the image file at path without decoding it. Its errors name the file.
+func LoadHeader(path string) (Header, error) {
+	return fromFile(path, func(data []byte) (Header, error) {
+		size, format, err := storedSize(data)
+		if err != nil {
+			return Header{}, err
+		}
+		return Header{size, readOrientation(data, format)}, nil
+	})
+}
+
+// Size is the size of the image that Load would return.
+func (h Header) Size() image.Point { return h.orientation.uprightSize(h.Stored) }
+
+// Upright moves a rectangle of the stored pixels to where Load puts them.
+func (h Header) Upright(r image.Rectangle) image.Rectangle {
+	if h.orientation.flipX {
+		r.Min.X, r.Max.X = h.Stored.X-r.Max.X, h.Stored.X-r.Min.X
+	}
+	if h.orientation.flipY {
+		r.Min.Y, r.Max.Y = h.Stored.Y-r.Max.Y, h.Stored.Y-r.Min.Y
+	}
+	if h.orientation.transpose {
+		return image.Rect(r.Min.Y, r.Min.X, r.Max.Y, r.Max.X)
+	}
+	return r
+}

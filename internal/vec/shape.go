@@ -1,0 +1,68 @@
+package vec
+
+import (
+	"fmt"
+	"image"
+	"strings"
+)
+
+const (
+	minSide       = 4
+	maxAspect     = 16
+	sampledPixels = 1 << 19
+	// The winner's dip must be this deep, and so many times as deep as any other.
+	minDip, minLead = 0.015, 1.15
+)
+
+// Shape finds the crops' width and height. A pixel resembles the one below it more than that
+// one's neighbours, so the difference between pixels dips at a distance of one row.
+func (f *File) Shape() (image.Point, error) {
+	var best image.Point
+	var deepest, second float64
+	var names []string
+	for width := minSide; width*minSide <= f.Area; width++ {
+		height := f.Area / width
+		if width*height != f.Area || max(width, height) > maxAspect*min(width, height) {
+			continue
+		}
+		names = append(names, fmt.Sprintf("%dx%d", width, height))
+		const floor = 0.01 // for crops without any difference
+		dip := ((f.difference(width-1)+f.difference(width+1))/2+floor)/(f.difference(width)+floor) - 1
+		if best == (image.Point{}) || dip > deepest {
+			best, deepest, second = image.Pt(width, height), dip, deepest
+		} else {
+			second = max(second, dip)
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return best, fmt.Errorf("a .vec does not store the shape of its crops: give a --window of %d pixels", f.Area)
+	case len(names) > 1 && deepest < max(minDip, minLead*second):
+		return image.Point{}, fmt.Errorf("a .vec does not store the shape of its crops, and their %d pixels do not show it: give --window as one of %s", f.Area, strings.Join(names, ", "))
+	}
+	return best, nil
+}
+
+// difference is the mean absolute difference of pixels so far apart, in crops from all over the file.
+func (f *File) difference(distance int) float64 {
+	var sum, pairs int
+	for i := 0; i < f.Len(); i += 1 + len(f.Pixels)/sampledPixels {
+		crop := f.Pixels[i*f.Area:][:f.Area]
+		for at, pixel := range crop[distance:] {
+			sum += int(max(pixel, crop[at]) - min(pixel, crop[at]))
+		}
+		pairs += f.Area - distance
+	}
+	return float64(sum) / float64(pairs)
+}
+
+// Warnings says what is doubtful about reading the crops in the given shape.
+func (f *File) Warnings(shape image.Point) (warnings []string) {
+	if mismatch := f.mismatch(); mismatch != "" {
+		warnings = append(warnings, mismatch)
+	}
+	if seen, err := f.Shape(); err == nil && seen != shape {
+		warnings = append(warnings, fmt.Sprintf("its crops are read as %dx%d, but they look like %dx%d", shape.X, shape.Y, seen.X, seen.Y))
+	}
+	return warnings
+}
