@@ -65,7 +65,11 @@ func (f *Family) Learner(images haar.Images, reserved int64, place farm.Place) (
 	options := f.options
 	options.Threads, options.Memory = place.Threads, f.rankMemory(images.Len(), reserved, place).forFeatures()
 	if f.haar == nil {
-		return newCodeSets(lbp.NewBank(f.lbp, images.Pixels, f.width, f.height), options), nil
+		bank, err := lbp.NewBank(f.lbp, images.Pixels, f.width, f.height, f.isa)
+		if err != nil {
+			return nil, err
+		}
+		return newCodeSets(bank, options), nil
 	}
 	bank, err := haar.NewBank(f.haar, images, f.normalize, f.isa)
 	if err != nil {

@@ -3,41 +3,57 @@ package cascade
 import (
 	"image"
 	"math"
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/lanes"
 )
 
 // shrinker scales pictures as OpenCV's detector does: bilinearly, with weights of eight bits.
 // It serves one goroutine.
 type shrinker struct {
-	columns []tap
+	plain   bool // keeps to pure Go
+	blender lanes.Blender
+	columns []lanes.Tap
 	result  image.Gray
 }
 
-// tap blends two neighbouring pixels, the second with a weight out of 256.
-type tap struct{ first, second, weight int32 }
+var fastest, _ = lanes.Named("auto") // which is always available
 
-func tapOf(at, from, to int) tap {
-	place := float64(1/(float64(to)/float64(from))*(float64(at)+0.5)) - 0.5
-	first := max(0, min(math.Floor(place), float64(from-1)))
-	return tap{int32(first), min(int32(first)+1, int32(from-1)), int32(math.RoundToEven(256 * max(0, place-first)))}
+// axis maps the pixels of one side to those of another length.
+type axis struct {
+	last  int32
+	ratio float64
+}
+
+func newAxis(from, to int) axis { return axis{int32(from - 1), 1 / (float64(to) / float64(from))} }
+
+func (a axis) tap(at int) lanes.Tap {
+	place := float64(a.ratio*(float64(at)+0.5)) - 0.5 // the conversion prevents a fused multiply-add
+	if place < 0 {
+		return lanes.Tap{}
+	}
+	first := min(int32(place), a.last)
+	return lanes.Tap{First: first, Second: min(first+1, a.last), Weight: int32(math.RoundToEven(256 * (place - float64(first))))}
 }
 
 // part returns one part of the picture as it is at another size. The result starts at (0, 0), has
 // no padding, and is valid until the next call.
 func (s *shrinker) part(picture *image.Gray, size image.Point, part image.Rectangle) *image.Gray {
 	width, from := part.Dx(), picture.Rect.Size()
+	across, down := newAxis(from.X, size.X), newAxis(from.Y, size.Y)
 	s.columns = s.columns[:0]
 	for x := part.Min.X; x < part.Max.X; x++ {
-		s.columns = append(s.columns, tapOf(x, from.X, size.X))
+		s.columns = append(s.columns, across.tap(x))
 	}
-	s.result = image.Gray{Pix: append(s.result.Pix[:0], make([]uint8, width*part.Dy())...), Stride: width, Rect: part.Sub(part.Min)}
+	if !s.plain {
+		s.blender.ISA = fastest
+	}
+	s.blender.Aim(s.columns, from.X)
+	s.result = image.Gray{Pix: slices.Grow(s.result.Pix[:0], width*part.Dy())[:width*part.Dy()], Stride: width, Rect: part.Sub(part.Min)}
+	row := func(y int32) []uint8 { return picture.Pix[int(y)*picture.Stride:][:from.X] }
 	for y := range part.Dy() {
-		down, row := tapOf(part.Min.Y+y, from.Y, size.Y), s.result.Pix[y*width:][:len(s.columns)]
-		upper, lower := picture.Pix[int(down.first)*picture.Stride:][:from.X], picture.Pix[int(down.second)*picture.Stride:][:from.X]
-		for x, c := range s.columns {
-			top := int32(upper[c.first])*(256-c.weight) + int32(upper[c.second])*c.weight
-			bottom := int32(lower[c.first])*(256-c.weight) + int32(lower[c.second])*c.weight
-			row[x] = uint8((top*(256-down.weight) + bottom*down.weight + 1<<15) >> 16)
-		}
+		tap := down.tap(part.Min.Y + y)
+		s.blender.Row(s.result.Pix[y*width:], row(tap.First), row(tap.Second), tap.Weight)
 	}
 	return &s.result
 }

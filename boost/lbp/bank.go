@@ -1,37 +1,70 @@
 package lbp
 
-import "github.com/gridboost/gridboost/boost/internal/integral"
+import (
+	"math"
 
-// group is the number of images whose corners lie side by side.
-const group = 64
+	"github.com/gridboost/gridboost/boost/internal/integral"
+	"github.com/gridboost/gridboost/boost/internal/lanes"
+)
+
+// narrowCell is the most pixels whose sum fits into 16 bits.
+const narrowCell = math.MaxUint16 / math.MaxUint8
 
 // Bank evaluates one feature of a pool on all images at once.
 type Bank struct {
+	isa      lanes.ISA
 	pool     []Feature
 	stride   int
 	examples int
-	corners  [][][group]int32 // by group of images, then corner
+	// The integral images, by corner and then image. The wide ones are only for cells that need them.
+	narrow [][]uint16
+	wide   [][]uint32
 }
+
+func hasWideCells(width, height int) bool { return (width/3)*(height/3) > narrowCell }
 
 // BankBytes is the memory that a Bank needs.
 func BankBytes(width, height, images int) int64 {
-	return 4 * int64((width+1)*(height+1)) * int64(images+group)
+	sums := int64((width+1)*(height+1)) * int64(padded(images))
+	if hasWideCells(width, height) {
+		return 6 * sums
+	}
+	return 2 * sums
 }
 
-// NewBank computes the integral images. Pixels go image by image and row by row.
-func NewBank(pool []Feature, pixels []uint8, width, height int) *Bank {
-	b := &Bank{pool: pool, stride: width + 1, examples: len(pixels) / (width * height)}
+// padded makes an odd number of cache lines, so that the corners of one image do not compete for a place in the cache.
+func padded(images int) int { return (images+31)&^31 | 32 }
+
+func byCorner[T uint16 | uint32](corners, images int) [][]T {
+	all, rows := make([]T, corners*padded(images)), make([][]T, corners)
+	for corner := range rows {
+		rows[corner] = all[corner*padded(images):][:images]
+	}
+	return rows
+}
+
+// NewBank computes the integral images. Pixels go image by image and row by row. The instruction
+// set is taken by name, as boost.Training does.
+func NewBank(pool []Feature, pixels []uint8, width, height int, isa string) (*Bank, error) {
+	loops, err := lanes.Named(isa)
+	if err != nil {
+		return nil, err
+	}
+	b := &Bank{isa: loops, pool: pool, stride: width + 1, examples: len(pixels) / (width * height)}
 	table := make([]int32, (width+1)*(height+1))
+	if b.narrow = byCorner[uint16](len(table), b.examples); hasWideCells(width, height) {
+		b.wide = byCorner[uint32](len(table), b.examples)
+	}
 	for i := range b.examples {
-		if i%group == 0 {
-			b.corners = append(b.corners, make([][group]int32, len(table)))
-		}
 		integral.Upright(table, pixels[i*width*height:], width, height)
-		for corner, sum := range table {
-			b.corners[i/group][corner][i%group] = sum
+		for corner, sums := range b.narrow {
+			sums[i] = uint16(table[corner])
+		}
+		for corner, sums := range b.wide {
+			sums[i] = uint32(table[corner])
 		}
 	}
-	return b
+	return b, nil
 }
 
 // Examples is the number of images.
@@ -42,20 +75,16 @@ func (b *Bank) Features() int { return len(b.pool) }
 
 // Codes stores the feature's code on each image.
 func (b *Bank) Codes(feature int, dst []uint8) {
-	at := b.pool[feature].Corners(b.stride)
-	for g, corners := range b.corners {
-		var middle [group]int32
-		var codes [group]uint8
-		p, q, r, s := &corners[at[centre]], &corners[at[centre+1]], &corners[at[centre+4]], &corners[at[centre+5]]
-		for i := range middle {
-			middle[i] = p[i] - q[i] - r[i] + s[i]
-		}
-		for _, cell := range outer {
-			p, q, r, s := &corners[at[cell]], &corners[at[cell+1]], &corners[at[cell+4]], &corners[at[cell+5]]
-			for i := range codes {
-				codes[i] = codes[i]<<1 | uint8(^uint32(p[i]-q[i]-r[i]+s[i]-middle[i])>>31)
-			}
-		}
-		copy(dst[g*group:], codes[:])
+	if f := b.pool[feature]; f[2]*f[3] > narrowCell {
+		lanes.Codes(dst[:b.examples], new(grid(b.wide, f.Corners(b.stride))))
+	} else {
+		b.isa.Codes(dst[:b.examples], grid(b.narrow, f.Corners(b.stride)))
 	}
+}
+
+func grid[T uint16 | uint32](sums [][]T, corners [16]int) (picked [16][]T) {
+	for i, corner := range corners {
+		picked[i] = sums[corner]
+	}
+	return picked
 }

@@ -1,4 +1,4 @@
-// Command _gen writes the assembly of package simd, once for each instruction set.
+// Command _gen writes the assembly of package simd, once for each instruction set, and of package lanes.
 package main
 
 import (
@@ -10,12 +10,34 @@ import (
 
 func main() {
 	lanes := flag.Int("lanes", 16, "32-bit lanes a vector: 16 for AVX-512, 8 for AVX2")
+	cascade := flag.Bool("cascade", false, "write package lanes, which has only AVX2")
 	flag.Parse()
 	if *lanes != 8 && *lanes != 16 {
 		log.Fatalf("no instruction set has %d lanes", *lanes)
 	}
 	t := target{lanes: *lanes}
 	ConstraintExpr("!purego")
+	if *cascade {
+		t.cascadeRoutines()
+	} else {
+		t.searchRoutines()
+	}
+	Generate()
+}
+
+func (t target) cascadeRoutines() {
+	t.stage("haarStage", t.haarTest)
+	t.stage("lbpStage", t.lbpTest)
+	t.contrast()
+	t.addRow("addRow", false)
+	t.addRow("addSquareRow", true)
+	t.addTiltedRow()
+	t.unzip()
+	t.blendRow()
+	t.codes()
+}
+
+func (t target) searchRoutines() {
 	for _, terms := range []int{6, 9} {
 		t.combine(terms, false)
 		t.combine(terms, true)
@@ -32,5 +54,4 @@ func main() {
 	t.transpose()
 	t.count()
 	t.fold()
-	Generate()
 }

@@ -1,0 +1,35 @@
+// Package lanes holds the inner loops of cascades, which take neighbouring windows side by side.
+// Each has a pure-Go twin, which also says what the assembly for AVX2 computes.
+package lanes
+
+//go:generate go run -C ../kernel/_gen . -cascade -lanes 8 -pkg lanes -out ../../lanes/avx2_amd64.s -stubs ../../lanes/avx2_amd64.go
+
+import "github.com/gridboost/gridboost/boost/internal/kernel/simd"
+
+// Width is the number of windows in a block.
+const Width = 8
+
+// ISA is one implementation of the loops. All give the same results. The zero value is pure Go.
+type ISA struct{ asm *routines }
+
+// routines are the assembly functions. The generator knows the layout of what the bytes stand for.
+type routines struct {
+	haarStage, lbpStage  func(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int
+	contrast             func(blocks *byte, n int, table *int32, corners *[8]int32, area, limit float64) int
+	addRow, addSquareRow func(row, above *int32, pixels *uint8, n int)
+	addTiltedRow         func(row, above, left, right *int32, pixels *uint8, n int)
+	unzip                func(even, odd, row *int32, n int)
+	blendRow             func(row, upper, lower *uint8, groups *byte, n int, weight uint32)
+	codes                func(codes *uint8, corners *[16]*uint16, n int)
+}
+
+// Named takes the names that simd.Named does. AVX-512 runs the code for AVX2.
+func Named(name string) (ISA, error) {
+	isa, err := simd.Named(name)
+	if err != nil || isa == simd.Go {
+		return ISA{}, err
+	}
+	return ISA{avx2()}, nil
+}
+
+func roundUp(n, multiple int) int { return (n + multiple - 1) / multiple * multiple }
