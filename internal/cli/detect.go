@@ -1,11 +1,215 @@
 package cli
 
 import (
+	"cmp"
+	"encoding/csv"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"image"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/csvtext"
+	"github.com/gridboost/gridboost/internal/gray"
+	"github.com/gridboost/gridboost/internal/imageset"
 )
 
+// detectRun is one run of the detect command.
+type detectRun struct {
+	cascadePath, out, drawFolder string
+	options                      cascade.DetectOptions
+	json                         bool
+
+	cascade          *cascade.Cascade
+	images, drawings []string
+}
+
+// imageFindings is what detect reports for one image.
+type imageFindings struct {
+	Image  string    `json:"image"`
+	Boxes  [][4]int  `json:"boxes"`
+	Scores []float64 `json:"scores"`
+	Hits   []int     `json:"hits"`
+}
+
 func (p *process) detectCommand() *cobra.Command {
-	return &cobra.Command{Use: "detect", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+	var d detectRun
+	command := &cobra.Command{
+		Use:   "detect --cascade FILE IMAGE...",
+		Short: "Find objects in images with a cascade",
+		Long: `Detect runs a Haar or LBP cascade in OpenCV's XML, and finds the boxes that OpenCV's detectMultiScale does.
+A folder stands for all images in and below it. The result is CSV with a row for each box, or JSON.`,
+		Example: `  gridboost detect --cascade out/cascade.xml --json photo.jpg
+  gridboost detect --cascade out/cascade.xml --min-size 40 --draw found/ photos/`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("give at least one image or folder")
+			}
+			return nil
+		},
+		RunE: p.alone(func(_ *cobra.Command, args []string) error {
+			if err := d.prepare(args); err != nil {
+				return badInput(err)
+			}
+			all, err := d.searchAll()
+			if err != nil {
+				return err
+			}
+			return p.write(d.out, func(w io.Writer) error { return d.write(w, all) })
+		}),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&d.cascadePath, "cascade", "", "the cascade's XML `file`")
+	flags.Float64Var(&d.options.Scale, "scale", 1.1, "the `ratio` between one size of box and the next")
+	flags.IntVar(&d.options.Neighbors, "neighbors", 3, "a box needs more hits than this `number`; 0 gives every hit, ungrouped")
+	flags.Var((*boxSizeFlag)(&d.options.MinSize), "min-size", "the smallest box (default: the cascade's window)")
+	flags.Var((*boxSizeFlag)(&d.options.MaxSize), "max-size", "the largest box (default: the image)")
+	flags.BoolVar(&d.json, "json", false, "write JSON")
+	flags.StringVar(&d.out, "out", "", "the `file` for the result (default: standard output)")
+	flags.StringVar(&d.drawFolder, "draw", "", "a `folder` for PNG copies of the images, with the boxes drawn in")
+	flags.IntVar(&d.options.Threads, "threads", 0, "the `number` of threads (default: all processors)")
+	flags.StringVar(&d.options.ISA, "isa", "auto", "the instruction `set`: auto, avx512, avx2 or go")
+	_ = command.MarkFlagRequired("cascade") // the flag exists
+	return command
+}
+
+// boxSizeFlag is written WxH, or as one side. Unlike a window, it may be of any size.
+type boxSizeFlag image.Point
+
+func (s *boxSizeFlag) Type() string   { return "WxH" }
+func (s *boxSizeFlag) String() string { return windowFlag{&s.X, &s.Y}.String() }
+
+func (s *boxSizeFlag) Set(text string) error {
+	sides := strings.SplitN(strings.NewReplacer("X", "x", "×", "x").Replace(text), "x", 2)
+	width, badWidth := strconv.ParseUint(sides[0], 10, 30)
+	height, badHeight := strconv.ParseUint(sides[len(sides)-1], 10, 30)
+	if badWidth != nil || badHeight != nil {
+		return errors.New("write a width and a height, such as 40x40")
+	}
+	s.X, s.Y = int(width), int(height)
+	return nil
+}
+
+func (d *detectRun) prepare(paths []string) (err error) {
+	switch o := d.options; {
+	case o.Neighbors < 0:
+		return fmt.Errorf("--neighbors %d is out of range: give 0 or more", o.Neighbors)
+	case o.Threads < 0 || o.Threads > maxThreads:
+		return fmt.Errorf("--threads %d is out of range: give 1 to %d", o.Threads, maxThreads)
+	case o.Scale == 0:
+		return errors.New("--scale 0 is out of range: it is a ratio above 1, such as 1.1")
+	}
+	d.options.Neighbors = cmp.Or(d.options.Neighbors, cascade.Ungrouped)
+	if err := d.options.Validate(); err != nil {
+		return err
+	}
+	if d.cascade, err = cascade.Read(d.cascadePath); err != nil {
+		return err
+	}
+	if d.images, err = imagesAmong(paths); err != nil {
+		return err
+	}
+	inputs := []namedPath{{"--cascade", d.cascadePath}}
+	for _, path := range d.images {
+		inputs = append(inputs, namedPath{"an image", path})
+	}
+	if d.drawFolder != "" {
+		if d.drawings, err = planDrawings(d.drawFolder, d.images); err != nil {
+			return fmt.Errorf("--draw: %w", err)
+		}
+	}
+	for _, path := range d.drawings {
+		inputs = append(inputs, namedPath{"a drawing", path})
+	}
+	return checkOutputs(inputs, namedPath{"--out", d.out})
+}
+
+// imagesAmong replaces each folder by its images.
+func imagesAmong(paths []string) (images []string, _ error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if cause, failed := errors.AsType[*fs.PathError](err); failed {
+			return nil, fmt.Errorf("%s: %w", path, cause.Err)
+		}
+		found := []string{path}
+		if info.IsDir() {
+			if found, err = imageset.ListFiles(path); err != nil {
+				return nil, err
+			}
+			if found = slices.DeleteFunc(found, func(file string) bool { return !gray.IsImage(file) }); len(found) == 0 {
+				return nil, fmt.Errorf("%s: the folder holds no images", path)
+			}
+		}
+		images = append(images, found...)
+	}
+	return images, nil
+}
+
+// searchAll gives each thread its own images while there are enough, so that decoding is spread too.
+func (d *detectRun) searchAll() ([]imageFindings, error) {
+	options, threads := d.options, cmp.Or(d.options.Threads, runtime.GOMAXPROCS(0))
+	workers := min(threads, len(d.images))
+	options.Threads = threads / workers
+	all, errs := make([]imageFindings, len(d.images)), make([]error, len(d.images))
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range workers {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < len(all); i = int(next.Add(1)) - 1 {
+				if all[i], errs[i] = d.search(i, options); errs[i] != nil {
+					next.Store(int64(len(all)))
+				}
+			}
+		})
+	}
+	group.Wait()
+	return all, cmp.Or(errs...)
+}
+
+func (d *detectRun) search(i int, options cascade.DetectOptions) (imageFindings, error) {
+	f := imageFindings{d.images[i], [][4]int{}, []float64{}, []int{}} // JSON is to have lists, not nulls
+	picture, err := gray.Load(f.Image)
+	if err != nil {
+		return f, badInput(err)
+	}
+	detections, err := d.cascade.Detect(picture, options)
+	for _, found := range detections {
+		f.Boxes = append(f.Boxes, [4]int{found.Box.Min.X, found.Box.Min.Y, found.Box.Dx(), found.Box.Dy()})
+		f.Scores, f.Hits = append(f.Scores, found.Score), append(f.Hits, found.Hits)
+	}
+	if err == nil && d.drawings != nil {
+		err = drawDetections(d.drawings[i], f.Image, detections)
+	}
+	return f, err
+}
+
+func (d *detectRun) write(w io.Writer, all []imageFindings) error {
+	if d.json {
+		return json.NewEncoder(w).Encode(all)
+	}
+	table := csv.NewWriter(w)
+	_ = table.Write([]string{"image", "x", "y", "width", "height", "score", "hits"}) // Error reports any failure
+	for _, f := range all {
+		for i, box := range f.Boxes {
+			row := []string{csvtext.Cell(f.Image)}
+			for _, number := range box {
+				row = append(row, strconv.Itoa(number))
+			}
+			_ = table.Write(append(row, strconv.FormatFloat(f.Scores[i], 'g', -1, 64), strconv.Itoa(f.Hits[i])))
+		}
+	}
+	table.Flush()
+	return table.Error()
 }
