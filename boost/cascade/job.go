@@ -1,6 +1,7 @@
 package cascade
 
 import (
+	"cmp"
 	"image"
 	"slices"
 
@@ -70,7 +71,7 @@ func (j *job) proceed() error {
 	switch {
 	case stages >= j.Stages:
 		j.ending = AllStages
-	case stages > 0 && j.acceptance+j.doubt <= j.target() && (j.whole || len(j.reserve) >= j.Negatives || j.dugSince()):
+	case stages > 0 && j.acceptance+j.doubt <= cmp.Or(j.Target, j.DefaultTarget()) && (j.whole || len(j.reserve) >= j.Negatives || j.dugSince()):
 		j.ending = TargetMet
 	case len(j.positives) == 0:
 		j.ending = NoProgress

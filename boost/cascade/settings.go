@@ -62,10 +62,8 @@ func (s Settings) withCounts(positives int) Settings {
 	return s
 }
 
-func (s Settings) target() float64 {
-	if s.Target > 0 {
-		return s.Target
-	}
+// DefaultTarget is what a zero Target stands for.
+func (s Settings) DefaultTarget() float64 {
 	target := 1.0
 	for range s.Stages {
 		target *= s.FalseAlarm

@@ -15,7 +15,7 @@ func newPool(t *testing.T, set string, width, height int) *Pool {
 }
 
 func TestPoolsHaveThePublishedSizes(t *testing.T) {
-	for set, want := range map[string]int{"paper": 134736, "basic": 162336} {
+	for set, want := range map[string]int{"paper": 134736, "basic": 162336, "core": 210400, "all": 261600} {
 		if got := newPool(t, set, 24, 24).Len(); got != want {
 			t.Errorf("%s has %d features, want %d", set, got, want)
 		}

@@ -1,11 +1,198 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/annotated"
+	"github.com/gridboost/gridboost/internal/safefile"
 )
 
+// cascadeTrainer is what the cascade and traincascade commands share.
+type cascadeTrainer struct {
+	*process
+	training       cascade.Training
+	samples        sampleFlags
+	farm           farmFlags
+	folder, report string
+	oldLayout      bool
+
+	plan cascade.Plan
+}
+
 func (p *process) cascadeCommand() *cobra.Command {
-	return &cobra.Command{Use: "cascade", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+	t := &cascadeTrainer{process: p}
+	command := &cobra.Command{
+		Use:   "cascade",
+		Short: "Train a detector that OpenCV can load",
+		Long: `Cascade trains a Viola-Jones detector, and writes it as cascade.xml after every stage. Each stage
+learns from the positives that pass the stages before, and from windows of the backgrounds that do.
+The file depends on the data and the learning settings alone.`,
+		Example: `  gridboost cascade --pos faces/ --neg backgrounds/ --mirror --out detector
+  gridboost cascade --pos annotations.json --class sign --features lbp --out detector
+  mpirun -np 9 gridboost cascade --pos info.dat --neg bg.txt --window 48x24 --out detector --checkpoint detector/checkpoint`,
+		Args: cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error { return t.run(c.Context(), c.Flags()) },
+	}
+	flags, s := command.Flags(), &t.training
+	flags.SortFlags = false
+	s.Settings, _ = s.WithDefaults() // the defaults are in range
+	t.samples.register(flags)
+	flags.StringVar(&t.folder, "out", "", "the `folder` for cascade.xml; it is created")
+	flags.StringVar(&s.Features, "features", s.Features, "a Haar set (basic, core, all or paper) or lbp")
+	flags.IntVar(&s.Stages, "stages", s.Stages, "the most stages to train")
+	flags.Float64Var(&s.HitRate, "hit-rate", s.HitRate, "the share of the positives that each stage must pass")
+	flags.Float64Var(&s.FalseAlarm, "false-alarm", s.FalseAlarm, "the share of the negatives that each stage may pass")
+	flags.Float64Var(&s.Target, "target-acceptance", 0, "stop once this share of the backgrounds' windows is accepted (default: false-alarm^stages)")
+	flags.IntVar(&s.MaxTrees, "max-trees", s.MaxTrees, "the most weak classifiers in a stage")
+	flags.IntVar(&s.Depth, "depth", s.Depth, "of the trees; 1 is stumps")
+	flags.StringVar((*string)(&s.Variant), "variant", string(s.Variant), "gentle, real or discrete")
+	flags.Float64Var(&s.Trim, "trim", 0, "leave the lightest examples, up to this share of the weight, out of each search")
+	flags.IntVar(&s.Positives, "positives", 0, "the most positives for a stage (default: all that pass)")
+	flags.IntVar(&s.Negatives, "negatives", 0, "the negatives for a stage (default: twice the positives, at least 2000)")
+	t.registerExtras(flags)
+	_ = command.MarkFlagRequired("pos") // the flags exist
+	_ = command.MarkFlagRequired("out")
+	return command
+}
+
+// registerExtras adds the flags that opencv_traincascade has no name for.
+func (t *cascadeTrainer) registerExtras(flags *pflag.FlagSet) {
+	s := &t.training
+	flags.BoolVar(&s.Mirror, "mirror", false, "add mirror images, for an object that looks the same in a mirror")
+	flags.IntVar(&s.Jitter, "jitter", 0, "add this many copies of each positive, a little shifted, scaled and turned")
+	flags.Uint64Var(&s.Seed, "seed", 0, "varies the jitter and the choice of negatives")
+	flags.StringVar(&t.report, "report", "", "a `file` for the run's record")
+	registerKernel(flags, &s.Kernel, &s.ISA)
+	t.farm.register(flags)
+}
+
+func registerKernel(flags *pflag.FlagSet, kernel, isa *string) {
+	flags.StringVar(kernel, "kernel", "auto", "auto (prunes), scan or reference")
+	flags.StringVar(isa, "isa", "auto", "auto, avx512, avx2 or go")
+}
+
+func (t *cascadeTrainer) path() string { return filepath.Join(t.folder, "cascade.xml") }
+
+func (t *cascadeTrainer) inputs() []namedPath {
+	return []namedPath{{"the positives", t.samples.Pos}, {"the backgrounds", t.samples.Neg}}
+}
+
+func (t *cascadeTrainer) outputs() []namedPath {
+	return []namedPath{{"the cascade", t.path()}, {"--report", t.report}}
+}
+
+func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
+	if err := t.resolveFlags(flags); err != nil {
+		return badInput(err)
+	}
+	debug.SetGCPercent(10) // the memory plan allows an eighth for garbage
+	progress := cascadeProgress{newStatusLine(t.stderr)}
+	t.training.Farm.Notice, t.training.OnRound = progress.notice, progress.round
+	t.training.OnPlan = func(plan cascade.Plan) { t.plan = plan; progress.plan(plan) }
+	t.training.OnStage = func(c *cascade.Cascade, stage cascade.StageReport) error {
+		_, err := t.save(c)
+		if err == nil {
+			progress.stage(stage, t.training.FalseAlarm, t.began)
+		}
+		return err
+	}
+	return t.onFarm(ctx, &t.farm, func(ctx context.Context, c comm.Comm) error {
+		result, err := cascade.Train(ctx, c, t.training, func() (*cascade.Data, error) { return t.load(progress) })
+		switch progress.clear(); {
+		case errors.As(err, new(cascade.DataError)):
+			return badInput(fmt.Errorf("%s: %w", t.sources(), err))
+		case err != nil || c.Rank() != 0:
+			return err
+		case len(result.Cascade.Stages) == 0:
+			return badInput(fmt.Errorf("%s: no stage could be trained: %s", t.sources(), whyNoStage(result)))
+		}
+		file, err := t.save(result.Cascade)
+		if err == nil && t.report != "" {
+			err = writeRecord(t.report, t.record(result, file, c.Size()))
+		}
+		if err == nil {
+			progress.finish(result, t.path(), t.began)
+		}
+		return err
+	})
+}
+
+func (t *cascadeTrainer) sources() string {
+	if t.samples.Neg == "" {
+		return t.samples.Pos
+	}
+	return t.samples.Pos + " against " + t.samples.Neg
+}
+
+func (t *cascadeTrainer) resolveFlags(flags *pflag.FlagSet) (err error) {
+	if t.folder == "" {
+		return errors.New("the output folder has no name")
+	}
+	if t.launch.Rank == 0 {
+		if err := os.MkdirAll(t.folder, 0o777); err != nil {
+			return fmt.Errorf("cannot create the output folder: %w", err)
+		}
+	}
+	if err := t.claimStatusFile(&t.farm, append(t.inputs(), t.outputs()...)); err != nil {
+		return err
+	}
+	// To the library a zero means the default, which is not what someone who typed it meant.
+	for _, name := range []string{"stages", "hit-rate", "false-alarm", "max-trees", "depth", "positives", "negatives"} {
+		if flags.Changed(name) && flags.Lookup(name).Value.String() == "0" {
+			return fmt.Errorf("--%s must be more than 0", name)
+		}
+	}
+	if t.training.Farm, err = t.farm.resolve(flags, t.path()); err != nil {
+		return err
+	}
+	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
+		return err
+	}
+	return boost.Training{Kernel: t.training.Kernel}.Check()
+}
+
+func (t *cascadeTrainer) load(progress cascadeProgress) (*cascade.Data, error) {
+	if err := checkOutputs(t.inputs(), append(t.outputs(), t.farm.outputs()...)...); err != nil {
+		return nil, badInput(err)
+	}
+	data, warnings, err := annotated.Load(t.samples.Source)
+	if err != nil {
+		return nil, badInput(err)
+	}
+	if len(data.Backgrounds) == 0 {
+		return nil, badInput(fmt.Errorf("%s has only crops: give pictures without the object as --neg", t.samples.Pos))
+	}
+	for _, warning := range warnings {
+		progress.notice(warning)
+	}
+	progress.notice(fmt.Sprintf("%s of %dx%d, and %s", counted(data.Positives.Len(), "positive"),
+		data.Positives.Width, data.Positives.Height, counted(len(data.Backgrounds), "background")))
+	debug.FreeOSMemory() // what the readers left behind is not in the memory plan
+	return data, nil
+}
+
+func encodeCascade(c *cascade.Cascade, oldLayout bool) ([]byte, error) {
+	if oldLayout {
+		return c.EncodeOld()
+	}
+	return c.Encode()
+}
+
+func (t *cascadeTrainer) save(c *cascade.Cascade) ([]byte, error) {
+	file, err := encodeCascade(c, t.oldLayout)
+	if err != nil {
+		return nil, err
+	}
+	return file, safefile.WriteBytes(t.path(), file)
 }

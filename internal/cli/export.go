@@ -2,10 +2,98 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"io"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/annotated"
 )
 
+// exporter is the export command.
+type exporter struct {
+	*process
+	samples              sampleFlags
+	cascade, layout, out string
+	stages               int
+}
+
 func (p *process) exportCommand() *cobra.Command {
-	return &cobra.Command{Use: "export", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+	e := &exporter{process: p}
+	command := &cobra.Command{
+		Use:   "export",
+		Short: "Write a cascade in either XML layout, or positives as a .vec file",
+		Example: `  gridboost export --cascade detector/cascade.xml --layout old --out old.xml
+  gridboost export --cascade detector/cascade.xml --stages 12 --out lenient.xml
+  gridboost export --pos annotations.json --window 24x24 --out positives.vec`,
+		Args: cobra.NoArgs,
+		RunE: p.alone(func(*cobra.Command, []string) error {
+			if err := checkOutputs([]namedPath{{"--cascade", e.cascade}, {"--pos", e.samples.Pos}}, namedPath{"--out", e.out}); err != nil {
+				return badInput(err)
+			}
+			if e.cascade == "" {
+				return e.writeVec()
+			}
+			file, err := e.convert()
+			if err != nil {
+				return badInput(err)
+			}
+			return e.write(e.out, func(w io.Writer) error { _, err := w.Write(file); return err })
+		}),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&e.cascade, "cascade", "", "a cascade's XML `file`, in either layout")
+	flags.StringVar(&e.layout, "layout", "current", "current, or old for OpenCV 1 and the ports of it (Haar only)")
+	flags.IntVar(&e.stages, "stages", 0, "keep only so many stages (default: all)")
+	e.samples.register(flags)
+	flags.StringVar(&e.out, "out", "", "the `file` to write (default for XML: standard output)")
+	_ = flags.MarkHidden("neg") // the flag exists
+	command.MarkFlagsOneRequired("cascade", "pos")
+	for _, name := range []string{"cascade", "layout", "stages", "neg"} {
+		command.MarkFlagsMutuallyExclusive(name, "pos")
+	}
+	return command
+}
+
+func (e *exporter) convert() ([]byte, error) {
+	if e.layout != "current" && e.layout != "old" {
+		return nil, fmt.Errorf("unknown layout %q: choose current or old", e.layout)
+	}
+	c, err := cascade.Read(e.cascade)
+	if err != nil {
+		return nil, err
+	}
+	if e.stages < 0 || e.stages > len(c.Stages) {
+		return nil, fmt.Errorf("%d stages are asked for, but %s has %d", e.stages, e.cascade, len(c.Stages))
+	}
+	if e.stages > 0 {
+		c.Stages = c.Stages[:e.stages]
+	}
+	file, err := encodeCascade(c, e.layout == "old")
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.cascade, err)
+	}
+	return file, nil
+}
+
+func (e *exporter) writeVec() error {
+	if e.out == "" {
+		return badInput(errors.New("a .vec file needs --out"))
+	}
+	e.samples.NoPhotoNegatives = true
+	data, warnings, err := annotated.Load(e.samples.Source)
+	if err != nil {
+		return badInput(err)
+	}
+	for _, warning := range warnings {
+		fmt.Fprintln(e.stderr, warning)
+	}
+	crops := data.Positives
+	if err := e.write(e.out, func(w io.Writer) error { return annotated.WriteVec(w, crops) }); err != nil {
+		return err
+	}
+	fmt.Fprintf(e.stderr, "wrote %s of %dx%d to %s\n", counted(crops.Len(), "crop"), crops.Width, crops.Height, e.out)
+	return nil
 }

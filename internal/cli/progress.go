@@ -4,29 +4,23 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"os"
 	"time"
-
-	"golang.org/x/term"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/host"
 	"github.com/gridboost/gridboost/internal/imageset"
 )
 
-// progress keeps one line up to date on a terminal, and writes plain lines to a log.
+// progress shows the rounds of train.
 type progress struct {
-	out      io.Writer
-	terminal bool
+	*statusLine
 	settings boost.Settings
-	shown    time.Time
 	errors   []float64 // the training error of each round
 	pace     float64   // seconds a round
 }
 
 func newProgress(out io.Writer, settings boost.Settings) *progress {
-	file, isFile := out.(*os.File)
-	return &progress{out: out, terminal: isFile && term.IsTerminal(int(file.Fd())), settings: settings}
+	return &progress{statusLine: newStatusLine(out), settings: settings}
 }
 
 func counted(n int, noun string) string {
@@ -45,13 +39,17 @@ func (p *progress) plan(plan boost.MemoryPlan, set *imageset.Set) {
 	}
 	fmt.Fprintf(p.out, "%d images of %dx%d: %d of class %q against %d of class %q\n",
 		set.Len(), set.Width, set.Height, positives, set.Classes[1], set.Len()-positives, set.Classes[0])
-	fmt.Fprintf(p.out, "%s on %s of %s; memory per rank: %v of %v", counted(plan.Features, "feature"), counted(plan.Workers, "worker"),
+	fmt.Fprintln(p.out, describeMemory(plan))
+}
+
+func describeMemory(plan boost.MemoryPlan) string {
+	text := fmt.Sprintf("%s on %s of %s; memory per rank: %v of %v", counted(plan.Features, "feature"), counted(plan.Workers, "worker"),
 		counted(plan.Threads, "thread"), host.Bytes(min(plan.Fixed+plan.Prepared, plan.Budget)), host.Bytes(plan.Budget))
 	if fitting := plan.Fitting(); fitting < 1 {
-		fmt.Fprintf(p.out, "; %.0f%% of the features are recomputed every round (%v would hold them all)",
+		text += fmt.Sprintf("; %.0f%% of the features are recomputed every round (%v would hold them all)",
 			math.Ceil(100*(1-fitting)), host.Bytes(plan.Fixed+plan.Prepared))
 	}
-	fmt.Fprintln(p.out)
+	return text
 }
 
 func (p *progress) round(round int, vote boost.Vote, seconds float64) {
@@ -67,7 +65,6 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 	if !p.terminal && round > 200 && since < 10*time.Second {
 		return
 	}
-	p.shown = time.Now()
 	line := fmt.Sprintf("round %d", round)
 	if p.settings.TargetError == nil {
 		line += fmt.Sprintf("/%d", p.settings.Rounds)
@@ -78,11 +75,7 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 			line += fmt.Sprintf(", about %v left", left)
 		}
 	}
-	if p.terminal {
-		fmt.Fprintf(p.out, "\r%s\x1b[K", line)
-	} else {
-		fmt.Fprintln(p.out, line)
-	}
+	p.show(line)
 }
 
 // roundsLeft takes the training error to go on falling by the same factor a round, if there is a target.
@@ -99,17 +92,6 @@ func (p *progress) roundsLeft(round int) (left float64, known bool) {
 	}
 	fall := math.Log(earlier/now) / float64(last-last/2)
 	return max(0, min(left, math.Log(now/max(*p.settings.TargetError, leastTarget))/fall)), true
-}
-
-func (p *progress) clear() {
-	if p.terminal && !p.shown.IsZero() {
-		fmt.Fprint(p.out, "\r\x1b[K")
-	}
-}
-
-func (p *progress) notice(text string) {
-	p.clear()
-	fmt.Fprintln(p.out, text)
 }
 
 func (p *progress) finish(result *boost.Result, began time.Time) {
