@@ -189,7 +189,7 @@ func TestBadJobsAreRefused(t *testing.T) {
 		"target error of NaN":    func(t *Training, _ *Examples) { t.TargetError = new(math.NaN()) },
 		"unknown kernel":         func(t *Training, _ *Examples) { t.Kernel = "fast" },
 		"not available":          func(t *Training, _ *Examples) { t.ISA = "mmx" },
-		"unknown feature set":    func(t *Training, _ *Examples) { t.Features = "all" },
+		"unknown feature set":    func(t *Training, _ *Examples) { t.Features = "hog" },
 		"unknown normalization":  func(t *Training, _ *Examples) { t.Normalize = "mean" },
 		"both classes":           func(_ *Training, e *Examples) { clear(e.Positive) },
 		"are not 210 images":     func(_ *Training, e *Examples) { e.Positive = e.Positive[1:] },

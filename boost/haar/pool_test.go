@@ -56,7 +56,7 @@ func TestRefusals(t *testing.T) {
 		return err
 	}
 	for name, err := range map[string]error{
-		"unknown set":           pool("all", 8, 8),
+		"unknown set":           pool("hog", 8, 8),
 		"one pixel":             pool("basic", 1, 1),
 		"no height":             pool("basic", 8, 0),
 		"too wide":              pool("basic", MaxSide+1, 8),

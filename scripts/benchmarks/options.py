@@ -27,6 +27,9 @@ class Options:
     target_error: float
     yardstick: Path | None
     traincascade: Path | None
+    backgrounds: Path | None
+    scenes: Path | None
+    scorer: Path | None
     gridboost: Path
     out: Path
     list_needs: bool
@@ -41,6 +44,12 @@ def _count(text: str) -> int:
 def _file(text: str) -> Path:
     if not Path(text).is_file():
         raise argparse.ArgumentTypeError(f"{text} is not a file")
+    return Path(text).resolve()
+
+
+def _folder(text: str) -> Path:
+    if not Path(text).is_dir():
+        raise argparse.ArgumentTypeError(f"{text} is not a folder")
     return Path(text).resolve()
 
 
@@ -65,6 +74,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--target-error", type=float, default=0.03, metavar="E", help="where job stops (default: 0.03)")
     add("--yardstick", type=_file, metavar="SCAN.C", help="a C baseline (default: --kernel scan)")
     add("--traincascade", type=_file, metavar="FILE", help="opencv_traincascade (default: from PATH)")
+    add("--backgrounds", type=_folder, metavar="FOLDER", help="photos (default: mosaics of the negatives)")
+    add("--scenes", type=_folder, metavar="FOLDER", help="has images/ to detect in, and their annotations")
+    add("--scorer", type=_file, metavar="SCRIPT", help='given a cascade and --scenes, prints {"recall": R}')
     add("--gridboost", type=_file, metavar="FILE", help="measure this binary, not the fresh build")
     add("--out", type=Path, metavar="FOLDER", help="default: out/bench")
     add("--list-needs", action="store_true", help=argparse.SUPPRESS)

@@ -68,7 +68,7 @@ func (o Objective) boundSets(h *histogram) float32 {
 		return o.Loss.Estimate(float32(below.Pos)/buckets, float32(below.Neg)/buckets, float32(rest.Pos)/buckets, float32(rest.Neg)/buckets)
 	}
 	var from Tally
-	least := infinity
+	least := at(from)
 	for k := range int64(buckets) {
 		if mass[k] > 0 {
 			reach := (k+1)*mass[k] - buckets*pos[k]

@@ -8,6 +8,9 @@ import time
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ..data import SIDE, Data
 from ..errors import BenchError
 from ..runs import Timing
@@ -46,15 +49,22 @@ def train(program: str, data: Data, rounds: int) -> Timing:
     return Timing.of(0, [end - start for start, end in pairwise([0.0, *ends])])
 
 
+def write_vec(path: Path, images: NDArray[np.uint8]) -> None:
+    header = struct.pack("<iihh", len(images), SIDE * SIDE, 0, 0)
+    path.write_bytes(header + b"".join(b"\0" + image.astype("<i2").tobytes() for image in images))
+
+
+def write_pgm(path: Path, image: NDArray[np.uint8]) -> None:
+    path.write_bytes(f"P5 {image.shape[1]} {image.shape[0]} 255\n".encode() + image.tobytes())
+
+
 def _write_examples(data: Data, folder: Path) -> None:
-    positives = data.images[data.labels == 1]
-    header = struct.pack("<iihh", len(positives), SIDE * SIDE, 0, 0)
-    (folder / "pos.vec").write_bytes(header + b"".join(b"\0" + p.astype("<i2").tobytes() for p in positives))
+    write_vec(folder / "pos.vec", data.images[data.labels == 1])
     # A background of the window's size yields exactly one negative.
     names = []
     for index, image in enumerate(data.images[data.labels == 0]):
         names.append(f"{index}.pgm")
-        (folder / names[-1]).write_bytes(f"P5 {SIDE} {SIDE} 255\n".encode() + image.tobytes())
+        write_pgm(folder / names[-1], image)
     (folder / "bg.txt").write_text("\n".join(names) + "\n")
 
 
