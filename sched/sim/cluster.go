@@ -1,0 +1,136 @@
+package sim
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+)
+
+// cluster is a scenario under way.
+type cluster struct {
+	Scenario
+	costs  *costs
+	links  map[[2]string]float64
+	ranks  []rank
+	agenda agenda
+
+	rounds          []float64
+	now             float64 // the end of the latest round
+	moved, lastMove int
+
+	mayExtrapolate bool
+	steady         int // rounds in a row that were like the one before
+}
+
+func newCluster(s Scenario) (*cluster, error) {
+	p := s.Platform
+	c := &cluster{Scenario: s, costs: newCosts(s.Workload, s.Seed), links: map[[2]string]float64{}}
+	for _, l := range p.Links {
+		c.links[[2]string{l.From, l.To}], c.links[[2]string{l.To, l.From}] = l.Latency, l.Latency
+	}
+	var places []protocol.Rank
+	master := Group{Site: cmp.Or(p.MasterSite, p.Groups[0].Site), Workers: 1}
+	for _, g := range slices.Concat([]Group{master}, p.Groups) {
+		for range g.Workers {
+			c.ranks = append(c.ranks, rank{cluster: c, number: len(c.ranks), site: g.Site, speed: cmp.Or(g.Speed, 1)})
+			places = append(places, protocol.Rank{Site: g.Site, Weight: 1})
+		}
+	}
+	for _, slow := range p.Slow {
+		c.ranks[slow.Rank].slow = append(c.ranks[slow.Rank].slow, slow)
+	}
+	layout, err := protocol.NewLayout(s.protocol(), places)
+	if err != nil {
+		return nil, err
+	}
+	for i := range c.ranks {
+		r := &c.ranks[i]
+		r.node = protocol.NewNode(layout, i, r, r)
+	}
+	c.ranks[0].node.SetMessageCost(p.Message)
+	return c, nil
+}
+
+func (c *cluster) run() error {
+	for i := range c.ranks {
+		if err := c.ranks[i].node.Start(0, nil); err != nil {
+			return err
+		}
+	}
+	for len(c.rounds) < c.Workload.Rounds && c.steady < steadyRounds {
+		switch {
+		case len(c.agenda.events) == 0:
+			return fmt.Errorf("the simulated job hangs in round %d", len(c.rounds)+1)
+		case c.agenda.added > maxEvents:
+			return fmt.Errorf("the simulation ran out of events in round %d; %w", len(c.rounds)+1, errTooLarge)
+		}
+		e := c.agenda.next()
+		if err := c.ranks[e.to].take(e); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *cluster) latency(from, to string) float64 {
+	if from == to {
+		return c.Platform.Latency
+	}
+	if latency, linked := c.links[[2]string{from, to}]; linked {
+		return latency
+	}
+	return max(c.Platform.SiteLatency, c.Platform.Latency)
+}
+
+// size is close to the number of bytes on the wire.
+func (c *cluster) size(m *protocol.Message) int {
+	size := 8 + 5*len(m.Spans) + 8*len(m.Seconds)
+	if m.Kind == protocol.Request || m.Kind == protocol.Verdict || m.Kind == protocol.Vote {
+		size += c.Workload.ResultBytes
+	}
+	return size
+}
+
+// steadyRounds is more than auto takes to judge a speed, and the master to retire workers.
+const steadyRounds = 6
+
+func (c *cluster) endRound(now float64) {
+	c.rounds, c.now = append(c.rounds, now-c.now), now
+	if !c.mayExtrapolate {
+		return
+	}
+	const alike = 1.005
+	round := len(c.rounds)
+	if pair := c.rounds[max(0, round-2):]; round > max(c.lastChange(), c.lastMove) && slices.Max(pair) < alike*slices.Min(pair) {
+		c.steady++
+		return
+	}
+	c.steady = 0
+	for i := range c.ranks {
+		c.ranks[i].settled = c.ranks[i].compute
+	}
+}
+
+func (c *cluster) result() *Result {
+	result := &Result{
+		Sequential: c.costs.sequential(), Worthwhile: c.ranks[0].node.Advice(), Moved: c.moved,
+		Extrapolated: c.Workload.Rounds - len(c.rounds), Rounds: c.rounds,
+	}
+	if result.Extrapolated > 0 {
+		usual := sum(c.rounds[len(c.rounds)-steadyRounds:]) / steadyRounds
+		result.Rounds = append(c.rounds, slices.Repeat([]float64{usual}, result.Extrapolated)...)
+	}
+	var computes []float64
+	for i := range c.ranks {
+		if r := &c.ranks[i]; i > 0 || c.MasterWorks {
+			computes = append(computes, r.compute+(r.compute-r.settled)*float64(result.Extrapolated)/steadyRounds)
+		}
+	}
+	result.Workers, result.Seconds = len(computes), sum(result.Rounds)
+	result.Speedup = result.Sequential / result.Seconds
+	result.Efficiency = result.Speedup / float64(result.Workers)
+	result.Imbalance = slices.Max(computes) * float64(result.Workers) / sum(computes)
+	return result
+}

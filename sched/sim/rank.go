@@ -1,0 +1,120 @@
+package sim
+
+import (
+	"math/bits"
+
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+)
+
+// rank is the job and the surroundings of one node. As in package farm, it handles its messages
+// one at a time, and computes beside that.
+type rank struct {
+	cluster *cluster
+	node    *protocol.Node
+	number  int
+	site    string
+	speed   float64
+	slow    []farm.Slowdown
+
+	clock    float64 // when it is through with its messages so far
+	applied  int     // rounds
+	prepared int     // items
+	worked   int     // the latest round in which it has begun work, from 1
+	seconds  []float64
+	compute  float64
+	settled  float64 // compute when the rounds became steady
+}
+
+func (r *rank) take(e event) error {
+	if r.clock = max(r.clock, e.time); e.message == nil {
+		return r.node.Worked(r.clock, nil, r.seconds)
+	}
+	r.clock += r.cluster.Platform.Message
+	if e.broadcast {
+		r.relay(e.message)
+	}
+	return r.node.Receive(r.clock, int(e.from), *e.message)
+}
+
+func (r *rank) Send(to int, m protocol.Message) {
+	r.transmit(event{to: int32(to), from: int32(r.number), message: &m})
+}
+
+func (r *rank) Broadcast(m protocol.Message) { r.relay(&m) }
+
+// relay passes a broadcast down a binomial tree, to the largest branch first.
+func (r *rank) relay(m *protocol.Message) {
+	ranks := len(r.cluster.ranks)
+	reach := r.number & -r.number
+	if r.number == 0 {
+		reach = 1 << bits.Len(uint(ranks-1))
+	}
+	for step := reach / 2; step > 0; step /= 2 {
+		if r.number+step < ranks {
+			r.transmit(event{to: int32(r.number + step), broadcast: true, message: m})
+		}
+	}
+}
+
+func (r *rank) transmit(e event) {
+	c := r.cluster
+	if r.clock += c.Platform.Message; c.Platform.Bandwidth > 0 {
+		r.clock += float64(c.size(e.message)) / c.Platform.Bandwidth
+	}
+	e.time = r.clock + c.latency(r.site, c.ranks[e.to].site)
+	c.agenda.add(e)
+}
+
+func (r *rank) Work(items sched.Spans, itemized bool) {
+	c, round := r.cluster, r.node.Round()
+	// A round's first task is what the rank has kept, if it has kept anything.
+	kept := r.worked <= round && r.prepared > 0
+	if r.worked = round + 1; !kept && c.Workload.Kind != Queries {
+		r.prepared += items.Len()
+	}
+	pace := farm.SlowFactor(r.slow, r.number, round+1) / r.speed * c.costs.dice.factor(c.Platform.Noise, streamWorkers, r.number, round)
+	var total float64
+	r.seconds = nil
+	for _, span := range items {
+		seconds := pace * c.costs.seconds(span, round, kept)
+		if total += seconds; itemized {
+			r.seconds = append(r.seconds, c.costs.misjudged(seconds, span.From, round))
+		}
+	}
+	if !itemized {
+		r.seconds = []float64{c.costs.misjudged(total, items[0].From, round)}
+	}
+	r.compute += total
+	c.agenda.add(event{time: r.clock + total, to: int32(r.number)})
+}
+
+func (r *rank) Applied([]byte) {
+	if r.number == 0 {
+		r.cluster.endRound(r.clock)
+	}
+}
+
+func (r *rank) Plan() protocol.Plan {
+	w := &r.cluster.Workload
+	return protocol.Plan{
+		Done: r.applied == w.Rounds, Items: w.Items, Same: r.applied > 0, Keep: w.Kind != Queries, RoundsLeft: w.Rounds - r.applied,
+	}
+}
+
+// Merge is never called, as results are empty.
+func (r *rank) Merge(a, _ []byte) ([]byte, error) { return a, nil }
+
+func (r *rank) Apply([]byte) error {
+	r.applied++
+	r.clock += r.cluster.Workload.Apply
+	return nil
+}
+
+func (r *rank) Release(items sched.Spans) {
+	r.prepared -= items.Len()
+	if c := r.cluster; r.node.Round() < c.Workload.Rounds-1 {
+		c.moved, c.lastMove = c.moved+items.Len(), r.node.Round()+2
+	}
+}
