@@ -9,3 +9,5 @@ import (
 func (p *process) reportCommand() *cobra.Command {
 	return &cobra.Command{Use: "report", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
 }
+
+func (p *process) writeReport([]string, string, bool) error { return nil }

@@ -2,10 +2,146 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/study"
 )
 
+// sweeper is the study command.
+type sweeper struct {
+	*process
+	sweep                study.Sweep
+	launcher             study.Launcher
+	out                  string
+	weak, noWait, dryRun bool
+}
+
 func (p *process) studyCommand() *cobra.Command {
-	return &cobra.Command{Use: "study", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+	s := &sweeper{process: p}
+	command := &cobra.Command{
+		Use:   "study --out DIR --ranks 1,2,3 [flags] -- TRAIN-FLAGS",
+		Short: "Time one training job over ranks, policies, chunks and topologies",
+		Long: `Study runs train for every combination of the settings, in shuffled order, and writes a report.
+It launches through scripts in DIR, which you may edit. Run it again to fill in missing points
+or to add new ones. Ranks have one thread each, unless the training flags give --threads.`,
+		Example: `  gridboost study --out scaling --ranks 1,2,3,5 -- --data x.npy --labels y.npy --rounds 50
+  gridboost study --out chunks --ranks 65 --sched adaptive --chunk 64,256,1024 \
+      --launcher sbatch --launcher-option=--partition=short -- --data x.npy --labels y.npy`,
+		RunE: p.alone(s.run),
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&s.out, "out", "", "the study's `folder`")
+	flags.IntSliceVar(&s.sweep.Ranks, "ranks", nil, "the numbers of ranks, master included")
+	flags.StringSliceVar(&s.sweep.Policies, "sched", []string{"auto"}, "the policies")
+	flags.IntSliceVar(&s.sweep.Chunks, "chunk", []int{0}, "the chunk sizes; 0 leaves it to the policy")
+	flags.StringSliceVar(&s.sweep.Topologies, "topology", []string{"master"}, "the topologies")
+	flags.IntVar(&s.sweep.Repeats, "repeats", 3, "runs of each combination")
+	flags.Uint64Var(&s.sweep.Seed, "seed", 1, "decides the order of the runs")
+	flags.BoolVar(&s.weak, "weak", false, "let the examples grow with the workers; train's --examples then counts for one worker")
+	flags.StringVar(&s.launcher.Name, "launcher", "mpirun", "mpirun, sbatch or oarsub")
+	flags.StringArrayVar(&s.launcher.Options, "launcher-option", nil, "one `argument` for the launcher, such as --partition=short; repeatable")
+	flags.BoolVar(&s.noWait, "no-wait", false, "submit the jobs and leave; run the command again to collect them")
+	flags.BoolVar(&s.dryRun, "dry-run", false, "write the scripts for editing, print the commands, and start nothing")
+	return command
+}
+
+func (s *sweeper) run(command *cobra.Command, arguments []string) error {
+	if err := s.resolveFlags(command.ArgsLenAtDash(), arguments); err != nil {
+		return badInput(err)
+	}
+	points := s.sweep.Points()
+	job, err := s.checkTraining(arguments, points)
+	if err != nil {
+		return badInput(err)
+	}
+	lock, err := study.Lock(s.out)
+	if err != nil {
+		return badInput(err)
+	}
+	defer lock.Close()
+	runner := &study.Runner{Launcher: s.launcher, Wait: !s.noWait, Progress: s.stderr}
+	if runner.Study, err = s.open(job); err != nil {
+		return badInput(err)
+	}
+	if s.dryRun {
+		runner.DryRun(s.stdout, points)
+		return nil
+	}
+	if err := runner.Save(points); err != nil {
+		return badInput(err)
+	}
+	if err := runner.Run(s.interruptible(command.Context(), 0), points); errors.As(err, new(study.RecordError)) {
+		return badInput(err)
+	} else if err != nil {
+		return fmt.Errorf("%w; run the same command to go on", err)
+	}
+	return s.finish(runner, len(points))
+}
+
+func (s *sweeper) resolveFlags(dash int, arguments []string) (err error) {
+	const mostRanks, mostPoints = 1 << 20, 100_000
+	sweep := s.sweep
+	settings := len(sweep.Ranks) * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies)
+	s.launcher.Library = mpi.Library()
+	switch {
+	case dash != 0 || len(arguments) == 0:
+		return errors.New("put the training flags, and nothing else, after --, as in: study --out DIR --ranks 1,2,3 -- --data x.npy --labels y.npy")
+	case s.out == "":
+		return errors.New("give the study's folder as --out")
+	case len(sweep.Ranks) == 0 || slices.Min(sweep.Ranks) < 1 || slices.Max(sweep.Ranks) > mostRanks:
+		return fmt.Errorf("--ranks needs numbers from 1 to %d, such as 1,2,3", mostRanks)
+	case settings == 0 || slices.Contains(sweep.Policies, "") || slices.Contains(sweep.Topologies, ""):
+		return errors.New("--sched or --topology has an empty name")
+	case sweep.Repeats < 1 || sweep.Repeats > mostPoints/settings:
+		return fmt.Errorf("--repeats must be at least 1, and a study has at most %d runs", mostPoints)
+	case s.noWait && s.launcher.Name == "mpirun":
+		return errors.New("--no-wait needs --launcher sbatch or oarsub")
+	case s.launch.Size > 1:
+		return errors.New("study starts its own jobs: run it without mpirun or srun")
+	case strings.HasPrefix(s.launcher.Library, "no MPI") && slices.Max(sweep.Ranks) > 1:
+		return errors.New("this program was built without MPI, so --ranks can only be 1")
+	}
+	if s.launcher.Program, err = os.Executable(); err != nil {
+		return err
+	}
+	if s.out, err = filepath.Abs(s.out); err != nil {
+		return err
+	}
+	return s.launcher.Check()
+}
+
+// open finds or begins the study, and puts the scripts in place.
+func (s *sweeper) open(job *sharedTraining) (*study.Study, error) {
+	opened, err := study.Open(s.out, job.flags, s.weak)
+	if err != nil {
+		return nil, err
+	}
+	if s.weak {
+		if err := job.sizeWeakly(opened, slices.Max(s.sweep.Ranks)); err != nil {
+			return nil, err
+		}
+	}
+	return opened, s.launcher.Install(s.out)
+}
+
+func (s *sweeper) finish(runner *study.Runner, points int) error {
+	if len(runner.Queued) > 0 {
+		fmt.Fprintf(s.stderr, "jobs in the queue: %d; run the same command to collect them\n", len(runner.Queued))
+	} else if slices.ContainsFunc(runner.Points, runner.Done) {
+		if err := s.writeReport([]string{s.out}, filepath.Join(s.out, study.ReportName), false); err != nil {
+			return err
+		}
+	}
+	if len(runner.Failed) > 0 {
+		return fmt.Errorf("%d of %d points failed; run the same command to try them again", len(runner.Failed), points)
+	}
+	return nil
 }

@@ -21,6 +21,7 @@ type trainer struct {
 	*process
 	training             boost.Training
 	targetError          float64
+	examples             int
 	data                 dataFlags
 	farm                 farmFlags
 	out, report, picture string
@@ -29,8 +30,9 @@ type trainer struct {
 	plan *boost.MemoryPlan
 }
 
-func (p *process) trainCommand() *cobra.Command {
-	t := &trainer{process: p}
+func (p *process) trainCommand() *cobra.Command { return (&trainer{process: p}).command() }
+
+func (t *trainer) command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train",
 		Short: "Select Haar features by AdaBoost, and save the classifier",
@@ -48,6 +50,7 @@ threads, policy, kernel or memory.`,
 	flags.SortFlags = false
 	t.data.register(flags, true)
 	flags.Var(windowFlag{&t.data.Width, &t.data.Height}, "window", "resize the images to this (default: their own size)")
+	flags.IntVar(&t.examples, "examples", 0, "train on this many, taken evenly from each class (default: all)")
 	flags.StringVar(&t.out, "out", "", "the `file` for the model (default: standard output)")
 	flags.StringVar(&t.report, "report", "", "a `file` for the run's record")
 	flags.StringVar(&t.picture, "picture", "", "a PNG `file` for the first features, drawn over the mean image")
@@ -105,6 +108,9 @@ func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
 	if flags.Changed("rounds") && t.training.Rounds < 1 {
 		return errors.New("--rounds must be at least 1")
 	}
+	if flags.Changed("examples") && t.examples < fewestExamples {
+		return errors.New("--examples must be at least 2, one of each class")
+	}
 	if t.training.Farm, err = t.farm.resolve(flags, t.out); err != nil {
 		return err
 	}
@@ -126,17 +132,30 @@ func (t *trainer) load() (*boost.Examples, error) {
 	if err != nil {
 		return nil, badInput(err)
 	}
-	set, err := t.data.loadLabelled()
-	if err != nil {
+	set, err := t.loadTwoClasses()
+	switch {
+	case err != nil:
 		return nil, badInput(err)
-	}
-	for class, positive := range []bool{false, true} {
-		if !slices.Contains(set.Positive, !positive) {
-			return nil, badInput(fmt.Errorf("%s: all %d examples are of class %q, and training needs two classes",
-				cmp.Or(t.data.Labels, t.data.Data, t.data.Pos), set.Len(), set.Classes[class]))
-		}
+	case t.examples > set.Len():
+		return nil, badInput(tooFewExamples(t.examples, set))
+	case t.examples > 0:
+		set = evenSubset(set, t.examples)
 	}
 	debug.FreeOSMemory() // what the readers left behind is not in the memory plan
 	t.set = set
 	return &boost.Examples{Images: imagesOf(set), Positive: set.Positive, Classes: set.Classes}, nil
+}
+
+func (t *trainer) loadTwoClasses() (*imageset.Set, error) {
+	set, err := t.data.loadLabelled()
+	if err != nil {
+		return nil, err
+	}
+	for class, positive := range []bool{false, true} {
+		if !slices.Contains(set.Positive, !positive) {
+			return nil, fmt.Errorf("%s: all %d examples are of class %q, and training needs two classes",
+				cmp.Or(t.data.Labels, t.data.Data, t.data.Pos), set.Len(), set.Classes[class])
+		}
+	}
+	return set, nil
 }

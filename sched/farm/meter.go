@@ -86,7 +86,8 @@ func (d *driver) record(h *header) Worker {
 	m, rank := &d.meter, d.comm.Rank()
 	w := Worker{
 		Rank: rank, Host: h.Places[rank].Host, Site: h.Sites[rank], Threads: h.Places[rank].Threads, Items: d.node.Held(),
-		Compute: m.compute, Comm: m.comm, Wait: max(0, d.now()-m.began-m.compute-m.comm),
+		Processors: h.Processors[h.Places[rank].Host],
+		Compute:    m.compute, Comm: m.comm, Wait: max(0, d.now()-m.began-m.compute-m.comm),
 		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...),
 		CPU:          (host.CPUTime() - m.cpu).Seconds(), PeakMemory: host.PeakResident(),
 	}

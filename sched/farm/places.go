@@ -2,6 +2,7 @@ package farm
 
 import (
 	"cmp"
+	"math"
 
 	"github.com/gridboost/gridboost/internal/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
@@ -12,6 +13,8 @@ type header struct {
 	Places []Place
 	Sites  []string
 	Sizes  []int // of the parts of the data
+	// Processors counts those that the ranks may use, by host.
+	Processors map[string]int
 }
 
 // place divides each host's processors and memory among its ranks.
@@ -24,7 +27,7 @@ func place(config Config, hosts []host.Info) *header {
 	}
 	// A master that only deals needs memory too, though little next to a worker's.
 	threads, memory := host.Threads(hosts, works), host.MemoryShares(hosts, works)
-	h := &header{}
+	h := &header{Processors: processors(hosts)}
 	for rank, info := range hosts {
 		const usable = 0.85 // leaves room for that master, the system and the libraries
 		share := cmp.Or(memory[rank], info.Memory)
@@ -35,6 +38,23 @@ func place(config Config, hosts []host.Info) *header {
 		h.Sites = append(h.Sites, siteOf(config.Sites, rank, info.Name))
 	}
 	return h
+}
+
+func processors(ranks []host.Info) map[string]int {
+	usable, counts := map[string]map[int]bool{}, map[string]int{}
+	for _, info := range ranks {
+		if usable[info.Name] == nil {
+			usable[info.Name] = map[int]bool{}
+		}
+		for _, cpu := range info.CPUs {
+			usable[info.Name][cpu] = true
+		}
+		counts[info.Name] = len(usable[info.Name])
+		if info.CPUQuota > 0 {
+			counts[info.Name] = min(counts[info.Name], int(math.Ceil(info.CPUQuota)))
+		}
+	}
+	return counts
 }
 
 func (h *header) ranks() []protocol.Rank {

@@ -27,6 +27,8 @@ type Worker struct {
 	Host    string `json:"host"`
 	Site    string `json:"site,omitempty"`
 	Threads int    `json:"threads"`
+	// Processors is how many the job's ranks on its host may use together.
+	Processors int `json:"host_processors,omitempty"`
 	// Items is what it holds at the end.
 	Items   int     `json:"features"`
 	Compute float64 `json:"compute_s"`
