@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -59,7 +60,8 @@ type Result struct {
 	// Acceptance estimates the share of the backgrounds' windows that the cascade accepts.
 	Acceptance float64
 	Record     *farm.Record
-	DataHash   string
+	// ISA and DataHash are as in boost.Result.
+	ISA, DataHash string
 }
 
 // DataError says that the data cannot give what the settings ask for.
@@ -126,7 +128,10 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	return &Result{Cascade: j.cascade, Ending: j.ending, Stages: j.reports, Acceptance: j.acceptance, Record: record, DataHash: dataHash}, nil
+	isa, err := simd.Named(t.ISA)
+	return &Result{
+		Cascade: j.cascade, Ending: j.ending, Stages: j.reports, Acceptance: j.acceptance, Record: record, ISA: isa.String(), DataHash: dataHash,
+	}, err
 }
 
 // prepare checks the data against the settings, and returns it with the positives that training uses.

@@ -15,6 +15,7 @@ import (
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/annotated"
+	"github.com/gridboost/gridboost/internal/record"
 	"github.com/gridboost/gridboost/internal/safefile"
 )
 
@@ -195,4 +196,11 @@ func (t *cascadeTrainer) save(c *cascade.Cascade) ([]byte, error) {
 		return nil, err
 	}
 	return file, safefile.WriteBytes(t.path(), file)
+}
+
+func (t *cascadeTrainer) record(result *cascade.Result, file []byte, ranks int) *record.Run {
+	run := t.newRecord(result.Record, t.training.Farm, t.plan.Memory, ranks, file)
+	run.Stop, run.Kernel, run.ISA, run.Variant, run.DataHash = string(result.Ending), t.training.Kernel, result.ISA, string(t.training.Variant), result.DataHash
+	run.Stages = result.Stages
+	return run
 }

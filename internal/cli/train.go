@@ -60,8 +60,7 @@ threads, policy, kernel or memory.`,
 	flags.StringVar((*string)(&s.Normalize), "normalize", "variance", "variance or none")
 	flags.StringVar((*string)(&s.Variant), "variant", "discrete", "discrete, real or gentle")
 	flags.BoolVar(&s.NoReuse, "no-reuse", false, "take each winner out of the pool")
-	flags.StringVar(&s.Kernel, "kernel", "auto", "auto (prunes), scan or reference")
-	flags.StringVar(&s.ISA, "isa", "auto", "auto, avx512, avx2 or go")
+	registerKernel(flags, &s.Kernel, &s.ISA)
 	t.farm.register(flags)
 	return command
 }

@@ -1,13 +1,9 @@
 package cli
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io"
-	"time"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/comm/mpi"
 	"github.com/gridboost/gridboost/internal/picture"
 	"github.com/gridboost/gridboost/internal/record"
 	"github.com/gridboost/gridboost/internal/safefile"
@@ -30,11 +26,7 @@ func (t *trainer) save(result *boost.Result, ranks int) error {
 		return err
 	}
 	if t.report != "" {
-		file, err := t.record(result, model, ranks).Encode()
-		if err == nil {
-			err = safefile.WriteBytes(t.report, file)
-		}
-		if err != nil {
+		if err := writeRecord(t.report, t.record(result, model, ranks)); err != nil {
 			return err
 		}
 	}
@@ -51,27 +43,16 @@ func (t *trainer) save(result *boost.Result, ranks int) error {
 }
 
 func (t *trainer) record(result *boost.Result, model []byte, ranks int) *record.Run {
-	times, config := result.Record, t.training.Farm
-	run := &record.Run{
-		Format: record.Format, Wall: time.Since(t.began).Seconds(), Imbalance: times.Imbalance(), Stop: string(result.Stop),
-		Setup: times.Began.Sub(t.began).Seconds() + times.Setup,
-		Ranks: ranks, Threads: t.plan.Threads, MasterWorks: config.MasterWorks || ranks == 1,
-		Policy: config.Sched.Policy, Chunk: config.Sched.Chunk, Topology: string(config.Topology), Slow: config.Slow,
-		Kernel: t.training.Kernel, ISA: result.ISA, MPI: mpi.Library(), JobID: jobID(),
-		Version: version(), Started: t.began.UTC().Format(time.RFC3339),
-		Examples: t.plan.Examples, Features: t.plan.Features, Variant: string(t.training.Variant),
-		DataHash: result.DataHash, ModelHash: fmt.Sprintf("%x", sha256.Sum256(model)),
-		ResumedFrom: times.Resumed, Lost: times.Lost, Message: times.Message, Worthwhile: times.Worthwhile,
-		Rounds: []record.Round{}, Master: times.Master, Workers: times.Workers,
-	}
+	run := t.newRecord(result.Record, t.training.Farm, *t.plan, ranks, model)
+	run.Stop, run.Kernel, run.ISA, run.Variant, run.DataHash = string(result.Stop), t.training.Kernel, result.ISA, string(t.training.Variant), result.DataHash
 	last := &run.Setup
-	for i, seconds := range append(make([]float64, times.Resumed), times.Rounds...) {
-		if i == len(result.Votes) { // a round in which nothing beat chance
-			*last += seconds
-			break
+	for i := range run.Rounds {
+		if i >= len(result.Votes) { // a round in which nothing beat chance
+			*last += run.Rounds[i].Seconds
+			continue
 		}
-		run.Rounds = append(run.Rounds, record.Round{Seconds: seconds, Error: result.Votes[i].Error, TrainError: result.Votes[i].TrainError})
-		last = &run.Rounds[i].Seconds
+		run.Rounds[i].Error, run.Rounds[i].TrainError, last = result.Votes[i].Error, result.Votes[i].TrainError, &run.Rounds[i].Seconds
 	}
+	run.Rounds = run.Rounds[:len(result.Votes)]
 	return run
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/jsonfile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -45,6 +46,9 @@ type Run struct {
 	// Message is rank 0's time for a request, and Worthwhile the number of workers worth using.
 	Message    float64 `json:"message_s,omitempty"`
 	Worthwhile int     `json:"worthwhile_workers,omitempty"`
+
+	// Stages is for a cascade, whose rounds are searches and mining, and have no errors.
+	Stages []cascade.StageReport `json:"stages,omitempty"`
 
 	Rounds  []Round       `json:"rounds"`
 	Master  farm.Worker   `json:"master"`
