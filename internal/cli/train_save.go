@@ -35,9 +35,7 @@ func (t *trainer) save(result *boost.Result, ranks int) error {
 	}
 	features := make([][][5]int, len(result.Model.Stumps))
 	for i, stump := range result.Model.Stumps {
-		for _, rect := range stump.Feature.Rects {
-			features[i] = append(features[i], rect)
-		}
+		features[i] = uprightRects(stump.Feature)
 	}
 	return safefile.Write(t.picture, func(w io.Writer) error { return picture.Features(w, t.set, features) })
 }
