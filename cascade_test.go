@@ -83,7 +83,7 @@ func TestTraincascadeIsCascadeWithOtherFlags(t *testing.T) {
 
 func TestCascadeRequestsThatCannotBeMet(t *testing.T) {
 	enterNoisyCorners(t)
-	writePictures(t, "flat", 3, 60, 60, func(x, _ int) uint8 { return uint8(x) })
+	writePictures(t, "flat", 3, 60, 60, func(x, _ int) uint8 { return uint8(x / 4) })
 	writeFile(t, "params.xml", nil)
 	legacy := "traincascade -data out -vec pos.vec -bg bg.txt -w 12 -h 9 -numPos 100 "
 	for line, want := range map[string]string{

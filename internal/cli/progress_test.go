@@ -20,7 +20,7 @@ func TestTerminalLineShowsTimeLeft(t *testing.T) {
 		{boost.Settings{Rounds: 100, TargetError: new(0.01)}, "round 3: error 0.2500, training error 8.00%, about 6s left"},
 	} {
 		var out strings.Builder
-		p := &progress{out: &out, terminal: true, settings: c.settings}
+		p := &progress{statusLine: &statusLine{out: &out, terminal: true}, settings: c.settings}
 		for i, seconds := range []float64{50, 2, 2} { // the first round must not set the pace
 			out.Reset()
 			p.shown = time.Time{}
