@@ -53,7 +53,7 @@ func TestBadInputEndsTheJob(t *testing.T) {
 		"--data cut.npy":          `cut.npy: truncated: expected 4448 bytes.* found 1000`,
 		"--labels few.npy":        `few.npy has 89 labels, but x.npy has 90 images`,
 		"--labels zeros.npy":      `zeros.npy: all 90 examples are of class "0"`,
-		"--memory 1MiB":           `90 images and 1173 features need at least [\d.]+ MiB .* rank 0 .* has 1 MiB`,
+		"--memory 1MiB":           `90 examples and 1173 features need at least [\d.]+ MiB .* rank 0 .* has 1 MiB`,
 		"--out absent/model.json": `--out: .* absent does not exist`,
 	} {
 		t.Run(flags, func(t *testing.T) {

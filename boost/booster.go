@@ -82,6 +82,9 @@ type Booster struct {
 	positive []bool
 	settings Settings
 	order    shuffle
+	// kin, if set, lists the candidates that leave the pool together.
+	kin                func(candidate int) []int32
+	outlivesPerfection bool // a perfect stump leaves the pool, and training goes on
 
 	weights, scores []float64
 	lightest        float64 // of the weights that are not trimmed
@@ -192,15 +195,29 @@ func (b *Booster) Apply(result []byte) error {
 		b.aboveIsPositive = side.Pos+total.Neg-side.Neg <= side.Neg+total.Pos-side.Pos
 	}
 	b.tree.grow(split, b.below, &b.round, b.settings.Depth)
-	if b.settings.NoReuse && split.Candidate >= 0 {
-		b.used[int32(split.Candidate)] = true
-		b.learner.Release([]int32{int32(split.Candidate)})
+	if b.settings.NoReuse {
+		b.retire(split)
 	}
 	if len(b.tree.waiting) == 0 {
 		b.vote()
 	}
 	b.startSearch()
 	return nil
+}
+
+// retire takes a split's candidate out of the pool.
+func (b *Booster) retire(split Split) {
+	if split.Candidate < 0 {
+		return
+	}
+	candidates := []int32{int32(split.Candidate)}
+	if b.kin != nil {
+		candidates = b.kin(split.Candidate)
+	}
+	for _, candidate := range candidates {
+		b.used[candidate] = true
+	}
+	b.learner.Release(candidates)
 }
 
 // findSides fills b.below, and checks it against the search.
@@ -244,6 +261,9 @@ func (b *Booster) vote() {
 		vote.Error += m.mistakes(votes[leaf])
 	}
 	b.votes = append(b.votes, vote)
+	if vote.Error == 0 && b.outlivesPerfection {
+		b.retire(vote.Split)
+	}
 	b.stop = b.reasonToStop(vote)
 }
 
@@ -251,7 +271,7 @@ func (b *Booster) reasonToStop(last Vote) Stop {
 	switch target := b.settings.TargetError; {
 	case target != nil && last.TrainError <= *target:
 		return StopTarget
-	case last.Error == 0:
+	case last.Error == 0 && !b.outlivesPerfection:
 		return StopPerfect
 	case len(b.votes) >= b.settings.Rounds:
 		return StopRounds

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -30,19 +29,17 @@ func (t Training) Family(width, height int) (*Family, error) {
 	if f.set == LBP && f.normalize == haar.Variance {
 		f.normalize = haar.None // codes do not change with contrast
 	}
-	var errs [5]error
-	f.options.Loss, errs[0] = cmp.Or(t.Variant, Discrete).loss()
-	f.options.Method, errs[1] = kernel.MethodNamed(t.Kernel)
-	f.options.ISA, errs[2] = simd.Named(t.ISA)
-	errs[3] = haar.CheckWindow(width, height, f.normalize)
+	var errs [3]error
+	f.options, errs[0] = t.kernelOptions()
+	errs[1] = haar.CheckWindow(width, height, f.normalize)
 	switch count := lbp.Count(width, height); {
 	case f.set != LBP:
-		f.haar, errs[4] = haar.NewPool(f.set, width, height)
+		f.haar, errs[2] = haar.NewPool(f.set, width, height)
 	case count == 0:
-		errs[4] = fmt.Errorf("no LBP feature fits into a window of %dx%d", width, height)
+		errs[2] = fmt.Errorf("no LBP feature fits into a window of %dx%d", width, height)
 	case count > kernel.MaxFeatures:
-		errs[4] = checkSize(0, count)
-	case errs[3] == nil:
+		errs[2] = checkSize(0, count)
+	case errs[1] == nil:
 		f.lbp = lbp.Pool(width, height)
 	}
 	if err := cmp.Or(errs[:]...); err != nil {
@@ -59,11 +56,24 @@ func (f *Family) Len() int {
 	return f.haar.Len()
 }
 
+// Plan fits so many examples into each place, beside so many bytes that the caller needs.
+func (f *Family) Plan(examples int, reserved int64, places []farm.Place) (MemoryPlan, error) {
+	return f.demand(examples, reserved).plan(places)
+}
+
+func (f *Family) demand(examples int, reserved int64) demand {
+	reserved += int64(examples) * int64(f.width*f.height)
+	if f.haar == nil {
+		return demand{examples, f.Len(), reserved + lbp.BankBytes(f.width, f.height, examples), f.options, kernel.MeasureSets}
+	}
+	return demand{examples, f.Len(), reserved + f.haar.BankBytes(examples), f.options, kernel.Measure}
+}
+
 // Learner searches the features on images of the family's window. Of the place's memory it leaves
 // so many bytes to the caller, as in Plan.
 func (f *Family) Learner(images haar.Images, reserved int64, place farm.Place) (Learner, error) {
 	options := f.options
-	options.Threads, options.Memory = place.Threads, f.rankMemory(images.Len(), reserved, place).forFeatures()
+	options.Threads, options.Memory = place.Threads, f.demand(images.Len(), reserved).at(place).forFeatures()
 	if f.haar == nil {
 		bank, err := lbp.NewBank(f.lbp, images.Pixels, f.width, f.height, f.isa)
 		if err != nil {

@@ -1,12 +1,47 @@
 package boost
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
+
+// Examples are labelled images.
+type Examples struct {
+	haar.Images
+	Positive []bool
+	// Classes names the negative and the positive class.
+	Classes [2]string
+}
+
+func (e *Examples) labels() []byte {
+	labels := make([]byte, len(e.Positive))
+	for i, positive := range e.Positive {
+		labels[i] = byte(bit(positive))
+	}
+	return labels
+}
+
+// TrainImages boosts stumps on image features. Every rank calls it; only rank 0 calls load, and
+// only rank 0 gets a Result. For one process, pass local.New(1)[0].
+func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Examples, error)) (*Result, error) {
+	return t.run(ctx, c, recipe{
+		load: func(t Training, places []farm.Place) ([][]byte, map[string]string, error) {
+			e, err := load()
+			if err != nil {
+				return nil, nil, err
+			}
+			data, head, err := t.pack(e, places)
+			hash := hashOf([][]byte{fmt.Appendf(nil, "%dx%d\n", e.Width, e.Height), e.labels(), e.Pixels})
+			return data, map[string]string{dataName: hash, "the feature set": head.Features, "the normalization": string(head.Normalize)}, err
+		},
+		open: func(t Training, data [][]byte, place farm.Place) (modelJob, error) { return t.open(data, place) },
+	})
+}
 
 // pack checks the examples, and lays them out for the other ranks: the empty model, labels, pixels.
 func (t Training) pack(e *Examples, places []farm.Place) (data [][]byte, head Head, err error) {

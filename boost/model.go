@@ -1,6 +1,7 @@
 package boost
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/gridboost/gridboost/boost/haar"
@@ -17,10 +18,10 @@ type Model struct {
 // Head is what a model says besides its stumps.
 type Head struct {
 	Format int `json:"format"`
-	// Window is the images' width and height.
-	Window    [2]int             `json:"window"`
-	Normalize haar.Normalization `json:"normalize"`
-	// Classes names the negative and the positive class.
+	// Window is the images' width and height. A model of a table has none.
+	Window    [2]int             `json:"window,omitzero"`
+	Normalize haar.Normalization `json:"normalize,omitempty"`
+	// Classes names the negative and the positive class, or a table's three or more.
 	Classes []string `json:"classes"`
 	// Variant and Features say how it was trained, and play no part in scoring.
 	Variant  Variant `json:"variant,omitempty"`
@@ -28,16 +29,30 @@ type Head struct {
 }
 
 // Stump gives Below when its feature's value is less than Threshold, or its code is among
-// Codes, and else Above.
+// Codes, or its category among Categories, and else Above.
 type Stump struct {
-	Feature   Feature  `json:"feature"`
-	Threshold float64  `json:"threshold"`
-	Codes     *CodeSet `json:"codes,omitempty"`
-	Below     float64  `json:"below"`
-	Above     float64  `json:"above"`
+	Feature    Feature  `json:"feature"`
+	Threshold  float64  `json:"threshold"`
+	Codes      *CodeSet `json:"codes,omitempty"`
+	Categories []string `json:"categories,omitzero"`
+	// Missing is the side of a table's missing values.
+	Missing Side `json:"missing,omitempty"`
+	// Class is the one whose score it adds to, if there are more than two.
+	Class *string `json:"class,omitempty"`
+	Below float64 `json:"below"`
+	Above float64 `json:"above"`
 	// Error is the weighted error in its round.
 	Error float64 `json:"error"`
 }
+
+// Side is one of a stump's two.
+type Side string
+
+// The sides.
+const (
+	Below Side = "below"
+	Above Side = "above"
+)
 
 // Feature is what a stump measures.
 type Feature struct {
@@ -46,10 +61,15 @@ type Feature struct {
 	Tilted bool `json:"tilted,omitempty"`
 	// LBP takes the place of rectangles.
 	LBP *lbp.Feature `json:"lbp,omitempty"`
+	// Column is the name of a table's.
+	Column *string `json:"column,omitempty"`
 }
 
 // Score returns the score of each image.
 func (m *Model) Score(images haar.Images) ([]float64, error) {
+	if m.IsTable() {
+		return nil, errors.New("the model takes a table, not images")
+	}
 	if [2]int{images.Width, images.Height} != m.Window {
 		return nil, fmt.Errorf("the images are %dx%d, but the model's window is %dx%d", images.Width, images.Height, m.Window[0], m.Window[1])
 	}

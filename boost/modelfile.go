@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/lbp"
@@ -59,17 +60,14 @@ func DecodeModel(file []byte) (*Model, error) {
 		return nil, fmt.Errorf("a model of kind %q is unknown to this version of gridboost", raw.Kind)
 	case raw.Stumps == nil:
 		return nil, errors.New(`it is not a model: "stumps" is missing`)
-	case len(raw.Classes) != 2:
-		return nil, fmt.Errorf("it has %d classes, and this version of gridboost scores two", len(raw.Classes))
-	case len(raw.Window) != 2 || !whole(raw.Window[0]) || !whole(raw.Window[1]):
-		return nil, errors.New(`"window" must be a width and a height`)
-	case raw.Normalize == "":
-		return nil, errors.New(`"normalize" is missing: it is "variance" or "none"`)
+	case len(raw.Classes) < 2 || len(raw.Classes) > 2 && raw.Window != nil:
+		return nil, fmt.Errorf("it has %d classes, and needs two; only a model of a table may have more", len(raw.Classes))
 	}
 	m := &Model{Head: raw.Head, Stumps: make([]Stump, len(*raw.Stumps))}
-	m.Format, m.Window = modelFormat, [2]int{int(raw.Window[0]), int(raw.Window[1])}
-	if err := haar.CheckWindow(m.Window[0], m.Window[1], m.Normalize); err != nil {
-		return nil, err
+	if m.Format = modelFormat; raw.Window != nil {
+		if err := m.decodeWindow(raw.Window); err != nil {
+			return nil, err
+		}
 	}
 	for i, text := range *raw.Stumps {
 		if err := m.decodeStump(&m.Stumps[i], text); err != nil {
@@ -77,6 +75,32 @@ func DecodeModel(file []byte) (*Model, error) {
 		}
 	}
 	return m, nil
+}
+
+func (m *Model) decodeWindow(sides []float64) error {
+	switch {
+	case len(sides) != 2 || !whole(sides[0]) || !whole(sides[1]):
+		return errors.New(`"window" must be a width and a height`)
+	case m.Normalize == "":
+		return errors.New(`"normalize" is missing: it is "variance" or "none"`)
+	}
+	m.Window = [2]int{int(sides[0]), int(sides[1])}
+	return haar.CheckWindow(m.Window[0], m.Window[1], m.Normalize)
+}
+
+func (m *Model) checkColumnStump(s *Stump) error {
+	if s.Categories != nil && math.IsNaN(s.Threshold) {
+		s.Threshold = 0
+	}
+	switch {
+	case math.IsNaN(s.Threshold) || math.IsNaN(s.Below) || math.IsNaN(s.Above):
+		return errors.New(`it needs "below", "above", and "threshold" or "categories"`)
+	case s.Missing != "" && s.Missing != Below && s.Missing != Above:
+		return errors.New(`"missing" must be "below" or "above"`)
+	case (s.Class != nil) != (len(m.Classes) > 2) || s.Class != nil && !slices.Contains(m.Classes, *s.Class):
+		return errors.New(`"class" must be one of the classes if there are more than two, and else absent`)
+	}
+	return nil
 }
 
 func (m *Model) decodeStump(s *Stump, text []byte) error {
@@ -88,6 +112,7 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 			Rects  [][]float64
 			Tilted bool
 			LBP    []float64
+			Column *string
 		} `json:"feature"`
 	}{Stump: Stump{Threshold: math.NaN(), Below: math.NaN(), Above: math.NaN()}}
 	if err := jsonfile.DecodeStrictly(text, &raw); err != nil {
@@ -95,6 +120,16 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 	}
 	*s = raw.Stump
 	isLBP := raw.Feature.LBP != nil
+	ofImages := isLBP || raw.Feature.Rects != nil || raw.Feature.Tilted || raw.Codes != nil
+	switch ofTable := raw.Feature.Column != nil || s.Categories != nil || s.Missing != "" || s.Class != nil; {
+	case m.IsTable() && (ofImages || raw.Feature.Column == nil):
+		return errors.New(`a model without a "window" needs a "feature" with only a "column"`)
+	case m.IsTable():
+		s.Feature.Column = raw.Feature.Column
+		return m.checkColumnStump(s)
+	case ofTable:
+		return errors.New(`a model with a "window" takes no columns`)
+	}
 	if math.IsNaN(s.Threshold) && !isLBP || math.IsNaN(s.Below) || math.IsNaN(s.Above) || (len(raw.Feature.Rects) > 0) == isLBP || (raw.Codes != nil) != isLBP {
 		return errors.New(`it needs "below", "above", and either "threshold" and a "feature" with "rects", or "codes" and one with "lbp"`)
 	}

@@ -48,7 +48,11 @@ func (s *stumps) Search(round *Round, features []int32) (Split, error) {
 
 // midpoint is more than lower, and at most upper.
 func midpoint(lower, upper float64) float64 {
-	if middle := (lower + upper) / 2; middle > lower {
+	middle := (lower + upper) / 2
+	if math.IsInf(middle, 0) {
+		middle = float64(lower/2) + float64(upper/2)
+	}
+	if middle > lower {
 		return middle
 	}
 	return upper

@@ -3,41 +3,19 @@ package boost
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"strconv"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// Examples are labelled images.
-type Examples struct {
-	haar.Images
-	Positive []bool
-	// Classes names the negative and the positive class.
-	Classes [2]string
-}
-
-func (e *Examples) labels() []byte {
-	labels := make([]byte, len(e.Positive))
-	for i, positive := range e.Positive {
-		labels[i] = byte(bit(positive))
-	}
-	return labels
-}
-
-func (e *Examples) hash() string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%dx%d\n", e.Width, e.Height)
-	h.Write(e.labels())
-	h.Write(e.Pixels)
-	return fmt.Sprintf("%x", h.Sum(nil))
-}
-
-// Training describes a run of TrainImages.
+// Training describes a run of TrainImages or TrainTable.
 type Training struct {
 	Settings
 	// Features is a Haar set (paper, basic, core or all) or lbp; empty means basic.
@@ -78,45 +56,63 @@ func (t Training) Check() error {
 	return cmp.Or(err, errFamily)
 }
 
-// TrainImages boosts stumps on image features. Every rank calls it; only rank 0 calls load, and
-// only rank 0 gets a Result. For one process, pass local.New(1)[0].
-func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Examples, error)) (*Result, error) {
-	var job *imageJob
-	var dataHash string
-	var head Head
+func (t Training) kernelOptions() (options kernel.Options, err error) {
+	var errs [3]error
+	options.Loss, errs[0] = cmp.Or(t.Variant, Discrete).loss()
+	options.Method, errs[1] = kernel.MethodNamed(t.Kernel)
+	options.ISA, errs[2] = simd.Named(t.ISA)
+	return options, cmp.Or(errs[:]...)
+}
+
+// modelJob is a job that ends in a Model.
+type modelJob interface {
+	farm.Job
+	Votes() []Vote
+	Stop() Stop
+	model() *Model
+}
+
+// recipe is what differs between kinds of data. Its functions get the Training with its defaults.
+type recipe struct {
+	// load also names what identifies the data and its features.
+	load func(t Training, places []farm.Place) (data [][]byte, identity map[string]string, err error)
+	open func(t Training, data [][]byte, place farm.Place) (modelJob, error)
+}
+
+// dataName is the name of the data's hash in a job's identity.
+const dataName = "the data"
+
+func (t Training) run(ctx context.Context, c comm.Comm, r recipe) (*Result, error) {
+	var job modelJob
+	var identity map[string]string
 	invalid := t.Check() // a rank's processor may lack what the others' have
 	if t.Settings, _ = t.WithDefaults(); t.Depth > 1 {
 		invalid = errors.New("a model holds stumps, and no deeper trees")
 	}
+	told := 0 // votes
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
-		Load: func(places []farm.Place) ([][]byte, error) {
-			if invalid != nil {
-				return nil, invalid
+		Load: func(places []farm.Place) (data [][]byte, err error) {
+			if err = invalid; err == nil {
+				data, identity, err = r.load(t, places)
 			}
-			examples, err := load()
-			if err != nil {
-				return nil, err
-			}
-			dataHash = examples.hash()
-			data, packed, err := t.pack(examples, places)
-			head = packed
 			return data, err
 		},
 		Open: func(data [][]byte, place farm.Place) (_ farm.Job, err error) {
 			if err = invalid; err == nil {
-				job, err = t.open(data, place)
+				job, err = r.open(t, data, place)
 			}
 			return job, err
 		},
 		Identity: func() map[string]string {
-			return map[string]string{
-				"the job": "train", "the data": dataHash, "the feature set": head.Features, "the normalization": string(head.Normalize),
-				"the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse), "the trimming": fmt.Sprint(t.Trim),
-			}
+			maps.Copy(identity, map[string]string{
+				"the job": "train", "the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse), "the trimming": fmt.Sprint(t.Trim),
+			})
+			return identity
 		},
 		Progress: func(seconds float64) error {
-			if votes := job.Votes(); t.OnRound != nil && job.Stop() != StopChance {
-				t.OnRound(len(votes), votes[len(votes)-1], seconds)
+			if votes := job.Votes(); t.OnRound != nil && len(votes) > told && job.Stop() != StopChance {
+				told = len(votes)
+				t.OnRound(told, votes[told-1], seconds)
 			}
 			return nil
 		},
@@ -124,5 +120,6 @@ func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Exa
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: job.family.options.ISA.String(), DataHash: dataHash}, nil
+	options, err := t.kernelOptions()
+	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: options.ISA.String(), DataHash: identity[dataName]}, err
 }

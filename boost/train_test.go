@@ -212,7 +212,7 @@ func TestTooLargeSaysWhatWouldDo(t *testing.T) {
 	if !is {
 		t.Fatalf("got %v, want a TooLargeError", err)
 	}
-	wantError(t, err, "211 images")
+	wantError(t, err, "211 examples")
 	training.Farm.Memory = tooLarge.Plan.Fixed - 1
 	_, err = trainOn(t, 1, training, noisyImages())
 	wantError(t, err, "need at least")

@@ -7,6 +7,19 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/portable"
 )
 
+// weigh replaces the equal weights at the start, unless it is given none.
+func (b *Booster) weigh(weights []float64) {
+	if weights == nil {
+		return
+	}
+	sum := 0.0
+	for i, w := range weights {
+		b.weights[i], sum = w, sum+w
+	}
+	b.normalize(sum)
+	b.startSearch()
+}
+
 // masses is the weight in each leaf of the tree.
 func (b *Booster) masses() []mass {
 	sums := make([][2]float64, 2*len(b.tree.nodes))

@@ -130,7 +130,7 @@ func (p *process) commands() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(p.trainCommand(), p.predictCommand(), p.evalCommand(), p.studyCommand(), p.reportCommand(), p.simulateCommand(), p.doctorCommand())
-	root.AddCommand(p.cascadeCommand(), p.traincascadeCommand(), p.checkCommand(), p.detectCommand(), p.exportCommand())
+	root.AddCommand(p.cascadeCommand(), p.traincascadeCommand(), p.checkCommand(), p.detectCommand(), p.exportCommand(), p.selectCommand())
 	return root
 }
 

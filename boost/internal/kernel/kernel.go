@@ -63,6 +63,8 @@ type Options struct {
 	Threads int
 	// Memory is the most bytes to spend on prepared features.
 	Memory int64
+	// Ties has the search remember the features that are as good as the best.
+	Ties bool
 }
 
 // Tally is the weight of each class in a set of examples.

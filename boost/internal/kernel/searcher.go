@@ -32,7 +32,7 @@ type Searcher struct {
 // NewSearcher prepares nothing yet: features are prepared when they are first searched.
 func NewSearcher(source Source, opts Options) *Searcher {
 	s := &Searcher{source: source, opts: opts}
-	s.round.Loss = opts.Loss
+	s.round.configure(opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
 	for range max(opts.Threads, 1) {
 		s.crew = append(s.crew, &thread{source: source, isa: opts.ISA, round: &s.round})
@@ -93,6 +93,9 @@ func (s *Searcher) Release(features []int32) {
 		s.store.release(features)
 	}
 }
+
+// Ties returns one side of the round's best cut, and the features that have one as good, in any order.
+func (s *Searcher) Ties() (Tally, []int) { return s.round.tied() }
 
 // Survivors counts the features that had to be searched exactly, over all rounds.
 func (s *Searcher) Survivors() int { return s.crew.refined() }

@@ -38,7 +38,7 @@ type SetSearcher struct {
 // NewSetSearcher prepares nothing yet.
 func NewSetSearcher(source CodeSource, opts Options) *SetSearcher {
 	s := &SetSearcher{source: source, opts: opts, codes: make([][]uint8, source.Features())}
-	s.round.Loss = opts.Loss
+	s.round.configure(opts)
 	s.room.Store(opts.Memory)
 	for range max(opts.Threads, 1) {
 		s.crew = append(s.crew, new(thread))
@@ -131,6 +131,8 @@ func (s *SetSearcher) offer(cut SetCut) {
 	defer s.bestMutex.Unlock()
 	if s.round.Better(cut.Cut, s.best.Cut) {
 		s.best = cut
+	}
+	if cut.Feature >= 0 {
 		s.round.offer(cut.Cut)
 	}
 }
@@ -164,3 +166,6 @@ func (s *SetSearcher) Release(features []int32) {
 
 // Survivors counts the features that had to be searched exactly, over all rounds.
 func (s *SetSearcher) Survivors() int { return s.crew.refined() }
+
+// Ties is as in Searcher.
+func (s *SetSearcher) Ties() (Tally, []int) { return s.round.tied() }

@@ -1,7 +1,9 @@
 package kernel
 
 import (
+	"maps"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +17,13 @@ type round struct {
 	limitBits atomic.Uint32
 	mutex     sync.Mutex
 	best      Cut
+	ties      map[int]bool // the features with a cut as good as the best; nil if they are not wanted
+}
+
+func (r *round) configure(opts Options) {
+	if r.Loss = opts.Loss; opts.Ties {
+		r.ties = map[int]bool{}
+	}
 }
 
 // limit is the largest bound that does not rule a cut out.
@@ -22,17 +31,28 @@ func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()
 
 func (r *round) reset() {
 	r.best = Constant
+	clear(r.ties)
 	r.limitBits.Store(math.Float32bits(r.Objective.limit(Constant.Below)))
 }
 
 func (r *round) offer(cut Cut) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
+	if r.ties != nil {
+		switch order := r.Compare(cut.Below, r.best.Below); {
+		case order < 0:
+			r.ties = map[int]bool{cut.Feature: true}
+		case order == 0:
+			r.ties[cut.Feature] = true
+		}
+	}
 	if r.Better(cut, r.best) {
 		r.best = cut
 		r.limitBits.Store(math.Float32bits(r.Objective.limit(cut.Below)))
 	}
 }
+
+func (r *round) tied() (Tally, []int) { return r.best.Below, slices.Collect(maps.Keys(r.ties)) }
 
 // thread is the working memory of one goroutine.
 type thread struct {

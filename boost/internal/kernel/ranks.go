@@ -1,0 +1,38 @@
+package kernel
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Ranker turns float64 values, which a search cannot take, into float32 values in the same order.
+// It serves one goroutine.
+type Ranker struct{ sorter sorter }
+
+// Rank stores for each value how many distinct ones are less. A NaN stays one.
+func (r *Ranker) Rank(ranks []float32, values []float64) {
+	ranks = ranks[:len(values)]
+	for i, value := range values {
+		ranks[i] = float32(value)
+	}
+	// Rounding keeps the order, but may make neighbours equal. Those are sorted again.
+	byValue := func(a, b uint64) int { return cmp.Compare(values[uint32(a)], values[uint32(b)]) }
+	words := r.sorter.sort(ranks)
+	for first, end := 0, 1; first < len(words); first, end = end, end+1 {
+		for end < len(words) && words[end]>>32 == words[first]>>32 {
+			end++
+		}
+		if end-first > 1 {
+			slices.SortFunc(words[first:end], byValue)
+		}
+	}
+	rank, last := float32(-1), 0.0
+	for _, word := range words {
+		if value := values[uint32(word)]; value == value {
+			if rank < 0 || value != last {
+				rank, last = rank+1, value
+			}
+			ranks[uint32(word)] = rank
+		}
+	}
+}

@@ -1,0 +1,97 @@
+package boost
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"github.com/gridboost/gridboost/boost/table"
+)
+
+// MaxClasses is the most classes that a table may have.
+const MaxClasses = 1000
+
+// Rows are labelled examples in a table.
+type Rows struct {
+	Table *table.Table
+	// Classes names the labels. Of two, the second is the positive class. More are each trained against the rest.
+	Classes []string
+	// Labels index Classes.
+	Labels []int
+	// Weights, unless nil, say how much each example counts at the start.
+	Weights []float64
+}
+
+// Check reports what makes the rows unfit for training.
+func (r *Rows) Check() error {
+	n := r.Table.Rows
+	switch {
+	case len(r.Labels) != n || r.Weights != nil && len(r.Weights) != n:
+		return fmt.Errorf("%d rows have %d labels and %d weights", n, len(r.Labels), len(r.Weights))
+	case len(r.Classes) < 2 || len(r.Classes) > MaxClasses:
+		return fmt.Errorf("training needs 2 to %d classes, and there are %d", MaxClasses, len(r.Classes))
+	}
+	sums, total := make([]float64, len(r.Classes)), 0.0
+	for i, label := range r.Labels {
+		weight := 1.0
+		if r.Weights != nil {
+			weight = r.Weights[i]
+		}
+		if total += weight; label < 0 || label >= len(sums) || !(weight >= 0) || math.IsInf(total, 0) {
+			return fmt.Errorf("row %d has the label %d and the weight %v, and one of them is out of range", i+1, label, weight)
+		}
+		sums[label] += weight
+	}
+	present := 0
+	for _, sum := range sums {
+		present += bit(sum > 0)
+	}
+	if present < 2 {
+		return errors.New("training needs examples of two classes, with some weight")
+	}
+	if err := checkSize(n, len(r.Table.Columns)); err != nil {
+		return err
+	}
+	return r.Table.Check()
+}
+
+// Subset copies some rows.
+func (r *Rows) Subset(rows []int) *Rows {
+	subset := &Rows{Table: r.Table.Subset(rows), Classes: r.Classes}
+	for _, row := range rows {
+		if subset.Labels = append(subset.Labels, r.Labels[row]); r.Weights != nil {
+			subset.Weights = append(subset.Weights, r.Weights[row])
+		}
+	}
+	return subset
+}
+
+// Pack lays the rows out as the data of a farm.App, without copying the cells.
+func (r *Rows) Pack() ([][]byte, error) {
+	outline := *r
+	outline.Table = &table.Table{Columns: r.Table.Columns, Rows: r.Table.Rows}
+	head, err := json.Marshal(outline)
+	cells := r.Table.Cells
+	return [][]byte{head, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))}, err
+}
+
+// UnpackRows is the inverse of Pack.
+func UnpackRows(data [][]byte) (*Rows, error) {
+	r := new(Rows)
+	if err := json.Unmarshal(data[0], r); err != nil {
+		return nil, err
+	}
+	r.Table.Cells = unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(data[1]))), len(data[1])/8)
+	return r, nil
+}
+
+func hashOf(data [][]byte) string {
+	hash := sha256.New()
+	for _, part := range data {
+		hash.Write(part)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}

@@ -1,0 +1,68 @@
+package boost
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// Pick is a selected column, with the stump that first used it.
+type Pick struct {
+	Stump
+	// Round counts from 1.
+	Round int
+	// Weight is half the difference between its two votes, summed over all stumps on the column.
+	Weight float64
+	// Ties names the other columns that were exactly as good in that round.
+	Ties []string
+}
+
+// Select boosts in this process until so many distinct columns are in use, or to the end if top is
+// zero. A column that separates the classes perfectly leaves the pool, and selection goes on.
+// The place gives the threads and the memory.
+func (t Training) Select(ctx context.Context, rows *Rows, top int, place farm.Place) (model *Model, picks []Pick, err error) {
+	if t.Settings, err = t.WithDefaults(); err != nil {
+		return nil, nil, err
+	}
+	if err := cmp.Or(t.Check(), rows.Check()); err != nil {
+		return nil, nil, err
+	}
+	place.Works, place.Workers = true, 1
+	j, err := t.newTableJob(rows, place, true)
+	if err != nil {
+		return nil, nil, err
+	}
+	all, numbers := sched.Spans{{To: j.learner.Len()}}, map[string]int{}
+	defer j.Release(all)
+	model = &Model{Head: j.head}
+	for !j.Plan().Done && (top == 0 || len(picks) < top) {
+		j.outlivesPerfection = top > 0
+		result, err := j.Work(all)
+		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
+			return nil, nil, err
+		}
+		var ties []string
+		split, _ := decodeSplit(result) // it was just encoded
+		if split.Candidate >= 0 {
+			ties = j.learner.ties(&j.round, split)
+		}
+		if err := j.Apply(result); err != nil {
+			return nil, nil, err
+		}
+		if len(j.votes) == len(model.Stumps) {
+			continue // nothing beat chance
+		}
+		s := j.stump(len(model.Stumps))
+		if model.Stumps = append(model.Stumps, s); split.Candidate < 0 {
+			continue
+		}
+		if _, known := numbers[*s.Feature.Column]; !known {
+			numbers[*s.Feature.Column], picks = len(picks), append(picks, Pick{Stump: s, Round: len(model.Stumps), Ties: ties})
+		}
+		picks[numbers[*s.Feature.Column]].Weight += float64(math.Abs(s.Above-s.Below) / 2)
+	}
+	return model, picks, nil
+}
