@@ -142,7 +142,7 @@ func (l *tableLearner) threshold(cut kernel.Cut) float64 {
 	l.Values(cut.Feature, l.values)
 	lower, upper := math.Inf(-1), math.Inf(1)
 	for i, rank := range l.values {
-		if cell := finite(cells[i]); cell > lower && rank < cut.Pivot {
+		if cell := kernel.Finite(cells[i]); cell > lower && rank < cut.Pivot {
 			lower = cell
 		} else if cell < upper && rank >= cut.Pivot {
 			upper = cell
@@ -157,12 +157,6 @@ func (l *tableLearner) threshold(cut kernel.Cut) float64 {
 	return midpoint(lower, upper)
 }
 
-// finite stands in for infinite cells, which no threshold in JSON could tell from missing ones.
-func finite(cell float64) float64 {
-	const largest = math.MaxFloat64 * (1 - 0x1p-52)
-	return max(-largest, min(cell, largest))
-}
-
 func (l *tableLearner) Sides(split Split, below []bool) error {
 	if l.isCategorical(int32(split.Candidate)) {
 		return l.categories.Sides(split, below)
@@ -173,7 +167,7 @@ func (l *tableLearner) Sides(split Split, below []bool) error {
 	_, cells := l.column(split.Candidate)
 	threshold, missingBelow := thresholdOf(split), l.candidates[split.Candidate].missingBelow
 	for i, cell := range cells {
-		below[i] = finite(cell) < threshold || missingBelow && table.IsMissing(cell)
+		below[i] = kernel.Finite(cell) < threshold || missingBelow && table.IsMissing(cell)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/table"
 )
 
@@ -91,7 +92,7 @@ func (s *Stump) addTo(scores []float64, t *table.Table, numbers map[string]int) 
 		case categories != nil:
 			scores[i] += votes[bit(slices.Contains(s.Categories, categories[int(cell)]))]
 		default:
-			scores[i] += votes[bit(finite(cell) < s.Threshold)]
+			scores[i] += votes[bit(kernel.Finite(cell) < s.Threshold)]
 		}
 	}
 	return nil

@@ -21,8 +21,9 @@ type Pick struct {
 }
 
 // Select boosts in this process until so many distinct columns are in use, or to the end if top is
-// zero. A column that separates the classes perfectly leaves the pool, and selection goes on.
-// The place gives the threads and the memory.
+// zero. A column that separates the classes perfectly leaves the pool, and selection goes on; of
+// three or more classes, one that is separated from the rest is finished. The place gives the
+// threads and the memory.
 func (t Training) Select(ctx context.Context, rows *Rows, top int, place farm.Place) (model *Model, picks []Pick, err error) {
 	if t.Settings, err = t.WithDefaults(); err != nil {
 		return nil, nil, err
@@ -39,7 +40,7 @@ func (t Training) Select(ctx context.Context, rows *Rows, top int, place farm.Pl
 	defer j.Release(all)
 	model = &Model{Head: j.head}
 	for !j.Plan().Done && (top == 0 || len(picks) < top) {
-		j.outlivesPerfection = top > 0
+		j.outlivesPerfection = top > 0 && j.unstopped() == 1 // other classes may still need the column
 		result, err := j.Work(all)
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err

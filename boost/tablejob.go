@@ -111,6 +111,14 @@ func (j *tableJob) nextTurn() {
 	}
 }
 
+// unstopped counts the classes that still take turns.
+func (j *tableJob) unstopped() (classes int) {
+	for _, b := range j.boosters {
+		classes += bit(b != nil && b.stop == "")
+	}
+	return classes
+}
+
 // Apply implements farm.Job.
 func (j *tableJob) Apply(result []byte) error {
 	before := len(j.Booster.votes)

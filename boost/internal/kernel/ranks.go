@@ -2,14 +2,24 @@ package kernel
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
+
+// Finite moves the very largest values inwards, so that a finite threshold lies beyond all values.
+func Finite(value float64) float64 {
+	const largest = math.MaxFloat64 * (1 - 0x1p-52)
+	if math.Abs(value) > largest {
+		return math.Copysign(largest, value)
+	}
+	return value
+}
 
 // Ranker turns float64 values, which a search cannot take, into float32 values in the same order.
 // It serves one goroutine.
 type Ranker struct{ sorter sorter }
 
-// Rank stores for each value how many distinct ones are less. A NaN stays one.
+// Rank stores for each value how many distinct ones are less, once they are Finite. A NaN stays one.
 func (r *Ranker) Rank(ranks []float32, values []float64) {
 	ranks = ranks[:len(values)]
 	for i, value := range values {
@@ -28,7 +38,7 @@ func (r *Ranker) Rank(ranks []float32, values []float64) {
 	}
 	rank, last := float32(-1), 0.0
 	for _, word := range words {
-		if value := values[uint32(word)]; value == value {
+		if value := Finite(values[uint32(word)]); value == value {
 			if rank < 0 || value != last {
 				rank, last = rank+1, value
 			}

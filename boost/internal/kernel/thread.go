@@ -38,7 +38,7 @@ func (r *round) reset() {
 func (r *round) offer(cut Cut) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if r.ties != nil {
+	if r.ties != nil && cut.Feature >= 0 {
 		switch order := r.Compare(cut.Below, r.best.Below); {
 		case order < 0:
 			r.ties = map[int]bool{cut.Feature: true}
