@@ -1,0 +1,103 @@
+package selection
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// job is a farm.Job whose items are the next batch of fits. A result is their outcomes, as lines of JSON.
+type job struct {
+	design
+	ctx   context.Context
+	place farm.Place
+	// memory is for the fits, and holds so many at once without slowing them down.
+	memory   int64
+	atOnce   int
+	outcomes []outcome
+}
+
+func cellBytes(rows *boost.Rows) int64 { return 8 * int64(len(rows.Table.Cells)) }
+
+func openJob(ctx context.Context, training boost.Training, data [][]byte, place farm.Place) (j *job, err error) {
+	j = &job{ctx: ctx, place: place}
+	if err := json.Unmarshal(data[0], &j.brief); err != nil {
+		return nil, err
+	}
+	if j.rows, err = boost.UnpackRows(data[1:]); err != nil {
+		return nil, err
+	}
+	j.training, j.training.Rounds = training, j.Request.Rounds
+	if !place.Works {
+		return j, nil
+	}
+	place.Workers = 1 // a fit has all the features
+	plan, err := training.PlanTable(j.rows, 0, []farm.Place{place})
+	if err != nil {
+		return nil, err
+	}
+	j.memory = plan.Budget - cellBytes(j.rows)
+	j.atOnce = int(j.memory / (plan.Fixed + plan.Prepared))
+	return j, nil
+}
+
+func (j *job) Plan() farm.Plan {
+	left := j.fits() - len(j.outcomes)
+	return farm.Plan{Done: left <= 0, Items: min(left, j.Batch)}
+}
+
+// Work runs fits side by side, which scales better than threads within a fit.
+func (j *job) Work(items sched.Spans) ([]byte, error) {
+	lanes, place := max(1, min(j.atOnce, j.place.Threads, items.Len())), j.place
+	place.Threads, place.Memory = place.Threads/lanes, j.memory/int64(lanes)
+	group, ctx := errgroup.WithContext(j.ctx)
+	group.SetLimit(lanes)
+	lines, next := make([][]byte, items.Len()), 0
+	for _, span := range items {
+		for item := span.From; item < span.To; item++ {
+			line := &lines[next]
+			next++
+			group.Go(func() error {
+				o, err := j.run(ctx, len(j.outcomes)+item, place)
+				if err == nil {
+					*line, err = json.Marshal(o)
+				}
+				return err
+			})
+		}
+	}
+	err := group.Wait()
+	return bytes.Join(lines, []byte("\n")), err
+}
+
+func (j *job) Merge(a, b []byte) ([]byte, error) { return slices.Concat(a, []byte("\n"), b), nil }
+
+// Apply takes a batch of any size, as a checkpoint may come from another number of ranks.
+func (j *job) Apply(result []byte) error {
+	first := len(j.outcomes)
+	for line := range bytes.Lines(result) {
+		var o outcome
+		if err := json.Unmarshal(line, &o); err != nil {
+			return err
+		}
+		j.outcomes = append(j.outcomes, o)
+	}
+	batch := j.outcomes[first:]
+	slices.SortFunc(batch, func(a, b outcome) int { return a.Fit - b.Fit })
+	for i, o := range batch {
+		if o.Fit != first+i {
+			return errors.New("a round's fits are not those that were due")
+		}
+	}
+	return nil
+}
+
+func (j *job) Release(sched.Spans) {}
