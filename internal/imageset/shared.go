@@ -8,9 +8,6 @@ import (
 
 // This file is what the reader of tables shares with that of images.
 
-// RestClass names the negative class when one class stands against all others.
-const RestClass = restClass
-
 // File is a file or a pipe, gzipped or not, that can be read many times.
 type File struct{ *input }
 
@@ -50,6 +47,14 @@ func (f File) Array() (*Array, error) {
 	return &Array{a}, err
 }
 
+// Shape returns that of the array in the file, or nil if there is none.
+func (f File) Shape() []int {
+	if a, _ := readArrayHeader(f.input); a != nil {
+		return a.shape // a wrong size is for the reader to report
+	}
+	return nil
+}
+
 // Shape returns the length of each dimension.
 func (a *Array) Shape() []int { return a.shape }
 
@@ -59,11 +64,19 @@ func (a *Array) Fortran() bool { return a.fortran }
 // Labels reads a vector of labels in canonical spelling.
 func (a *Array) Labels() ([]string, error) { return arrayLabels(a.array) }
 
+// CheckMatrix reports why the array is no matrix of numbers.
+func (a *Array) CheckMatrix() error {
+	switch {
+	case a.element.isText():
+		return errors.New("the array holds text; save a table with text as CSV")
+	case len(a.shape) != 2:
+		return fmt.Errorf("the shape is %s, but a table has two dimensions", a.shapeText())
+	}
+	return nil
+}
+
 // Numbers passes on the values of a matrix in stored order: row by row, or column by column if Fortran.
 func (a *Array) Numbers(visit func(values []float64)) error {
-	if len(a.shape) != 2 || a.element.isText() {
-		return fmt.Errorf("the array has the shape %s and the type %c, but a table has two dimensions and holds numbers", a.shapeText(), a.element.kind)
-	}
 	length := a.shape[1]
 	if a.fortran {
 		length = a.shape[0]

@@ -1,0 +1,210 @@
+package tabular
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+var errChanged = errors.New("the file changed while it was read")
+
+// readDelimited reads CSV and its kin. It reads them again if the end overturns what the start suggested.
+func (l *loader) readDelimited(text *textFile) (*sheet, error) {
+	sample, err := text.takeSample(l.dialect.separator, l.kinds)
+	if err != nil {
+		return nil, err
+	}
+	at, err := sample.layout(l.dialect, l.FeaturesInRows)
+	if err != nil {
+		return nil, err
+	}
+	for mark := l.dialect.decimal; ; debug.FreeOSMemory() {
+		p := &textParser{loader: l, text: text, layout: at, decimals: decimals{mark: mark}, known: map[string]string{}}
+		if err := p.read(); err != nil {
+			return nil, err
+		}
+		// Semicolons come from where 1.234 is over a thousand.
+		if p.mark == 0 && (strings.Contains(p.doubt, ",") || p.doubt != "" && at.separator == ';') {
+			return nil, fmt.Errorf("line %d: %q is ambiguous, as its mark may be for decimals or for thousands; give --decimal point or --decimal comma", p.doubtLine, p.doubt)
+		}
+		mark = cmp.Or(p.mark, '.')
+		if again := l.findWordyColumns(p.sheet); !again && (mark == '.' || p.doubt == "") {
+			p.sheet.decimal = mark
+			p.noteLayout()
+			return p.sheet, nil
+		}
+	}
+}
+
+// findWordyColumns marks the columns of varied text in which a few cells, such as ids or
+// chromosomes, were taken for numbers and lost their spelling.
+func (l *loader) findWordyColumns(s *sheet) (found bool) {
+	for j, c := range s.columns {
+		if c.kind != guessed || c.texts == nil || c.name == "" {
+			continue
+		}
+		words := slices.DeleteFunc(slices.Clone(c.texts), func(text string) bool { return text == "" })
+		numbers := countFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) })
+		if numbers > 0 && len(words) > numbers && len(slices.Compact(words)) > 1 && !slices.ContainsFunc(words, isMeasurement) {
+			l.kinds[c.name], found = wordy, true
+		}
+	}
+	return found
+}
+
+// textParser is one pass over delimited text.
+type textParser struct {
+	loader *loader
+	text   *textFile
+	layout
+	decimals
+	records *recordReader
+	sheet   *sheet
+	known   map[string]string // cleaned texts, so that a category is stored once
+}
+
+func (p *textParser) read() (err error) {
+	if p.records, err = p.text.records(p.separator, p.line); err == nil {
+		err = p.records.next()
+	}
+	if err == nil && p.loader.FeaturesInRows {
+		err = p.readFeatures()
+	} else if err == nil {
+		err = p.readExamples()
+	}
+	switch {
+	case !errors.Is(err, io.EOF):
+		return err
+	case p.sheet == nil || p.sheet.rows == 0:
+		return errNoRows
+	}
+	return nil
+}
+
+// maxRecords bounds the records of a width by the lines, and by the separators that they take.
+func (p *textParser) maxRecords(width int) int {
+	lines := p.text.maxLines - p.line + 1
+	if p.text.workbook {
+		return lines
+	}
+	return min(lines, p.text.size/max(width-1, 1)+1)
+}
+
+// readExamples reads a table with a row for each example, up to io.EOF.
+func (p *textParser) readExamples() (err error) {
+	var names []string
+	if p.header {
+		names = p.headings(p.records.cells)
+	} else {
+		for j := range p.width {
+			names = append(names, strconv.Itoa(j))
+		}
+	}
+	if p.sheet, err = newSheet(p.maxRecords(len(names)), len(names)); err != nil {
+		return err
+	}
+	s, named := p.sheet, false
+	for _, name := range names {
+		if c := s.add(name, p.loader.kinds); !named && name == "" {
+			c.kind = index
+		}
+		named = named || name != ""
+	}
+	rows := newTransposer(s)
+	defer rows.flush()
+	if p.header {
+		err = p.records.next()
+	}
+	for ; err == nil; err = p.records.next() {
+		if p.isComment(len(names)) {
+			continue
+		}
+		cells, err := p.fit(len(names))
+		if err != nil {
+			return err
+		}
+		if p.header && len(names) > 1 && slices.EqualFunc(cells, names, func(cell []byte, name string) bool { return string(cell) == name }) && !isNumber(names[1]) {
+			s.notes = append(s.notes, fmt.Sprintf("line %d repeats the header, and is left out", p.records.line))
+			continue
+		}
+		s.lines = append(s.lines, p.records.line)
+		values := rows.next()
+		for j, cell := range cells {
+			c := &s.columns[j]
+			value, plain := parsePlain(cell, p.mark)
+			if !plain || !c.kind.holdsNumbers() {
+				value = p.parse(cell, c, s.rows-1)
+			}
+			values[j] = value
+		}
+	}
+	return err
+}
+
+func (p *textParser) isComment(width int) bool {
+	cells := p.records.cells
+	return bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || usedCells(cells) > width) && !p.text.workbook
+}
+
+// fit returns the record's cells if they are as many as the table is wide.
+func (p *textParser) fit(width int) ([][]byte, error) {
+	cells := p.records.cells
+	for p.text.workbook && len(cells) < width {
+		cells = append(cells, nil)
+	}
+	if len(cells) < width || usedCells(cells) > width {
+		return nil, fmt.Errorf("line %d has %s, but line %d has %d; if the separator is not %q, or the table starts elsewhere, give --separator or --header-row",
+			p.records.line, plural(len(cells), "cell"), p.line, width, rune(p.separator))
+	}
+	if len(p.sheet.lines) >= p.maxRecords(width) {
+		return nil, errChanged
+	}
+	return cells[:width], nil
+}
+
+// parse reads any cell. Text goes into the column, and gives NaN.
+func (p *textParser) parse(cell []byte, c *column, row int) float64 {
+	const mostKnown = 1 << 16
+	if len(cell) == 0 || c.kind == ignored {
+		return math.NaN()
+	}
+	if value, plain := parsePlain(bytes.TrimSpace(cell), p.mark); plain && c.kind.holdsNumbers() {
+		return value
+	}
+	text, known := p.known[string(cell)]
+	if !known {
+		if text = cleanText(cell); len(p.known) < mostKnown {
+			p.known[string(cell)] = text
+		}
+	}
+	if p.loader.dialect.isMissing(text, c.kind) {
+		return math.NaN()
+	}
+	if c.kind.holdsNumbers() {
+		if value, ok := p.decimals.parse(text, p.records.line); ok {
+			return value
+		}
+	}
+	if c.texts == nil {
+		c.texts = make([]string, p.sheet.stride)
+	}
+	c.texts[row] = text
+	return math.NaN()
+}
+
+func (p *textParser) noteLayout() {
+	s := p.sheet
+	if p.titles > 0 && p.loader.dialect.headerLine <= 0 {
+		s.notes = append(s.notes, fmt.Sprintf("the table is taken to start at line %d (--header-row says otherwise)", p.line))
+	}
+	if !p.header && !s.sideways && p.loader.dialect.headerLine == 0 {
+		s.notes = append(s.notes, fmt.Sprintf("line %d is taken for data, and the columns are numbered from 0 (--header-row says otherwise)", p.line))
+	}
+}

@@ -1,0 +1,121 @@
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+
+	"github.com/gridboost/gridboost/internal/imageset"
+)
+
+const zipMagic = "PK\x03\x04"
+
+var (
+	netpbmStart  = regexp.MustCompile(`^P[1-7]\s+[#\dW]`)
+	workbookPart = regexp.MustCompile(`Content_Types|_rels/|docProps/|xl/`)
+)
+
+// readSheet tells the formats apart by content.
+func (l *loader) readSheet() (*sheet, error) {
+	file, err := imageset.Open(l.Data)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return l.parseSheet(file)
+}
+
+func (l *loader) parseSheet(file imageset.File) (*sheet, error) {
+	text, array, err := l.open(file, l.Sheet)
+	switch {
+	case err != nil:
+		return nil, err
+	case l.Sheet != "" && (text == nil || !text.workbook):
+		return nil, errors.New("--sheet is for xlsx workbooks, and this is none")
+	case array != nil:
+		return l.readArray(array)
+	case !text.workbook && l.dialect.separator == 0 && isLIBSVM(text):
+		return l.readLIBSVM(text)
+	}
+	return l.readDelimited(text)
+}
+
+// open returns a file's content as text or as an array.
+func (l *loader) open(file imageset.File, sheet string) (*textFile, *imageset.Array, error) {
+	start, err := startOf(file)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
+		return nil, nil, errors.New("it is an old or encrypted Excel file; save it as plain xlsx or CSV")
+	case bytes.HasPrefix(start, []byte(zipMagic)):
+		text, err := l.readWorkbook(file, sheet)
+		return text, nil, err
+	}
+	if array, err := file.Array(); array != nil || err != nil {
+		return nil, array, err
+	}
+	text, err := measure(file)
+	return text, nil, err
+}
+
+func startOf(file imageset.File) ([]byte, error) {
+	content, err := file.Content()
+	if err != nil {
+		return nil, err
+	}
+	start, err := io.ReadAll(io.LimitReader(content, 512))
+	return start, file.Explain(err)
+}
+
+func (l *loader) readArray(array *imageset.Array) (*sheet, error) {
+	if err := array.CheckMatrix(); err != nil {
+		return nil, err
+	}
+	rows, columns := array.Shape()[0], array.Shape()[1]
+	if l.FeaturesInRows {
+		rows, columns = columns, rows
+	}
+	s, err := newSheet(rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	for j := range columns {
+		s.add(strconv.Itoa(j), l.kinds)
+	}
+	if array.Fortran() != l.FeaturesInRows {
+		s.rows, s.cells = rows, s.cells[:0]
+		return s, array.Numbers(func(column []float64) { s.cells = append(s.cells, column...) })
+	}
+	t := newTransposer(s)
+	err = array.Numbers(func(row []float64) { copy(t.next(), row) })
+	t.flush()
+	return s, err
+}
+
+// IsTable reports whether a regular file looks like a table, and not like images.
+// A pipe is neither, as looking would use it up.
+func IsTable(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	file, err := imageset.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := startOf(file)
+	switch {
+	case err != nil || len(start) == 0 || netpbmStart.Match(start):
+		return false
+	case bytes.HasPrefix(start, []byte(zipMagic)):
+		return workbookPart.Match(start)
+	}
+	if shape := file.Shape(); shape != nil {
+		return len(shape) == 2
+	}
+	return isUTF16(start) || bytes.IndexByte(start, 0) < 0
+}

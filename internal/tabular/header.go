@@ -1,0 +1,140 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// layout is where a table starts in its file.
+type layout struct {
+	separator byte
+	line      int  // of the header, or else of the first row
+	header    bool // whether there is one
+	short     bool // R leaves the row names without a heading
+	width     int  // without a header
+	titles    int  // records before line
+}
+
+// cornerNames head a column of names.
+var cornerNames = []string{"", "id", "id_ref", "name", "sample", "sample_id", "gene", "gene_id", "feature", "probe", "variable"}
+
+func (s *sample) layout(d dialect, sideways bool) (layout, error) {
+	first := s.firstOfTable(sideways)
+	if d.headerLine > 0 {
+		if first = slices.IndexFunc(s.records, func(r sampled) bool { return r.line == d.headerLine }); first < 0 {
+			return layout{}, fmt.Errorf("--header-row %d: that line is empty, or not among the first %d", d.headerLine, s.records[len(s.records)-1].line)
+		}
+	}
+	top, below := s.records[first], s.records[first+1:]
+	at := layout{separator: s.separator, line: top.line, titles: first, header: d.headerLine > 0, width: top.used}
+	indented := len(below) > 0
+	for _, r := range below {
+		at.width = max(at.width, r.used)
+		indented = indented && (r.width == top.width+1 || strings.HasPrefix(r.cells[0], "#"))
+	}
+	at.short = indented && at.width == top.width+1 && d.headerLine != noHeader
+	switch {
+	case d.headerLine != 0:
+	case sideways:
+		at.header = at.short || namesExamples(top, below)
+	default:
+		at.header = top.named || namesColumns(top, below, d) || at.short && !slices.ContainsFunc(top.cells, isNumber)
+	}
+	at.short = at.short && at.header
+	return at, nil
+}
+
+// firstOfTable passes over titles and comments: records that are narrower or emptier than those of the table.
+func (s *sample) firstOfTable(sideways bool) int {
+	fullest := 0
+	for _, r := range s.records {
+		fullest = max(fullest, countFunc(r.cells, func(cell string) bool { return cell != "" }))
+	}
+	first := slices.IndexFunc(s.records, func(r sampled) bool {
+		filled, numbers := countFunc(r.cells, func(cell string) bool { return cell != "" }), countFunc(r.cells, isNumber)
+		return filled == numbers || 2*filled > fullest && (r.width >= s.width-1 || s.separator == '\t' && filled == fullest)
+	})
+	first = max(first, 0)
+	if named := slices.IndexFunc(s.records, func(r sampled) bool { return r.named && (r.used > 1 || fullest == 1) }); named >= 0 && !sideways {
+		return named
+	}
+	// A comment may have the width of the table by chance, but so may the header of numpy.savetxt.
+	for first+1 < len(s.records) && strings.HasPrefix(s.records[first].cells[0], "#") && !slices.ContainsFunc(s.records[first+1].cells, isNumber) {
+		first++
+	}
+	return first
+}
+
+// namesColumns reports whether a record is a header: all text, text above numbers, or a scale.
+func namesColumns(top sampled, below []sampled, d dialect) bool {
+	isText := func(cell string) bool { return !isNumber(cell) && !d.isMissing(cell, guessed) }
+	if !slices.ContainsFunc(top.cells, isNumber) {
+		return true
+	}
+	for j, cell := range top.cells {
+		if !isText(cell) {
+			continue
+		}
+		numbers := countFunc(below, func(r sampled) bool { return j < len(r.cells) && isNumber(r.cells[j]) })
+		if 2*numbers > len(below) || slices.Contains(cornerNames, strings.ToLower(cell)) {
+			return true
+		}
+	}
+	return isScale(top.cells) && (len(below) == 0 || !isScale(below[0].cells))
+}
+
+// namesExamples is namesColumns for a table with a row for each feature.
+func namesExamples(top sampled, below []sampled) bool {
+	names := top.cells[1:]
+	texts := slices.DeleteFunc(slices.Clone(names), isNumber)
+	return 2*len(slices.Compact(slices.Sorted(slices.Values(texts)))) > len(names) ||
+		slices.Contains(cornerNames, strings.ToLower(top.cells[0])) ||
+		isScale(top.cells) && (len(below) == 0 || !isScale(below[0].cells))
+}
+
+// isScale reports whether the numbers are 0, 1, 2 and on, or rise or fall for too long to be chance,
+// as wavelengths do.
+func isScale(cells []string) bool {
+	const fewestCounted, fewestOrdered = 3, 10
+	var values []float64
+	for _, cell := range cells {
+		if value, ok := parsePlain([]byte(strings.Replace(cell, ",", ".", 1)), '.'); ok {
+			values = append(values, value)
+		}
+	}
+	counted, ordered := len(values) >= fewestCounted, len(values) >= fewestOrdered
+	for i, value := range values {
+		counted = counted && value == float64(i)
+		ordered = ordered && (i == 0 || value != values[i-1] && cmp.Less(values[i-1], value) == cmp.Less(values[0], values[1]))
+	}
+	return counted || ordered
+}
+
+// headings cleans a header's cells.
+func (at layout) headings(cells [][]byte) []string {
+	names := cleanAll(cells[:usedCells(cells)])
+	if at.separator == ' ' && names[0] == "#" && len(names) > 1 {
+		names = names[1:]
+	}
+	if names[0] == "Unnamed: 0" {
+		names[0] = ""
+	}
+	if !isNumber(names[len(names)-1]) && at.separator != ' ' && !strings.HasPrefix(names[0], "# of") {
+		names[0] = strings.TrimPrefix(names[0], "# ") // as numpy.savetxt writes it
+	}
+	if at.short {
+		return append([]string{""}, names...)
+	}
+	return names
+}
+
+func countFunc[T any](all []T, counts func(T) bool) (n int) {
+	for _, one := range all {
+		if counts(one) {
+			n++
+		}
+	}
+	return n
+}

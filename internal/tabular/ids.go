@@ -1,0 +1,84 @@
+package tabular
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// rowIDs name every row of the sheet.
+type rowIDs struct {
+	column int // -1 if the rows are only numbered
+	names  []string
+}
+
+// findIDs takes the column of --id, or else the likeliest one.
+func (l *loader) findIDs(labels *labelFile) rowIDs {
+	s := l.sheet
+	ids := rowIDs{column: s.find(l.ID)}
+	if ids.column < 0 {
+		ids.column = l.guessIDs(labels)
+		if ids.column >= 0 && s.columns[ids.column].name != "" && l.model == nil {
+			l.warn("%q is taken for the id, and is not a feature (--id or --categorical says otherwise)", s.columns[ids.column].name)
+		}
+	}
+	if ids.column < 0 {
+		for i := range s.rows {
+			ids.names = append(ids.names, strconv.Itoa(i))
+		}
+		return ids
+	}
+	ids.names = s.texts(ids.column)
+	if repeats := repeated(ids.names); repeats != nil {
+		l.warn("some ids occur more than once: %s", list(repeats))
+	}
+	return ids
+}
+
+func (l *loader) guessIDs(labels *labelFile) int {
+	s := l.sheet
+	best, bestRank := -1, 0
+	for j, c := range s.columns {
+		rank := 0
+		switch {
+		case c.kind == index && c.texts != nil:
+			if rank = 3; isCounter(s.texts(j)) {
+				rank = 1
+			}
+		case c.kind != guessed && c.kind != wordy && c.name != l.Group:
+		case labels.find(c.name) >= 0 && allDiffer(s.texts(j)):
+			rank = 5
+		case c.name == l.Group:
+		case strings.EqualFold(c.name, "id") && l.ID == "" && repeated(s.texts(j)) == nil:
+			rank = 4
+		case c.texts != nil && allDiffer(c.texts[:s.rows]) && !slices.ContainsFunc(c.texts, isMeasurement) &&
+			!slices.ContainsFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) }):
+			rank = 2
+		}
+		if rank > bestRank {
+			best, bestRank = j, rank
+		}
+	}
+	return best
+}
+
+// allDiffer lets a few texts be missing, such as that of a row of totals.
+func allDiffer(texts []string) bool {
+	missing := countFunc(texts, func(text string) bool { return text == "" })
+	return 4*missing < len(texts) && repeated(texts) == nil
+}
+
+// isCounter reports whether texts count the rows from 0 or from 1.
+func isCounter(texts []string) bool {
+	first := 0
+	for i, text := range texts {
+		if i == 0 && text == "1" {
+			first = 1
+		}
+		if text != strconv.Itoa(first+i) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,77 @@
+package tabular
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+)
+
+// readFeatures reads a table with a row for each feature, up to io.EOF. Its header, which names
+// the examples, becomes a column like the others.
+func (p *textParser) readFeatures() (err error) {
+	var headings []string
+	width, firstValue := p.width, 1
+	if p.header {
+		headings = p.headings(p.records.cells)
+		width = len(headings)
+	} else if isNumber(cleanText(p.records.cells[0])) {
+		firstValue = 0 // a bare matrix
+	}
+	var positions []int // of the examples
+	var leftOut []string
+	for j := firstValue; j < width; j++ {
+		if p.header && p.loader.kinds[headings[j]] == ignored {
+			leftOut = append(leftOut, headings[j])
+		} else {
+			positions = append(positions, j)
+		}
+	}
+	if p.sheet, err = newSheet(len(positions), p.maxRecords(width)+1); err != nil {
+		return err
+	}
+	s := p.sheet
+	s.rows, s.sideways, s.leftOut = len(positions), true, leftOut
+	if p.header {
+		c := p.addFeature(headings[0])
+		if c.kind == guessed {
+			c.kind = index
+		}
+		p.fillFeature(c, func(i int) []byte { return []byte(headings[positions[i]]) })
+		err = p.records.next()
+	}
+	for ; err == nil; err = p.records.next() {
+		if p.isComment(width) {
+			continue
+		}
+		cells, err := p.fit(width)
+		if err != nil {
+			return err
+		}
+		name := strconv.Itoa(len(s.columns))
+		if firstValue > 0 {
+			name = cleanText(cells[0])
+		}
+		p.fillFeature(p.addFeature(name), func(i int) []byte { return cells[positions[i]] })
+	}
+	if len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], func(c column) bool { return c.texts == nil || c.texts[0] == "" }) && p.mark != 0 {
+		return errors.New("the first example holds only text; if it is a column of descriptions, name it with --ignore")
+	}
+	return err
+}
+
+func (p *textParser) addFeature(name string) *column {
+	p.sheet.lines = append(p.sheet.lines, p.records.line)
+	return p.sheet.add(name, p.loader.kinds)
+}
+
+func (p *textParser) fillFeature(c *column, cellOf func(example int) []byte) {
+	values := p.sheet.values(len(p.sheet.columns) - 1)
+	for i := range values {
+		cell := cellOf(i)
+		value, plain := parsePlain(cell, p.mark)
+		if !plain || !c.kind.holdsNumbers() {
+			value = p.parse(cell, c, i)
+		}
+		values[i] = value
+	}
+}
