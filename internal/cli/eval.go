@@ -40,6 +40,9 @@ func (p *process) evalCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
+			if model.IsTable() {
+				return p.evalTable(&s, model, asJSON)
+			}
 			if s.data.Positive == "" && s.data.Negative == "" {
 				s.data.Negative, s.data.Positive = model.Classes[0], model.Classes[1]
 			}

@@ -17,7 +17,7 @@ import (
 type dataFlags struct{ imageset.Source }
 
 func (d *dataFlags) register(flags *pflag.FlagSet, labelled bool) {
-	flags.StringVar(&d.Data, "data", "", "the images: a NumPy or IDX `file` (gzip too), or a folder")
+	flags.StringVar(&d.Data, "data", "", "images (a NumPy or IDX `file`, or a folder) or a table (CSV, TSV, NumPy, LIBSVM or xlsx); gzip too")
 	if !labelled {
 		return
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/csvtext"
@@ -19,13 +20,17 @@ import (
 type scorer struct {
 	modelPath, out string
 	data           dataFlags
+	table          tableFlags
+	flags          *pflag.FlagSet
 }
 
 func (s *scorer) register(command *cobra.Command, labelled bool) {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&s.modelPath, "model", "", "the model's `file`")
+	s.flags = flags
 	s.data.register(flags, labelled)
+	flags.AddFlagSet(s.table.readingFlags())
 	flags.StringVar(&s.out, "out", "", "the `file` for the result (default: standard output)")
 	_ = command.MarkFlagRequired("model") // the flag exists
 }
@@ -38,6 +43,7 @@ func (s *scorer) readModel() (*boost.Model, error) {
 	model, err := jsonfile.Read(s.modelPath, decodeModel)
 	if err == nil {
 		s.data.Width, s.data.Height = model.Window[0], model.Window[1]
+		err = s.checkKind(s.flags, model)
 	}
 	return model, err
 }
@@ -57,15 +63,19 @@ func (p *process) predictCommand() *cobra.Command {
 	var s scorer
 	command := &cobra.Command{
 		Use:   "predict",
-		Short: "Classify images with a model",
-		Long:  "Predict writes CSV with the columns id, label and score. A score above 0 means the positive class.\nImages are resized to the model's window.",
+		Short: "Classify images or the rows of a table with a model",
+		Long:  "Predict writes CSV with the columns id, label and score. A score above 0 means the positive class.\nImages are resized to the model's window. A table's columns are found by name.",
 		Example: `  gridboost predict --model model.json --data x.npy
+  gridboost predict --model model.json --data patients.csv --id patient
   gridboost predict --model model.json --data crops/ --out labels.csv`,
 		Args: cobra.NoArgs,
 		RunE: p.alone(func(*cobra.Command, []string) error {
 			model, err := s.readModel()
 			if err != nil {
 				return badInput(err)
+			}
+			if model.IsTable() {
+				return p.predictTable(&s, model)
 			}
 			s.data.IgnoreLabels = true
 			set, err := imageset.Load(s.data.Source)
@@ -76,7 +86,7 @@ func (p *process) predictCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return p.write(s.out, func(w io.Writer) error { return writePredictions(w, set.IDs, model.Classes, scores) })
+			return p.write(s.out, func(w io.Writer) error { return writePredictions(w, set.IDs, model.Classes, predictionsOf(scores)) })
 		}),
 	}
 	s.register(command, false)
@@ -84,16 +94,22 @@ func (p *process) predictCommand() *cobra.Command {
 	return command
 }
 
-func writePredictions(w io.Writer, ids, classes []string, scores []float64) error {
+func writePredictions(w io.Writer, ids, classes []string, predictions []boost.Prediction) error {
 	table := csv.NewWriter(w)
 	_ = table.Write([]string{"id", "label", "score"}) // Error reports any failure
-	for i, score := range scores {
-		class := classes[0]
-		if score > 0 {
-			class = classes[1]
-		}
-		_ = table.Write([]string{csvtext.Cell(ids[i]), csvtext.Cell(class), strconv.FormatFloat(score, 'g', -1, 64)})
+	for i, p := range predictions {
+		_ = table.Write([]string{csvtext.Cell(ids[i]), csvtext.Cell(classes[p.Class]), strconv.FormatFloat(p.Score, 'g', -1, 64)})
 	}
 	table.Flush()
 	return table.Error()
+}
+
+func predictionsOf(scores []float64) []boost.Prediction {
+	predictions := make([]boost.Prediction, len(scores))
+	for i, score := range scores {
+		if predictions[i].Score = score; score > 0 {
+			predictions[i].Class = 1
+		}
+	}
+	return predictions
 }

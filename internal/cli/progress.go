@@ -8,13 +8,14 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/host"
-	"github.com/gridboost/gridboost/internal/imageset"
 )
 
 // progress shows the rounds of train.
 type progress struct {
 	*statusLine
 	settings boost.Settings
+	data     string    // what is trained on, once it is loaded
+	classes  int       // of a table with more than two, which take turns
 	errors   []float64 // the training error of each round
 	pace     float64   // seconds a round
 }
@@ -30,15 +31,8 @@ func counted(n int, noun string) string {
 	return fmt.Sprintf("%d %ss", n, noun)
 }
 
-func (p *progress) plan(plan boost.MemoryPlan, set *imageset.Set) {
-	positives := 0
-	for _, positive := range set.Positive {
-		if positive {
-			positives++
-		}
-	}
-	fmt.Fprintf(p.out, "%d images of %dx%d: %d of class %q against %d of class %q\n",
-		set.Len(), set.Width, set.Height, positives, set.Classes[1], set.Len()-positives, set.Classes[0])
+func (p *progress) plan(plan boost.MemoryPlan) {
+	fmt.Fprintln(p.out, p.data)
 	fmt.Fprintln(p.out, describeMemory(plan))
 }
 
@@ -67,7 +61,7 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 	}
 	line := fmt.Sprintf("round %d", round)
 	if p.settings.TargetError == nil {
-		line += fmt.Sprintf("/%d", p.settings.Rounds)
+		line += fmt.Sprintf("/%d", p.allRounds())
 	}
 	line += fmt.Sprintf(": error %.4f, training error %.2f%%", vote.Error, 100*vote.TrainError)
 	if rounds, known := p.roundsLeft(round); known {
@@ -78,11 +72,16 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 	p.show(line)
 }
 
+func (p *progress) allRounds() int { return p.settings.Rounds * max(p.classes, 1) }
+
 // roundsLeft takes the training error to go on falling by the same factor a round, if there is a target.
 func (p *progress) roundsLeft(round int) (left float64, known bool) {
-	left = float64(p.settings.Rounds - round)
+	left = float64(p.allRounds() - round)
 	if p.settings.TargetError == nil {
 		return left, true
+	}
+	if p.classes > 0 { // their errors lie on no one curve
+		return 0, false
 	}
 	const leastTarget = 1e-4 // a falling curve never reaches zero
 	last := len(p.errors) - 1
@@ -103,7 +102,9 @@ func (p *progress) finish(result *boost.Result, began time.Time) {
 		reason += ", but the target error is not reached"
 	}
 	fmt.Fprintf(p.out, "stopped after %s in %.1f s: %s", counted(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
-	if n := len(result.Votes); n > 0 {
+	if p.classes > 0 {
+		fmt.Fprintf(p.out, " (for the last of %d classes); eval gives the error over all of them", p.classes)
+	} else if n := len(result.Votes); n > 0 {
 		fmt.Fprintf(p.out, "; training error %.2f%%", 100*result.Votes[n-1].TrainError)
 	}
 	fmt.Fprintln(p.out)

@@ -51,3 +51,24 @@ func (f *tableFlags) load() (*tabular.Set, error) { return tabular.Load(f.Source
 func (f *tableFlags) inputs() []namedPath {
 	return []namedPath{{"--data", f.Data}, {"--labels", f.Labels}}
 }
+
+// adopt takes over the flags that tables share with images.
+func (f *tableFlags) adopt(d dataFlags) {
+	f.Data, f.Labels, f.Positive, f.Negative = d.Data, d.Labels, d.Positive, d.Negative
+}
+
+var (
+	imageOnlyFlags = []string{"pos", "neg", "window", "features", "normalize", "picture"}
+	tableOnlyFlags = []string{"table", "target", "id", "features-in-rows", "sheet", "separator", "decimal", "header-row", "na",
+		"ignore", "categorical", "group", "weights", "class-weight"}
+)
+
+// firstGiven returns the first of the flags that the command line has, or "".
+func firstGiven(flags *pflag.FlagSet, names []string) string {
+	for _, name := range names {
+		if flags.Changed(name) {
+			return "--" + name
+		}
+	}
+	return ""
+}

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime/debug"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +20,7 @@ type trainer struct {
 	targetError          float64
 	examples             int
 	data                 dataFlags
+	table                tableFlags
 	farm                 farmFlags
 	out, report, picture string
 
@@ -35,11 +33,12 @@ func (p *process) trainCommand() *cobra.Command { return (&trainer{process: p}).
 func (t *trainer) command() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "train",
-		Short: "Select Haar features by AdaBoost, and save the classifier",
-		Long: `Train boosts threshold stumps on Haar features. Each round finds the best stump over all features
-and thresholds. The model depends on the data and the learning settings alone, not on ranks,
-threads, policy, kernel or memory.`,
+		Short: "Select Haar features or a table's columns by AdaBoost, and save the classifier",
+		Long: `Train boosts threshold stumps on Haar features, or on the columns of a table. Each round finds the
+best stump over all features and thresholds. The model depends on the data and the learning
+settings alone, not on ranks, threads, policy, kernel or memory.`,
 		Example: `  gridboost train --data x.npy --labels y.npy --out model.json
+  gridboost train --data patients.csv --target diagnosis --positive malignant --out model.json
   gridboost train --pos faces/ --neg others/ --window 24x24 --rounds 200 --out model.json
   gridboost train --data images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --positive 6 --negative 0 --out model.json
   mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json`,
@@ -49,6 +48,9 @@ threads, policy, kernel or memory.`,
 	flags, s := command.Flags(), &t.training
 	flags.SortFlags = false
 	t.data.register(flags, true)
+	flags.AddFlagSet(t.table.readingFlags())
+	flags.AddFlagSet(t.table.learningFlags())
+	flags.Bool("table", false, "read --data as a table, even if it could be images")
 	flags.Var(windowFlag{&t.data.Width, &t.data.Height}, "window", "resize the images to this (default: their own size)")
 	flags.IntVar(&t.examples, "examples", 0, "train on this many, taken evenly from each class (default: all)")
 	flags.StringVar(&t.out, "out", "", "the `file` for the model (default: standard output)")
@@ -77,16 +79,16 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 	t.training.OnRound = progress.round
 	t.training.OnPlan = func(plan boost.MemoryPlan) {
 		t.plan = &plan
-		progress.plan(plan, t.set)
+		progress.plan(plan)
 	}
 	t.training.Farm.Notice = progress.notice
 	return t.onFarm(command.Context(), &t.farm, func(ctx context.Context, c comm.Comm) error {
-		result, err := boost.TrainImages(ctx, c, t.training, t.load)
+		result, err := t.train(ctx, c, command.Flags(), progress)
 		progress.clear()
 		switch {
 		case c.Rank() != 0 || errors.Is(err, farm.ErrInterrupted):
 			return err
-		case err != nil && t.plan == nil && (t.set != nil || t.training.Check() != nil):
+		case err != nil && t.plan == nil && (progress.data != "" || t.training.Check() != nil):
 			return badInput(err) // it came from checking the data against the settings
 		case err != nil:
 			return err
@@ -124,37 +126,4 @@ func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
 
 func (t *trainer) outputs() []namedPath {
 	return []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
-}
-
-func (t *trainer) load() (*boost.Examples, error) {
-	err := checkOutputs(t.data.inputs(), append(t.outputs(), t.farm.outputs()...)...)
-	if err != nil {
-		return nil, badInput(err)
-	}
-	set, err := t.loadTwoClasses()
-	switch {
-	case err != nil:
-		return nil, badInput(err)
-	case t.examples > set.Len():
-		return nil, badInput(tooFewExamples(t.examples, set))
-	case t.examples > 0:
-		set = evenSubset(set, t.examples)
-	}
-	debug.FreeOSMemory() // what the readers left behind is not in the memory plan
-	t.set = set
-	return &boost.Examples{Images: imagesOf(set), Positive: set.Positive, Classes: set.Classes}, nil
-}
-
-func (t *trainer) loadTwoClasses() (*imageset.Set, error) {
-	set, err := t.data.loadLabelled()
-	if err != nil {
-		return nil, err
-	}
-	for class, positive := range []bool{false, true} {
-		if !slices.Contains(set.Positive, !positive) {
-			return nil, fmt.Errorf("%s: all %d examples are of class %q, and training needs two classes",
-				cmp.Or(t.data.Labels, t.data.Data, t.data.Pos), set.Len(), set.Classes[class])
-		}
-	}
-	return set, nil
 }

@@ -47,12 +47,12 @@ func (f File) Array() (*Array, error) {
 	return &Array{a}, err
 }
 
-// Shape returns that of the array in the file, or nil if there is none.
-func (f File) Shape() []int {
-	if a, _ := readArrayHeader(f.input); a != nil {
-		return a.shape // a wrong size is for the reader to report
+// Header returns the shape of the array in the file, or nil if there is none, and whether it holds bytes.
+func (f File) Header() (shape []int, bytes bool) {
+	if a, _ := readArrayHeader(f.input); a != nil { // a wrong size is for the reader to report
+		return a.shape, a.element.kind == 'u' && a.element.size == 1
 	}
-	return nil
+	return nil, false
 }
 
 // Shape returns the length of each dimension.

@@ -4,19 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"os"
-	"regexp"
 	"strconv"
 
 	"github.com/gridboost/gridboost/internal/imageset"
 )
 
 const zipMagic = "PK\x03\x04"
-
-var (
-	netpbmStart  = regexp.MustCompile(`^P[1-7]\s+[#\dW]`)
-	workbookPart = regexp.MustCompile(`Content_Types|_rels/|docProps/|xl/`)
-)
 
 // readSheet tells the formats apart by content.
 func (l *loader) readSheet() (*sheet, error) {
@@ -94,28 +87,4 @@ func (l *loader) readArray(array *imageset.Array) (*sheet, error) {
 	err = array.Numbers(func(row []float64) { copy(t.next(), row) })
 	t.flush()
 	return s, err
-}
-
-// IsTable reports whether a regular file looks like a table, and not like images.
-// A pipe is neither, as looking would use it up.
-func IsTable(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	file, err := imageset.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, err := startOf(file)
-	switch {
-	case err != nil || len(start) == 0 || netpbmStart.Match(start):
-		return false
-	case bytes.HasPrefix(start, []byte(zipMagic)):
-		return workbookPart.Match(start)
-	}
-	if shape := file.Shape(); shape != nil {
-		return len(shape) == 2
-	}
-	return isUTF16(start) || bytes.IndexByte(start, 0) < 0
 }

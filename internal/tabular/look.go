@@ -1,0 +1,60 @@
+package tabular
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"regexp"
+
+	"github.com/gridboost/gridboost/internal/imageset"
+)
+
+// Look is what the start of a file suggests.
+type Look int
+
+const (
+	// Unknown is a pipe, which looking would use up, or a file that cannot be read.
+	Unknown Look = iota
+	// NoTable is a folder, an image, or an array that is no matrix.
+	NoTable
+	// FlatImages is a matrix of bytes whose rows could be square images.
+	FlatImages
+	// Matrix is any other array of two dimensions.
+	Matrix
+	// Text is text or a workbook.
+	Text
+)
+
+var (
+	netpbmStart  = regexp.MustCompile(`^P[1-7]\s+[#\dW]`)
+	workbookPart = regexp.MustCompile(`Content_Types|_rels/|docProps/|xl/`)
+)
+
+// LookAt tells tables from images.
+func LookAt(path string) Look {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return NoTable
+	} else if err != nil || !info.Mode().IsRegular() {
+		return Unknown
+	}
+	file, err := imageset.Open(path)
+	if err != nil {
+		return Unknown
+	}
+	defer file.Close()
+	start, err := startOf(file)
+	shape, holdsBytes := file.Header()
+	switch {
+	case err != nil || len(start) == 0:
+		return Unknown
+	case len(shape) == 2 && holdsBytes && math.Mod(math.Sqrt(float64(shape[1])), 1) == 0:
+		return FlatImages
+	case len(shape) == 2:
+		return Matrix
+	case bytes.HasPrefix(start, []byte(zipMagic)) && workbookPart.Match(start), isUTF16(start):
+		return Text
+	case bytes.IndexByte(start, 0) >= 0 || netpbmStart.Match(start):
+		return NoTable
+	}
+	return Text
+}
