@@ -34,6 +34,9 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 		if p.mark == 0 && (strings.Contains(p.doubt, ",") || p.doubt != "" && at.separator == ';') {
 			return nil, fmt.Errorf("line %d: %q is ambiguous, as its mark may be for decimals or for thousands; give --decimal point or --decimal comma", p.doubtLine, p.doubt)
 		}
+		if at.short && !l.FeaturesInRows && repeated(p.sheet.texts(0)) != nil {
+			return nil, fmt.Errorf("line %d has one cell fewer than the rows, but their first cells repeat, and so are not R's row names; is a heading missing, or a decimal comma not quoted?", at.line)
+		}
 		mark = cmp.Or(p.mark, '.')
 		if again := l.findWordyColumns(p.sheet); !again && (mark == '.' || p.doubt == "") {
 			p.sheet.decimal = mark

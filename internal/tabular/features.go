@@ -7,7 +7,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/table"
@@ -31,7 +30,7 @@ func (l *loader) features(rows []int, idColumn int) (*table.Table, error) {
 		values := s.values(j)
 		if c.name == "" {
 			if i := slices.IndexFunc(s.texts(j), func(text string) bool { return text != "" }); i >= 0 {
-				return nil, fmt.Errorf("%s: this %s has values but no name; give it one", s.place(i, j), map[bool]string{true: "row", false: "column"}[s.sideways])
+				return nil, fmt.Errorf("%s: this feature has values but no name; give it one", s.place(i, j))
 			}
 			continue
 		}
@@ -147,13 +146,15 @@ var wholeWithDecimals = regexp.MustCompile(`^-?\d+[.,]0+$|^-?\d\.\d+e[-+]\d\d$`)
 
 // respell makes 2 of 2.0, which is how a column of codes is saved once it has a gap.
 func (s *sheet) respell(text string) string {
-	if wholeWithDecimals.MatchString(text) {
-		if value, ok := parsePlain([]byte(text), s.decimal); ok {
-			return formatNumber(value)
-		}
-		if value, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64); err == nil && !strings.HasSuffix(text, "000") {
-			return formatNumber(value)
-		}
+	if !wholeWithDecimals.MatchString(text) {
+		return text
 	}
-	return text
+	value, ok := parsePlain([]byte(text), s.decimal)
+	if !ok && !strings.HasSuffix(text, "000") { // which may be thousands
+		value, ok = parsePlain([]byte(strings.Replace(text, ",", ".", 1)), '.')
+	}
+	if !ok {
+		return text
+	}
+	return formatNumber(value)
 }

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gridboost/gridboost/internal/imageset"
 )
@@ -18,7 +20,28 @@ func (l *loader) readSheet() (*sheet, error) {
 		return nil, err
 	}
 	defer file.Close()
+	s, err := l.parseSheet(file)
+	if err != nil || !l.adoptSpellings(s) {
+		return s, err
+	}
+	if err := l.resolveFlags(); err != nil {
+		return nil, err
+	}
 	return l.parseSheet(file)
+}
+
+// adoptSpellings lets a flag name a column in another case, if only one column fits.
+func (l *loader) adoptSpellings(s *sheet) (changed bool) {
+	if l.Labels != "" { // the name may be one of that file's
+		return false
+	}
+	for _, name := range []*string{&l.Target, &l.ID, &l.Group, &l.Weights} {
+		fits := func(c column) bool { return strings.EqualFold(c.name, *name) }
+		if *name != "" && s.find(*name) < 0 && countFunc(s.columns, fits) == 1 {
+			*name, changed = s.columns[slices.IndexFunc(s.columns, fits)].name, true
+		}
+	}
+	return changed
 }
 
 func (l *loader) parseSheet(file imageset.File) (*sheet, error) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/imageset"
 )
@@ -63,6 +65,7 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 		l.warn("left out %s of other classes than %s", plural(len(rows)-len(kept), "row"), list(set.Classes))
 	}
 	rows = pick(rows, kept)
+	l.noteLoneRows(set.Rows, func(i int) string { return target.place(rows[i]) })
 	if l.Group != "" {
 		groups := l.annotation(l.Group, labels)
 		set.Groups = pick(groups.texts, rows)
@@ -77,8 +80,12 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, names []string, err error) {
 	var unlabelled []string
 	spellings := map[string]string{}
+	// A dash or "none" is a class among names, but a gap among numbers.
+	isGap := func(text string) bool { return l.dialect.isMissing(text, numeric) }
+	distinct := slices.DeleteFunc(imageset.DistinctLabels(target.texts), isGap)
+	numbered := len(distinct) > 1 && countFunc(distinct, isNumber) == len(distinct)
 	for i, text := range target.texts {
-		if text == "" {
+		if text == "" || numbered && isGap(text) {
 			if labels == nil || labels.records[i] >= 0 {
 				unlabelled = append(unlabelled, target.place(i))
 			}
@@ -156,9 +163,23 @@ func assign(r *boost.Rows, classes, names []string) (kept []int, err error) {
 func (l *loader) noteLookalikes(distinct []string) {
 	folded := make([]string, len(distinct))
 	for i, name := range distinct {
-		folded[i] = strings.ToLower(name)
+		folded[i] = strings.ToLower(strings.TrimRight(norm.NFKC.String(name), ". "))
 	}
 	if twins := repeated(folded); twins != nil {
-		l.warn("labels that differ only in case are different classes: %s", list(twins))
+		l.warn("labels that differ only in case or punctuation are different classes: %s", list(twins))
+	}
+}
+
+// noteLoneRows points at the first class of one row, which is likely a slip.
+func (l *loader) noteLoneRows(r *boost.Rows, place func(int) string) {
+	if l.model != nil || len(r.Classes) == 2 {
+		return
+	}
+	sizes := make([]int, len(r.Classes))
+	for _, label := range r.Labels {
+		sizes[label]++
+	}
+	if class := slices.Index(sizes, 1); class >= 0 {
+		l.warn("the class %q has only one row: %s", r.Classes[class], place(slices.Index(r.Labels, class)))
 	}
 }

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"errors"
+	"io"
 	"slices"
 	"strconv"
 )
@@ -53,7 +54,7 @@ func (p *textParser) readFeatures() (err error) {
 		}
 		p.fillFeature(p.addFeature(name), func(i int) []byte { return cells[positions[i]] })
 	}
-	if len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], func(c column) bool { return c.texts == nil || c.texts[0] == "" }) && p.mark != 0 {
+	if len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], func(c column) bool { return c.texts == nil || c.texts[0] == "" }) && p.mark != 0 && errors.Is(err, io.EOF) {
 		return errors.New("the first example holds only text; if it is a column of descriptions, name it with --ignore")
 	}
 	return err
