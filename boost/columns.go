@@ -63,7 +63,7 @@ func (s *columnSource) Values(candidate int, dst []float32) {
 	if copy(dst, ranks); len(s.kin(candidate)) == 1 {
 		return
 	}
-	missing := [...]float32{float32(n), -1}[bit(c.missingBelow)]
+	missing := [...]float32{2 * kernel.MaxRank, -2 * kernel.MaxRank}[bit(c.missingBelow)]
 	for i, rank := range ranks {
 		if rank != rank {
 			dst[i] = missing

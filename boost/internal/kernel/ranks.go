@@ -19,9 +19,42 @@ func Finite(value float64) float64 {
 // It serves one goroutine.
 type Ranker struct{ sorter sorter }
 
-// Rank stores for each value how many distinct ones are less, once they are Finite. A NaN stays one.
+// MaxRank is the largest magnitude of a rank. Up to it, float32 has all whole numbers.
+const MaxRank = 1 << 24
+
+// Rank stores whole numbers that compare as the values do, once they are Finite. A NaN stays one.
 func (r *Ranker) Rank(ranks []float32, values []float64) {
-	ranks = ranks[:len(values)]
+	if ranks = ranks[:len(values)]; !dropDecimalPoint(ranks, values) {
+		r.count(ranks, values)
+	}
+}
+
+// dropDecimalPoint spares the sort for what most files hold: numbers with a few decimals.
+// It checks that each rank leads back to its value, so no two values can share one.
+func dropDecimalPoint(ranks []float32, values []float64) (done bool) {
+	largest, scale := 0.0, 1.0
+	for _, value := range values {
+		if size := math.Abs(value); size > largest {
+			largest = size
+		}
+	}
+	if largest >= MaxRank {
+		return false
+	}
+	for scale < 1e20 && largest*scale < MaxRank/10 {
+		scale *= 10
+	}
+	for i, value := range values {
+		rank := math.RoundToEven(value * scale)
+		if ranks[i] = float32(rank); rank/scale != value && value == value {
+			return false
+		}
+	}
+	return true
+}
+
+// count stores for each value how many distinct ones are less.
+func (r *Ranker) count(ranks []float32, values []float64) {
 	for i, value := range values {
 		ranks[i] = float32(value)
 	}

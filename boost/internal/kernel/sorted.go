@@ -6,38 +6,74 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// sorter sorts examples by value with three passes of a radix sort.
+// sorter sorts examples by value with a radix sort.
 type sorter struct{ words, spare []uint64 }
 
 // sort returns a word for each example: a key that orders as the value does, then its number.
 func (s *sorter) sort(values []float32) []uint64 {
-	const bits, mask = 11, 1<<11 - 1
+	const few = 1000 // below this, a fourth pass costs less than the counters of wider digits
 	if len(s.words) != len(values) {
 		s.words, s.spare = make([]uint64, len(values)), make([]uint64, len(values))
 	}
-	var starts [3][1 << bits]uint32
-	from, to := s.words, s.spare
+	if len(values) < few {
+		return s.inFourPasses(values)
+	}
+	return s.inThreePasses(values)
+}
+
+func keyOf(value float32) uint32 {
+	key := math.Float32bits(value + 0) // adding zero turns -0 into +0
+	return key ^ (uint32(int32(key)>>31) | 1<<31)
+}
+
+func (s *sorter) inThreePasses(values []float32) []uint64 {
+	const bits, mask = 11, 1<<11 - 1
+	var counts [3][1 << bits]uint32
 	for i, value := range values {
-		key := math.Float32bits(value + 0) // adding zero turns -0 into +0
-		key ^= uint32(int32(key)>>31) | 1<<31
-		from[i] = uint64(key)<<32 | uint64(i)
-		starts[0][key&mask]++
-		starts[1][key>>bits&mask]++
-		starts[2][key>>(2*bits)]++
+		key := keyOf(value)
+		s.words[i] = uint64(key)<<32 | uint64(i)
+		counts[0][key&mask]++
+		counts[1][key>>bits&mask]++
+		counts[2][key>>(2*bits)]++
 	}
-	for pass := range starts {
-		start, shift, sum := &starts[pass], (32+pass*bits)&63, uint32(0)
-		for digit, count := range start {
-			start[digit], sum = sum, sum+count
-		}
-		for _, word := range from {
-			at := &start[word>>shift&mask]
-			to[*at] = word
-			*at++
-		}
-		from, to = to, from
+	for pass := range counts {
+		s.distribute(counts[pass][:], 32+pass*bits)
 	}
-	return from
+	return s.words
+}
+
+func (s *sorter) inFourPasses(values []float32) []uint64 {
+	var counts [4][1 << 8]uint32
+	for i, value := range values {
+		key := keyOf(value)
+		s.words[i] = uint64(key)<<32 | uint64(i)
+		counts[0][uint8(key)]++
+		counts[1][uint8(key>>8)]++
+		counts[2][uint8(key>>16)]++
+		counts[3][key>>24]++
+	}
+	for pass := range counts {
+		s.distribute(counts[pass][:], 32+pass*8)
+	}
+	return s.words
+}
+
+// distribute orders the words by one digit, given how often each of its values occurs.
+func (s *sorter) distribute(counts []uint32, shift int) {
+	from, to, mask := s.words, s.spare, uint64(len(counts)-1)
+	if len(from) == 0 || int(counts[from[0]>>shift&mask]) == len(from) {
+		return // all have the same digit, as the low ones of whole numbers do
+	}
+	sum := uint32(0)
+	for digit, count := range counts {
+		counts[digit], sum = sum, sum+count
+	}
+	for _, word := range from {
+		at := &counts[word>>(shift&63)&mask]
+		to[*at] = word
+		*at++
+	}
+	s.words, s.spare = to, from
 }
 
 // sortBlock prepares a block for the scan.
