@@ -1,0 +1,89 @@
+"""Synthetic CSV tables, and the time that scikit-learn and XGBoost take on them."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data import SEED
+
+TELLING = 20
+SHIFT = 0.5
+CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Loaded:
+    values: NDArray[np.float32]
+    labels: NDArray[np.float32]
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A job's time, from a few of its rounds."""
+
+    load_s: float
+    setup_s: float
+    round_s: float
+    measured_rounds: int
+
+    def total(self, rounds: int) -> float:
+        return self.load_s + self.setup_s + rounds * self.round_s
+
+
+def write(path: Path, rows: int, columns: int) -> None:
+    """Normal noise with three decimals. In TELLING columns the positive class is SHIFT higher."""
+    random = np.random.default_rng(SEED)
+    # Cells of one width can be looked up, which is far faster than formatting them.
+    texts = np.array([f"{number / 1000:.3f}," for number in range(10_000)], dtype="S6")
+    telling = random.choice(columns, TELLING, replace=False)
+    step = max(1, CELLS_AT_ONCE // columns)
+    with path.open("wb") as file:
+        file.write(("".join(f"f{column}," for column in range(columns)) + "label\n").encode())
+        for first in range(0, rows, step):
+            labels = np.arange(first, min(first + step, rows)) % 2
+            values = random.standard_normal((len(labels), columns), dtype=np.float32)
+            values[:, telling] += SHIFT * labels[:, None]
+            cells = texts[np.clip(1000 * values + 5000, 0, len(texts) - 1).astype(np.int16)]
+            for row, label in zip(cells, labels, strict=True):
+                file.write(row.tobytes() + b"%d\n" % label)
+
+
+def load(path: Path) -> Loaded:
+    start = time.perf_counter()
+    cells = np.loadtxt(path, dtype=np.float32, delimiter=",", skiprows=1)
+    values = np.ascontiguousarray(cells[:, :-1])
+    return Loaded(values, cells[:, -1].copy(), time.perf_counter() - start)
+
+
+def adaboost(table: Loaded, rounds: int) -> Estimate:
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    model = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=rounds, random_state=0)
+    if model.get_params().get("algorithm") == "SAMME.R":
+        model.set_params(algorithm="SAMME")
+    start = time.perf_counter()
+    values = table.values.copy(order="F")  # its trees read a column at a time
+    ready = time.perf_counter()
+    model.fit(values, table.labels)
+    done = len(model.estimators_)
+    return Estimate(table.seconds, ready - start, (time.perf_counter() - ready) / done, done)
+
+
+def xgboost_hist(table: Loaded, rounds: int) -> Estimate:
+    import xgboost
+
+    settings = {"objective": "binary:logistic", "max_depth": 1, "tree_method": "hist", "nthread": 1}
+    start = time.perf_counter()
+    matrix = xgboost.DMatrix(table.values, label=table.labels, nthread=1)
+    booster = xgboost.Booster(settings, [matrix])
+    booster.update(matrix, 0)  # which also makes the bins
+    ready = time.perf_counter()
+    for index in range(1, rounds):
+        booster.update(matrix, index)
+    round_s = (time.perf_counter() - ready) / (rounds - 1)
+    return Estimate(table.seconds, ready - start - round_s, round_s, rounds)
