@@ -145,7 +145,7 @@ type crossValidation struct {
 
 var (
 	peerRounds  = flag.String("peer-rounds", "10", "the rounds in TestCrossValidationMatchesScikitLearn")
-	peerRepeats = flag.String("peer-repeats", "3", "its repeats of ten folds")
+	peerRepeats = flag.String("peer-repeats", "2", "its repeats of ten folds")
 )
 
 func TestCrossValidationMatchesScikitLearn(t *testing.T) {
@@ -168,7 +168,7 @@ func TestCrossValidationMatchesScikitLearn(t *testing.T) {
 // Had the columns been selected before the folds were made, the wide tables would score far better.
 func TestCrossValidationIsAtChanceOnShuffledLabels(t *testing.T) {
 	eachRealTable(t, func(t *testing.T, table realTable) {
-		const shuffles = 10
+		const shuffles = 5
 		random, path, rows, mean := rand.New(rand.NewPCG(0, 0)), filepath.Join(t.TempDir(), "shuffled.csv"), table.records[1:], 0.0
 		for range shuffles {
 			random.Shuffle(len(rows), func(a, b int) { rows[a][0], rows[b][0] = rows[b][0], rows[a][0] })

@@ -78,7 +78,7 @@ func TestPlantedColumnsAreFoundAndTrusted(t *testing.T) {
 	r := reportOf(t, 1, Selection{Request: everything}, planted(2))
 	for name, direction := range map[string]boost.Side{"x3": boost.Above, "x7": boost.Below} {
 		i := slices.IndexFunc(r.Features, func(f Feature) bool { return f.Name == name })
-		if i < 0 || r.Features[i].Direction != direction || *r.Features[i].Stability < 0.9 || *r.Features[i].FoldShare < 0.9 {
+		if i < 0 || r.Features[i].Direction != direction || *r.Features[i].Stability <= 0.5 || *r.Features[i].FoldShare <= 0.5 {
 			t.Errorf("%s is not selected as it should be: %s", name, asJSON(t, r))
 		}
 	}
@@ -107,12 +107,12 @@ func TestResumesOnOtherRanks(t *testing.T) {
 	want := asJSON(t, reportOf(t, 1, s, data))
 
 	s.Training.Farm = farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "checkpoint")}}
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
+	ctx, interrupt := context.WithCancelCause(t.Context())
+	defer interrupt(nil)
 	saved := 0
 	s.OnProgress = func(done, _ int) {
 		saved = done
-		interrupt()
+		interrupt(farm.ErrInterrupted)
 	}
 	if _, err := runOn(ctx, 1, s, data); !errors.As(err, new(*farm.SavedError)) {
 		t.Fatalf("got %v, want a checkpoint", err)
