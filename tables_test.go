@@ -16,6 +16,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/gridboost/gridboost/internal/mpitest"
 )
 
@@ -107,6 +109,7 @@ func TestRealTablesEqualBruteForceOnAnyRanks(t *testing.T) {
 					weights[i] /= 2 * want.Error
 				}
 			}
+			floats.Scale(1/floats.Sum(weights), weights) // or rounding errors would grow
 		}
 	})
 }
