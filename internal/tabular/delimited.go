@@ -68,9 +68,10 @@ type textParser struct {
 	text   *textFile
 	layout
 	decimals
-	records *recordReader
-	sheet   *sheet
-	known   map[string]string // cleaned texts, so that a category is stored once
+	records   *recordReader
+	commented bool // whether a comment has been met
+	sheet     *sheet
+	known     map[string]string // cleaned texts, so that a category is stored once
 }
 
 func (p *textParser) read() (err error) {
@@ -153,7 +154,12 @@ func (p *textParser) readExamples() (err error) {
 
 func (p *textParser) isComment(width int) bool {
 	cells := p.records.cells
-	return bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || usedCells(cells) > width) && !p.text.workbook
+	comment := bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || usedCells(cells) > width) && !p.text.workbook
+	if comment && !p.commented {
+		p.commented = true
+		p.sheet.notes = append(p.sheet.notes, fmt.Sprintf("lines that start with # and do not fit the table are left out, from line %d on", p.records.line))
+	}
+	return comment
 }
 
 // fit returns the record's cells if they are as many as the table is wide.

@@ -30,6 +30,9 @@ func (l *loader) findIDs(labels *labelFile) rowIDs {
 		return ids
 	}
 	ids.names = s.texts(ids.column)
+	if last := s.rows - 1; slices.Contains([]string{"total", "totals", "sum", "mean", "average"}, strings.ToLower(ids.names[last])) {
+		l.warn("%s is called %q: remove it if it is no example", s.row(last), ids.names[last])
+	}
 	if repeats := repeated(ids.names); repeats != nil {
 		l.warn("some ids occur more than once: %s", list(repeats))
 	}

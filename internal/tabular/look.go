@@ -27,6 +27,7 @@ const (
 
 var (
 	netpbmStart  = regexp.MustCompile(`^P[1-7]\s+[#\dW]`)
+	tableName    = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx|svm|libsvm)(\.gz)?$`)
 	workbookPart = regexp.MustCompile(`Content_Types|_rels/|docProps/|xl/`)
 )
 
@@ -34,6 +35,8 @@ var (
 func LookAt(path string) Look {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return NoTable
+	} else if err != nil && tableName.MatchString(path) { // a rank that cannot see the file must agree with rank 0
+		return Text
 	} else if err != nil || !info.Mode().IsRegular() {
 		return Unknown
 	}

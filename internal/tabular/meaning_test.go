@@ -33,6 +33,8 @@ func TestColumnsAndLabelsAreReadAsMeant(t *testing.T) {
 		{"y,\"a,\"\"b\"\"\nc\"\n0,1\n1,2", y, `a,"b" c[1 2]`},
 		{"y,x\n0,1\nNA,2\n1,3\n-,4", y, `2 rows without a label`},
 		{"y,x\nYes,1\nyes,2\nno,3\nno,4", y, `differ only in case`},
+		{"y,x\n0,1\n# a note\n1,2", y, "left out, from line 3 on"},
+		{"id,y,x\np,0,1\nq,1,2\nTotal,1,3", y, `line 4 is called "Total"`},
 		{"y,400,410\n0,1,2\n1,3,4", y, "400[1 3] 410[2 4]"},
 		{"0,1,2\n5,3,4\n7,1,1", Source{Labels: "a\nb"}, "0[5 7] 1[3 1] 2[4 1]"},
 		{"id,x\np,1\nq,2\nr,3", Source{Labels: "id,y\np,0\nq,1\nz,1"}, `lacks: "z"`},

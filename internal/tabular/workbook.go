@@ -98,6 +98,10 @@ func openWorkbook(file imageset.File) (*excelize.File, error) {
 
 // chooseSheet takes the first visible sheet that has a column that is asked for, or else any cells.
 func (l *loader) chooseSheet(book *excelize.File, names []string) string {
+	asked := map[string]bool{}
+	for name := range l.kinds {
+		asked[strings.ToLower(name)] = true
+	}
 	var filled, named []string
 	for _, name := range names {
 		if visible, err := book.GetSheetVisible(name); err != nil || !visible {
@@ -106,7 +110,7 @@ func (l *loader) chooseSheet(book *excelize.File, names []string) string {
 		var hasCells, hasName bool
 		_ = eachRow(book, name, func(row int, cells []string) bool { // damage shows if the sheet is chosen
 			hasCells = hasCells || len(cells) > 0
-			hasName = len(cells) > 1 && slices.ContainsFunc(cleanAll(cells), func(cell string) bool { _, asked := l.kinds[cell]; return asked })
+			hasName = len(cells) > 1 && slices.ContainsFunc(cleanAll(cells), func(cell string) bool { return asked[strings.ToLower(cell)] })
 			return !hasName && row < sampleLines
 		})
 		if hasCells {
