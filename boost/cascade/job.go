@@ -98,7 +98,7 @@ func (j *job) beginDig() error {
 		if err != nil {
 			return err
 		}
-		j.miners[i] = &miner{sweeper: sweeper}
+		j.miners[i] = &miner{sweeper, shrinker{plain: j.isa == "go"}}
 	}
 	return nil
 }
