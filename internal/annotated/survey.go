@@ -22,6 +22,8 @@ type Survey struct {
 	// Photos counts the annotated photos, and Ignored their crowds and difficult objects.
 	Photos, Ignored int
 	Data            cascade.Data
+	// Faint marks the positives that a Haar detector would reject, if Inspect looked for them.
+	Faint []bool
 
 	src    Source
 	memory int64 // in bytes, or 0 if unknown

@@ -47,6 +47,7 @@ func (p *process) evalCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
+			p.warnOfInput(set.Warnings)
 			scores, err := model.Score(imagesOf(set))
 			if err != nil {
 				return err

@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 
@@ -27,12 +28,11 @@ func (s *scorer) register(command *cobra.Command, labelled bool) {
 	flags.StringVar(&s.modelPath, "model", "", "the model's `file`")
 	s.data.register(flags, labelled)
 	flags.StringVar(&s.out, "out", "", "the `file` for the result (default: standard output)")
-	_ = command.MarkFlagRequired("model") // the flag exists
 }
 
 // readModel also makes the data load at the model's size.
 func (s *scorer) readModel() (*boost.Model, error) {
-	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}), namedPath{"--out", s.out}); err != nil {
+	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}, namedPath{"--pos", s.data.Pos}, namedPath{"--neg", s.data.Neg}), namedPath{"--out", s.out}); err != nil {
 		return nil, err
 	}
 	model, err := jsonfile.Read(s.modelPath, decodeModel)
@@ -72,6 +72,7 @@ func (p *process) predictCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
+			p.warnOfInput(set.Warnings)
 			scores, err := model.Score(imagesOf(set))
 			if err != nil {
 				return err
@@ -80,8 +81,15 @@ func (p *process) predictCommand() *cobra.Command {
 		}),
 	}
 	s.register(command, false)
-	_ = command.MarkFlagRequired("data") // the flag exists
+	_ = command.MarkFlagRequired("model") // the flags exist
+	_ = command.MarkFlagRequired("data")
 	return command
+}
+
+func (p *process) warnOfInput(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintf(p.stderr, "warning: %s\n", warning)
+	}
 }
 
 func writePredictions(w io.Writer, ids, classes []string, scores []float64) error {

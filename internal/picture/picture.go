@@ -1,4 +1,4 @@
-// Package picture draws what a model has learnt.
+// Package picture draws what a model has learnt, and sheets of crops.
 package picture
 
 import (

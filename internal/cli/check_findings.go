@@ -1,0 +1,147 @@
+package cli
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"strings"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/annotated"
+	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// findings is the output of check. What could not be found out is null.
+type findings struct {
+	Format      string              `json:"format"`
+	Class       string              `json:"class"`
+	Positives   int                 `json:"positives"`
+	Photos      int                 `json:"photos"`
+	Ignored     int                 `json:"ignored"`
+	Backgrounds int                 `json:"backgrounds"`
+	Window      *[2]int             `json:"window"`
+	Proposal    *[2]int             `json:"proposed_window"`
+	Memory      *memoryEstimate     `json:"memory"`
+	Errors      int                 `json:"errors"`
+	Problems    []annotated.Problem `json:"problems"`
+}
+
+// memoryEstimate is for one rank on this host, with the default numbers of examples.
+type memoryEstimate struct {
+	Features int `json:"features"`
+	Examples int `json:"examples"`
+	// Training needs Least, and is fastest with Best.
+	Least host.Bytes `json:"least_bytes"`
+	Best  host.Bytes `json:"best_bytes"`
+	Free  host.Bytes `json:"free_bytes"`
+}
+
+func findingsOf(s *annotated.Survey, features string) findings {
+	f := findings{
+		Format: s.Format, Class: s.Class, Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
+		Window: sidesOf(s.Window()), Proposal: sidesOf(s.Proposal), Problems: append([]annotated.Problem{}, s.Problems...),
+	}
+	if len(s.Data.Positives.Pixels) > 0 {
+		f.Positives = s.Data.Positives.Len()
+		var err error
+		if f.Memory, err = estimateMemory(&s.Data, features); err != nil {
+			f.Problems = append(f.Problems, annotated.Problem{Kind: annotated.Impossible, Fatal: true, Message: err.Error()})
+		}
+	}
+	for _, problem := range f.Problems {
+		if problem.Fatal {
+			f.Errors++
+		}
+	}
+	return f
+}
+
+func sidesOf(size image.Point) *[2]int {
+	if size == (image.Point{}) {
+		return nil
+	}
+	return &[2]int{size.X, size.Y}
+}
+
+func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error) {
+	// These follow the defaults of package cascade.
+	const leastNegatives, stagesInReserve, bytesInList = 2000, 8, 64
+	crops := data.Positives
+	family, err := boost.Training{Features: features}.Family(crops.Width, crops.Height)
+	if err != nil {
+		return nil, err
+	}
+	negatives := max(2*crops.Len(), leastNegatives)
+	held := (crops.Width*crops.Height + bytesInList) * (crops.Len() + stagesInReserve*negatives)
+	for _, b := range data.Backgrounds {
+		held += len(b.Picture.Pix)
+	}
+	info := host.Probe()
+	place := farm.Place{Host: info.Name, Works: true, Workers: 1, Memory: info.Memory, Threads: host.Threads([]host.Info{info}, []bool{true})[0]}
+	plan, err := family.Plan(crops.Len()+negatives, int64(held), []farm.Place{place})
+	if err != nil {
+		return nil, err
+	}
+	return &memoryEstimate{plan.Features, plan.Examples, host.Bytes(plan.Fixed), host.Bytes(plan.Fixed + plan.Prepared), host.Bytes(plan.Budget)}, nil
+}
+
+// print puts the errors after the warnings and the summary last, where a long list leaves them in sight.
+func (f findings) print(w io.Writer) error {
+	var text, errors strings.Builder
+	for _, problem := range f.Problems {
+		if problem.Fatal {
+			fmt.Fprintf(&errors, "error: %s\n", problem.Message)
+		} else {
+			fmt.Fprintf(&text, "warning: %s\n", problem.Message)
+		}
+	}
+	if text.WriteString(errors.String()); text.Len() > 0 {
+		text.WriteString("\n")
+	}
+	row := func(name, value string) { fmt.Fprintf(&text, "%-12s %s\n", name, value) }
+	row("positives", f.positivesText())
+	if f.Backgrounds == 0 {
+		row("backgrounds", "none; training needs some in --neg")
+	} else {
+		row("backgrounds", fmt.Sprint(f.Backgrounds))
+	}
+	if f.Window != nil {
+		row("window", f.windowText())
+	}
+	if m := f.Memory; m != nil {
+		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free", m.Least, m.Best, counted(m.Features, "feature"), m.Examples, m.Free))
+	}
+	row("problems", counted(f.Errors, "error")+", "+counted(len(f.Problems)-f.Errors, "warning"))
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func (f findings) positivesText() string {
+	text := fmt.Sprint(f.Positives)
+	if f.Class != "" {
+		text += fmt.Sprintf(" of class %q", f.Class)
+	}
+	if f.Photos > 0 {
+		text += " in " + counted(f.Photos, "photo")
+	}
+	if f.Format != "" {
+		text += " (" + f.Format + ")"
+	}
+	if f.Ignored > 0 {
+		text += fmt.Sprintf("; %d marked as crowd or difficult", f.Ignored)
+	}
+	return text
+}
+
+func (f findings) windowText() string {
+	text := fmt.Sprintf("%dx%d", f.Window[0], f.Window[1])
+	switch {
+	case f.Proposal == nil:
+		return text
+	case *f.Proposal == *f.Window:
+		return text + ", as proposed"
+	}
+	return fmt.Sprintf("%s; the positives suggest %dx%d", text, f.Proposal[0], f.Proposal[1])
+}
