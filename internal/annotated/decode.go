@@ -92,7 +92,7 @@ func (s *Survey) checkMemory() error {
 	// The crops are held twice while they are joined.
 	need := int64(held + 2*crops*area(s.Window()) + decodingBytes*largest*min(runtime.GOMAXPROCS(0), len(s.photos)))
 	if s.memory > 0 && need > s.memory {
-		return fmt.Errorf("reading %d backgrounds and %d crops needs %v of memory, and %v is free; shrink the backgrounds with --max-side, or use fewer",
+		return fmt.Errorf("reading %d backgrounds and %d crops needs %v of memory, and %v is free; shrink the backgrounds with --max-side, or use fewer, as with --no-photo-negatives",
 			backgrounds, crops, host.Bytes(need), host.Bytes(s.memory))
 	}
 	return nil

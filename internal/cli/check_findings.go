@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"image"
 	"io"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/gridboost/gridboost/boost"
@@ -113,7 +115,7 @@ func (f findings) print(w io.Writer) error {
 	if m := f.Memory; m != nil {
 		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free", m.Least, m.Best, counted(m.Features, "feature"), m.Examples, m.Free))
 	}
-	row("problems", counted(f.Errors, "error")+", "+counted(len(f.Problems)-f.Errors, "warning"))
+	row("problems", f.problemsText())
 	_, err := io.WriteString(w, text.String())
 	return err
 }
@@ -131,6 +133,25 @@ func (f findings) positivesText() string {
 	}
 	if f.Ignored > 0 {
 		text += fmt.Sprintf("; %d marked as crowd or difficult", f.Ignored)
+	}
+	return text
+}
+
+func (f findings) problemsText() string {
+	if len(f.Problems) == 0 {
+		return "none"
+	}
+	counts := map[annotated.Kind]int{}
+	for _, problem := range f.Problems {
+		counts[problem.Kind]++
+	}
+	var kinds []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		kinds = append(kinds, fmt.Sprintf("%d %s", counts[kind], kind))
+	}
+	text := fmt.Sprintf("%s, %s: %s", counted(f.Errors, "error"), counted(len(f.Problems)-f.Errors, "warning"), strings.Join(kinds, ", "))
+	if 10*counts[annotated.Faint] > f.Positives {
+		text += "; --features lbp can use faint crops"
 	}
 	return text
 }

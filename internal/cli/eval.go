@@ -2,11 +2,14 @@ package cli
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 )
@@ -27,46 +30,82 @@ type evaluation struct {
 
 func (p *process) evalCommand() *cobra.Command {
 	var s scorer
+	var judge sceneJudge
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "eval",
-		Short: "Measure a model's error on labelled images",
-		Long:  "Eval prints the error, the area under the ROC curve and the counts of mistakes.\nIt uses the model's window, and its two classes unless others are named.",
+		Short: "Measure a model on labelled images, or a cascade on annotated scenes",
+		Long: "For a model, eval prints the error, the area under the ROC curve and the counts of mistakes.\n" +
+			"It uses the model's window, and its two classes unless others are named.\n" +
+			"For a cascade, it prints the recall against the false boxes per image.",
 		Example: `  gridboost eval --model model.json --data test_x.npy --labels test_y.npy
-  gridboost eval --model model.json --pos faces/ --neg others/ --json`,
+  gridboost eval --model model.json --pos faces/ --neg others/ --json
+  gridboost eval --cascade cascade.xml --scenes val.json --plot curve.png --misses misses.png`,
 		Args: cobra.NoArgs,
-		RunE: p.alone(func(*cobra.Command, []string) error {
-			model, err := s.readModel()
-			if err != nil {
+		RunE: p.alone(func(command *cobra.Command, _ []string) error {
+			if err := checkEvalFlags(command.Flags()); err != nil {
 				return badInput(err)
 			}
-			if s.data.Positive == "" && s.data.Negative == "" {
-				s.data.Negative, s.data.Positive = model.Classes[0], model.Classes[1]
+			if judge.cascadePath != "" {
+				return p.evalScenes(&judge, s.out, asJSON)
 			}
-			set, err := s.data.loadLabelled()
-			if err != nil {
-				return badInput(err)
-			}
-			p.warnOfInput(set.Warnings)
-			scores, err := model.Score(imagesOf(set))
-			if err != nil {
-				return err
-			}
-			e := evaluate(scores, set.Positive)
-			if e.Skipped = set.Dropped; e.Skipped > 0 {
-				fmt.Fprintf(p.stderr, "skipped %s of neither class %q nor %q\n", counted(e.Skipped, "example"), set.Classes[1], set.Classes[0])
-			}
-			return p.write(s.out, func(w io.Writer) error {
-				if asJSON {
-					return json.NewEncoder(w).Encode(e)
-				}
-				return e.print(w)
-			})
+			return p.evalModel(&s, asJSON)
 		}),
 	}
 	s.register(command, true)
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	judge.register(command.Flags())
 	return command
+}
+
+// checkEvalFlags refuses the flags of one use of eval in the other.
+func checkEvalFlags(flags *pflag.FlagSet) error {
+	given := func(name string) bool { return flags.Lookup(name).Value.String() != "" }
+	owner, foreign := "cascade", "scenes class images iou false-per-image scale plot misses"
+	switch {
+	case given("model") == given("cascade"):
+		return errors.New("give either --model with labelled images, or --cascade with --scenes")
+	case given("cascade"):
+		owner, foreign = "model", "data labels pos neg positive negative"
+	}
+	for name := range strings.FieldsSeq(foreign) {
+		if flags.Changed(name) {
+			return fmt.Errorf("--%s goes with --%s", name, owner)
+		}
+	}
+	if given("cascade") && !given("scenes") {
+		return errors.New("--cascade needs --scenes, the annotations of the photos to test on")
+	}
+	return nil
+}
+
+func (p *process) evalModel(s *scorer, asJSON bool) error {
+	model, err := s.readModel()
+	if err != nil {
+		return badInput(err)
+	}
+	if s.data.Positive == "" && s.data.Negative == "" {
+		s.data.Negative, s.data.Positive = model.Classes[0], model.Classes[1]
+	}
+	set, err := s.data.loadLabelled()
+	if err != nil {
+		return badInput(err)
+	}
+	p.warnOfInput(set.Warnings)
+	scores, err := model.Score(imagesOf(set))
+	if err != nil {
+		return err
+	}
+	e := evaluate(scores, set.Positive)
+	if e.Skipped = set.Dropped; e.Skipped > 0 {
+		fmt.Fprintf(p.stderr, "skipped %s of neither class %q nor %q\n", counted(e.Skipped, "example"), set.Classes[1], set.Classes[0])
+	}
+	return p.write(s.out, func(w io.Writer) error {
+		if asJSON {
+			return json.NewEncoder(w).Encode(e)
+		}
+		return e.print(w)
+	})
 }
 
 func evaluate(scores []float64, positive []bool) evaluation {

@@ -68,6 +68,7 @@ func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 	p := plot.New()
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, "false boxes per image", "recall"
 	p.Add(grid, line, dots, labels, mark)
+	p.Legend.Padding = 6
 	p.Legend.Add("by --neighbors", line, dots)
 	p.Legend.Add(fmt.Sprintf("%.3f at %g", c.At(marked), marked), mark)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, right, 0, 1

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"fmt"
+	"image"
+	"io"
+	"path/filepath"
+
+	"github.com/gridboost/gridboost/internal/gray"
+	"github.com/gridboost/gridboost/internal/picture"
+)
+
+const missTileSide = 128
+
+// miss is an object that no box found.
+type miss struct {
+	path   string
+	object image.Rectangle
+}
+
+// drawMisses shows each miss in its surroundings. Those of one photo must be together.
+func drawMisses(w io.Writer, misses []miss, neighbors int) error {
+	var tiles []picture.Tile
+	var photo *image.Gray
+	var loaded string
+	for _, i := range picture.Spread(len(misses)) {
+		m := misses[i]
+		if m.path != loaded {
+			var err error
+			if photo, err = gray.Load(m.path); err != nil {
+				return err
+			}
+			loaded = m.path
+		}
+		tiles = append(tiles, m.tile(photo))
+	}
+	title := fmt.Sprintf("%s missed with --neighbors %d", counted(len(misses), "object"), neighbors)
+	if len(tiles) < len(misses) {
+		title = fmt.Sprintf("%d of %s", len(tiles), title)
+	}
+	return picture.Sheet(w, title, tiles, image.Pt(missTileSide, missTileSide))
+}
+
+// tile copies the pixels, at no more than the sheet's size, so that the photo can be freed.
+func (m miss) tile(photo *image.Gray) picture.Tile {
+	around := m.object.Inset(-max(m.object.Dx(), m.object.Dy()) / 3).Intersect(photo.Rect)
+	longer := max(around.Dx(), around.Dy(), missTileSide)
+	shrink := func(p image.Point) image.Point { return p.Sub(around.Min).Mul(missTileSide).Div(longer) }
+	size := shrink(around.Max)
+	return picture.Tile{
+		Picture: gray.Resize(photo.SubImage(around).(*image.Gray), image.Pt(max(size.X, 1), max(size.Y, 1))),
+		Frame:   image.Rectangle{shrink(m.object.Min), shrink(m.object.Max)},
+		Caption: filepath.Base(m.path),
+	}
+}
