@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -41,7 +43,18 @@ func (f finder) photo(name, place string) *photo {
 			}
 		}
 	}
-	return &photo{path: name, place: place, err: fmt.Errorf("%s: no such image", name)}
+	return &photo{path: name, place: place, err: notFound(name)}
+}
+
+// notFound shows what cannot be seen in a name, as that is the likely cause.
+func notFound(name string) error {
+	switch {
+	case !utf8.ValidString(name):
+		return fmt.Errorf("%.300q: no such image; the name is not UTF-8, so save the file as that", name)
+	case name != strings.TrimSpace(name) || len(name) > 300 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+		return fmt.Errorf("%.300q: no such image", name)
+	}
+	return fmt.Errorf("%s: no such image", name)
 }
 
 func (f finder) candidates(name string) (paths []string) {

@@ -38,9 +38,11 @@ func (r *reader) read(path string) ([]*photo, error) {
 		return nil, err
 	}
 	switch start := strings.TrimSpace(text); {
+	case start == "":
+		return nil, fmt.Errorf("%s: the file is empty", path)
 	case strings.HasPrefix(start, "<"):
 		return r.voc(path, text)
-	case startsAsJSON.MatchString(start):
+	case startsAsJSON.MatchString(start) || isCOCO(text):
 		return r.coco(path, text)
 	case yamlKey.MatchString(text):
 		return r.yoloConfig(path, text)

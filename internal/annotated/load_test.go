@@ -85,6 +85,11 @@ func TestCropsAreNeverBackgrounds(t *testing.T) {
 	}
 }
 
+func TestPhotosGivenAsCropsAreQueried(t *testing.T) {
+	_, warnings := load(t, files{"a.png": pngOf(image.NewGray(image.Rect(0, 0, 400, 300)))}, Source{Pos: "."})
+	wantIn(t, warnings, "as large as photos")
+}
+
 func TestProposeWindow(t *testing.T) {
 	for want, sizes := range map[image.Point][]image.Point{
 		{48, 24}: {{48, 24}, {48, 24}},

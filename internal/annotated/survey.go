@@ -12,6 +12,9 @@ import (
 	"github.com/gridboost/gridboost/internal/imageset"
 )
 
+// photoSide is a shorter side that crops seldom reach.
+const photoSide = 300
+
 // Survey is the samples of a Source, as far as they can be read, with all their problems.
 type Survey struct {
 	journal
@@ -96,8 +99,13 @@ func (s *Survey) readPositives() (err error) {
 	case s.Refused():
 	case len(s.Problems) > 0:
 		return fmt.Errorf("%s has no box to learn from: %s", s.src.Pos, s.warnings()[0])
+	case s.Ignored > 0:
+		return fmt.Errorf("%s has no box to learn from: all %d are marked as crowd or difficult", s.src.Pos, s.Ignored)
 	default:
-		return fmt.Errorf("%s has no box to learn from, apart from %d crowds and difficult objects", s.src.Pos, s.Ignored)
+		return fmt.Errorf("%s has no box to learn from", s.src.Pos)
+	}
+	if s.Photos == 0 && len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size image.Point) bool { return min(size.X, size.Y) < photoSide }) {
+		s.warn(Doubtful, fmt.Errorf("%s: each image is taken whole, as a crop, but they are as large as photos; if they have annotations, give those as --pos", s.src.Pos))
 	}
 	return nil
 }
@@ -110,6 +118,9 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 	}
 	if class, err = keepClass(named, wanted); err != nil {
 		return nil, "", at(path, err)
+	}
+	if len(named) > 1 && r.images == "" && !slices.ContainsFunc(named, func(p *photo) bool { return p.err == nil }) {
+		named[0].err = fmt.Errorf("%w, nor is any other found; if they are elsewhere, give their folder as --images", named[0].err)
 	}
 	r.readHeaders(named)
 	known := map[string]*photo{}

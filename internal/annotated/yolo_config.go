@@ -106,10 +106,10 @@ func (c yoloConfig) locate(path, images, entry string) string {
 	candidates := []string{filepath.Join(own, root, entry), filepath.Join(own, entry), filepath.Join(root, entry)}
 	if rooted.MatchString(entry) {
 		candidates = append([]string{entry}, withTails(own, entry)...)
-	} else if rooted.MatchString(root) {
-		candidates[0] = filepath.Join(root, entry)
 	} else if inside, above := strings.CutPrefix(entry, "../"); above {
 		candidates = append([]string{filepath.Join(own, inside)}, candidates...)
+	} else if rooted.MatchString(root) {
+		candidates[0] = filepath.Join(root, entry)
 	}
 	if images != "" {
 		candidates = append(withTails(images, entry), candidates...)

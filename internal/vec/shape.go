@@ -3,6 +3,7 @@ package vec
 import (
 	"fmt"
 	"image"
+	"math"
 	"strings"
 )
 
@@ -12,6 +13,8 @@ const (
 	sampledPixels = 1 << 19
 	// The winner's dip must be this deep, and so many times as deep as any other.
 	minDip, minLead = 0.015, 1.15
+	// chanceDip over the root of the number of pixels is more than noise gives.
+	chanceDip = 4
 )
 
 // Shape finds the crops' width and height. A pixel resembles the one below it more than that
@@ -37,7 +40,7 @@ func (f *File) Shape() (image.Point, error) {
 	switch {
 	case len(names) == 0:
 		return best, fmt.Errorf("a .vec does not store the shape of its crops: give a --window of %d pixels", f.Area)
-	case len(names) > 1 && deepest < max(minDip, minLead*second):
+	case len(names) > 1 && deepest < max(minDip, minLead*second, chanceDip/math.Sqrt(float64(len(f.Pixels)))):
 		return image.Point{}, fmt.Errorf("a .vec does not store the shape of its crops, and their %d pixels do not show it: give --window as one of %s", f.Area, strings.Join(names, ", "))
 	}
 	return best, nil
