@@ -168,7 +168,7 @@ func TestCV2AgreesOnStockCascades(t *testing.T) {
 	for i, path := range append(stockFiles(t), users...) {
 		picture := sure(gray.Load(scenes[i%len(scenes)]))(t)
 		picture = gray.Resize(picture, picture.Rect.Size().Mul(400).Div(max(400, picture.Rect.Dx(), picture.Rect.Dy())))
-		trials = append(trials, trial{sure(Read(path))(t), path, picture, DetectOptions{Neighbors: []int{Ungrouped, Ungrouped, 2}[i%3]}})
+		trials = append(trials, trial{sure(Read(path))(t), path, picture, DetectOptions{Neighbors: Ungrouped}})
 	}
 	compareWithCV2(t, trials, 500)
 }

@@ -3,29 +3,20 @@ package lanes
 // Codes stores the LBP code of each image, given each of the grid's corners, row by row, in all the
 // images' integrals. No cell's sum may exceed what T holds.
 func Codes[T uint16 | uint32](codes []uint8, corners *[16][]T) {
-	clear(codes)
-	for from := 0; from < len(codes); from += codesAtOnce {
-		part := codes[from:min(from+codesAtOnce, len(codes))]
-		cell := func(i int) (p, q, r, s []T) {
-			return corners[i][from:], corners[i+1][from:], corners[i+4][from:], corners[i+5][from:]
-		}
-		var room [codesAtOnce]T
-		middle := room[:len(part)]
-		p, q, r, s := cell(5)
-		for i := range middle {
-			middle[i] = p[i] - q[i] - r[i] + s[i]
-		}
-		for _, outer := range [...]int{0, 1, 2, 6, 10, 9, 8, 4} {
-			p, q, r, s := cell(outer)
-			p, q, r, s = p[:len(part)], q[:len(part)], r[:len(part)], s[:len(part)]
-			for i := range part {
-				part[i] = part[i]<<1 | uint8(^uint64(int64(p[i]-q[i]-r[i]+s[i])-int64(middle[i]))>>63)
-			}
-		}
+	across := func(row, image int) (left, middle, right T) {
+		p, q, r, s := corners[4*row][image], corners[4*row+1][image], corners[4*row+2][image], corners[4*row+3][image]
+		return q - p, r - q, s - r
+	}
+	for i := range codes {
+		a0, a1, a2 := across(0, i)
+		b0, b1, b2 := across(1, i)
+		c0, c1, c2 := across(2, i)
+		d0, d1, d2 := across(3, i)
+		below := func(cell T) uint8 { return uint8((uint64(cell) - uint64(c1-b1)) >> 63) }
+		codes[i] = ^(below(b0-a0)<<7 | below(b1-a1)<<6 | below(b2-a2)<<5 | below(c2-b2)<<4 |
+			below(d2-c2)<<3 | below(d1-c1)<<2 | below(d0-c0)<<1 | below(c0-b0))
 	}
 }
-
-const codesAtOnce = 256
 
 // Codes is the function Codes for 16 bits.
 func (isa ISA) Codes(codes []uint8, corners [16][]uint16) {
