@@ -97,9 +97,9 @@ def measure(bench: Bench, cascade: Path, copies: dict[Path, Path]) -> list[objec
 
 
 def run(bench: Bench) -> None:
-    folder: Path | None = getattr(bench.options, "images", None)
+    folder = bench.options.scenes
     if folder is None:
-        paragraph("Not run: give a folder of photos as `--images`.")
+        paragraph("Not run: give a folder of photos as `--scenes`.")
         return
     if not importlib.util.find_spec("cv2") or not (STOCK / CASCADES[0]).exists():
         paragraph(f"Not run: it needs {' and '.join(NEEDS)}.")
