@@ -42,7 +42,7 @@ func TestRead(t *testing.T) {
 		f, err := read(c.content)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprint(f.Pixels, f.Warnings(image.Pt(2, 1)))
+			got = fmt.Sprintf("%d %s", f.Pixels, f.Warnings(image.Pt(2, 1)))
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.content, got, c.want)
