@@ -1,11 +1,106 @@
 package cli
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/doctor"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
-func (p *process) doctorCommand() *cobra.Command {
-	return &cobra.Command{Use: "doctor", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+// examiner is the doctor command.
+type examiner struct {
+	*process
+	asJSON  bool
+	sites   []string
+	timeout time.Duration
 }
+
+func (p *process) doctorCommand() *cobra.Command {
+	e := &examiner{process: p, timeout: 30 * time.Second}
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check a launch: MPI, hosts, cores, round trips and builds",
+		Long: `Doctor shows the MPI library and each rank's host, site, cores and round trip to rank 0.
+Start it as you would start train. It fails if a rank runs another build or does not answer.`,
+		Example: `  gridboost doctor
+  mpirun --hostfile hostfiles/one-cluster --bind-to none gridboost doctor
+  srun --mpi=pmix --ntasks=64 gridboost doctor --json`,
+		Args: cobra.NoArgs,
+		RunE: e.run,
+	}
+	flags := command.Flags()
+	flags.BoolVar(&e.asJSON, "json", false, "print JSON")
+	flags.StringArrayVar(&e.sites, "site", nil, "`NAME=MEMBERS` puts ranks or hosts into a site, as for train; repeatable")
+	flags.Var((*durationFlag)(&e.timeout), "timeout", "how long to wait for MPI to start, and for a rank to answer")
+	return command
+}
+
+func (e *examiner) run(*cobra.Command, []string) error {
+	if e.timeout < 100*time.Millisecond {
+		return badInput(errors.New("--timeout must be at least 100ms"))
+	}
+	var sites []farm.Site
+	for _, text := range e.sites {
+		site, err := farm.ParseSite(text)
+		if err != nil {
+			return badInput(fmt.Errorf("--site: %w", err))
+		}
+		sites = append(sites, site)
+	}
+	own := doctor.Probe(mpi.Library())
+	watchdog := e.watchStart(own.Host)
+	defer watchdog.Stop()
+	return e.together(func(c comm.Comm) error {
+		watchdog.Stop()
+		if c.Rank() != 0 {
+			return doctor.Answer(c, own, e.timeout)
+		}
+		ranks, err := doctor.Survey(c, own, e.timeout)
+		if err != nil {
+			return err
+		}
+		report, err := doctor.Diagnose(ranks, e.launch.Launcher, sites)
+		if err != nil {
+			return err
+		}
+		return e.tell(report)
+	})
+}
+
+// watchStart ends the process unless it is stopped in time, as MPI_Init waits for ever for a missing rank.
+func (e *examiner) watchStart(hostName string) *time.Timer {
+	limit := e.timeout
+	if e.launch.Rank != 0 {
+		limit *= 2 // rank 0 speaks first, if it can
+	}
+	return time.AfterFunc(limit, func() {
+		fmt.Fprintf(e.ownStderr, "gridboost: rank %d on %s: MPI did not start within %v: a rank is missing or cannot be reached, or the job needs a longer --timeout\n",
+			e.launch.Rank, hostName, limit)
+		os.Exit(statusFailed)
+	})
+}
+
+func (e *examiner) tell(report *doctor.Report) (err error) {
+	if e.asJSON {
+		err = json.NewEncoder(e.stdout).Encode(report)
+	} else {
+		err = report.Print(e.stdout)
+	}
+	if err = errors.Join(report.Err(), err); report.AnyMute() {
+		return muteError{err}
+	}
+	return err
+}
+
+// muteError has the job aborted, since closing it would wait for the mute rank.
+type muteError struct{ error }
+
+func (muteError) Is(target error) bool { return target == farm.ErrSilent }

@@ -73,3 +73,12 @@ func checkSites(sites []Site, places []Place) error {
 	}
 	return nil
 }
+
+// SitesOf names the site of each rank, given their hosts in order, as Run would.
+func SitesOf(sites []Site, hosts []string) ([]string, error) {
+	names, places := make([]string, len(hosts)), make([]Place, len(hosts))
+	for rank, hostName := range hosts {
+		names[rank], places[rank] = siteOf(sites, rank, hostName), Place{Rank: rank, Host: hostName}
+	}
+	return names, checkSites(sites, places)
+}

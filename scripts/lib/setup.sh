@@ -8,6 +8,12 @@ die() {
 	exit 1
 }
 
+# refuse MESSAGE: die, for bad usage or input.
+refuse() {
+	printf '%s: %s\n' "$0" "$*" >&2
+	exit 2
+}
+
 has() { command -v "$1" >/dev/null 2>&1; }
 
 need_go() {
@@ -28,6 +34,11 @@ provided() {
 	libmpich-dev) pkg-config --exists mpich 2>/dev/null ;;
 	qemu-user) has qemu-aarch64 ;;
 	dataset-fashion-mnist) [[ -f $(fashion_mnist_folder)/train-images-idx3-ubyte.gz ]] ;;
+	iproute2) has ip || [[ -x /usr/sbin/ip ]] ;;
+	munge) has munged || [[ -x /usr/sbin/munged ]] ;;
+	slurm-wlm) has sbatch && { has slurmctld || [[ -x /usr/sbin/slurmctld ]]; } ;;
+	vde-switch) has vde_switch ;;
+	vde-wirefilter) has wirefilter ;;
 	time) [[ -x /usr/bin/time ]] ;;
 	python3-venv) "$(system_python)" -c 'import ensurepip' 2>/dev/null ;;
 	python3-*) "$(system_python)" -c "import ${1#python3-}" 2>/dev/null ;;
