@@ -58,6 +58,7 @@ run_to_end() {
 end_namespaces() {
 	local namespace pids
 	trap '' HUP INT TERM
+	disown -a # or bash would announce the death of its job
 	for namespace in "${namespaces[@]}"; do
 		for _ in {1..50}; do
 			mapfile -t pids < <(ip netns pids "$namespace" 2>/dev/null)

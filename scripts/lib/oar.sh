@@ -41,11 +41,11 @@ choose_status_file() {
 
 # supervise COMMAND...: runs a launcher and passes signals on. Sets status, and cancelled after oardel.
 supervise() {
-	local launcher=
+	local launcher
 	cancelled=
 	# OAR warns with SIGUSR2, which would kill MPICH's launcher.
-	trap 'kill -USR1 "$launcher" 2>/dev/null || true' USR1 USR2
-	trap 'cancelled=yes; kill -USR1 "$launcher" 2>/dev/null || true' TERM INT
+	trap 'kill -USR1 "${!:-}" 2>/dev/null || true' USR1 USR2
+	trap 'cancelled=yes; kill -USR1 "${!:-}" 2>/dev/null || true' TERM INT
 	"$@" &
 	launcher=$!
 	while kill -0 "$launcher" 2>/dev/null; do # a signal ends wait early

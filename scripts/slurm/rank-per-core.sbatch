@@ -50,8 +50,8 @@ if [[ -f $status_file && $(head -c 16 -- "$status_file") =~ ^([0-9]+|running)$ ]
 fi
 trap 'rm -f -- "$files.status"' EXIT
 
-launcher='' cancelled=''
-trap 'kill -USR1 "$launcher" 2>/dev/null || true' USR1
+cancelled=''
+trap 'kill -USR1 "${!:-}" 2>/dev/null || true' USR1
 trap 'cancelled=yes' TERM INT # Slurm sends the ranks theirs
 # Of a flag that is given twice the last counts, so the user's come last.
 "${train[@]}" --checkpoint "$files.checkpoint" --status-file "$status_file" "$@" &
