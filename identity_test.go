@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/mpitest"
 	"github.com/gridboost/gridboost/internal/record"
+	"github.com/gridboost/gridboost/sched"
 )
 
 // identity is a training command, and the model that the reference kernel makes of it.
@@ -100,5 +101,22 @@ func TestSameModelFromEveryJob(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// Policies take turns with the topologies, as the protocol's own tests cross them without MPI.
+func TestSameModelFromEveryPolicyAndTopology(t *testing.T) {
+	id := newIdentity(t, "--no-reuse")
+	topologies := []string{"master", "tree", "elect", "space"}
+	for i, policy := range sched.Policies() {
+		topology := topologies[i%len(topologies)]
+		t.Run(policy+" "+topology, func(t *testing.T) {
+			report := filepath.Join(t.TempDir(), "run.json")
+			flags := "--threads 1 --slow 2:3 --site east=1-2 --site west=3-4 --sched " + policy + " --topology " + topology
+			id.check(t, launch(t, mpitest.OpenMPI, 5, id.with(flags, "--report", report)...))
+			if r := must(record.Read(report))(t); r.Policy != policy || r.Topology != topology {
+				t.Errorf("the record says %s and %s", r.Policy, r.Topology)
+			}
+		})
 	}
 }

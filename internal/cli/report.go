@@ -2,12 +2,58 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gridboost/gridboost/internal/report"
+	"github.com/gridboost/gridboost/internal/safefile"
 )
 
 func (p *process) reportCommand() *cobra.Command {
-	return &cobra.Command{Use: "report", Hidden: true, RunE: func(*cobra.Command, []string) error { return errors.ErrUnsupported }}
+	var out string
+	var weak bool
+	command := &cobra.Command{
+		Use:   "report RUN.json|STUDY... --out DIR|FILE.html",
+		Short: "Draw runs or studies as a web page, with SVG, PDF and CSV",
+		Long: `Report reads the records that train --report writes, and the folders of study. Runs with the same
+settings count as repeats, and all must have made the same model. The page needs no other file.`,
+		Example: `  gridboost report run.json --out run.html
+  gridboost report scaling chunks --out figures`,
+		RunE: p.alone(func(_ *cobra.Command, paths []string) error {
+			if len(paths) == 0 || out == "" {
+				return badInput(errors.New("give records or studies, and --out, as in: report run.json --out run.html"))
+			}
+			return p.writeReport(paths, out, weak)
+		}),
+	}
+	command.Flags().StringVar(&out, "out", "", "a folder for the page, charts and tables, or a .html file for the page alone")
+	command.Flags().BoolVar(&weak, "weak", false, "the runs are weak scaling (a study knows that itself)")
+	return command
 }
 
-func (p *process) writeReport([]string, string, bool) error { return nil }
+// writeReport prints the page's path.
+func (p *process) writeReport(paths []string, out string, weak bool) error {
+	input, err := report.Load(paths, weak)
+	if err != nil {
+		return badInput(err)
+	}
+	r := report.New(input)
+	files, err := r.Files(out)
+	if err != nil {
+		return err
+	}
+	if err := report.Prepare(files); err != nil {
+		return badInput(err)
+	}
+	for _, file := range files {
+		if err := safefile.WriteBytes(file.Path, file.Content); err != nil {
+			return err
+		}
+	}
+	for _, warning := range r.Warnings {
+		fmt.Fprintln(p.stderr, warning)
+	}
+	fmt.Fprintln(p.stdout, files[0].Path)
+	return nil
+}
