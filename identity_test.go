@@ -104,16 +104,17 @@ func TestSameModelFromEveryJob(t *testing.T) {
 	}
 }
 
-// Policies take turns with the topologies, as the protocol's own tests cross them without MPI.
+// Policies take turns with the topologies, as every pair would take too long.
 func TestSameModelFromEveryPolicyAndTopology(t *testing.T) {
 	id := newIdentity(t, "--no-reuse")
 	topologies := []string{"master", "tree", "elect", "space"}
 	for i, policy := range sched.Policies() {
 		topology := topologies[i%len(topologies)]
 		t.Run(policy+" "+topology, func(t *testing.T) {
+			t.Parallel()
 			report := filepath.Join(t.TempDir(), "run.json")
-			flags := "--threads 1 --slow 2:3 --site east=1-2 --site west=3-4 --sched " + policy + " --topology " + topology
-			id.check(t, launch(t, mpitest.OpenMPI, 5, id.with(flags, "--report", report)...))
+			flags := "--threads 1 --slow 2:3 --site east=1-2 --site west=3 --sched " + policy + " --topology " + topology
+			id.check(t, launch(t, mpitest.OpenMPI, 4, id.with(flags, "--report", report)...))
 			if r := must(record.Read(report))(t); r.Policy != policy || r.Topology != topology {
 				t.Errorf("the record says %s and %s", r.Policy, r.Topology)
 			}

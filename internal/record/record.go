@@ -2,6 +2,7 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 
@@ -74,6 +75,8 @@ func Decode(file []byte) (*Run, error) {
 	switch {
 	case r.Format != Format && (err == nil || r.Format > Format):
 		return nil, jsonfile.WrongFormat("run record", r.Format, Format)
+	case err != nil && bytes.Contains(file, []byte(`"stumps"`)):
+		return nil, errors.New("it is a model, not a run record: train writes one with --report")
 	case err != nil:
 		return nil, err
 	case len(r.Workers) == 0:

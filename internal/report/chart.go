@@ -150,10 +150,10 @@ func markValues(axis *plot.Axis, values []float64) {
 		axis.Scale, axis.Min, axis.Max = plot.LogScale{}, least/1.15, most*1.15
 	}
 	var ticks plot.ConstantTicks
-	last := -1.0
-	for _, value := range values {
+	last := 2.0
+	for _, value := range slices.Backward(values) {
 		label := strconv.FormatFloat(value, 'f', 0, 64)
-		if place := axis.Norm(value); place-last > 0.02*float64(len(label)+1) {
+		if place := axis.Norm(value); last-place > 0.02*float64(len(label)+1) {
 			ticks, last = append(ticks, plot.Tick{Value: value, Label: label}), place
 		}
 	}

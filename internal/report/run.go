@@ -27,6 +27,14 @@ func mean(workers []farm.Worker, of func(farm.Worker) float64) (sum float64) {
 	return sum / float64(len(workers))
 }
 
+// gap is the room on each side of a bar. Between many bars it would only flicker.
+func gap(groups [][]farm.Worker) float64 {
+	if len(groups) > 16 {
+		return 0
+	}
+	return 0.1
+}
+
 // markRanks labels an axis on which group i lies between i and i+1.
 func markRanks(axis *plot.Axis, groups [][]farm.Worker) {
 	const mostLabels = 10
@@ -53,7 +61,7 @@ func workerBars(name, title, unit string, workers []farm.Worker, layers ...*laye
 		height := 0.0
 		for _, l := range layers {
 			top := height + mean(group, l.of)
-			l.all, height = append(l.all, box{float64(i) + 0.12, float64(i) + 0.88, height, top}), top
+			l.all, height = append(l.all, box{float64(i) + gap(groups), float64(i+1) - gap(groups), height, top}), top
 		}
 	}
 	for _, l := range layers {
@@ -94,7 +102,7 @@ func timeline(name string, run *record.Run) *chart {
 	setup, computing, rest := &boxes{color: palette[4]}, &boxes{color: palette[0]}, &boxes{color: pale}
 	total := roundsSeconds(run)
 	for i, row := range rows {
-		bottom, top := float64(i)+0.1, float64(i)+0.9
+		bottom, top := float64(i)+gap(rows), float64(i+1)-gap(rows)
 		setup.all = append(setup.all, box{0, run.Setup, bottom, top})
 		rest.all = append(rest.all, box{run.Setup, run.Setup + total, bottom, top})
 		start, length, busy := run.Setup, 0.0, 0.0
@@ -117,7 +125,7 @@ func timeline(name string, run *record.Run) *chart {
 	c.Add(setup, rest, computing)
 	c.explain("set-up", setup)
 	c.explain("computing", computing)
-	c.explain("waiting or messages", rest)
+	c.explain("not computing", rest)
 	markRanks(&c.Y, rows)
 	return c
 }
