@@ -20,7 +20,7 @@ func sortedSet(positives, n int) *imageset.Set {
 
 func TestSubsetIsEvenAndProportional(t *testing.T) {
 	got := evenSubset(sortedSet(6, 18), 6)
-	if fmt.Sprint(got.Pixels, got.Positive) != "[1 4 7 10 13 16] [true true false false false false]" {
+	if fmt.Sprintf("%d %t", got.Pixels, got.Positive) != "[1 4 7 10 13 16] [true true false false false false]" {
 		t.Errorf("got %v, %v", got.Pixels, got.Positive)
 	}
 }
