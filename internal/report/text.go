@@ -54,10 +54,10 @@ func some(items []string, separator string) string {
 }
 
 // drawable fits a record's text to a chart: XML forbids control characters, and the PDF writer
-// handles only the basic plane.
+// garbles all but ASCII.
 func drawable(text string, most int) string {
 	letters := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r >= unicode.ReplacementChar {
+		if !unicode.IsPrint(r) || r > unicode.MaxASCII {
 			return '?'
 		}
 		return r
