@@ -84,7 +84,7 @@ func (a *awf) size(d *Dealer, w Worker) int {
 // byHistory is awf for kept items: after each round, shares follow the workers' histories.
 type byHistory struct{ histories []history }
 
-func (b *byHistory) propose(holdings []Holding) ([]Move, float64) {
+func (b *byHistory) propose(holdings []Holding) proposal {
 	speeds := make([]float64, len(holdings))
 	var speed, slowest float64
 	items := 0
@@ -100,10 +100,11 @@ func (b *byHistory) propose(holdings []Holding) ([]Move, float64) {
 	}
 	for i, h := range holdings {
 		if speeds[i] == 0 && len(h.Spans) > 0 || speed == 0 {
-			return nil, 0
+			return proposal{}
 		}
 	}
-	return levelled(holdings, speeds, speed, items, slowest)
+	targets, balanced := level(speeds, speed, items)
+	return towards(holdings, targets, slowest, balanced)
 }
 
 func (*byHistory) moved([]Holding, []Move) {}

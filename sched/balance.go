@@ -10,15 +10,40 @@ type Holding struct {
 	Seconds []float64
 }
 
+// perItem is zero for a holding that is empty or was not timed.
+func (h Holding) perItem() float64 {
+	if len(h.Spans) == 0 {
+		return 0
+	}
+	return Timing{Seconds: h.Seconds}.Compute() / float64(h.Spans.Len())
+}
+
 // Move takes kept items from their holder, who is an index into the holdings, as is the receiver.
 type Move struct {
 	Spans    Spans
 	From, To int
 }
 
-// balancer proposes moves of kept items, and says how many seconds they would save a round.
+// proposal is moves of kept items, with the seconds that they would save a round.
+type proposal struct {
+	moves  []Move
+	saving float64
+	// doubtful says that the imbalance may pass by itself. It has cost forgone seconds so far.
+	doubtful bool
+	forgone  float64
+}
+
+// patience is how many times the cost of a doubtful move waiting must have cost first, which bounds
+// the loss whether the imbalance passes or not. A needless move costs about that: moving there,
+// noticing that the cause has gone, and moving back.
+const patience = 3
+
+func (p proposal) pays(preparation float64, roundsToCome int) bool {
+	return p.saving*float64(roundsToCome) > preparation && (!p.doubtful || p.forgone >= patience*preparation)
+}
+
 type balancer interface {
-	propose(holdings []Holding) (moves []Move, saving float64)
+	propose(holdings []Holding) proposal
 	// moved is told when its proposal is carried out.
 	moved(holdings []Holding, moves []Move)
 }
@@ -35,12 +60,13 @@ func (d *Dealer) Rebalance(holdings []Holding, roundsToCome int) []Move {
 	if d.balancer == nil || len(holdings) < 2 {
 		return nil
 	}
-	moves, saving := d.balancer.propose(holdings)
-	if len(moves) == 0 || saving*float64(roundsToCome) <= d.preparation(holdings, moves) {
+	d.rounds.add(holdings)
+	p := d.balancer.propose(holdings)
+	if len(p.moves) == 0 || !p.pays(d.preparation(holdings, p.moves), roundsToCome) {
 		return nil
 	}
-	d.balancer.moved(holdings, moves)
-	return moves
+	d.balancer.moved(holdings, p.moves)
+	return p.moves
 }
 
 // Share returns the moves that give workers who hold nothing their part, whatever that costs.
@@ -77,8 +103,8 @@ func (d *Dealer) preparation(holdings []Holding, moves []Move) (longest float64)
 		if perItem == 0 {
 			perItem = overall.perItem()
 		}
-		if len(h.Seconds) > 0 {
-			perItem -= Timing{Seconds: h.Seconds}.Compute() / float64(h.Spans.Len())
+		if h.perItem() > 0 {
+			perItem -= h.perItem() * min(1, d.rounds.usual()/d.rounds.latest())
 		}
 		longest = max(longest, perItem*float64(gained[i]))
 	}

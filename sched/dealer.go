@@ -43,6 +43,7 @@ type Dealer struct {
 	workers     []Worker
 	weight      float64 // of all workers
 	dealt       []rate  // by worker: the time an item takes when it is new to the worker
+	rounds      recentRounds
 }
 
 // NewDealer returns a dealer with nothing to deal.

@@ -9,11 +9,11 @@ import (
 // heaviest fragments to those that took less; all other fragments stay where they are prepared.
 type byFragment struct{ split bool }
 
-func (b byFragment) propose(holdings []Holding) (moves []Move, saving float64) {
+func (b byFragment) propose(holdings []Holding) proposal {
 	loads, order, ideal := make([]float64, len(holdings)), make([]int, len(holdings)), 0.0
 	for i, h := range holdings {
 		if len(h.Seconds) != len(h.Spans) {
-			return nil, 0
+			return proposal{}
 		}
 		loads[i], order[i] = Timing{Seconds: h.Seconds}.Compute(), i
 		ideal += loads[i] / float64(len(holdings))
@@ -21,6 +21,7 @@ func (b byFragment) propose(holdings []Holding) (moves []Move, saving float64) {
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(loads[b], loads[a]) })
 	before := loads[order[0]]
 
+	var moves []Move
 	var offered []fragment
 	for newGiver := true; len(order) > 1 && loads[order[0]] > ideal; {
 		from, to := order[0], order[len(order)-1]
@@ -39,9 +40,9 @@ func (b byFragment) propose(holdings []Holding) (moves []Move, saving float64) {
 		}
 	}
 	if after := slices.Max(loads); before >= after*(1+leastSaving) {
-		return moves, before - after
+		return proposal{moves: moves, saving: before - after}
 	}
-	return nil, 0
+	return proposal{}
 }
 
 func fragmentsOf(h Holding) (fragments []fragment) {

@@ -1,7 +1,6 @@
 package sched
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
@@ -11,7 +10,14 @@ import (
 type pace struct {
 	samples []float64
 	skip    bool // the first round after a move still does some preparing
+	lag     lag
+	// noise is the mean deviation as last seen over enough samples. It outlives them, as a few
+	// samples often agree by chance.
+	noise float64
 }
+
+// lag is how much longer than a balanced round a worker has taken, since it last kept up.
+type lag struct{ rounds, sum, latest float64 }
 
 const (
 	leastSamples = 3
@@ -45,9 +51,12 @@ func (p *pace) estimate() (centre, uncertainty float64) {
 		deviation += math.Abs(sample - centre)
 	}
 	n := float64(len(p.samples))
+	if deviation /= n - 2; n >= 2*leastSamples {
+		p.noise = deviation
+	}
 	// For normal noise, σ is 1.25 mean deviations and a median's error is 1.25σ/√n. A few samples
 	// say little about σ, hence n-2.
-	return centre, 1.57 * deviation / (n - 2) / math.Sqrt(n)
+	return centre, 1.57 * max(deviation, p.noise) / math.Sqrt(n)
 }
 
 func median(values []float64) float64 {
@@ -57,108 +66,23 @@ func median(values []float64) float64 {
 	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
 }
 
-// byPace moves items so that all workers take equally long, once a difference stands out of the noise.
-type byPace struct {
-	paces []pace
-	scale float64 // seconds for an item at pace 1, smoothed over rounds
-}
+// recentRounds is the workers' mean time for an item, in the latest rounds that were timed.
+type recentRounds []float64
 
-func (b *byPace) propose(holdings []Holding) ([]Move, float64) {
-	if !b.record(holdings) {
-		return nil, 0
-	}
-	// The more workers, the further the slowest stands out by chance.
-	caution := max(2, math.Sqrt(2*math.Log(float64(len(holdings)))))
-	speeds := make([]float64, len(holdings))
-	var items, speed, weight, slowest float64
-	for i, h := range holdings {
-		p := entry(&b.paces, h.ID)
-		if len(p.samples) < leastSamples {
-			if len(h.Spans) > 0 {
-				return nil, 0
-			}
-			continue
-		}
-		centre, uncertainty := p.estimate()
-		held := float64(h.Spans.Len())
-		speeds[i], slowest = 1/centre, max(slowest, held*(centre-caution*uncertainty))
-		items, speed, weight = items+held, speed+speeds[i], weight+h.Weight
-	}
-	typical := speed / weight
-	for i, h := range holdings {
-		if speeds[i] == 0 {
-			speeds[i] = typical * h.Weight
-			speed += speeds[i]
-		}
-	}
-	moves, saving := levelled(holdings, speeds, speed, int(items), slowest)
-	return moves, saving * b.scale
-}
-
-// levelled returns the moves to shares by speed, and what they save of the slowest worker's time.
-func levelled(holdings []Holding, speeds []float64, sum float64, items int, slowest float64) ([]Move, float64) {
-	// Items are whole, so judge by the shares as they will be rounded.
-	targets := wholeShares(speeds, sum, items)
-	var balanced float64
-	for i, target := range targets {
-		if target > 0 {
-			balanced = max(balanced, target/speeds[i])
-		}
-	}
-	if slowest < balanced*(1+leastSaving) {
-		return nil, 0
-	}
-	return transfers(holdings, targets), slowest - balanced
-}
-
-// wholeShares divides items by speed, and gives the leftovers to those who finish them first.
-func wholeShares(speeds []float64, sum float64, items int) []float64 {
-	shares, order, left := make([]float64, len(speeds)), make([]int, len(speeds)), items
-	for i, speed := range speeds {
-		shares[i], order[i] = math.Floor(float64(items)*speed/sum), i
-		left -= int(shares[i])
-	}
-	finish := func(i int) float64 { return (shares[i] + 1) / speeds[i] }
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(finish(a), finish(b)) })
-	for _, i := range order[:max(0, min(left, len(order)))] {
-		shares[i]++
-	}
-	return shares
-}
-
-// record adds the round's samples. It is false unless all holdings were timed.
-func (b *byPace) record(holdings []Holding) bool {
-	var perItem, timed float64
+func (r *recentRounds) add(holdings []Holding) {
+	const kept = 5
+	var sum, timed float64
 	for _, h := range holdings {
-		if len(h.Spans) > 0 {
-			seconds := Timing{Seconds: h.Seconds}.Compute()
-			if seconds <= 0 {
-				return false
-			}
-			perItem, timed = perItem+seconds/float64(h.Spans.Len()), timed+1
+		if perItem := h.perItem(); perItem > 0 {
+			sum, timed = sum+perItem, timed+1
 		}
 	}
-	if timed == 0 {
-		return false
+	if timed > 0 {
+		*r = append((*r)[max(0, len(*r)-kept+1):], sum/timed)
 	}
-	perItem /= timed
-	for _, h := range holdings {
-		if len(h.Spans) > 0 {
-			entry(&b.paces, h.ID).add(Timing{Seconds: h.Seconds}.Compute() / float64(h.Spans.Len()) / perItem)
-		}
-	}
-	if b.scale == 0 {
-		b.scale = perItem
-	}
-	b.scale += (perItem - b.scale) / 2
-	return true
 }
 
-func (b *byPace) moved(holdings []Holding, _ []Move) {
-	// Items may differ in cost, so the paces are measured again.
-	for _, h := range holdings {
-		if p := entry(&b.paces, h.ID); len(h.Spans) > 0 {
-			*p = pace{samples: p.samples[:0], skip: true}
-		}
-	}
-}
+func (r recentRounds) latest() float64 { return r[len(r)-1] }
+
+// usual is a median, so that one long round does not make every move look cheap.
+func (r recentRounds) usual() float64 { return median(r) }

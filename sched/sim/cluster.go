@@ -16,12 +16,11 @@ type cluster struct {
 	ranks  []rank
 	agenda agenda
 
-	rounds          []float64
-	now             float64 // the end of the latest round
-	moved, lastMove int
+	rounds []float64
+	now    float64 // the end of the latest round
+	moved  int
 
-	mayExtrapolate bool
-	steady         int // rounds in a row that were like the one before
+	steadiness steadiness
 }
 
 func newCluster(s Scenario) (*cluster, error) {
@@ -59,7 +58,7 @@ func (c *cluster) run() error {
 			return err
 		}
 	}
-	for len(c.rounds) < c.Workload.Rounds && c.steady < steadyRounds {
+	for len(c.rounds) < c.Workload.Rounds && !c.steadiness.reached() {
 		switch {
 		case len(c.agenda.events) == 0:
 			return fmt.Errorf("the simulated job hangs in round %d", len(c.rounds)+1)
@@ -93,23 +92,12 @@ func (c *cluster) size(m *protocol.Message) int {
 	return size
 }
 
-// steadyRounds is more than auto takes to judge a speed, and the master to retire workers.
-const steadyRounds = 6
-
 func (c *cluster) endRound(now float64) {
 	c.rounds, c.now = append(c.rounds, now-c.now), now
-	if !c.mayExtrapolate {
-		return
-	}
-	const alike = 1.005
-	round := len(c.rounds)
-	if pair := c.rounds[max(0, round-2):]; round > max(c.lastChange(), c.lastMove) && slices.Max(pair) < alike*slices.Min(pair) {
-		c.steady++
-		return
-	}
-	c.steady = 0
-	for i := range c.ranks {
-		c.ranks[i].settled = c.ranks[i].compute
+	if c.steadiness.watched && !c.steadiness.endRound(c.rounds) {
+		for i := range c.ranks {
+			c.ranks[i].settled = c.ranks[i].compute
+		}
 	}
 }
 

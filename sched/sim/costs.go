@@ -96,6 +96,14 @@ func (c *costs) seconds(span sched.Span, round int, prepared bool) float64 {
 	return seconds
 }
 
+// noise is a worker's factor in a round. Preparing takes as long as many rounds, and averages theirs.
+func (c *costs) noise(spread float64, rank, round int, prepared bool) float64 {
+	if !prepared {
+		spread /= math.Sqrt(1 + c.Prepare/c.Round)
+	}
+	return c.dice.factor(spread, streamWorkers, rank, round)
+}
+
 // misjudged is the time that a policy is told of the items from first on.
 func (c *costs) misjudged(seconds float64, first, round int) float64 {
 	if c.PredictionError == 0 {

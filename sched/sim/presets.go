@@ -35,7 +35,7 @@ const Scaling = "scaling"
 var presets = map[string]func(*Table){
 	"paper-chunks": paperChunks, "paper-loaded": paperLoaded, "paper-sites": paperSites,
 	"thesis-workers": thesisWorkers, "thesis-error": thesisError,
-	Scaling: func(t *Table) { t.limits(ReferencePlatform(1), ownKernel) },
+	Scaling: func(t *Table) { t.limits(ReferencePlatform(1), ownKernel, mostScaled) },
 }
 
 // Presets lists the names of the presets.

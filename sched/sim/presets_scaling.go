@@ -7,21 +7,22 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// ownKernel is the pruning kernel on one thread, for about 8,500 images of 24×24.
+// ownKernel is the pruning kernel on one thread, for 8,500 images of 24×24.
 var ownKernel = Workload{Items: 134_736, Rounds: 100, Round: 0.08, Prepare: 1.92}
+
+const mostScaled = 1024
 
 // Limits finds where each topology stops scaling. Of the platform it takes only the network within a site.
 func Limits(p Platform, w Workload) (*Table, error) {
 	t := new(Table)
-	t.limits(p, w)
+	t.limits(p, w, mostScaled)
 	return t, t.err
 }
 
-func (t *Table) limits(p Platform, w Workload) {
-	const most = 4096
+func (t *Table) limits(p Platform, w Workload, most int) {
 	p = Platform{Latency: p.Latency, Message: p.Message, Bandwidth: p.Bandwidth}
 	w.RoundCosts = nil // they would only keep the rounds from becoming steady
-	t.Title = "Where each topology stops scaling: speed-up under auto"
+	t.Title = "Where each topology stops scaling: speed-up under auto, and the last round's time"
 	t.Assumptions = []string{
 		w.describe(), "equal workers on one cluster; " + p.describe(),
 		"tree has √P sub-masters; a round's cost divides evenly, though many workers prune a little less than one",
@@ -30,9 +31,12 @@ func (t *Table) limits(p Platform, w Workload) {
 	for _, topology := range topologies {
 		t.Columns = append(t.Columns, string(topology))
 	}
-	best, peaks := make([]float64, len(topologies)), make([]float64, len(topologies))
+	for _, topology := range topologies {
+		t.Columns = append(t.Columns, string(topology)+", ms")
+	}
+	best, peaks := make([]float64, 2*len(topologies)), make([]float64, 2*len(topologies))
 	for workers := 4; workers <= most && t.err == nil; workers *= 2 {
-		var speedups []float64
+		values := make([]float64, len(best))
 		for i, topology := range topologies {
 			p.Groups = []Group{{Workers: workers}}
 			if topology == farm.Tree {
@@ -41,12 +45,18 @@ func (t *Table) limits(p Platform, w Workload) {
 					p.Groups[g] = Group{Site: fmt.Sprint(g), Workers: 1}
 				}
 			}
-			speedup := t.run(Scenario{Platform: p.Resized(workers), Workload: w, Topology: topology}).Speedup
-			if speedups = append(speedups, speedup); speedup > best[i] {
-				best[i], peaks[i] = speedup, float64(workers)
+			r := t.run(Scenario{Platform: p.Resized(workers), Workload: w, Topology: topology})
+			values[i], values[len(topologies)+i] = r.Speedup, 1e3*sum(r.Rounds[max(0, len(r.Rounds)-1):])
+		}
+		for i, merit := range values {
+			if i >= len(topologies) {
+				merit = 1 / merit
+			}
+			if merit > best[i] {
+				best[i], peaks[i] = merit, float64(workers)
 			}
 		}
-		t.add(fmt.Sprint(workers), "", speedups...)
+		t.add(fmt.Sprint(workers), "", values...)
 	}
 	t.add("fastest at", "", peaks...)
 }

@@ -57,7 +57,7 @@ func thesisWorkers(t *Table) {
 	t.beginThesis("Heaviest fragments first, by number of workers (Rosas 2012)", "the model is the thesis's equation 3.10")
 	t.Columns = []string{"Workers", "adaptive, s", "hff, s", "hff-factor, s", "Model, s", "Worth using under hff"}
 	load := sched.Load{Chunks: blastFragments, Seconds: blastFragments * blastMean, Message: blastSend}
-	published := map[int]string{16: "15 workers worth using (14.6, rounded)", 32: "tuning takes 5,264 s to 2,910 s (workers assumed)"}
+	published := map[int]string{16: "15 workers worth using (14.6, rounded)", 32: "5,264 s cut to 2,910 s (the row is assumed)"}
 	for workers := 2; workers <= 64; workers *= 2 {
 		var values []float64
 		for _, policy := range thesisPolicies {
@@ -74,7 +74,7 @@ func thesisError(t *Table) {
 		"the thesis's range of errors is known, but not its results, which are plots")
 	t.Columns = []string{"Error", "adaptive, s", "hff, s", "hff-factor, s", "Ideal, s"}
 	for percent := 0; percent <= 250; percent += 50 {
-		values := make([]float64, len(thesisPolicies))
+		values := []float64{0, 0, 0, blastFragments * blastMean / workers}
 		for i, policy := range thesisPolicies {
 			s := blast(workers, policy)
 			s.Workload.PredictionError = float64(percent) / 100
@@ -82,6 +82,6 @@ func thesisError(t *Table) {
 				values[i] += t.query(s) / seeds
 			}
 		}
-		t.add(fmt.Sprint(percent, "%"), "", append(values, blastFragments*blastMean/workers)...)
+		t.add(fmt.Sprint(percent, "%"), "", values...)
 	}
 }

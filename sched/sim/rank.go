@@ -74,7 +74,7 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 	if r.worked = round + 1; !kept && c.Workload.Kind != Queries {
 		r.prepared += items.Len()
 	}
-	pace := farm.SlowFactor(r.slow, r.number, round+1) / r.speed * c.costs.dice.factor(c.Platform.Noise, streamWorkers, r.number, round)
+	pace := farm.SlowFactor(r.slow, r.number, round+1) / r.speed * c.costs.noise(c.Platform.Noise, r.number, round, kept)
 	var total float64
 	r.seconds = nil
 	for _, span := range items {
@@ -87,6 +87,7 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 		r.seconds = []float64{c.costs.misjudged(total, items[0].From, round)}
 	}
 	r.compute += total
+	c.steadiness.count(total, items.Len())
 	c.agenda.add(event{time: r.clock + total, to: int32(r.number)})
 }
 
@@ -115,6 +116,7 @@ func (r *rank) Apply([]byte) error {
 func (r *rank) Release(items sched.Spans) {
 	r.prepared -= items.Len()
 	if c := r.cluster; r.node.Round() < c.Workload.Rounds-1 {
-		c.moved, c.lastMove = c.moved+items.Len(), r.node.Round()+2
+		c.moved += items.Len()
+		c.steadiness.changesIn(r.node.Round() + 2)
 	}
 }

@@ -64,7 +64,9 @@ func (s Scenario) run(mayExtrapolate bool) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.mayExtrapolate = mayExtrapolate
+	if mayExtrapolate {
+		c.steadiness = watch(s)
+	}
 	if err := c.run(); err != nil {
 		return nil, err
 	}
@@ -77,10 +79,10 @@ func (s Scenario) protocol() protocol.Config {
 
 const (
 	fewEvents = 2e6 // about a second
-	maxEvents = 6e7
+	maxEvents = 4e7
 )
 
-var errTooLarge = errors.New("the limit is 60 million: use larger chunks, or fewer workers, items or rounds")
+var errTooLarge = errors.New("the limit is 40 million: use larger chunks, or fewer workers, items or rounds")
 
 // events estimates the work of simulating so many rounds.
 func (s Scenario) events(rounds int) float64 {
