@@ -94,10 +94,8 @@ func (c *cluster) size(m *protocol.Message) int {
 
 func (c *cluster) endRound(now float64) {
 	c.rounds, c.now = append(c.rounds, now-c.now), now
-	if c.steadiness.watched && !c.steadiness.endRound(c.rounds) {
-		for i := range c.ranks {
-			c.ranks[i].settled = c.ranks[i].compute
-		}
+	if c.steadiness.watched {
+		c.steadiness.endRound(c.rounds)
 	}
 }
 
@@ -113,7 +111,7 @@ func (c *cluster) result() *Result {
 	var computes []float64
 	for i := range c.ranks {
 		if r := &c.ranks[i]; i > 0 || c.MasterWorks {
-			computes = append(computes, r.compute+(r.compute-r.settled)*float64(result.Extrapolated)/steadyRounds)
+			computes = append(computes, r.computeThrough(c.Workload.Rounds))
 		}
 	}
 	result.Workers, result.Seconds = len(computes), sum(result.Rounds)

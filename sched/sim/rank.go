@@ -24,7 +24,7 @@ type rank struct {
 	worked   int     // the latest round in which it has begun work, from 1
 	seconds  []float64
 	compute  float64
-	settled  float64 // compute when the rounds became steady
+	inRound  float64 // compute in that round
 }
 
 func (r *rank) take(e event) error {
@@ -71,7 +71,10 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 	c, round := r.cluster, r.node.Round()
 	// A round's first task is what the rank has kept, if it has kept anything.
 	kept := r.worked <= round && r.prepared > 0
-	if r.worked = round + 1; !kept && c.Workload.Kind != Queries {
+	if r.worked <= round {
+		r.worked, r.inRound = round+1, 0
+	}
+	if !kept && c.Workload.Kind != Queries {
 		r.prepared += items.Len()
 	}
 	pace := farm.SlowFactor(r.slow, r.number, round+1) / r.speed * c.costs.noise(c.Platform.Noise, r.number, round, kept)
@@ -86,9 +89,17 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 	if !itemized {
 		r.seconds = []float64{c.costs.misjudged(total, items[0].From, round)}
 	}
-	r.compute += total
+	r.compute, r.inRound = r.compute+total, r.inRound+total
 	c.steadiness.count(total, items.Len())
 	c.agenda.add(event{time: r.clock + total, to: int32(r.number)})
+}
+
+// computeThrough repeats the rank's latest round up to the job's last, unless it has gone idle.
+func (r *rank) computeThrough(rounds int) float64 {
+	if r.worked < len(r.cluster.rounds) {
+		return r.compute
+	}
+	return r.compute + r.inRound*float64(rounds-r.worked)
 }
 
 func (r *rank) Applied([]byte) {

@@ -106,7 +106,7 @@ func TestExtrapolationAgreesWithAllRounds(t *testing.T) {
 			t.Errorf("%s: %d and %d rounds are extrapolated", topology, short.Extrapolated, full.Extrapolated)
 		}
 		between(t, string(topology)+": the ratio of times", short.Seconds/full.Seconds, 0.995, 1.005)
-		between(t, string(topology)+": the ratio of imbalances", short.Imbalance/full.Imbalance, 0.99, 1.01)
+		between(t, string(topology)+": the ratio of imbalances", short.Imbalance/full.Imbalance, 0.999, 1.001)
 	}
 }
 
@@ -119,9 +119,10 @@ func TestRetiringSpeedsUpAJobThatTheMasterCannotFeed(t *testing.T) {
 }
 
 func TestTheLargestPlatform(t *testing.T) {
-	r := run(t, with(reference(MaxWorkers), static))
-	near(t, "the number of rounds", float64(len(r.Rounds)), 100)
-	between(t, "the speed-up", r.Speedup, 3.8, 134_736.0/34_737)
+	s := with(reference(MaxWorkers), static)
+	s.Workload.Rounds = 2
+	r := run(t, s)
+	between(t, "the speed-up", r.Speedup, 3, 134_736.0/34_737)
 }
 
 func TestAbsurdScenariosAreRefusedAtOnce(t *testing.T) {

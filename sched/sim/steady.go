@@ -40,13 +40,11 @@ func (s *steadiness) count(seconds float64, items int) {
 	s.tasks, s.seconds, s.longest = s.tasks+1, s.seconds+seconds, max(s.longest, seconds*(1-1/float64(items)))
 }
 
-// endRound reports whether the last of the rounds was steady.
-func (s *steadiness) endRound(rounds []float64) bool {
+func (s *steadiness) endRound(rounds []float64) {
 	const alike, balanced = 1.005, 1.01
 	pair, pending := rounds[max(0, len(rounds)-2):], s.patient && s.longest > balanced*s.seconds/s.tasks
 	if s.rounds++; pending || len(rounds) <= s.lastChange || !s.frozen && slices.Max(pair) > alike*slices.Min(pair) {
 		s.rounds = 0
 	}
 	s.tasks, s.seconds, s.longest = 0, 0, 0
-	return s.rounds > 0
 }
