@@ -36,7 +36,7 @@ func build(t testing.TB, m mpitest.MPI) string {
 	path := filepath.Join(binaries, m.Name)
 	if _, err := os.Stat(path); err != nil {
 		command := exec.Command("go", "build", "-buildvcs=false", "-tags", m.Tags, "-o", path, ".")
-		command.Dir, command.Env = checkout, append(os.Environ(), cgo)
+		command.Dir, command.Env = checkout, append(m.BuildEnvironment(), cgo)
 		run(t, command).must(t)
 	}
 	return path

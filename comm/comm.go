@@ -27,6 +27,8 @@ var (
 	ErrDeadline = errors.New("no message before the deadline")
 	// ErrWoken is returned by Recv after a call to Wake.
 	ErrWoken = errors.New("woken before a message came")
+	// ErrAbandoned is returned on closing a job that only Abort can end, as a rank will not take part.
+	ErrAbandoned = errors.New("a rank was given up")
 )
 
 // Message is one received message. The receiver must not change Data.
@@ -77,4 +79,6 @@ type Elastic interface {
 	Spawn(ranks int) error
 	// Abandon says that a rank, which may be this one, will not take part in closing the job.
 	Abandon(rank int)
+	// Recovers reports whether the job goes on when a rank's process ends.
+	Recovers() bool
 }

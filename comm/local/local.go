@@ -248,3 +248,6 @@ func (c *Comm) SetDelay(to int, delay time.Duration) {
 	defer c.job.mutex.Unlock()
 	c.links[to] = link{delay: max(delay, 0), lastArrival: c.links[to].lastArrival}
 }
+
+// Recovers implements comm.Elastic. No rank has a process of its own that could end.
+func (*Comm) Recovers() bool { return false }

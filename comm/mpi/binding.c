@@ -61,6 +61,7 @@ int gb_init(int *rank, int *size, int *funneled) {
 	*funneled = provided >= MPI_THREAD_FUNNELED;
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);
 	MPI_Comm_size(MPI_COMM_WORLD, size);
+	gb_link_world();
 	// Since MPI 4, errors that belong to no communicator go to MPI_COMM_SELF.
 	MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
 	return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -68,8 +69,9 @@ int gb_init(int *rank, int *size, int *funneled) {
 
 void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
-int gb_send(void *data, int length, int to, int tag, MPI_Request *request) {
-	return MPI_Isend(data, length, MPI_BYTE, to, tag, MPI_COMM_WORLD, request);
+int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request *request) {
+	MPI_Comm comm = gb_route(&to);
+	return (confirmed ? MPI_Issend : MPI_Isend)(data, length, MPI_BYTE, to, tag, comm, request);
 }
 
 int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request) {
@@ -84,25 +86,25 @@ int gb_sum(int64_t *values, int count, MPI_Request *request) {
 	return MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, request);
 }
 
-int gb_test(MPI_Request *requests, int count, int *finished, gb_events *events) {
-	// Volatile, or GCC takes MPICH's constant for an array that is too short.
-	MPI_Status *volatile no_statuses = MPI_STATUSES_IGNORE;
+int gb_test(gb_requests requests, gb_events *events) {
 	*events = (gb_events){0};
-	if (count == 0)
+	if (requests.count == 0)
 		return MPI_SUCCESS;
-	return MPI_Testsome(count, requests, &events->finished, finished, no_statuses);
+	int code = MPI_Testsome(requests.count, requests.handles, &events->finished, requests.finished, requests.statuses);
+	if (code != MPI_ERR_IN_STATUS && !gb_is_death(code))
+		return code;
+	for (int i = 0; i < events->finished; i++) {
+		code = requests.statuses[i].MPI_ERROR;
+		if (code != MPI_SUCCESS && !gb_is_death(code))
+			return code;
+	}
+	events->failed = 1;
+	return MPI_SUCCESS;
 }
 
-static int poll_once(MPI_Request *requests, int count, int *finished, gb_events *events) {
-	MPI_Status status;
-	int code = gb_test(requests, count, finished, events);
-	if (code == MPI_SUCCESS)
-		code = MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &events->matched, &events->message, &status);
-	if (code != MPI_SUCCESS || !events->matched)
-		return code;
-	events->source = status.MPI_SOURCE;
-	events->tag = status.MPI_TAG;
-	return MPI_Get_count(&status, MPI_BYTE, &events->length);
+static int poll_once(gb_requests requests, gb_events *events) {
+	int code = gb_test(requests, events);
+	return code == MPI_SUCCESS ? gb_probe(events) : code;
 }
 
 static int64_t now(void) {
@@ -130,7 +132,7 @@ static void nap_unless_woken(int64_t length) {
 	}
 }
 
-int gb_wait(MPI_Request *requests, int count, int *finished, gb_patience patience, gb_events *events) {
+int gb_wait(gb_requests requests, gb_patience patience, gb_events *events) {
 	// A wake-up costs tens of microseconds, so naps start short only while data is moving.
 	int64_t start = now(), nap = patience.longest_nap / 4;
 	if (patience.hurry > 0 || nap < SHORTEST_NAP)
@@ -138,7 +140,7 @@ int gb_wait(MPI_Request *requests, int count, int *finished, gb_patience patienc
 	for (;;) {
 		// The first poll often only moves a message to where the second finds it.
 		for (int polls = 0; polls < 2; polls++) {
-			int code = poll_once(requests, count, finished, events);
+			int code = poll_once(requests, events);
 			if (code != MPI_SUCCESS || events->finished > 0 || events->matched)
 				return code;
 		}

@@ -1,5 +1,6 @@
 package mpi
 
+// #include <stdlib.h>
 // #include "binding.h"
 import "C"
 
@@ -24,9 +25,15 @@ func Library() string {
 	return shortVersion(C.GoString(&text[0]))
 }
 
+// errDead is how Open MPI 5 refuses to talk to a rank that it knows to be dead.
+var errDead = errors.New("a rank has died")
+
 func check(action string, code C.int) error {
 	if code == C.MPI_SUCCESS {
 		return nil
+	}
+	if C.gb_is_death(code) != 0 {
+		return errDead
 	}
 	var text [C.MPI_MAX_ERROR_STRING]C.char
 	var length C.int
@@ -52,6 +59,17 @@ func speaksSlurmPMI() bool { return C.gb_speaks_slurm_pmi() != 0 }
 func finalize() error      { return check("finish", C.MPI_Finalize()) }
 func abort(status int)     { C.gb_abort(C.int(status)) }
 func wake()                { C.gb_wake() }
+func tolerateDeaths()      { C.gb_tolerate_deaths() }
+func linkParent() error    { return check("reach rank 0", C.gb_link_parent()) }
+
+func spawn(command []string, count, firstRank int) error {
+	words := make([]*C.char, len(command)+1)
+	for i, word := range command {
+		words[i] = C.CString(word)
+		defer C.free(unsafe.Pointer(words[i]))
+	}
+	return check("start more ranks", C.gb_spawn(&words[0], C.int(count), C.int(firstRank)))
+}
 
 // patience is gb_patience.
 type patience struct{ timeout, spin, hurry, longestNap time.Duration }
@@ -65,6 +83,7 @@ type probed struct {
 // events is what one poll found.
 type events struct {
 	finished       []*transfer // one entry for each completed request; valid until the next poll
+	failed         []*transfer // those among them that met a dead rank
 	message        probed
 	matched, woken bool
 }
@@ -74,12 +93,17 @@ type requests struct {
 	handles  []C.MPI_Request
 	owners   []*transfer
 	indices  []C.int
+	statuses []C.MPI_Status
 	finished []*transfer
 }
 
-func (r *requests) send(owner *transfer, piece []byte, to, tag int) error {
+func (r *requests) send(owner *transfer, piece []byte, to, tag int, confirmed bool) error {
 	var handle C.MPI_Request
-	code := C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), &handle)
+	var confirm C.int
+	if confirmed {
+		confirm = 1
+	}
+	code := C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), confirm, &handle)
 	return r.add("send", code, handle, owner)
 }
 
@@ -117,16 +141,25 @@ func (r *requests) add(action string, code C.int, handle C.MPI_Request, owner *t
 	}
 	r.handles = append(r.handles, handle)
 	r.owners = append(r.owners, owner)
-	r.indices = append(r.indices, 0)
+	if len(r.indices) < len(r.handles) {
+		r.indices, r.statuses = append(r.indices, 0), append(r.statuses, C.MPI_Status{})
+	}
 	return nil
 }
 
 func (r *requests) empty() bool { return len(r.handles) == 0 }
 
+func (r *requests) inC() C.gb_requests {
+	return C.gb_requests{
+		handles: unsafe.SliceData(r.handles), finished: unsafe.SliceData(r.indices),
+		statuses: unsafe.SliceData(r.statuses), count: C.int(len(r.handles)),
+	}
+}
+
 // test drives the requests once, and looks for no new message.
 func (r *requests) test() (events, error) {
 	var found C.gb_events
-	code := C.gb_test(unsafe.SliceData(r.handles), C.int(len(r.handles)), unsafe.SliceData(r.indices), &found)
+	code := C.gb_test(r.inC(), &found)
 	return r.collect(code, &found)
 }
 
@@ -137,7 +170,7 @@ func (r *requests) wait(p patience) (events, error) {
 		hurry: C.int64_t(p.hurry), longest_nap: C.int64_t(p.longestNap),
 	}
 	var found C.gb_events
-	code := C.gb_wait(unsafe.SliceData(r.handles), C.int(len(r.handles)), unsafe.SliceData(r.indices), limits, &found)
+	code := C.gb_wait(r.inC(), limits, &found)
 	return r.collect(code, &found)
 }
 
@@ -148,16 +181,23 @@ func (r *requests) collect(code C.int, found *C.gb_events) (events, error) {
 	clear(r.finished)
 	r.finished = r.finished[:0]
 	indices := r.indices[:found.finished]
+	var failed []*transfer
+	for i, index := range indices {
+		if found.failed != 0 && r.statuses[i].MPI_ERROR != C.MPI_SUCCESS {
+			failed = append(failed, r.owners[index])
+		}
+	}
 	slices.Sort(indices)
 	for _, index := range slices.Backward(indices) {
 		r.finished = append(r.finished, r.owners[index])
 		last := len(r.handles) - 1
 		r.handles[index], r.owners[index] = r.handles[last], r.owners[last]
 		r.owners[last] = nil
-		r.handles, r.owners, r.indices = r.handles[:last], r.owners[:last], r.indices[:last]
+		r.handles, r.owners = r.handles[:last], r.owners[:last]
 	}
 	return events{
 		finished: r.finished,
+		failed:   failed,
 		message:  probed{int(found.source), int(found.tag), int(found.length), found.message},
 		matched:  found.matched != 0,
 		woken:    found.woken != 0,

@@ -10,9 +10,18 @@ typedef struct {
 	int64_t longest_nap;
 } gb_patience;
 
+// The requests in flight. A poll writes the index and the status of each completed one.
+typedef struct {
+	MPI_Request *handles;
+	int *finished;
+	MPI_Status *statuses;
+	int count;
+} gb_requests;
+
 // What a poll found.
 typedef struct {
 	int finished; // how many requests completed
+	int failed;   // whether some of them met a dead rank; only then are their statuses set
 	int matched;  // whether a message came; the next four describe it
 	int source, tag, length;
 	MPI_Message message;
@@ -24,12 +33,22 @@ int gb_speaks_slurm_pmi(void); // a truth value
 int gb_init(int *rank, int *size, int *funneled);
 void gb_abort(int status);
 
-int gb_send(void *data, int length, int to, int tag, MPI_Request *request);
+// A confirmed send completes only once the receiver has matched it.
+int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request *request);
 int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request);
 int gb_broadcast(void *data, int length, MPI_Request *request);
 int gb_sum(int64_t *values, int count, MPI_Request *request);
 
-// Both write the indices of the completed requests to finished.
-int gb_test(MPI_Request *requests, int count, int *finished, gb_events *events);
-int gb_wait(MPI_Request *requests, int count, int *finished, gb_patience patience, gb_events *events);
+int gb_test(gb_requests requests, gb_events *events);
+int gb_wait(gb_requests requests, gb_patience patience, gb_events *events);
 void gb_wake(void);
+
+// Links give the ranks of all communicators one numbering.
+void gb_link_world(void);
+int gb_link_parent(void);
+int gb_spawn(char **command, int count, int first_rank); // the command ends with NULL
+MPI_Comm gb_route(int *rank); // replaces the rank by its number in the communicator
+int gb_probe(gb_events *events);
+
+void gb_tolerate_deaths(void);
+int gb_is_death(int code); // a truth value, and false unless deaths are tolerated

@@ -1,7 +1,105 @@
+//go:build cgo
+
 package mpi
 
-// InitElastic is Init for a job whose ranks may die or be added.
-func InitElastic() (*World, error) { return Init() }
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"time"
+)
 
-// Recovers reports whether the launcher lets the job go on when a rank dies.
-func Recovers() bool { return false }
+// elastic is what a World keeps when ranks may go and come. It makes no collective call then.
+type elastic struct {
+	firstSpawned int // the ranks from here on talk only to rank 0
+	outboxes     map[int]*outbox
+	cutOff       map[int]bool // senders that died in the middle of a message
+	abandoned    map[int]bool
+	goodbyes     map[int]bool
+}
+
+// InitElastic is Init for a job whose ranks may die or be added.
+func InitElastic() (*World, error) {
+	if isOn(os.Getenv(ulfmSetting)) {
+		debug.SetTraceback("crash") // ULFM reports a death by signal, but not a panic's exit status
+	}
+	w, err := join()
+	if err != nil {
+		return nil, err
+	}
+	tolerateDeaths()
+	w.elastic = &elastic{
+		firstSpawned: w.size, outboxes: map[int]*outbox{},
+		cutOff: map[int]bool{}, abandoned: map[int]bool{}, goodbyes: map[int]bool{},
+	}
+	if first := firstSpawned(os.Getenv); first > 0 {
+		w.rank, w.size, w.elastic.firstSpawned = first+w.rank, first+w.size, first
+		if err := linkParent(); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+func (e *elastic) connects(a, b int) bool { return min(a, b) == 0 || max(a, b) < e.firstSpawned }
+
+// Recovers implements comm.Elastic.
+func (*World) Recovers() bool { return Recovers() }
+
+// Abandon implements comm.Elastic.
+func (w *World) Abandon(rank int) {
+	if w.elastic != nil {
+		w.elastic.abandoned[rank] = true
+	}
+}
+
+const spawnTimeout = 2 * time.Minute
+
+// Spawn implements comm.Elastic. The new ranks must call InitElastic.
+func (w *World) Spawn(ranks int) error {
+	switch {
+	case w.failure != nil:
+		return w.failure
+	case w.elastic == nil || w.rank != 0:
+		return errors.New("only rank 0 of an elastic job can start more ranks")
+	case ranks < 1:
+		return nil
+	}
+	if err := checkSlots(os.Getenv, w.size+ranks); err != nil {
+		return err
+	}
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	// The launcher would start env, and rank 0 wait in vain for what env cannot start.
+	if _, err := os.Stat(program); err != nil {
+		return err
+	}
+	// Each version of Open MPI has its own way to set a variable, and env works with all.
+	command := slices.Concat([]string{"env", fmt.Sprintf("%s=%d", spawnVariable, w.size), program}, os.Args[1:])
+	defer w.watchdog("MPI_Comm_spawn", spawnTimeout).Stop()
+	if err := spawn(command, ranks, w.size); err != nil {
+		return err
+	}
+	w.size += ranks
+	return nil
+}
+
+// spoil drops a transfer that has met a dead rank, and all that must not overtake it.
+func (w *World) spoil(t *transfer) {
+	if t.broken = true; t.outbox != nil {
+		t.outbox.dead = true
+		return
+	}
+	w.elastic.cutOff[t.sender] = true
+	delete(w.assembling, t.sender)
+	behind := false
+	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
+		same := d.message.From == t.sender
+		behind = behind || same && d.transfer == t
+		return same && behind
+	})
+}

@@ -3,8 +3,10 @@
 package mpi
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -48,7 +50,9 @@ func detect(getenv func(string) string) (Launch, bool) {
 	// that step's variables. So Slurm's come last.
 	switch {
 	case number("OMPI_COMM_WORLD_SIZE") > 0:
-		return launch(openMPILauncher, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE")
+		l, first := Launch{Launcher: openMPILauncher}, firstSpawned(getenv)
+		l.Rank, l.Size = first+max(number("OMPI_COMM_WORLD_RANK"), 0), first+number("OMPI_COMM_WORLD_SIZE")
+		return l, true
 	case number("MPI_LOCALNRANKS") > 0 && number("PMI_RANK") >= 0:
 		return launch(hydraLauncher, "PMI_RANK", "PMI_SIZE")
 	case number("MPI_LOCALNRANKS") > 0 && number("PMI_ID") >= 0:
@@ -65,6 +69,46 @@ func detect(getenv func(string) string) (Launch, bool) {
 		return launch(otherPMIx, "PMIX_RANK", "")
 	}
 	return Launch{}, false
+}
+
+// spawnVariable tells spawned ranks the number of the first of them.
+const spawnVariable = "GRIDBOOST_FIRST_SPAWNED_RANK"
+
+// firstSpawned is 0 unless this process was spawned.
+func firstSpawned(getenv func(string) string) int {
+	first, _ := strconv.Atoi(getenv(spawnVariable))
+	return max(first, 0)
+}
+
+// Recovers reports whether the launcher lets the job go on when a rank dies.
+func Recovers() bool { return recovers(os.Getenv) }
+
+func recovers(getenv func(string) string) bool {
+	launch, _ := detect(getenv)
+	return launch.Launcher == openMPILauncher && (isOn(getenv("OMPI_MCA_orte_enable_recovery")) || isOn(getenv(ulfmSetting)))
+}
+
+const ulfmSetting = "OMPI_MCA_mpi_ft_enable"
+
+// isOn reads a truth value as Open MPI does.
+func isOn(setting string) bool {
+	return slices.Contains([]string{"1", "t", "true", "enabled", "yes", "y"}, strings.ToLower(setting))
+}
+
+// checkSlots refuses to grow a job beyond its slots, because Open MPI 4 hangs after such a spawn.
+func checkSlots(getenv func(string) string, ranks int) error {
+	launch, _ := detect(getenv)
+	slots, err := strconv.Atoi(getenv("OMPI_UNIVERSE_SIZE"))
+	policy := strings.ToLower(getenv("OMPI_MCA_rmaps_base_mapping_policy"))
+	oversubscribes := isOn(getenv("OMPI_MCA_rmaps_base_oversubscribe")) ||
+		strings.Contains(policy, "oversubscribe") && !strings.Contains(policy, "nooversubscribe")
+	switch {
+	case launch.Launcher != openMPILauncher || err != nil:
+		return errors.New("only " + openMPILauncher + " can start more ranks")
+	case ranks > slots && !oversubscribes:
+		return fmt.Errorf("%d ranks do not fit into the job's %d slots: give mpirun more with --host or --hostfile", ranks, slots)
+	}
+	return nil
 }
 
 // agrees reports whether MPI formed the job that the launcher started.

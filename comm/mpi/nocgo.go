@@ -9,13 +9,16 @@ import (
 )
 
 // World cannot be had in a build without cgo.
-type World struct{ comm.Comm }
+type World struct{ comm.Elastic }
 
 // Init fails, because this build has no MPI.
 func Init() (*World, error) {
 	return nil, errors.New("this program was built without MPI (CGO_ENABLED=0): run it without a launcher, " +
 		"or install Open MPI's development files and rebuild it with CGO_ENABLED=1")
 }
+
+// InitElastic fails as Init does.
+func InitElastic() (*World, error) { return Init() }
 
 // Close does nothing.
 func (*World) Close() error { return nil }

@@ -23,9 +23,13 @@ func TestMain(m *testing.M) {
 		os.Exit(m.Run())
 	}
 	pieceSize, _ = strconv.Atoi(os.Args[3])
-	world, err := Init()
+	start, program := Init, rankPrograms()[os.Args[2]]
+	if program == nil {
+		start, program = InitElastic, elasticPrograms[os.Args[2]]
+	}
+	world, err := start()
 	if err == nil {
-		err = rankPrograms()[os.Args[2]](world)
+		err = program(world)
 	}
 	if err == nil {
 		err = world.Close()

@@ -4,6 +4,7 @@ package mpi
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -21,6 +22,8 @@ import (
 const (
 	firstLongTag = int(comm.MaxTag) + 1
 	pieceTag     = 2 * firstLongTag
+	goodbyeTag   = pieceTag + 1 // in an elastic job, the last message
+	abortTag     = pieceTag + 2 // where the launcher ignores MPI_Abort, an exit status
 
 	lengthSize = 8
 	frameSize  = 256 // the most that Open MPI sends through shared memory without the receiver's help
@@ -39,6 +42,9 @@ type transfer struct {
 	piecesLeft int
 	bulk       bool
 	then       func() error // optional
+	outbox     *outbox      // of a send in an elastic job
+	sender     int          // of a receive
+	broken     bool         // a piece has met a dead rank
 }
 
 // assembly is a long message whose pieces have not all been matched.
@@ -73,7 +79,7 @@ func (w *World) finishPiece(t *transfer) error {
 	if t.bulk {
 		w.bulkTransfers--
 	}
-	if t.then == nil {
+	if t.then == nil || t.broken {
 		return nil
 	}
 	return t.then()
@@ -81,9 +87,16 @@ func (w *World) finishPiece(t *transfer) error {
 
 // handle acts on the outcome of a poll, and keeps any error as the world's failure.
 func (w *World) handle(found events, err error) events {
+	for _, owner := range found.failed {
+		w.spoil(owner)
+	}
 	for _, owner := range found.finished {
 		if err == nil {
 			err = w.finishPiece(owner)
+		}
+		if err == nil && owner.outbox != nil {
+			owner.outbox.unconfirmed--
+			err = w.release(owner.outbox)
 		}
 	}
 	if err == nil && found.matched {
@@ -111,11 +124,17 @@ func (w *World) sendMessage(to int, tag comm.Tag, data []byte) error {
 }
 
 func (w *World) sendPiece(owner *transfer, piece []byte, to, tag int) error {
+	if w.elastic != nil {
+		return w.post(to, parcel{owner, piece, tag})
+	}
 	w.sentTo[to]++
-	return w.requests.send(owner, piece, to, tag)
+	return w.requests.send(owner, piece, to, tag, false)
 }
 
 func (w *World) receive(message probed) error {
+	if w.elastic != nil && w.elastic.cutOff[message.from] {
+		return nil
+	}
 	if long := w.assembling[message.from]; long != nil && long.transfer == nil {
 		long.early = append(long.early, message)
 		return nil
@@ -124,12 +143,24 @@ func (w *World) receive(message probed) error {
 	switch {
 	case message.tag < firstLongTag:
 		data := make([]byte, message.length)
-		return w.requests.receive(w.expect(message.from, comm.Tag(message.tag), data, 1), data, message)
+		return w.receiveInto(w.expect(message.from, comm.Tag(message.tag), data, 1), data, message)
 	case message.tag < pieceTag:
 		return w.receiveLength(message)
-	default:
+	case message.tag == pieceTag:
 		return w.receivePiece(message)
+	default:
+		return w.receiveParting(message)
 	}
+}
+
+func (w *World) receiveInto(owner *transfer, piece []byte, message probed) error {
+	owner.sender = message.from
+	err := w.requests.receive(owner, piece, message)
+	if errors.Is(err, errDead) {
+		w.spoil(owner)
+		return w.finishPiece(owner)
+	}
+	return err
 }
 
 // expect gives a message its place in the inbox while its data is still to come.
@@ -154,7 +185,7 @@ func (w *World) receiveLength(message probed) error {
 		}
 		return nil
 	}
-	return w.requests.receive(t, length, message)
+	return w.receiveInto(t, length, message)
 }
 
 func (w *World) receivePiece(message probed) error {
@@ -166,7 +197,7 @@ func (w *World) receivePiece(message probed) error {
 	if long.rest = long.rest[message.length:]; len(long.rest) == 0 {
 		delete(w.assembling, message.from)
 	}
-	return w.requests.receive(long.transfer, piece, message)
+	return w.receiveInto(long.transfer, piece, message)
 }
 
 func (w *World) sendBroadcast(data []byte) error {

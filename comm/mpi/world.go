@@ -18,9 +18,10 @@ import (
 // World is all the ranks of the job. The goroutine that called Init makes every call but Wake.
 // Transfers advance only while that goroutine is inside a call.
 type World struct {
-	rank, size int
-	failure    error // once set, every call returns it
-	finalized  bool
+	rank, size          int
+	failure             error // once set, every call returns it
+	finalized, aborting bool
+	elastic             *elastic // nil unless it came from InitElastic
 
 	requests      requests
 	bulkTransfers int
@@ -35,7 +36,7 @@ type World struct {
 	received int64
 }
 
-var _ comm.Comm = (*World)(nil)
+var _ comm.Elastic = (*World)(nil)
 
 // delivery is a message that has arrived, or begun to.
 type delivery struct {
@@ -49,6 +50,20 @@ var theWorld *World
 // Init joins the job. Call it once, from the main goroutine.
 // It refuses to run under a launcher that the MPI library cannot talk to.
 func Init() (*World, error) {
+	w, err := join()
+	if err != nil {
+		return nil, err
+	}
+	w.sentTo = make([]int64, w.size)
+	if w.rank != 0 {
+		if err := w.expectFrame(); err != nil {
+			return nil, err
+		}
+	}
+	return w, nil
+}
+
+func join() (*World, error) {
 	if theWorld != nil {
 		return nil, errors.New("MPI can be started only once in a process")
 	}
@@ -70,14 +85,8 @@ func Init() (*World, error) {
 	if w.rank, w.size, err = initialize(); err != nil {
 		return nil, err
 	}
-	if launched && !launch.agrees(w.size) {
+	if launched && firstSpawned(os.Getenv) == 0 && !launch.agrees(w.size) {
 		return nil, errors.Join(launch.mismatch(Library()), finalize())
-	}
-	w.sentTo = make([]int64, w.size)
-	if w.rank != 0 {
-		if err := w.expectFrame(); err != nil {
-			return nil, err
-		}
 	}
 	return w, nil
 }
@@ -93,6 +102,9 @@ func (w *World) Send(to int, tag comm.Tag, data []byte) error {
 	if err := rules.CheckSend(to, tag, w.size); err != nil {
 		return err
 	}
+	if w.elastic != nil && !w.elastic.connects(w.rank, to) {
+		return fmt.Errorf("rank %d cannot send to rank %d: a spawned rank talks only to rank 0", w.rank, to)
+	}
 	if w.failure == nil {
 		w.failure = w.sendMessage(to, tag, data)
 	}
@@ -103,6 +115,9 @@ func (w *World) Send(to int, tag comm.Tag, data []byte) error {
 func (w *World) Bcast(data []byte) error {
 	if err := rules.CheckBcast(w.rank); err != nil {
 		return err
+	}
+	if w.elastic != nil {
+		return errors.New("a job whose ranks may go and come cannot broadcast")
 	}
 	if w.failure == nil && w.size > 1 {
 		w.failure = w.sendBroadcast(data)
@@ -209,7 +224,11 @@ func (w *World) Wake() { wake() }
 
 // Abort implements comm.Comm. It does not return.
 func (w *World) Abort(status int) {
-	if !w.finalized {
+	switch {
+	case w.finalized:
+	case Recovers():
+		w.abortByMessage(status)
+	default:
 		abort(status)
 	}
 	os.Exit(status)
@@ -227,20 +246,31 @@ func (w *World) Close() error {
 	if w.finalized {
 		return nil
 	}
-	if w.failure == nil {
+	switch {
+	case w.failure != nil:
+	case w.elastic == nil:
 		w.failure = w.settle()
+	case Recovers():
+		w.leave()
+		w.failure, w.finalized = errClosed, true
+		return nil
+	default:
+		w.failure = w.sayGoodbye()
 	}
 	if w.failure != nil {
 		return w.failure
 	}
 	w.failure, w.finalized = errClosed, true
-	// MPI_Finalize has no non-blocking form, so only leaving the process can end its wait.
-	watchdog := time.AfterFunc(closeTimeout, func() {
-		fmt.Fprintf(os.Stderr, "rank %d: MPI_Finalize did not return within %v\n", w.rank, closeTimeout)
+	defer w.watchdog("MPI_Finalize", closeTimeout).Stop()
+	return finalize()
+}
+
+// watchdog bounds a call that has no non-blocking form, so that only leaving the process can end its wait.
+func (w *World) watchdog(call string, limit time.Duration) *time.Timer {
+	return time.AfterFunc(limit, func() {
+		fmt.Fprintf(os.Stderr, "rank %d: %s did not return within %v\n", w.rank, call, limit)
 		os.Exit(1)
 	})
-	defer watchdog.Stop()
-	return finalize()
 }
 
 // settle leaves no request open and no message on its way, as MPI_Finalize demands.
@@ -251,23 +281,23 @@ func (w *World) settle() error {
 		}
 	}
 	// Collectives must start in the same order everywhere, so the sum follows the last frame.
-	if err := w.drainUntil(func() bool { return w.broadcastsEnded }); err != nil {
+	if err := w.drainUntil(closeTimeout, func() bool { return w.broadcastsEnded }); err != nil {
 		return err
 	}
 	totals := slices.Clone(w.sentTo)
 	if err := w.requests.sum(w.begin(nil, 1), totals); err != nil {
 		return err
 	}
-	return w.drainUntil(func() bool { return w.requests.empty() && w.received == totals[w.rank] })
+	return w.drainUntil(closeTimeout, func() bool { return w.requests.empty() && w.received == totals[w.rank] })
 }
 
-func (w *World) drainUntil(done func() bool) error {
+func (w *World) drainUntil(longestSilence time.Duration, done func() bool) error {
 	for w.failure == nil && !done() {
 		now := time.Now()
-		found := w.handle(w.requests.wait(w.patience(comm.Wait{Deadline: now.Add(closeTimeout)}, now)))
+		found := w.handle(w.requests.wait(w.patience(comm.Wait{Deadline: now.Add(longestSilence)}, now)))
 		w.inbox = nil
 		if w.failure == nil && found.nothing() {
-			return fmt.Errorf("rank %d waited %v for the other ranks to finish", w.rank, closeTimeout)
+			return fmt.Errorf("rank %d waited %v for the other ranks to finish", w.rank, longestSilence)
 		}
 	}
 	return w.failure

@@ -22,14 +22,22 @@ type job struct {
 	binary   string
 }
 
+func newJob(t *testing.T, library mpitest.MPI) job {
+	t.Helper()
+	library.Need(t)
+	j := job{library, filepath.Join(t.TempDir(), "ranks")}
+	build := exec.Command("go", "test", "-c", "-vet=off", "-tags", library.Tags, "-o", j.binary)
+	build.Env = library.BuildEnvironment()
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return j
+}
+
 func TestUnderLaunchers(t *testing.T) {
 	for i, library := range mpitest.All {
 		t.Run(library.Name, func(t *testing.T) {
-			library.Need(t)
-			j := job{library, filepath.Join(t.TempDir(), "ranks")}
-			if output, err := exec.Command("go", "test", "-c", "-vet=off", "-tags", library.Tags, "-o", j.binary).CombinedOutput(); err != nil {
-				t.Fatalf("%v\n%s", err, output)
-			}
+			j := newJob(t, library)
 			for _, scenario := range commtest.Scenarios {
 				t.Run(scenario.Name, func(t *testing.T) { j.succeeds(t, 4, scenario.Name, smallPiece) })
 			}
@@ -44,6 +52,10 @@ func TestUnderLaunchers(t *testing.T) {
 				if output, status := j.run(t, 3, "abort", smallPiece); status != 7 {
 					t.Errorf("exit status %d, want 7\n%s", status, output)
 				}
+			})
+			t.Run("elastic", func(t *testing.T) { j.succeeds(t, 3, "echo", smallPiece) })
+			t.Run("no slot to spawn in", func(t *testing.T) {
+				job{library.WithSlots(2), j.binary}.succeeds(t, 2, "no spawn", smallPiece)
 			})
 			t.Run("close gives up", func(t *testing.T) { j.fails(t, "deserter", "for the other ranks to finish") })
 			t.Run("wrong launcher", func(t *testing.T) {

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -69,7 +70,17 @@ func (p *process) claimStatusFile(f *farmFlags, others []namedPath) error {
 		return err
 	}
 	p.statusFile = f.statusFile
+	if info, err := os.Stat(p.statusFile); err != nil || info.Mode().IsRegular() {
+		go keepFresh(p.statusFile)
+	}
 	return p.writeStatus("running")
+}
+
+// keepFresh touches a file every second, so that a script can tell a living rank 0 from a dead one.
+func keepFresh(path string) {
+	for now := range time.Tick(time.Second) {
+		_ = os.Chtimes(path, now, now) // the job matters more than its status
+	}
 }
 
 // resolve checks the flags, and fits the Go runtime to them. An interrupted job is saved beside out, if nowhere else.

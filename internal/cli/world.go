@@ -51,8 +51,10 @@ func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm)
 	err = job(world)
 	orderly := err == nil || errors.Is(err, farm.ErrElsewhere) || world.Rank() == 0 && !errors.Is(err, farm.ErrSilent)
 	if orderly {
-		p.conclude(err)
-		if closing := world.Close(); closing != nil && err == nil {
+		status := p.conclude(err)
+		if closing := world.Close(); errors.Is(closing, comm.ErrAbandoned) {
+			world.Abort(status)
+		} else if closing != nil && err == nil {
 			fmt.Fprintf(p.stderr, "the job is done, but MPI did not close in good order: %v\n", closing)
 		}
 		return err

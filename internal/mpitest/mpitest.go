@@ -3,6 +3,7 @@
 package mpitest
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -27,13 +28,17 @@ type MPI struct {
 	pkgConfig   string
 	options     []string
 	environment []string
+	recovery    []string // the options with which a job outlives a rank
+	wrapper     []string // what starts the launcher
+	script      string   // what stands in for the launcher
+	prefix      string   // where it is installed, if not with the system
 }
 
 // The settings keep traffic in shared memory or on loopback, and skip the search for fast networks.
 var (
 	OpenMPI = MPI{
 		Name: "openmpi", Launcher: "mpirun.openmpi", pkgConfig: "ompi-c",
-		options: []string{"--oversubscribe", "--bind-to", "none"},
+		options: []string{"--oversubscribe", "--bind-to", "none"}, recovery: []string{"--enable-recovery"},
 		environment: []string{
 			"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
 			"OMPI_MCA_odls_base_sigkill_timeout=0",
@@ -55,8 +60,12 @@ var (
 // Need makes sure that programs can be built with and launched by this implementation.
 func (m MPI) Need(t testing.TB) {
 	t.Helper()
+	if m.Name == OpenMPI5.Name && m.prefix == "" {
+		t.Skip("GRIDBOOST_TEST_OPENMPI5 names no installation of Open MPI 5")
+	}
 	Need(t, m.Launcher)
-	if exec.Command(Need(t, "pkg-config"), "--exists", m.pkgConfig).Run() != nil {
+	query := exec.Command(Need(t, "pkg-config"), "--exists", m.pkgConfig)
+	if query.Env = m.BuildEnvironment(); query.Run() != nil {
 		missing(t, "the development files of "+m.Name+" are not installed")
 	}
 }
@@ -76,9 +85,9 @@ func (m MPI) Command(t testing.TB, ranks int, program string, arguments ...strin
 	ctx, cancel := context.WithTimeout(t.Context(), Timeout)
 	t.Cleanup(cancel)
 
-	line := slices.Concat(m.options, []string{"-n", strconv.Itoa(ranks), program}, arguments)
-	command := exec.CommandContext(ctx, launcher, line...)
-	command.Env = slices.Concat(os.Environ(), transports, m.environment, []string{"OMPI_MCA_orte_tmpdir_base=" + scratch})
+	line := slices.Concat(m.wrapper, []string{cmp.Or(m.script, launcher)}, m.options, []string{"-n", strconv.Itoa(ranks), program}, arguments)
+	command := exec.CommandContext(ctx, line[0], line[1:]...)
+	command.Env = slices.Concat(os.Environ(), transports, m.environment, []string{"OMPI_MCA_orte_tmpdir_base=" + scratch, "MPIRUN=" + launcher})
 	// A launcher that is killed outright leaves its ranks behind.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 5 * time.Second

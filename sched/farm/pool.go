@@ -25,6 +25,7 @@ type pool struct {
 
 func (l *leader) silent(rank int) error {
 	if !l.config.Survive {
+		l.lost[rank] = true
 		return rankError{rank, l.hosts[rank].Name, fmt.Errorf("%w for %g s", ErrSilent, l.watch.timeout)}
 	}
 	return l.lose(rank, fmt.Sprintf("has given no sign of life for %g s", l.watch.timeout))
@@ -169,10 +170,14 @@ func (l *leader) casualties() (lost []casualty) {
 
 // abandon lets the job close without the casualties. The launcher would wait for a stopped one for ever.
 func (d *driver) abandon(lost []casualty) {
+	elastic, is := d.comm.(comm.Elastic)
+	if !is {
+		return
+	}
 	for _, c := range lost {
-		if elastic, is := d.comm.(comm.Elastic); is {
-			elastic.Abandon(c.Rank)
+		// Any other launcher would end the job before its results are written.
+		if elastic.Abandon(c.Rank); elastic.Recovers() {
+			host.EndSibling(c.Host)
 		}
-		host.EndSibling(c.Host)
 	}
 }

@@ -1,0 +1,85 @@
+//go:build cgo
+
+#include "binding.h"
+
+#include <stdlib.h>
+#ifdef OPEN_MPI
+#include <mpi-ext.h>
+#endif
+
+// A link leads to the ranks from first up to the next link's first.
+typedef struct {
+	MPI_Comm comm;
+	int first;
+} link;
+
+static link only_link, *links = &only_link;
+static int link_count = 1, deaths_tolerated;
+
+void gb_link_world(void) { only_link.comm = MPI_COMM_WORLD; }
+
+int gb_link_parent(void) {
+	int code = MPI_Comm_get_parent(&only_link.comm);
+	return code == MPI_SUCCESS ? MPI_Comm_set_errhandler(only_link.comm, MPI_ERRORS_RETURN) : code;
+}
+
+int gb_spawn(char **command, int count, int first_rank) {
+	link *more = realloc(links == &only_link ? NULL : links, (link_count + 1) * sizeof *more);
+	if (more == NULL)
+		return MPI_ERR_NO_MEM;
+	links = more;
+	links[0] = only_link;
+	// Rank 0 spawns alone, since the others may be busy or dead.
+	MPI_Comm comm;
+	int code = MPI_Comm_spawn(command[0], command + 1, count, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm, MPI_ERRCODES_IGNORE);
+	if (code != MPI_SUCCESS)
+		return code;
+	links[link_count++] = (link){comm, first_rank};
+	return MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
+}
+
+MPI_Comm gb_route(int *rank) {
+	int i = link_count - 1;
+	while (links[i].first > *rank)
+		i--;
+	*rank -= links[i].first;
+	return links[i].comm;
+}
+
+void gb_tolerate_deaths(void) { deaths_tolerated = 1; }
+
+#ifdef MPIX_ERR_PROC_FAILED
+int gb_is_death(int code) {
+	int class;
+	return deaths_tolerated && code != MPI_SUCCESS && MPI_Error_class(code, &class) == MPI_SUCCESS &&
+	       (class == MPIX_ERR_PROC_FAILED || class == MPIX_ERR_PROC_FAILED_PENDING);
+}
+#else
+int gb_is_death(int code) { return (void)code, 0; }
+#endif
+
+static int probe(link from, gb_events *events) {
+	MPI_Status status;
+	int code = MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, from.comm, &events->matched, &events->message, &status);
+#if defined OPEN_MPI && defined MPIX_ERR_PROC_FAILED
+	if (gb_is_death(code)) { // every probe fails until the death is acknowledged
+		events->matched = 0;
+		return MPIX_Comm_failure_ack(from.comm);
+	}
+#endif
+	if (code != MPI_SUCCESS || !events->matched)
+		return code;
+	events->source = from.first + status.MPI_SOURCE;
+	events->tag = status.MPI_TAG;
+	return MPI_Get_count(&status, MPI_BYTE, &events->length);
+}
+
+int gb_probe(gb_events *events) {
+	static int turn; // so that a busy link starves no other
+	int code = MPI_SUCCESS;
+	for (int i = 0; i < link_count && code == MPI_SUCCESS && !events->matched; i++) {
+		turn = (turn + 1) % link_count;
+		code = probe(links[turn], events);
+	}
+	return code;
+}

@@ -1,0 +1,65 @@
+//go:build cgo
+
+package mpi
+
+import "errors"
+
+// window is how many messages a rank may leave unmatched before further ones are held back.
+// Open MPI's buffers in shared memory serve all peers, and a dead or stopped one never returns its own.
+const window = 8
+
+// outbox holds what an elastic job sends to one rank.
+type outbox struct {
+	to          int
+	held        []parcel
+	unconfirmed int
+	dead        bool
+}
+
+// parcel is one MPI message.
+type parcel struct {
+	owner *transfer
+	data  []byte
+	tag   int
+}
+
+func (w *World) post(to int, p parcel) error {
+	box := w.elastic.outboxes[to]
+	if box == nil {
+		box = &outbox{to: to}
+		w.elastic.outboxes[to] = box
+	}
+	p.owner.outbox, box.held = box, append(box.held, p)
+	return w.release(box)
+}
+
+// release sends as much as the window allows, or drops all if the rank is known to be dead.
+func (w *World) release(box *outbox) error {
+	for len(box.held) > 0 && (box.unconfirmed < window || box.dead) {
+		p := box.held[0]
+		box.held[0], box.held = parcel{}, box.held[1:]
+		err := errDead
+		if !box.dead {
+			err = w.requests.send(p.owner, p.data, box.to, p.tag, true)
+		}
+		if box.dead = errors.Is(err, errDead); box.dead {
+			err = w.finishPiece(p.owner)
+		} else {
+			box.unconfirmed++
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// delivered reports whether all that was sent has arrived, except at abandoned ranks.
+func (e *elastic) delivered() bool {
+	for rank, box := range e.outboxes {
+		if box.unconfirmed > 0 && !e.abandoned[rank] {
+			return false
+		}
+	}
+	return true
+}
