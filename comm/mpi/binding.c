@@ -71,7 +71,12 @@ void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
 int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request *request) {
 	MPI_Comm comm = gb_route(&to);
-	return (confirmed ? MPI_Issend : MPI_Isend)(data, length, MPI_BYTE, to, tag, comm, request);
+	if (!confirmed)
+		return MPI_Isend(data, length, MPI_BYTE, to, tag, comm, request);
+	// Open MPI 4 aborts when it writes to a socket that a dead rank has closed, unless a poll has seen that first.
+	int nothing;
+	MPI_Iprobe(0, 0, MPI_COMM_SELF, &nothing, MPI_STATUS_IGNORE);
+	return MPI_Issend(data, length, MPI_BYTE, to, tag, comm, request);
 }
 
 int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request) {

@@ -61,11 +61,18 @@ func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm)
 	}
 	// Only this rank knows what went wrong. If all workers have lost rank 0, let one speak for them.
 	if world.Rank() > 1 {
-		time.Sleep(2 * time.Second)
+		listen(world, time.Second+time.Duration(min(world.Rank(), 20))*time.Second/2)
 	}
 	p.stderr = p.ownStderr
 	world.Abort(p.conclude(err))
 	return err
+}
+
+// listen passes time in a way that lets another rank's Abort arrive, which under recovery is a message.
+func listen(c comm.Comm, length time.Duration) {
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Millisecond) {
+		_, _ = c.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Deadline: end}) // the job is lost already
+	}
 }
 
 // jobID is the batch system's name for this job, if there is one.
