@@ -91,6 +91,19 @@ int gb_sum(int64_t *values, int count, MPI_Request *request) {
 	return MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, request);
 }
 
+// On meeting a death, Open MPI 5 also frees failed requests that it does not list as completed.
+static void add_unreported(gb_requests requests, gb_events *events) {
+	for (int index = 0; index < requests.count; index++) {
+		int reported = requests.handles[index] != MPI_REQUEST_NULL;
+		for (int i = 0; i < events->finished && !reported; i++)
+			reported = requests.finished[i] == index;
+		if (!reported) {
+			requests.statuses[events->finished].MPI_ERROR = MPI_ERR_OTHER;
+			requests.finished[events->finished++] = index;
+		}
+	}
+}
+
 int gb_test(gb_requests requests, gb_events *events) {
 	*events = (gb_events){0};
 	if (requests.count == 0)
@@ -103,6 +116,7 @@ int gb_test(gb_requests requests, gb_events *events) {
 		if (code != MPI_SUCCESS && !gb_is_death(code))
 			return code;
 	}
+	add_unreported(requests, events);
 	events->failed = 1;
 	return MPI_SUCCESS;
 }

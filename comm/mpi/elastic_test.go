@@ -58,7 +58,7 @@ func echo(w *World, peers ...int) error {
 	for i := range 3 * window {
 		size := []int{0, 100, 3000, 2*pieceSize + 1}[i%4]
 		if w.Rank() != 0 {
-			message, err := w.Recv(0, 1, comm.Wait{})
+			message, err := w.Recv(0, 1, comm.Wait{Deadline: time.Now().Add(30 * time.Second)})
 			if err := errors.Join(err, w.Send(0, comm.Tag(w.Rank()), message.Data)); err != nil {
 				return err
 			}
