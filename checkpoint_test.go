@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,10 @@ const statusSaved = 75
 const endless = "--rounds=1000000"
 
 func TestStopping(t *testing.T) {
+	// A test in the background ignores SIGINT, and a script cannot trap what it inherits as ignored.
+	if signal.Ignored(syscall.SIGINT) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGINT)
+	}
 	r := newLongRun(t)
 	tests := map[string]func(*testing.T){}
 	for name, way := range map[string]struct {
@@ -45,7 +50,9 @@ func TestStopping(t *testing.T) {
 				}
 				j := a.start(way.launcher, way.ranks, append(flags, "--checkpoint", a.checkpoint)...)
 				j.await(`round 20/`)
-				j.ranks()
+				if way.ranks > 0 {
+					j.ranks() // a launcher that is killed may leave them behind
+				}
 				j.signal(j.command.Process, signal)
 				if o := j.end(); !abrupt {
 					o.endsWith(t, statusSaved, `interrupted by SIG\w+; the work up to round \d+ is saved`)

@@ -118,7 +118,7 @@ func (j *liveJob) ranks() map[int]*os.Process {
 		ranks[number("GRIDBOOST_FIRST_SPAWNED_RANK")+cmp.Or(number("OMPI_COMM_WORLD_RANK"), number("PMI_RANK"))] = process
 	}
 	if len(ranks) == 0 {
-		j.t.Fatalf("%v has no ranks left:\n%s", j.command, j.end().stderr)
+		j.t.Fatalf("%v has no ranks left", j.command)
 	}
 	return ranks
 }
