@@ -94,8 +94,7 @@ func (w *World) spoil(t *transfer) {
 		t.outbox.dead = true
 		return
 	}
-	w.elastic.cutOff[t.sender] = true
-	delete(w.assembling, t.sender)
+	w.elastic.cutOff[t.sender] = true // its assembly stays, as pinned memory must remain reachable
 	behind := false
 	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
 		same := d.message.From == t.sender
