@@ -29,9 +29,14 @@ int gb_spawn(char **command, int count, int first_rank) {
 		return MPI_ERR_NO_MEM;
 	links = more;
 	links[0] = only_link;
+	// Open MPI 5 would bind the new ranks whatever mpirun was told, and fail when the cores run out.
+	MPI_Info options;
+	MPI_Info_create(&options);
+	MPI_Info_set(options, "bind_to", "none");
 	// Rank 0 spawns alone, since the others may be busy or dead.
 	MPI_Comm comm;
-	int code = MPI_Comm_spawn(command[0], command + 1, count, MPI_INFO_NULL, 0, MPI_COMM_SELF, &comm, MPI_ERRCODES_IGNORE);
+	int code = MPI_Comm_spawn(command[0], command + 1, count, options, 0, MPI_COMM_SELF, &comm, MPI_ERRCODES_IGNORE);
+	MPI_Info_free(&options);
 	if (code != MPI_SUCCESS)
 		return code;
 	links[link_count++] = (link){comm, first_rank};
