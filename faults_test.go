@@ -49,6 +49,8 @@ func TestFaults(t *testing.T) {
 			if library.Name == mpitest.OpenMPI.Name {
 				tests["MPICH, a stall without --survive"] = func(t *testing.T) { stallEndsTheJob(r.attempt(t), mpitest.MPICH) }
 				tests["MPICH, a worker is stopped"] = func(t *testing.T) { loseWorkers(r.attempt(t), mpitest.MPICH, syscall.SIGSTOP, 1) }
+			} else {
+				delete(tests, "a dead worker is replaced") // ULFM and spawning exclude each other
 			}
 			sideBySide(t, tests)
 		})

@@ -60,6 +60,7 @@ func finalize() error      { return check("finish", C.MPI_Finalize()) }
 func abort(status int)     { C.gb_abort(C.int(status)) }
 func wake()                { C.gb_wake() }
 func tolerateDeaths()      { C.gb_tolerate_deaths() }
+func unlink() error        { return check("part from spawned ranks", C.gb_unlink()) }
 func linkParent() error    { return check("reach rank 0", C.gb_link_parent()) }
 
 func spawn(command []string, count, firstRank int) error {

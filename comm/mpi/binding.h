@@ -48,6 +48,7 @@ void gb_link_world(void);
 int gb_link_parent(void);
 int gb_spawn(char **command, int count, int first_rank); // the command ends with NULL
 MPI_Comm gb_route(int *rank); // replaces the rank by its number in the communicator
+int gb_unlink(void);
 int gb_probe(gb_events *events);
 
 void gb_tolerate_deaths(void);

@@ -64,6 +64,8 @@ func (w *World) Spawn(ranks int) error {
 		return w.failure
 	case w.elastic == nil || w.rank != 0:
 		return errors.New("only rank 0 of an elastic job can start more ranks")
+	case isOn(os.Getenv(ulfmSetting)):
+		return errors.New("Open MPI 5 no longer outlives a rank once it has started more") //nolint:staticcheck // a proper name
 	case ranks < 1:
 		return nil
 	}

@@ -43,6 +43,15 @@ int gb_spawn(char **command, int count, int first_rank) {
 	return MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
 }
 
+// Left to MPI_Finalize, the links of several spawns make Open MPI 5 hang.
+int gb_unlink(void) {
+	int code = MPI_SUCCESS;
+	for (int i = 0; i < link_count && code == MPI_SUCCESS; i++)
+		if (links[i].comm != MPI_COMM_WORLD)
+			code = MPI_Comm_disconnect(&links[i].comm);
+	return code;
+}
+
 MPI_Comm gb_route(int *rank) {
 	int i = link_count - 1;
 	while (links[i].first > *rank)

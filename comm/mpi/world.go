@@ -262,7 +262,7 @@ func (w *World) Close() error {
 	}
 	w.failure, w.finalized = errClosed, true
 	defer w.watchdog("MPI_Finalize", closeTimeout).Stop()
-	return finalize()
+	return errors.Join(unlink(), finalize())
 }
 
 // watchdog bounds a call that has no non-blocking form, so that only leaving the process can end its wait.
