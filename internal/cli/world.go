@@ -51,19 +51,28 @@ func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm)
 	err = job(world)
 	orderly := err == nil || errors.Is(err, farm.ErrElsewhere) || world.Rank() == 0 && !errors.Is(err, farm.ErrSilent)
 	if orderly {
-		p.conclude(err)
-		if closing := world.Close(); closing != nil && err == nil {
+		status := p.conclude(err)
+		if closing := world.Close(); errors.Is(closing, comm.ErrAbandoned) {
+			world.Abort(status)
+		} else if closing != nil && err == nil {
 			fmt.Fprintf(p.stderr, "the job is done, but MPI did not close in good order: %v\n", closing)
 		}
 		return err
 	}
 	// Only this rank knows what went wrong. If all workers have lost rank 0, let one speak for them.
 	if world.Rank() > 1 {
-		time.Sleep(2 * time.Second)
+		listen(world, time.Second+time.Duration(min(world.Rank(), 20))*time.Second/2)
 	}
 	p.stderr = p.ownStderr
 	world.Abort(p.conclude(err))
 	return err
+}
+
+// listen passes time in a way that lets another rank's Abort arrive, which under recovery is a message.
+func listen(c comm.Comm, length time.Duration) {
+	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Millisecond) {
+		_, _ = c.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Deadline: end}) // the job is lost already
+	}
 }
 
 // jobID is the batch system's name for this job, if there is one.
