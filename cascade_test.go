@@ -96,6 +96,8 @@ func TestCascadeRequestsThatCannotBeMet(t *testing.T) {
 		legacy + "-featureType LBP -baseFormatSave":          "-baseFormatSave cannot be honoured",
 		legacy + "-w 24":                                     "108",
 		legacy + "-data .":                                   "holds a run of opencv_traincascade",
+		"export --pos pos --out neg/0.pgm":                   "names an image",
+		"train --pos pos.vec --neg pos --out pos.vec":        "are the same file",
 		"traincascade":                                       "-data is required",
 		"cascade --pos pos --neg flat --out out":             "the backgrounds are exhausted",
 		"cascade --pos pos --out out":                        "give pictures without the object",

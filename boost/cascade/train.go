@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -134,11 +135,21 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 	}, err
 }
 
+// Memory says how training on the data would fit into the places.
+func (t Training) Memory(data *Data, places []farm.Place) (boost.MemoryPlan, error) {
+	family, err := t.boosting().Family(data.Positives.Width, data.Positives.Height)
+	if err != nil {
+		return boost.MemoryPlan{}, err
+	}
+	counts := t.withCounts(data.Positives.Len() * t.copies())
+	copiesBytes := int64(t.copies()-1) * int64(len(data.Positives.Pixels))
+	return family.Plan(counts.Positives+counts.Negatives, counts.heldBytes(data)+copiesBytes, places)
+}
+
 // prepare checks the data against the settings, and returns it with the positives that training uses.
 func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
 	window, given := image.Pt(data.Positives.Width, data.Positives.Height), 0
-	family, err := t.boosting().Family(window.X, window.Y)
-	if err != nil {
+	if err := haar.CheckWindow(window.X, window.Y, haar.None); err != nil {
 		return nil, err
 	}
 	plan := Plan{Windows: newQuarry(data.Backgrounds, window, 0).positions}
@@ -155,12 +166,11 @@ func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
 	case int64(t.Negatives) > plan.Windows:
 		return nil, fmt.Errorf("%d negatives are asked for, but the backgrounds have only %d windows", t.Negatives, plan.Windows)
 	}
-	counts := t.withCounts(given)
-	copiesBytes := int64(t.copies()-1) * int64(len(data.Positives.Pixels))
-	if plan.Memory, err = family.Plan(counts.Positives+counts.Negatives, counts.heldBytes(&data)+copiesBytes, places); err != nil {
+
+	var err error
+	if plan.Memory, err = t.Memory(&data, places); err != nil {
 		return nil, err
 	}
-
 	all, judge := t.augmented(data.Positives), newJudge(&Cascade{Width: window.X, Height: window.Y, UsesLBP: t.Features == boost.LBP})
 	data.Positives.Pixels = make([]uint8, 0, len(all.Pixels))
 	for i := range all.Len() {
@@ -171,7 +181,7 @@ func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
 	if plan.Faint = given - data.Positives.Len(); plan.Faint == given {
 		return nil, fmt.Errorf("all %d positives are too faint: a Haar detector needs a standard deviation above 10 grey levels; LBP does not", given)
 	}
-	counts = t.withCounts(data.Positives.Len())
+	counts := t.withCounts(data.Positives.Len())
 	if plan.Positives, plan.Negatives = counts.Positives, counts.Negatives; t.OnPlan != nil {
 		t.OnPlan(plan)
 	}

@@ -174,9 +174,7 @@ func (t *cascadeTrainer) load(progress cascadeProgress) (*cascade.Data, error) {
 	if len(data.Backgrounds) == 0 {
 		return nil, badInput(fmt.Errorf("%s has only crops: give pictures without the object as --neg", t.samples.Pos))
 	}
-	for _, warning := range warnings {
-		progress.notice(warning)
-	}
+	t.warnOfInput(warnings)
 	progress.notice(fmt.Sprintf("%s of %dx%d, and %s", counted(data.Positives.Len(), "positive"),
 		data.Positives.Width, data.Positives.Height, counted(len(data.Backgrounds), "background")))
 	debug.FreeOSMemory() // what the readers left behind is not in the memory plan

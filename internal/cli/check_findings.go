@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/annotated"
 	"github.com/gridboost/gridboost/internal/host"
@@ -68,21 +67,9 @@ func sidesOf(size image.Point) *[2]int {
 }
 
 func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error) {
-	// These follow the defaults of package cascade.
-	const leastNegatives, stagesInReserve, bytesInList = 2000, 8, 64
-	crops := data.Positives
-	family, err := boost.Training{Features: features}.Family(crops.Width, crops.Height)
-	if err != nil {
-		return nil, err
-	}
-	negatives := max(2*crops.Len(), leastNegatives)
-	held := (crops.Width*crops.Height + bytesInList) * (crops.Len() + stagesInReserve*negatives)
-	for _, b := range data.Backgrounds {
-		held += len(b.Picture.Pix)
-	}
 	info := host.Probe()
 	place := farm.Place{Host: info.Name, Works: true, Workers: 1, Memory: info.Memory, Threads: host.Threads([]host.Info{info}, []bool{true})[0]}
-	plan, err := family.Plan(crops.Len()+negatives, int64(held), []farm.Place{place})
+	plan, err := cascade.Training{Settings: cascade.Settings{Recipe: cascade.Recipe{Features: features}}}.Memory(data, []farm.Place{place})
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/annotated"
+	"github.com/gridboost/gridboost/internal/gray"
 )
 
 // exporter is the export command.
@@ -31,6 +32,9 @@ func (p *process) exportCommand() *cobra.Command {
 		RunE: p.alone(func(*cobra.Command, []string) error {
 			if err := checkOutputs([]namedPath{{"--cascade", e.cascade}, {"--pos", e.samples.Pos}}, namedPath{"--out", e.out}); err != nil {
 				return badInput(err)
+			}
+			if e.out != "" && gray.IsImage(e.out) {
+				return badInput(fmt.Errorf("--out %s names an image, which may be an input", e.out))
 			}
 			if e.cascade == "" {
 				return e.writeVec()
@@ -87,9 +91,7 @@ func (e *exporter) writeVec() error {
 	if err != nil {
 		return badInput(err)
 	}
-	for _, warning := range warnings {
-		fmt.Fprintln(e.stderr, warning)
-	}
+	e.warnOfInput(warnings)
 	crops := data.Positives
 	if err := e.write(e.out, func(w io.Writer) error { return annotated.WriteVec(w, crops) }); err != nil {
 		return err

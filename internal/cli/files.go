@@ -22,8 +22,8 @@ func (d *dataFlags) register(flags *pflag.FlagSet, labelled bool) {
 		return
 	}
 	flags.StringVar(&d.Labels, "labels", "", "their labels: a NumPy, IDX or text `file`")
-	flags.StringVar(&d.Pos, "pos", "", "instead of --data: a `folder` of positive crops")
-	flags.StringVar(&d.Neg, "neg", "", "and a `folder` of negative crops")
+	flags.StringVar(&d.Pos, "pos", "", "instead of --data: a `folder` or .vec of positive crops")
+	flags.StringVar(&d.Neg, "neg", "", "and a `folder` or .vec of negative crops")
 	flags.StringVar(&d.Positive, "positive", "", "the `label` of the positive class")
 	flags.StringVar(&d.Negative, "negative", "", "the `label` of the negative class (default: all the rest)")
 }
@@ -38,7 +38,7 @@ func (d *dataFlags) loadLabelled() (*imageset.Set, error) {
 }
 
 func (d *dataFlags) inputs() []namedPath {
-	return []namedPath{{"--data", d.Data}, {"--labels", d.Labels}}
+	return []namedPath{{"--data", d.Data}, {"--labels", d.Labels}, {"--pos", d.Pos}, {"--neg", d.Neg}}
 }
 
 func imagesOf(set *imageset.Set) haar.Images {

@@ -132,9 +132,10 @@ func (t *trainer) load() (*boost.Examples, error) {
 		return nil, badInput(err)
 	}
 	set, err := t.loadTwoClasses()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, badInput(err)
+	}
+	switch t.warnOfInput(set.Warnings); {
 	case t.examples > set.Len():
 		return nil, badInput(tooFewExamples(t.examples, set))
 	case t.examples > 0:

@@ -72,6 +72,7 @@ func (l *leader) introduce(m comm.Message) error {
 	// It is new or late. The others keep their places.
 	fresh := place(l.config, l.hosts)
 	l.header.Places[m.From], l.header.Sites[m.From] = fresh.Places[m.From], fresh.Sites[m.From]
+	l.header.Processors = fresh.Processors
 	if l.data != nil {
 		l.supply(m.From)
 	}
