@@ -45,7 +45,7 @@ type Training struct {
 	// Normalize is haar.Variance if empty.
 	Normalize haar.Normalization
 
-	// Kernel is auto, scan or reference; empty means auto. Like all that follows, it changes
+	// Kernel is auto, fine, scan or reference; empty means auto. Like all that follows, it changes
 	// the speed and not the model.
 	Kernel string
 	// ISA is auto, avx512, avx2 or go; empty means auto.

@@ -24,6 +24,7 @@ type job struct {
 	Settings
 	isa     string
 	family  *boost.Family
+	fine    *boost.Family // the same with the fine kernel, if the choice is left to the job
 	place   farm.Place
 	held    int64 // bytes beside the learner's
 	cascade *Cascade
@@ -51,6 +52,10 @@ func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
 	j = &job{Settings: t.Settings, isa: t.ISA, place: place, numbers: map[int]int{}, counts: map[string]int64{}, acceptance: 1}
 	if j.family, err = t.boosting().Family(window.X, window.Y); err != nil {
 		return nil, err
+	}
+	if t.Kernel == "" || t.Kernel == "auto" {
+		t.Kernel = "fine"
+		j.fine, _ = t.boosting().Family(window.X, window.Y) // only the kernel differs
 	}
 	j.cascade = &Cascade{Width: window.X, Height: window.Y, UsesLBP: j.Features == boost.LBP, Recipe: j.Recipe}
 	j.positives = slices.Collect(slices.Chunk(data.Positives.Pixels, window.X*window.Y))
@@ -118,7 +123,7 @@ func (j *job) beginStage() error {
 	positives, negatives := j.positives[:min(len(j.positives), j.Positives)], j.reserve[:min(len(j.reserve), j.Negatives)]
 	j.report = StageReport{Stage: len(j.cascade.Stages) + 1, Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance}
 	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: slices.Concat(slices.Concat(positives, negatives)...)}
-	learner, err := j.family.Learner(images, j.held, j.place)
+	learner, err := j.familyFor(images.Len()).Learner(images, j.held, j.place)
 	if err != nil {
 		return err
 	}
@@ -126,6 +131,17 @@ func (j *job) beginStage() error {
 	j.miners = nil
 	j.booster, err = boost.NewBooster(learner, labels, j.boosterSettings())
 	return err
+}
+
+// familyFor takes the fine kernel, if there is room, once long stages show that features have become weak.
+func (j *job) familyFor(examples int) *boost.Family {
+	const longStage = 12
+	if j.fine != nil && len(j.reports) > 0 && j.reports[len(j.reports)-1].Trees >= longStage {
+		if plan, err := j.fine.Plan(examples, j.held, []farm.Place{j.place}); err == nil && plan.Fitting() == 1 {
+			return j.fine
+		}
+	}
+	return j.family
 }
 
 func (j *job) endSearch(result []byte) error {

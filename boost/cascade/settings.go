@@ -24,7 +24,7 @@ type Settings struct {
 	// FalseAlarm to the power of Stages.
 	Target float64
 	// Positives and Negatives are the most for one stage. The defaults are all that pass the stages
-	// before, and twice as many negatives as there are positives, but at least 2000.
+	// before, and as many negatives as there are positives, but at least 5000.
 	Positives, Negatives int
 	// Mirror adds the mirror images of the positives and the backgrounds.
 	Mirror bool
@@ -58,7 +58,7 @@ func (s Settings) WithDefaults() (Settings, error) {
 
 func (s Settings) withCounts(positives int) Settings {
 	s.Positives = min(cmp.Or(s.Positives, positives), positives)
-	s.Negatives = cmp.Or(s.Negatives, max(2*s.Positives, 2000))
+	s.Negatives = cmp.Or(s.Negatives, max(s.Positives, 5000))
 	return s
 }
 

@@ -60,7 +60,7 @@ The file depends on the data and the learning settings alone.`,
 	flags.StringVar((*string)(&s.Variant), "variant", string(s.Variant), "gentle, real or discrete")
 	flags.Float64Var(&s.Trim, "trim", 0, "leave the lightest examples, up to this share of the weight, out of each search")
 	flags.IntVar(&s.Positives, "positives", 0, "the most positives for a stage (default: all that pass)")
-	flags.IntVar(&s.Negatives, "negatives", 0, "the negatives for a stage (default: twice the positives, at least 2000)")
+	flags.IntVar(&s.Negatives, "negatives", 0, "the negatives for a stage (default: as many as the positives, at least 5000)")
 	t.registerExtras(flags)
 	_ = command.MarkFlagRequired("pos") // the flags exist
 	_ = command.MarkFlagRequired("out")
@@ -79,7 +79,7 @@ func (t *cascadeTrainer) registerExtras(flags *pflag.FlagSet) {
 }
 
 func registerKernel(flags *pflag.FlagSet, kernel, isa *string) {
-	flags.StringVar(kernel, "kernel", "auto", "auto (prunes), scan or reference")
+	flags.StringVar(kernel, "kernel", "auto", "auto (prunes), fine (prunes more, in twice the memory), scan or reference")
 	flags.StringVar(isa, "isa", "auto", "auto, avx512, avx2 or go")
 }
 

@@ -40,19 +40,24 @@ const (
 	Scan
 	// Reference sorts every feature in every round and tries every threshold.
 	Reference
+	// Fine bounds with 30 bins instead of 16. That takes twice the memory, and pays where even
+	// the best feature is weak.
+	Fine
 )
 
-// MethodNamed returns the method called auto (or ""), scan or reference.
+// MethodNamed returns the method called auto (or ""), fine, scan or reference.
 func MethodNamed(name string) (Method, error) {
 	switch name {
 	case "auto", "":
 		return Auto, nil
+	case "fine":
+		return Fine, nil
 	case "scan":
 		return Scan, nil
 	case "reference":
 		return Reference, nil
 	}
-	return 0, fmt.Errorf("unknown kernel %q: choose auto, scan or reference", name)
+	return 0, fmt.Errorf("unknown kernel %q: choose auto, fine, scan or reference", name)
 }
 
 // Options choose how a Searcher works. Only Loss changes what it finds.

@@ -81,7 +81,7 @@ func TestBoundsHoldOverLongRuns(t *testing.T) {
 					weights = d.boosted(weights, best)
 				}
 			}
-			if min(p.bounded[coded], p.bounded[sorted]) < rounds*d.Features() {
+			if min(p.bounded[coded], p.bounded[fine], p.bounded[sorted]) < rounds*d.Features() {
 				t.Errorf("only %v bounds were checked, by form", p.bounded)
 			}
 		})

@@ -14,7 +14,7 @@ const ample = 1 << 32
 // everyWay lists the options for a loss. Reference uses neither memory nor vectors.
 func (d *table) everyWay(loss simd.Loss) []Options {
 	ways := []Options{{Loss: loss, Method: Reference, ISA: simd.Go, Threads: 3}}
-	for _, method := range []Method{Auto, Scan} {
+	for _, method := range []Method{Auto, Fine, Scan} {
 		whole := Measure(d.Examples(), d.Features(), d.Features(), Options{Method: method}).Prepared
 		for _, isa := range simd.Available() {
 			for _, threads := range []int{1, 3} {
@@ -34,7 +34,7 @@ type panel struct {
 	ways      []Options
 	searchers []*Searcher
 	rounds    int
-	bounded   [2]int // how many bounds were checked, by form
+	bounded   [3]int // how many bounds were checked, by form
 }
 
 func newPanel(t *testing.T, d *table, ways ...Options) *panel {
@@ -100,7 +100,10 @@ func fastWays(loss simd.Loss) (ways []Options) {
 	for i, isa := range simd.Available() {
 		ways = append(ways, Options{Loss: loss, ISA: isa, Threads: 1 + i%2, Memory: ample})
 	}
-	return append(ways, Options{Loss: loss, Method: Scan, ISA: simd.Available()[0], Memory: ample})
+	for _, method := range []Method{Fine, Scan} {
+		ways = append(ways, Options{Loss: loss, Method: method, ISA: simd.Available()[0], Memory: ample})
+	}
+	return ways
 }
 
 // The first rounds of a new searcher use bins for certain: a long run may have fallen back to the scan.

@@ -69,7 +69,7 @@ func (s *Searcher) Search(features []int32) Cut {
 	s.opened = true
 	if opening {
 		s.store.tidy()
-		if s.staleness.due(s.store.live) && s.store.form == coded {
+		if s.staleness.due(s.store.live) && s.store.form != sorted {
 			s.recode()
 		}
 	}
@@ -101,7 +101,7 @@ func (s *Searcher) Survivors() int { return s.crew.refined() }
 func (s *Searcher) bound(features []int32, opening bool) {
 	s.blocks, s.loose = s.store.lookUp(features, s.blocks[:0], s.loose[:0])
 	s.prepare(opening)
-	if s.store.form == coded {
+	if s.store.form != sorted {
 		s.advanceLedger(s.blocks)
 	}
 	s.queue = slices.Grow(s.queue[:0], len(s.blocks))[:len(s.blocks)]
@@ -145,7 +145,7 @@ func (s *Searcher) prepare(opening bool) {
 	s.loose = append(s.loose[:0], s.loose[packed:]...)
 	added, drawn := s.blocks[known:], drawExamples(s.round.weights, s.round.Total)
 	s.crew.each(len(added), func(t *thread, i int) bool {
-		if s.store.form == coded {
+		if s.store.form != sorted {
 			t.codeBlock(added[i], drawn)
 		} else {
 			t.sortBlock(added[i])
@@ -202,8 +202,8 @@ func (s *Searcher) refineQueue() {
 			return false
 		}
 		low, high := -infinity, infinity
-		if p := s.store.places[c.feature()]; s.store.form == coded {
-			low, high = s.store.blocks[p.block()].tile.suspects(p.slot(), &s.round, &s.ledger.slack)
+		if p := s.store.places[c.feature()]; s.store.form != sorted {
+			low, high = s.store.blocks[p.block()].suspects(p.slot(), &s.round, &s.ledger.slack)
 		}
 		if low <= high {
 			t.refine(c.feature(), low, high)

@@ -84,7 +84,7 @@ func (s *SetSearcher) Search(features []int32) SetCut {
 		var counts [abreast]histogram
 		s.count(&counts, &codes)
 		for lane, feature := range some {
-			if s.opts.Method != Auto || s.round.boundSets(&counts[lane]) <= s.round.limit() {
+			if s.opts.Method == Scan || s.opts.Method == Reference || s.round.boundSets(&counts[lane]) <= s.round.limit() {
 				t.refined++
 				s.offer(s.round.bestSet(int(feature), &counts[lane]))
 			}

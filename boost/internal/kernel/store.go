@@ -12,6 +12,8 @@ type form int
 const (
 	coded form = iota
 	sorted
+	// fine is coded with two slots for each feature, and so nearly twice the bins.
+	fine
 )
 
 // fewExamples is the number below which a scan costs less than a tile's overhead.
@@ -21,14 +23,25 @@ func firstForm(examples int, method Method) form {
 	if method == Scan || examples < fewExamples {
 		return sorted
 	}
+	if method == Fine {
+		return fine
+	}
 	return coded
 }
 
 // width is the number of features in a full block.
-func (f form) width() int { return [...]int{coded: simd.TileWidth, sorted: simd.Lanes}[f] }
+func (f form) width() int {
+	return [...]int{coded: simd.TileWidth, sorted: simd.Lanes, fine: simd.TileWidth / 2}[f]
+}
+
+// parts is the number of a tile's slots that one feature takes.
+func (f form) parts() int { return [...]int{coded: 1, sorted: 1, fine: 2}[f] }
 
 func (f form) blockBytes(examples int) int {
-	return wholePages([...]int{coded: tileBytes(examples), sorted: simd.OrdersBytes(examples)}[f])
+	if f == sorted {
+		return wholePages(simd.OrdersBytes(examples))
+	}
+	return wholePages(tileBytes(examples))
 }
 
 func (f form) bytesFor(examples, features int) int64 {
@@ -37,6 +50,7 @@ func (f form) bytesFor(examples, features int) int64 {
 
 // block is a group of features that are prepared and bounded together.
 type block struct {
+	form     form
 	features []int32 // by slot; -1 once released
 	live     int
 	memory   []byte
@@ -93,7 +107,7 @@ func (s *store) add(features []int32) *block {
 	if memory == nil {
 		return nil
 	}
-	b := &block{features: slices.Clone(features), live: len(features), memory: memory, bounds: make([]float32, s.form.width())}
+	b := &block{form: s.form, features: slices.Clone(features), live: len(features), memory: memory, bounds: make([]float32, s.form.width()*s.form.parts())}
 	number := len(s.blocks)
 	if last := len(s.vacant) - 1; last >= 0 {
 		number, s.vacant = s.vacant[last], s.vacant[:last]

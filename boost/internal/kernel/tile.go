@@ -74,8 +74,9 @@ func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
 		t.coder = newCoder(t.source.Examples())
 	}
 	tl := &tile{tileHead: (*tileHead)(unsafe.Pointer(&b.memory[0])), codes: simd.View[simd.Vector](b.memory[tileHeadBytes:])}
-	for first := 0; first < len(b.features); first += simd.Lanes {
-		t.codeGroup(tl, first, b.features[first:min(first+simd.Lanes, len(b.features))], drawn)
+	parts := b.form.parts()
+	for first := 0; first < len(b.features); first += simd.Lanes / parts {
+		t.codeGroup(tl, first*parts, b.features[first:min(first+simd.Lanes/parts, len(b.features))], parts, drawn)
 	}
 	// So far a word holds 32 examples of one feature. The counters want it the other way round.
 	for example := 0; example < t.source.Examples(); example += simd.Block {
@@ -86,7 +87,7 @@ func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
 	b.tile = tl
 }
 
-func (t *thread) codeGroup(tl *tile, first int, features []int32, drawn *[simd.Draws]int32) {
+func (t *thread) codeGroup(tl *tile, first int, features []int32, parts int, drawn *[simd.Draws]int32) {
 	c := t.coder
 	for lane, feature := range features {
 		values := c.values[lane]
@@ -97,12 +98,15 @@ func (t *thread) codeGroup(tl *tile, first int, features []int32, drawn *[simd.D
 	}
 	t.isa.SortLanes(&c.drawn)
 	for lane := range features {
-		edges := &tl.edges[first+lane]
-		for bin, rank := range quantiles[t.round.Loss] {
-			edges[bin] = c.drawn[rank][lane]
+		slot := first + lane*parts
+		if parts == 1 {
+			tl.setEdges(slot, t.round.Loss, &c.drawn, lane)
+		} else {
+			tl.setFineEdges(slot, t.round.Loss, &c.drawn, lane)
 		}
-		tl.solid[first+lane] = separate(edges[:])
-		t.isa.Encode(c.planes[lane], c.values[lane], edges)
+		for part := range parts {
+			t.isa.Encode(c.planes[lane*parts+part], c.values[lane], &tl.edges[slot+part])
+		}
 	}
 	for block := range c.planes[0] {
 		row := (*[simd.Planes]simd.Vector)(tl.codes[(block*simd.Block+first/simd.Lanes)*simd.Planes:])
@@ -111,6 +115,33 @@ func (t *thread) codeGroup(tl *tile, first int, features []int32, drawn *[simd.D
 			row[0][lane], row[1][lane], row[2][lane], row[3][lane] = words[0], words[1], words[2], words[3]
 		}
 	}
+}
+
+func (tl *tile) setEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
+	for bin, rank := range quantiles[loss] {
+		tl.edges[slot][bin] = sorted[rank][lane]
+	}
+	tl.solid[slot] = separate(tl.edges[slot][:])
+}
+
+// setFineEdges gives one slot the lower half of the bins and the next the upper half. Each has
+// the other's half as one more bin, which it skips as if it were solid.
+func (tl *tile) setFineEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
+	const half = simd.Bins - 1
+	var edges [2 * half]float32
+	for bin := range edges {
+		at, beyond := bin*simd.Bins/len(edges), bin*simd.Bins%len(edges)
+		from, to := quantiles[loss][at], simd.Draws
+		if at+1 < simd.Bins {
+			to = quantiles[loss][at+1]
+		}
+		edges[bin] = sorted[from+(to-from)*beyond/len(edges)][lane]
+	}
+	solid := separate(edges[:])
+	copy(tl.edges[slot][:], edges[:])
+	copy(tl.edges[slot+1][:], edges[half-1:])
+	tl.edges[slot+1][0] = -infinity
+	tl.solid[slot], tl.solid[slot+1] = solid|1<<(31-half), solid<<(half-1)|1<<31
 }
 
 // boundTile brings a tile's sums up to the ledger's step and bounds its features.
@@ -136,18 +167,25 @@ func (t *thread) boundTile(b *block, l *ledger) {
 		t.isa.Fold(&tl.sums, class, t.counters, e.keep, e.unit)
 	}
 	t.isa.Bounds((*[simd.TileWidth]float32)(b.bounds), t.round.Loss, &tl.sums, &tl.solid, &l.slack)
-	tl.step = l.step
+	if tl.step = l.step; b.form == fine {
+		for i := range b.features {
+			b.bounds[i] = min(b.bounds[2*i], b.bounds[2*i+1])
+		}
+	}
 }
 
-// suspects returns the range of values that covers the bins of a slot that are not ruled out.
-func (tl *tile) suspects(slot int, r *round, slack *simd.Slack) (low, high float32) {
+// suspects returns the range of values that covers the bins of a feature that are not ruled out.
+func (b *block) suspects(feature int, r *round, slack *simd.Slack) (low, high float32) {
 	low, high = infinity, -infinity
-	edges, limit := &tl.edges[slot], r.limit()
-	for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.solid, slot, slack) {
-		if bound <= limit {
-			low, high = min(low, edges[bin]), infinity
-			if bin+1 < simd.Bins {
-				high = edges[bin+1]
+	tl, parts, limit := b.tile, b.form.parts(), r.limit()
+	for slot := feature * parts; slot < (feature+1)*parts; slot++ {
+		edges := &tl.edges[slot]
+		for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.solid, slot, slack) {
+			if bound <= limit {
+				low, high = min(low, edges[bin]), infinity
+				if bin+1 < simd.Bins {
+					high = edges[bin+1]
+				}
 			}
 		}
 	}
