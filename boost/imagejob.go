@@ -29,17 +29,14 @@ func (e *Examples) labels() []byte {
 // TrainImages boosts stumps on image features. Every rank calls it; only rank 0 calls load, and
 // only rank 0 gets a Result. For one process, pass local.New(1)[0].
 func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Examples, error)) (*Result, error) {
-	return t.run(ctx, c, recipe{
-		load: func(t Training, places []farm.Place) ([][]byte, map[string]string, error) {
-			e, err := load()
-			if err != nil {
-				return nil, nil, err
-			}
-			data, head, err := t.pack(e, places)
-			hash := hashOf([][]byte{fmt.Appendf(nil, "%dx%d\n", e.Width, e.Height), e.labels(), e.Pixels})
-			return data, map[string]string{dataName: hash, "the feature set": head.Features, "the normalization": string(head.Normalize)}, err
-		},
-		open: func(t Training, data [][]byte, place farm.Place) (modelJob, error) { return t.open(data, place) },
+	return t.run(ctx, c, func(t Training, places []farm.Place) ([][]byte, map[string]string, error) {
+		e, err := load()
+		if err != nil {
+			return nil, nil, err
+		}
+		data, head, err := t.pack(e, places)
+		hash := hashOf([][]byte{fmt.Appendf(nil, "%dx%d\n", e.Width, e.Height), e.labels(), e.Pixels})
+		return data, map[string]string{dataName: hash, "the feature set": head.Features, "the normalization": string(head.Normalize)}, err
 	})
 }
 
@@ -74,7 +71,7 @@ type imageJob struct {
 	family *Family
 }
 
-func (t Training) open(data [][]byte, place farm.Place) (job *imageJob, err error) {
+func (t Training) newImageJob(data [][]byte, place farm.Place) (job *imageJob, err error) {
 	job = new(imageJob)
 	if err := json.Unmarshal(data[0], &job.head); err != nil {
 		return nil, err

@@ -69,6 +69,9 @@ func (r *Rows) Subset(rows []int) *Rows {
 	return subset
 }
 
+// rowsParts is the length of what Pack returns.
+const rowsParts = 2
+
 // Pack lays the rows out as the data of a farm.App, without copying the cells.
 func (r *Rows) Pack() ([][]byte, error) {
 	outline := *r

@@ -25,29 +25,20 @@ type tableJob struct {
 // TrainTable is TrainImages for the columns of a table. The feature set and the normalization play
 // no part, and with more than two classes the Settings hold for each.
 func TrainTable(ctx context.Context, c comm.Comm, t Training, load func() (*Rows, error)) (*Result, error) {
-	return t.run(ctx, c, recipe{
-		load: func(t Training, places []farm.Place) ([][]byte, map[string]string, error) {
-			rows, err := load()
-			if err != nil {
-				return nil, nil, err
-			}
-			plan, err := t.PlanTable(rows, 0, places)
-			if err != nil {
-				return nil, nil, err
-			}
-			if t.OnPlan != nil {
-				t.OnPlan(plan)
-			}
-			data, err := rows.Pack()
-			return data, map[string]string{dataName: hashOf(data)}, err
-		},
-		open: func(t Training, data [][]byte, place farm.Place) (modelJob, error) {
-			rows, err := UnpackRows(data)
-			if err != nil {
-				return nil, err
-			}
-			return t.newTableJob(rows, place, false)
-		},
+	return t.run(ctx, c, func(t Training, places []farm.Place) ([][]byte, map[string]string, error) {
+		rows, err := load()
+		if err != nil {
+			return nil, nil, err
+		}
+		plan, err := t.PlanTable(rows, 0, places)
+		if err != nil {
+			return nil, nil, err
+		}
+		if t.OnPlan != nil {
+			t.OnPlan(plan)
+		}
+		data, err := rows.Pack()
+		return data, map[string]string{dataName: hashOf(data)}, err
 	})
 }
 

@@ -23,7 +23,7 @@ type Training struct {
 	// Normalize is haar.Variance if empty.
 	Normalize haar.Normalization
 
-	// Kernel is auto, scan or reference; empty means auto. Like all that follows, it changes
+	// Kernel is auto, fine, scan or reference; empty means auto. Like all that follows, it changes
 	// the speed and not the model.
 	Kernel string
 	// ISA is auto, avx512, avx2 or go; empty means auto.
@@ -72,17 +72,25 @@ type modelJob interface {
 	model() *Model
 }
 
-// recipe is what differs between kinds of data. Its functions get the Training with its defaults.
-type recipe struct {
-	// load also names what identifies the data and its features.
-	load func(t Training, places []farm.Place) (data [][]byte, identity map[string]string, err error)
-	open func(t Training, data [][]byte, place farm.Place) (modelJob, error)
+// loader gets the Training with its defaults. It also names what identifies the data and its features.
+type loader func(t Training, places []farm.Place) (data [][]byte, identity map[string]string, err error)
+
+// open goes by the data that rank 0 has sent, as only that rank may be able to tell a table from images.
+func (t Training) open(data [][]byte, place farm.Place) (modelJob, error) {
+	if len(data) != rowsParts {
+		return t.newImageJob(data, place)
+	}
+	rows, err := UnpackRows(data)
+	if err != nil {
+		return nil, err
+	}
+	return t.newTableJob(rows, place, false)
 }
 
 // dataName is the name of the data's hash in a job's identity.
 const dataName = "the data"
 
-func (t Training) run(ctx context.Context, c comm.Comm, r recipe) (*Result, error) {
+func (t Training) run(ctx context.Context, c comm.Comm, load loader) (*Result, error) {
 	var job modelJob
 	var identity map[string]string
 	invalid := t.Check() // a rank's processor may lack what the others' have
@@ -93,13 +101,13 @@ func (t Training) run(ctx context.Context, c comm.Comm, r recipe) (*Result, erro
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
 		Load: func(places []farm.Place) (data [][]byte, err error) {
 			if err = invalid; err == nil {
-				data, identity, err = r.load(t, places)
+				data, identity, err = load(t, places)
 			}
 			return data, err
 		},
 		Open: func(data [][]byte, place farm.Place) (_ farm.Job, err error) {
 			if err = invalid; err == nil {
-				job, err = r.open(t, data, place)
+				job, err = t.open(data, place)
 			}
 			return job, err
 		},

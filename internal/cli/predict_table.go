@@ -31,7 +31,7 @@ func (p *process) scoreTable(s *scorer, model *boost.Model, labelled bool) (*tab
 	if err != nil {
 		return nil, nil, badInput(err)
 	}
-	p.noteOnTable(set.Warnings)
+	p.warnOfInput(set.Warnings)
 	predictions, err := model.Predict(set.Table)
 	return set, predictions, err
 }

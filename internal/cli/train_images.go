@@ -11,9 +11,10 @@ import (
 
 func (t *trainer) loadImages(progress *progress) (*boost.Examples, error) {
 	set, err := t.loadTwoClasses()
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
+	}
+	switch t.warnOfInput(set.Warnings); {
 	case t.examples > set.Len():
 		return nil, tooFewExamples(t.examples, set)
 	case t.examples > 0:

@@ -14,7 +14,7 @@ func (t *trainer) loadTable(progress *progress) (*boost.Rows, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.noteOnTable(set.Warnings)
+	t.warnOfInput(set.Warnings)
 	rows := set.Rows
 	if n := rows.Table.Rows; t.examples > n || t.examples > 0 && t.examples < len(rows.Classes) {
 		return nil, fmt.Errorf("--examples %d: the table has %d rows of %d classes", t.examples, n, len(rows.Classes))
@@ -25,12 +25,6 @@ func (t *trainer) loadTable(progress *progress) (*boost.Rows, error) {
 		progress.classes = len(rows.Classes)
 	}
 	return rows, nil
-}
-
-func (p *process) noteOnTable(warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintf(p.stderr, "warning: %s\n", warning)
-	}
 }
 
 func describeRows(rows *boost.Rows) string {

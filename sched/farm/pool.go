@@ -25,6 +25,7 @@ type pool struct {
 
 func (l *leader) silent(rank int) error {
 	if !l.config.Survive {
+		l.lost[rank] = true
 		return rankError{rank, l.hosts[rank].Name, fmt.Errorf("%w for %g s", ErrSilent, l.watch.timeout)}
 	}
 	return l.lose(rank, fmt.Sprintf("has given no sign of life for %g s", l.watch.timeout))
@@ -71,6 +72,7 @@ func (l *leader) introduce(m comm.Message) error {
 	// It is new or late. The others keep their places.
 	fresh := place(l.config, l.hosts)
 	l.header.Places[m.From], l.header.Sites[m.From] = fresh.Places[m.From], fresh.Sites[m.From]
+	l.header.Processors = fresh.Processors
 	if l.data != nil {
 		l.supply(m.From)
 	}
@@ -169,10 +171,14 @@ func (l *leader) casualties() (lost []casualty) {
 
 // abandon lets the job close without the casualties. The launcher would wait for a stopped one for ever.
 func (d *driver) abandon(lost []casualty) {
+	elastic, is := d.comm.(comm.Elastic)
+	if !is {
+		return
+	}
 	for _, c := range lost {
-		if elastic, is := d.comm.(comm.Elastic); is {
-			elastic.Abandon(c.Rank)
+		// Any other launcher would end the job before its results are written.
+		if elastic.Abandon(c.Rank); elastic.Recovers() {
+			host.EndSibling(c.Host)
 		}
-		host.EndSibling(c.Host)
 	}
 }
