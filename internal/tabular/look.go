@@ -35,7 +35,7 @@ var (
 func LookAt(path string) Look {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return NoTable
-	} else if err != nil && tableName.MatchString(path) { // a rank that cannot see the file must agree with rank 0
+	} else if err != nil && tableName.MatchString(path) { // so that the table reader says what is wrong
 		return Text
 	} else if err != nil || !info.Mode().IsRegular() {
 		return Unknown
