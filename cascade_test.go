@@ -71,7 +71,7 @@ func TestTraincascadeIsCascadeWithOtherFlags(t *testing.T) {
 	alone(t, strings.Fields(line+"2")...).must(t)
 	longer := alone(t, strings.Fields(line+"3 --kernel scan")...)
 	alone(t, strings.Fields("cascade --out new --pos pos.vec --neg bg.txt --window 12x9 --negatives 200 --features core --variant real "+
-		"--depth 2 --trim 0.25 --max-trees 100 --stages 3 --target-acceptance 0.0625")...).must(t)
+		"--hit-rate 0.995 --depth 2 --trim 0.25 --max-trees 100 --stages 3 --target-acceptance 0.0625")...).must(t)
 	if !bytes.Equal(cascadeIn(t, "old"), cascadeIn(t, "new")) || !regexp.MustCompile(`(?s)precalcValBufSize has no effect.*resuming`).MatchString(longer.stderr) {
 		t.Errorf("the cascades differ, or the notices are missing:\n%s", longer.stderr)
 	}

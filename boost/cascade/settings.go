@@ -15,7 +15,7 @@ const (
 
 // Settings decide what is learnt. A zero stands for the default.
 type Settings struct {
-	// Recipe defaults to basic features and gentle stumps, with a hit rate of 0.995 and a
+	// Recipe defaults to basic features and gentle stumps, with a hit rate of 0.999 and a
 	// false-alarm rate of 0.5 in at most 200 trees.
 	Recipe
 	// Stages is the most to train; the default is 20.
@@ -37,7 +37,7 @@ type Settings struct {
 // WithDefaults fills in what does not depend on the data, and reports what is out of range.
 func (s Settings) WithDefaults() (Settings, error) {
 	s.Features, s.Variant = cmp.Or(s.Features, "basic"), cmp.Or(s.Variant, boost.Gentle)
-	s.HitRate, s.FalseAlarm = cmp.Or(s.HitRate, 0.995), cmp.Or(s.FalseAlarm, 0.5)
+	s.HitRate, s.FalseAlarm = cmp.Or(s.HitRate, 0.999), cmp.Or(s.FalseAlarm, 0.5)
 	s.MaxTrees, s.Depth, s.Stages = cmp.Or(s.MaxTrees, 200), cmp.Or(s.Depth, 1), cmp.Or(s.Stages, 20)
 	switch {
 	case !(s.HitRate > 0 && s.HitRate <= 1):

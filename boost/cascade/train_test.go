@@ -91,6 +91,7 @@ func TestOneCascadeHoweverItIsTrained(t *testing.T) {
 
 func TestStagesKeepTheirRates(t *testing.T) {
 	for name, recipe := range recipes {
+		recipe.HitRate = 0.995 // so that some of the few positives fail
 		data, grown := faintCorners(), 0
 		result := trained(t, 1, Training{
 			Settings: Settings{Recipe: recipe, Stages: 4, Target: 1e-9, Negatives: 300},
