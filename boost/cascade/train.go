@@ -148,12 +148,12 @@ func (t Training) Memory(data *Data, places []farm.Place) (boost.MemoryPlan, err
 
 // prepare checks the data against the settings, and returns it with the positives that training uses.
 func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
-	window, given := image.Pt(data.Positives.Width, data.Positives.Height), 0
+	window, given := image.Pt(data.Positives.Width, data.Positives.Height), data.Positives.Len()*t.copies()
 	if err := haar.CheckWindow(window.X, window.Y, haar.None); err != nil {
 		return nil, err
 	}
 	plan := Plan{Windows: newQuarry(data.Backgrounds, window, 0).positions}
-	if given = data.Positives.Len() * t.copies(); t.Mirror {
+	if t.Mirror {
 		plan.Windows *= 2
 	}
 	switch {

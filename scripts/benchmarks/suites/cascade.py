@@ -20,7 +20,8 @@ def run(bench: Bench) -> None:
     paragraph(f"The flags are `{' '.join(settings)}`.")
     words: list[object] = ["-vec", samples.vec, "-bg", samples.backgrounds, *settings, "-data"]
     commands = {"`gridboost traincascade`": [options.gridboost, "traincascade", *words]}
-    if peer := options.traincascade or shutil.which("opencv_traincascade"):
+    on_path = shutil.which("opencv_traincascade")
+    if peer := options.traincascade or on_path:
         commands["opencv_traincascade"] = [peer, *words]
     else:
         paragraph("Skipped: opencv_traincascade, which is not installed.")

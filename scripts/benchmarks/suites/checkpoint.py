@@ -34,7 +34,8 @@ def run(bench: Bench) -> None:
     content = path.read_bytes()
     save_s = statistics.median(time_of_save(path, content) for _ in range(SAVES))
     paragraph(
-        f"Whole runs vary by more than a checkpoint costs. The writes of one save ({len(content):,} bytes, twice), "
+        "Whole runs vary by more than a checkpoint costs. "
+        f"The writes of one save ({len(content):,} bytes, twice), "
         f"repeated by this script, take {number(1000 * save_s)} ms: "
         f"{save_s / INTERVAL_S:.4%} of the {INTERVAL_S} s interval."
     )
