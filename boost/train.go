@@ -113,8 +113,11 @@ func (t Training) run(ctx context.Context, c comm.Comm, load loader) (*Result, e
 		},
 		Identity: func() map[string]string {
 			maps.Copy(identity, map[string]string{
-				"the job": "train", "the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse), "the trimming": fmt.Sprint(t.Trim),
+				"the job": "train", "the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse),
 			})
+			if t.Trim > 0 {
+				identity["the trimming"] = fmt.Sprint(t.Trim)
+			}
 			return identity
 		},
 		Progress: func(seconds float64) error {

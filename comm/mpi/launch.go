@@ -111,6 +111,10 @@ func checkSlots(getenv func(string) string, ranks int) error {
 	return nil
 }
 
+// ForgetsStatus reports whether the launcher may exit with 0 once it has passed a signal on,
+// whatever its ranks exit with. It still takes the status of an Abort.
+func (l Launch) ForgetsStatus() bool { return l.Launcher == hydraLauncher }
+
 // agrees reports whether MPI formed the job that the launcher started.
 func (l Launch) agrees(worldSize int) bool {
 	return worldSize > 1 || (l.Size <= 1 && l.Rank == 0)

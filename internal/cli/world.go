@@ -52,6 +52,9 @@ func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm)
 	orderly := err == nil || errors.Is(err, farm.ErrElsewhere) || world.Rank() == 0 && !errors.Is(err, farm.ErrSilent)
 	if orderly {
 		status := p.conclude(err)
+		if errors.Is(err, farm.ErrInterrupted) && p.launch.ForgetsStatus() {
+			world.Abort(status)
+		}
 		if closing := world.Close(); errors.Is(closing, comm.ErrAbandoned) {
 			world.Abort(status)
 		} else if closing != nil && err == nil {
