@@ -63,3 +63,13 @@ func TestWeakStudyGrowsWithTheWorkers(t *testing.T) {
 		}
 	}
 }
+
+func TestStudyTakesATable(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "t.csv", []byte("a,b,y\n1,5,0\n2,3,1\n3,4,0\n4,1,1\n"))
+	const line = "study --dry-run --out study --ranks 1,2 -- --data t.csv --target y"
+	alone(t, strings.Fields(line)...).must(t)
+	if o := alone(t, strings.Fields(line+" --examples 5")...); o.status != 2 || !strings.Contains(o.stderr, "has 4 rows") {
+		t.Errorf("status %d and %s", o.status, o.stderr)
+	}
+}

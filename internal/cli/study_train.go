@@ -38,14 +38,11 @@ func (s *sweeper) checkTraining(arguments []string, points []study.Point) (*shar
 			return nil, err
 		}
 	}
-	set, err := t.loadTwoClasses()
-	if err == nil && t.examples > set.Len() {
-		err = tooFewExamples(t.examples, set)
-	}
+	available, err := t.countExamples(command.Flags())
 	if err != nil {
 		return nil, err
 	}
-	return &sharedTraining{flags: flags, available: set.Len(), asked: t.examples}, nil
+	return &sharedTraining{flags: flags, available: available, asked: t.examples}, nil
 }
 
 // canonicalFlags parses train's flags, and spells them in one way whatever their order and the current folder.
@@ -94,4 +91,27 @@ func (job *sharedTraining) sizeWeakly(s *study.Study, mostRanks int) error {
 		return fmt.Errorf("--weak: %d workers with %d examples each need %d, and the data has %d", workers, s.PerWorker, s.PerWorker*workers, job.available)
 	}
 	return nil
+}
+
+// countExamples loads the data, to find its faults before any job is launched.
+func (t *trainer) countExamples(flags *pflag.FlagSet) (int, error) {
+	isTable, err := t.isTable(flags)
+	if err != nil {
+		return 0, err
+	}
+	if isTable {
+		rows, err := t.loadAllRows()
+		if err != nil {
+			return 0, err
+		}
+		return rows.Table.Rows, nil
+	}
+	set, err := t.loadTwoClasses()
+	if err != nil {
+		return 0, err
+	}
+	if t.examples > set.Len() {
+		return 0, tooFewExamples(t.examples, set)
+	}
+	return set.Len(), nil
 }

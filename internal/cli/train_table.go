@@ -8,17 +8,25 @@ import (
 	"github.com/gridboost/gridboost/boost"
 )
 
-func (t *trainer) loadTable(progress *progress) (*boost.Rows, error) {
+func (t *trainer) loadAllRows() (*boost.Rows, error) {
 	t.table.adopt(t.data)
 	set, err := t.table.load()
 	if err != nil {
 		return nil, err
 	}
 	t.warnOfInput(set.Warnings)
-	rows := set.Rows
-	if n := rows.Table.Rows; t.examples > n || t.examples > 0 && t.examples < len(rows.Classes) {
-		return nil, fmt.Errorf("--examples %d: the table has %d rows of %d classes", t.examples, n, len(rows.Classes))
-	} else if t.examples > 0 {
+	if n := set.Table.Rows; t.examples > n || t.examples > 0 && t.examples < len(set.Classes) {
+		return nil, fmt.Errorf("--examples %d: the table has %d rows of %d classes", t.examples, n, len(set.Classes))
+	}
+	return set.Rows, nil
+}
+
+func (t *trainer) loadTable(progress *progress) (*boost.Rows, error) {
+	rows, err := t.loadAllRows()
+	if err != nil {
+		return nil, err
+	}
+	if t.examples > 0 {
 		rows = rows.Subset(evenChoice(rows.Labels, len(rows.Classes), t.examples))
 	}
 	if progress.data = describeRows(rows); len(rows.Classes) > 2 {
