@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -35,7 +36,7 @@ func TrainImages(ctx context.Context, c comm.Comm, t Training, load func() (*Exa
 			return nil, nil, err
 		}
 		data, head, err := t.pack(e, places)
-		hash := hashOf([][]byte{fmt.Appendf(nil, "%dx%d\n", e.Width, e.Height), e.labels(), e.Pixels})
+		hash := digest.Of(fmt.Appendf(nil, "%dx%d\n", e.Width, e.Height), e.labels(), e.Pixels)
 		return data, map[string]string{dataName: hash, "the feature set": head.Features, "the normalization": string(head.Normalize)}, err
 	})
 }

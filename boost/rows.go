@@ -1,7 +1,6 @@
 package boost
 
 import (
-	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -89,12 +88,4 @@ func UnpackRows(data [][]byte) (*Rows, error) {
 	}
 	r.Table.Cells = unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(data[1]))), len(data[1])/8)
 	return r, nil
-}
-
-func hashOf(data [][]byte) string {
-	hash := sha256.New()
-	for _, part := range data {
-		hash.Write(part)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -38,7 +39,7 @@ func TrainTable(ctx context.Context, c comm.Comm, t Training, load func() (*Rows
 			t.OnPlan(plan)
 		}
 		data, err := rows.Pack()
-		return data, map[string]string{dataName: hashOf(data)}, err
+		return data, map[string]string{dataName: digest.Of(data...)}, err
 	})
 }
 

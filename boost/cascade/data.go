@@ -1,9 +1,7 @@
 package cascade
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"image"
 	"slices"
 
@@ -59,14 +57,6 @@ func unpack(parts [][]byte) (*Data, error) {
 		d.Backgrounds = append(d.Backgrounds, Background{&image.Gray{Pix: parts[2+i], Stride: size.X, Rect: image.Rectangle{Max: size}}, o.Objects[i]})
 	}
 	return d, nil
-}
-
-func hashOf(parts ...[]byte) string {
-	hash := sha256.New()
-	for _, part := range parts {
-		hash.Write(part)
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil))
 }
 
 // mirrored flips each row.

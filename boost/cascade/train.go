@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -99,8 +100,8 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 		},
 		Identity: func() map[string]string {
 			identity := t.identity()
-			identity["the positives"], identity["the backgrounds"] = hashOf(parts[1]), hashOf(slices.Concat(parts[:1], parts[2:])...)
-			dataHash = hashOf([]byte(identity["the positives"] + identity["the backgrounds"]))
+			identity["the positives"], identity["the backgrounds"] = digest.Of(parts[1]), digest.Of(slices.Concat(parts[:1], parts[2:])...)
+			dataHash = digest.Of([]byte(identity["the positives"] + identity["the backgrounds"]))
 			return identity
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {

@@ -43,7 +43,7 @@ func (p *process) exportCommand() *cobra.Command {
 			if err != nil {
 				return badInput(err)
 			}
-			return e.write(e.out, func(w io.Writer) error { _, err := w.Write(file); return err })
+			return e.writeBytes(e.out, file)
 		}),
 	}
 	flags := command.Flags()

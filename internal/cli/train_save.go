@@ -17,12 +17,16 @@ func (p *process) write(path string, write func(io.Writer) error) error {
 	return safefile.Write(path, write)
 }
 
+func (p *process) writeBytes(path string, data []byte) error {
+	return p.write(path, func(w io.Writer) error { _, err := w.Write(data); return err })
+}
+
 func (t *trainer) save(result *boost.Result, ranks int) error {
 	model, err := result.Model.Encode()
 	if err != nil {
 		return err
 	}
-	if err := t.write(t.out, func(w io.Writer) error { _, err := w.Write(model); return err }); err != nil {
+	if err := t.writeBytes(t.out, model); err != nil {
 		return err
 	}
 	if t.report != "" {

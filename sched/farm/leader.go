@@ -138,6 +138,9 @@ func (l *leader) identity(data [][]byte) map[string]string {
 // running reports whether the state machines have started and not finished.
 func (l *leader) running() bool { return l.started && !l.node.Done() }
 
+// done reports whether the last result is in.
+func (l *leader) done() bool { return l.started && l.node.Done() }
+
 // blame names this rank in an error that arose here, if there are others.
 func (l *leader) blame(err error) error {
 	if errors.As(err, new(rankError)) || errors.Is(err, ErrInterrupted) || l.comm.Size() == 1 || l.ctx.Err() != nil {
@@ -185,7 +188,7 @@ func (l *leader) control(m comm.Message) error {
 	case tagIntro:
 		return l.introduce(m)
 	case tagFailure, tagInterrupt:
-		if l.started && l.node.Done() { // the results are in, and only its record is missing
+		if l.done() { // the results are in, and only its record is missing
 			delete(l.awaited, m.From)
 			return nil
 		}

@@ -43,7 +43,7 @@ func (l *leader) lose(rank int, reason string) error {
 
 // heard takes back a rank that was given up too soon.
 func (l *leader) heard(rank int) error {
-	if !l.lost[rank] || l.parted[rank] || l.started && l.node.Done() {
+	if !l.lost[rank] || l.parted[rank] || l.done() {
 		return nil
 	}
 	l.config.notice(fmt.Sprintf("rank %d on %s is back", rank, l.hosts[rank].Name))
@@ -66,7 +66,7 @@ func (l *leader) introduce(m comm.Message) error {
 		delete(l.awaited, m.From)
 		return err
 	}
-	if l.started && l.node.Done() {
+	if l.done() {
 		return nil
 	}
 	// It is new or late. The others keep their places.
