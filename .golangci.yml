@@ -10,6 +10,7 @@ linters:
     - durationcheck
     - errorlint
     - gocheckcompilerdirectives
+    - lll
     - makezero
     - nilerr
     - nilnesserr
@@ -22,12 +23,15 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    lll:
+      line-length: 120
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     rules:
-      # Output goes through internal/safefile, which checks Close; the rest is only read.
+      # Output goes through internal/sys/safefile, which checks Close; the rest is only read.
       - linters: [errcheck]
         source: '^\s*defer \w+\.Close\(\)$'
 

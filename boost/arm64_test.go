@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 // onARM64 cross-compiles a package's tests and runs them under emulation.

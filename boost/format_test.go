@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost/table"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/lbp"
-	"github.com/gridboost/gridboost/internal/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 )
 
 const modelFormat = 1

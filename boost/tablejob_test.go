@@ -11,7 +11,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/table"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

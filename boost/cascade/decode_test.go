@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 const currentSample = `<?xml version="1.0"?>

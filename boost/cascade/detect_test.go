@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 func TestGroupAveragesAndDropsTheWeak(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/lbp"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

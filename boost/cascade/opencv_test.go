@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 // question asks cv2 to detect, or to resize the picture if there is no cascade.

@@ -13,7 +13,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/internal/commtest"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 func TestRanksGoAndCome(t *testing.T) {

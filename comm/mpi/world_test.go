@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/comm/internal/commtest"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 const smallPiece = 4096

@@ -13,9 +13,9 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/annotated"
-	"github.com/gridboost/gridboost/internal/record"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/annotated"
-	"github.com/gridboost/gridboost/internal/picture"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/input/annotated"
 )
 
 // checker is the check command.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/annotated"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost/haar"
-	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 )
 
 // dataFlags say where the examples are.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/csvtext"
+	"github.com/gridboost/gridboost/internal/sys/csvtext"
 )
 
 // detectRun is one run of the detect command.

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // planDrawings creates the folder, and names a PNG file in it for each image. None is an input.

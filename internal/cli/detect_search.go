@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/infile"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // imagesAmong replaces each folder by its images.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/mpi"
-	"github.com/gridboost/gridboost/internal/doctor"
+	"github.com/gridboost/gridboost/internal/experiment/doctor"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -6,8 +6,8 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/picture"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/input/gray"
 )
 
 const missTileSide = 128

@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/annotated"
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/recall"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/evaluate/recall"
+	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // neighborCounts are the settings along the curve.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

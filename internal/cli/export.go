@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/annotated"
-	"github.com/gridboost/gridboost/internal/gray"
-	"github.com/gridboost/gridboost/internal/vec"
+	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/input/vec"
 )
 
 // exporter is the export command.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/mapping"
-	"github.com/gridboost/gridboost/internal/selection"
+	"github.com/gridboost/gridboost/internal/evaluate/selection"
+	"github.com/gridboost/gridboost/internal/workload/mapping"
 	"github.com/gridboost/gridboost/sched/etc"
 )
 

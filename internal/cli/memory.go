@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // The memory plans allow an eighth for garbage, and nothing for what the readers leave behind.

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/jsonout"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/sys/jsonout"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // resultFlags say where a command's result goes, and in which form.

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/csvtext"
+	"github.com/gridboost/gridboost/internal/sys/csvtext"
 )
 
 func (p *process) predictCommand() *cobra.Command {

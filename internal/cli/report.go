@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridboost/gridboost/internal/report"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/experiment/report"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 func (p *process) reportCommand() *cobra.Command {

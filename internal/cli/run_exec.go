@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/queries"
+	"github.com/gridboost/gridboost/internal/workload/queries"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

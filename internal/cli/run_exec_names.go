@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/queries"
+	"github.com/gridboost/gridboost/internal/workload/queries"
 )
 
 // execNames are the flags that name files and words, each kind in the order given.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/kmeans"
+	"github.com/gridboost/gridboost/internal/workload/kmeans"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

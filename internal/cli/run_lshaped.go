@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/lshaped"
-	"github.com/gridboost/gridboost/internal/smps"
+	"github.com/gridboost/gridboost/internal/input/smps"
+	"github.com/gridboost/gridboost/internal/workload/lshaped"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/ndarray"
-	"github.com/gridboost/gridboost/internal/pca"
+	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/workload/pca"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

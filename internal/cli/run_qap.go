@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/qap"
+	"github.com/gridboost/gridboost/internal/workload/qap"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/rows"
+	"github.com/gridboost/gridboost/internal/workload/rows"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/reduce"
 )

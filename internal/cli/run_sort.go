@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/extsort"
-	"github.com/gridboost/gridboost/internal/host"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
+	"github.com/gridboost/gridboost/internal/workload/extsort"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

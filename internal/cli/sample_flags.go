@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/annotated"
+	"github.com/gridboost/gridboost/internal/input/annotated"
 )
 
 // sampleFlags say where a detector's positives and backgrounds are.

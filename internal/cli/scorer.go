@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/imageset"
-	"github.com/gridboost/gridboost/internal/jsonfile"
-	"github.com/gridboost/gridboost/internal/record"
-	"github.com/gridboost/gridboost/internal/tabular"
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/input/imageset"
+	"github.com/gridboost/gridboost/internal/input/tabular"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 )
 
 // scorer is what predict and eval share: a model, data and an output.

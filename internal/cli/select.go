@@ -14,8 +14,8 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/selection"
-	"github.com/gridboost/gridboost/internal/tabular"
+	"github.com/gridboost/gridboost/internal/evaluate/selection"
+	"github.com/gridboost/gridboost/internal/input/tabular"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/presets"
+	"github.com/gridboost/gridboost/internal/experiment/presets"
 	"github.com/gridboost/gridboost/sched/sim"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gridboost/gridboost/internal/presets"
+	"github.com/gridboost/gridboost/internal/experiment/presets"
 	"github.com/gridboost/gridboost/sched/sim"
 )
 

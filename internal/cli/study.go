@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm/mpi"
-	"github.com/gridboost/gridboost/internal/study"
+	"github.com/gridboost/gridboost/internal/experiment/study"
 	"github.com/gridboost/gridboost/sched"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/study"
+	"github.com/gridboost/gridboost/internal/experiment/study"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/tabular"
+	"github.com/gridboost/gridboost/internal/input/tabular"
 )
 
 // tableFlags say where a table is and how to read it.

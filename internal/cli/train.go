@@ -8,7 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 )
 
 func (t *trainer) loadImages(progress *progress) (*boost.Examples, error) {

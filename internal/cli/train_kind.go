@@ -8,7 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/tabular"
+	"github.com/gridboost/gridboost/internal/input/tabular"
 )
 
 // train is called on every rank, and rank 0 alone loads the data or says what is wrong with it.

@@ -4,9 +4,9 @@ import (
 	"io"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/picture"
-	"github.com/gridboost/gridboost/internal/record"
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 func (t *trainer) save(result *boost.Result, ranks int) error {

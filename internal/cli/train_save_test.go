@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/record"
+	"github.com/gridboost/gridboost/internal/experiment/record"
 )
 
 func TestRoundsFollowTheVotes(t *testing.T) {

@@ -3,7 +3,7 @@ package cli
 import (
 	"fmt"
 
-	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 )
 
 // fewestExamples is one of each class.

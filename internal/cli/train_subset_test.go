@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/gridboost/gridboost/internal/imageset"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 )
 
 // sortedSet has its positives first, and each image's one pixel is its index.

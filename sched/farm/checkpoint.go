@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/safefile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // Checkpoints says where and how often rank 0 saves a job.

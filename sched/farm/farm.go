@@ -140,20 +140,14 @@ type Config struct {
 	// WorkersFile is watched for a new such number. If the ranks are too few, more are spawned.
 	WorkersFile string
 	Checkpoints Checkpoints
-	// Notice, if set, is told on rank 0 of what a user should know. Bad news, such as a lost worker, begins "warning: ".
+	// Notice, if set, is told on rank 0 of what a user should know.
 	Notice func(text string)
+	// OnWarning, if set, is told on rank 0 of bad news, such as a lost worker. Without it, Notice is told.
+	OnWarning func(Warning)
 }
 
 // Elastic reports whether ranks may go or come, so that the job needs a comm.Elastic.
 func (c Config) Elastic() bool { return c.Survive || c.WorkersFile != "" }
-
-func (c Config) notice(text string) {
-	if c.Notice != nil {
-		c.Notice(text)
-	}
-}
-
-func (c Config) warn(text string) { c.notice("warning: " + text) }
 
 func (c Config) protocol() protocol.Config {
 	return protocol.Config{

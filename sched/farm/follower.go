@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // follower is the role of every rank but 0.

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // pieceBytes keeps a long transfer from looking like silence.
@@ -40,7 +40,7 @@ func (d *driver) lead() (*Record, error) {
 	l := &leader{
 		driver: d, hosts: make([]host.Info, d.comm.Size()), awaited: map[int]bool{},
 		pool:   pool{lost: map[int]bool{}, parted: map[int]bool{}, welcomed: d.comm.Size()},
-		keeper: &keeper{Checkpoints: d.config.Checkpoints, warn: d.config.warn},
+		keeper: &keeper{Checkpoints: d.config.Checkpoints, warn: func(text string) { d.config.Warn(WarnCheckpoint, text) }},
 	}
 	d.role, l.hosts[0] = l, host.Probe()
 	for rank := 1; rank < d.comm.Size(); rank++ {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // meter measures one rank's rounds.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 

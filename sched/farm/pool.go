@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // maxWorkers is far above any job's ranks.
@@ -32,7 +32,7 @@ func (l *leader) silent(rank int) error {
 }
 
 func (l *leader) lose(rank int, reason string) error {
-	l.config.warn(fmt.Sprintf("rank %d on %s %s; going on without it", rank, l.hosts[rank].Name, reason))
+	l.config.Warn(WarnWorkerLost, fmt.Sprintf("rank %d on %s %s; going on without it", rank, l.hosts[rank].Name, reason))
 	l.lost[rank] = true
 	delete(l.awaited, rank)
 	if !l.running() {
@@ -114,7 +114,7 @@ func (l *leader) tick() {
 		l.config.notice(fmt.Sprintf("%s sets the number of workers to %d", l.config.WorkersFile, workers))
 		l.resize(workers)
 	} else {
-		l.config.warn(fmt.Sprintf("%s: %.40q is not a number of workers; the pool stays as it is", l.config.WorkersFile, wish))
+		l.config.Warn(WarnPool, fmt.Sprintf("%s: %.40q is not a number of workers; the pool stays as it is", l.config.WorkersFile, wish))
 	}
 }
 
@@ -134,14 +134,14 @@ func (l *leader) resize(target int) {
 	}
 	elastic, can := l.comm.(comm.Elastic)
 	if !can || !l.config.Elastic() {
-		l.config.warn(fmt.Sprintf("%d workers are wanted, and there are %d", target, present))
+		l.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and there are %d", target, present))
 		return
 	}
 	for rank := range l.watch.peers {
 		l.send(rank, tagPause, nil)
 	}
 	if err := elastic.Spawn(wanted); err != nil {
-		l.config.warn(fmt.Sprintf("%d workers are wanted, and no more than %d can be had: %v", target, present, err))
+		l.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and no more than %d can be had: %v", target, present, err))
 	}
 	l.watch.excuse(l.now())
 	for rank := len(l.hosts); rank < l.comm.Size(); rank++ {

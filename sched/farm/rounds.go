@@ -1,7 +1,7 @@
 package farm
 
 import (
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 

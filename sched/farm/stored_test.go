@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/comm/local"
-	"github.com/gridboost/gridboost/internal/checkpointtest"
+	"github.com/gridboost/gridboost/internal/testkit/checkpointtest"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -47,7 +47,7 @@ type Outcome[Task, Result any] struct {
 func RunTasks[Setup, Task, Result, State any](ctx context.Context, c comm.Comm, config Config, tasks Tasks[Setup, Task, Result, State]) (*State, *Record, error) {
 	if config.Topology == Tree && config.Check(c.Size()) == nil {
 		if config.Topology = Master; c.Rank() == 0 {
-			config.warn("tasks are dealt by rank 0 alone: the tree topology acts as master")
+			config.Warn(WarnPool, "tasks are dealt by rank 0 alone: the tree topology acts as master")
 		}
 	}
 	job := &taskJob[Setup, Task, Result, State]{tasks: tasks, state: new(State), queue: newQueue[Task](config)}

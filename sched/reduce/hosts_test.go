@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/urltext"
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/urltext"
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 )
 
 // progressBytes must arrive within each time-out, so that a trickle counts as silence.

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/urltext"
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -3,7 +3,7 @@ package sim
 import (
 	"encoding/json"
 
-	"github.com/gridboost/gridboost/internal/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 )
 
 // format is the version of both files. They hold the JSON names of Platform and Workload, which must stay.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/internal/host"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/internal/cli"
-	"github.com/gridboost/gridboost/internal/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
 func words(text string) string { return strings.Join(strings.Fields(text), " ") }

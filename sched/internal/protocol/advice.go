@@ -3,7 +3,7 @@ package protocol
 import (
 	"slices"
 
-	"github.com/gridboost/gridboost/internal/capacity"
+	"github.com/gridboost/gridboost/internal/sys/capacity"
 	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 

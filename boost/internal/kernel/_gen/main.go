@@ -2,8 +2,8 @@
 //
 //	simd_*.go     boost/internal/kernel/simd, the stump search (the default)
 //	lanes_*.go    boost/internal/lanes, the loops of cascades (-cascade)
-//	nearest_*.go  internal/kmeans/nearest, the distances of k-means (-nearest)
-//	gram/         internal/pca, the Gram matrix (a command of its own)
+//	nearest_*.go  internal/workload/kmeans/nearest, the distances of k-means (-nearest)
+//	gram/         internal/workload/pca, the Gram matrix (a command of its own)
 //	target.go     what hides the differences between AVX2 and AVX-512
 package main
 

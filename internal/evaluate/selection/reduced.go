@@ -1,0 +1,67 @@
+package selection
+
+import (
+	"cmp"
+	"encoding/csv"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/sys/csvtext"
+)
+
+// Heading names the columns of the reduced data that are not features.
+type Heading struct{ ID, Group, Target string }
+
+// WriteReduced writes the rows' ids, groups, selected columns and labels as CSV. Without ids it has no column for them.
+func (r *Report) WriteReduced(w io.Writer, data *Data, ids []string, heading Heading) error {
+	var names []string
+	var cells []func(row int) string
+	add := func(name string, cell func(row int) string) { names, cells = append(names, name), append(cells, cell) }
+	numbers := columnNumbers(data.Rows)
+	addExtra := func(name string, cell func(row int) string) {
+		for slices.Contains(names, name) || slices.ContainsFunc(r.Features, func(f Feature) bool { return f.Name == name }) {
+			name += "_"
+		}
+		add(name, cell)
+	}
+	if ids != nil {
+		addExtra(cmp.Or(heading.ID, "id"), func(row int) string { return ids[row] })
+	}
+	if data.Groups != nil {
+		addExtra(cmp.Or(heading.Group, "group"), func(row int) string { return data.Groups[row] })
+	}
+	for _, f := range r.Features {
+		column, values := data.Table.Columns[numbers[f.Name]], data.Table.Values(numbers[f.Name])
+		add(f.Name, func(row int) string { return cellText(column, values[row]) })
+	}
+	addExtra(cmp.Or(heading.Target, "label"), func(row int) string { return data.Classes[data.Labels[row]] })
+
+	out, record := csv.NewWriter(w), make([]string, len(names))
+	for i, name := range names {
+		record[i] = csvtext.Cell(name)
+	}
+	_ = out.Write(record) // Error reports it
+	for row := range data.Labels {
+		for i, cell := range cells {
+			record[i] = csvtext.Cell(cell(row))
+		}
+		_ = out.Write(record)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+func cellText(column table.Column, cell float64) string {
+	switch size := math.Abs(cell); {
+	case table.IsMissing(cell):
+		return ""
+	case column.Categories != nil:
+		return column.Categories[int(cell)]
+	case size >= 1 && size < 1e15:
+		return strconv.FormatFloat(cell, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(cell, 'g', -1, 64)
+}

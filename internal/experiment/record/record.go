@@ -1,0 +1,101 @@
+// Package record is run.json, the record of one run. docs/formats.md describes its fields.
+package record
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/jsonout"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// Format is the version that this build writes and reads.
+const Format = 1
+
+// Run is the record. Times are wall-clock seconds.
+type Run struct {
+	Format      int     `json:"format"`
+	Wall        float64 `json:"wall_s"`
+	Setup       float64 `json:"setup_s"`
+	Imbalance   float64 `json:"imbalance"`
+	Stop        string  `json:"stop"`
+	ResumedFrom int     `json:"resumed_from"`
+	Lost        []int   `json:"lost_ranks,omitempty"`
+
+	Ranks       int             `json:"ranks"`
+	Threads     int             `json:"threads"`
+	MasterWorks bool            `json:"master_works"`
+	Policy      string          `json:"policy"`
+	Chunk       int             `json:"chunk"`
+	Topology    string          `json:"topology"`
+	Slow        []farm.Slowdown `json:"slow,omitempty"`
+	Kernel      string          `json:"kernel"`
+	ISA         string          `json:"isa"`
+	MPI         string          `json:"mpi"`
+	JobID       string          `json:"job_id"`
+	Version     string          `json:"version"`
+	Started     string          `json:"started"`
+
+	Examples  int    `json:"examples"`
+	Features  int    `json:"features"`
+	Variant   string `json:"variant"`
+	DataHash  string `json:"data_sha256"`
+	ModelHash string `json:"model_sha256"`
+
+	// Message is rank 0's time for a request, and Worthwhile the number of workers worth using.
+	Message    float64 `json:"message_s,omitempty"`
+	Worthwhile int     `json:"worthwhile_workers,omitempty"`
+
+	// Workload names the subcommand of run, if this was no training. Counts are its own figures.
+	Workload string           `json:"workload,omitempty"`
+	Counts   map[string]int64 `json:"counts,omitempty"`
+	// Efficiency is the workers' time computing over their time in the job.
+	Efficiency float64 `json:"efficiency,omitempty"`
+
+	// Stages is for a cascade, whose rounds are searches and mining, and have no errors.
+	Stages []cascade.StageReport `json:"stages,omitempty"`
+
+	Rounds  []Round       `json:"rounds"`
+	Master  farm.Worker   `json:"master"`
+	Workers []farm.Worker `json:"workers"`
+}
+
+// Round is one round of boosting.
+type Round struct {
+	Seconds    float64 `json:"seconds"`
+	Error      float64 `json:"error"`
+	TrainError float64 `json:"train_error"`
+}
+
+// Encode returns the file.
+func (r *Run) Encode() ([]byte, error) {
+	var line, file bytes.Buffer
+	if err := jsonout.Write(&line, r); err != nil {
+		return nil, err
+	}
+	err := json.Indent(&file, line.Bytes(), "", " ")
+	return file.Bytes(), err
+}
+
+// Read reads a record.
+func Read(path string) (*Run, error) { return jsonfile.Read(path, Decode) }
+
+// Decode is the inverse of Encode.
+func Decode(file []byte) (*Run, error) {
+	r := new(Run)
+	err := jsonfile.Decode(file, r)
+	switch {
+	case r.Format != Format && (err == nil || r.Format > Format):
+		return nil, jsonfile.WrongFormat("run record", r.Format, Format)
+	case err != nil && bytes.Contains(file, []byte(`"stumps"`)):
+		return nil, errors.New("it is a model, not a run record: train writes one with --report")
+	case err != nil:
+		return nil, err
+	case len(r.Workers) == 0:
+		return nil, errors.New(`it is not a run record: it lists no "workers"`)
+	}
+	return r, nil
+}

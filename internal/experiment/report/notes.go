@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gridboost/gridboost/internal/experiment/record"
+)
+
+func (s *setting) title() string { return s.Name + " on " + count(s.Ranks, "rank") }
+
+// notes say how to read the figures.
+func (r *Report) notes() []string {
+	notes := []string{masterNote(r.Runs)}
+	if len(r.settings) > 1 {
+		note := fmt.Sprintf("Speed-ups refer to %s (%s), the fastest setting with the fewest ranks.", r.base.title(), duration(r.base.Wall.Median))
+		if r.base.Workers > 1 {
+			note += fmt.Sprintf(" No run has one worker, so its own speed-up is taken to be %d.", r.base.Workers)
+		}
+		if r.Weak {
+			note += " As the examples grow with the workers, the ideal is a constant time: efficiency is that time over a run's, and speed-up is efficiency times workers."
+		}
+		notes = append(notes, note)
+	}
+	if len(r.Runs) > len(r.settings) && len(r.settings) > 0 {
+		notes = append(notes, "Figures are medians over the repeats. Bars and brackets span the least and the most.")
+	}
+	for _, s := range slices.Backward(r.settings) {
+		if advice := adviceOf(s.typical().Run); advice != "" && len(r.Runs) > 1 && !s.Oversubscribed {
+			return append(notes, "Advice from "+s.title()+": "+advice)
+		}
+	}
+	if i := slices.IndexFunc(r.Runs, func(run record.File) bool { return run.Worthwhile > 0 }); i >= 0 {
+		notes = append(notes, "Advice: "+adviceOf(r.Runs[i].Run))
+	}
+	return notes
+}
+
+func masterNote(runs []record.File) string {
+	deals := slices.ContainsFunc(runs, func(run record.File) bool { return workersOf(run.Run) < run.Ranks })
+	works := slices.ContainsFunc(runs, func(run record.File) bool { return run.MasterWorks && run.Ranks > 1 })
+	switch {
+	case deals && works:
+		return "The master is counted as a worker only where it searches too: compare ranks and workers in the table."
+	case deals:
+		return "The master is not counted as a worker: N workers take N + 1 ranks, unless a single rank does everything."
+	}
+	return "The master searches too, and is counted as a worker."
+}
+
+func adviceOf(run *record.Run) string {
+	if run.Worthwhile <= 0 {
+		return ""
+	}
+	advice := "this job is worth up to about " + count(run.Worthwhile, "worker")
+	if run.Message > 0 {
+		advice += fmt.Sprintf(", at %s of the master's time for a request", duration(run.Message))
+	}
+	return advice + ". That is a model's estimate, which leaves out the network's latency."
+}
+
+// warnings say where the figures could mislead.
+func (r *Report) warnings() (warnings []string) {
+	var crowded, brief, resumed, bereft []string
+	observe := func(name string, run *record.Run, isCrowded bool) {
+		if isCrowded {
+			crowded = append(crowded, name)
+		}
+		if round, rules := latencyRules(run); rules {
+			brief = append(brief, fmt.Sprintf("%s (%s a round)", name, duration(round)))
+		}
+	}
+	for _, s := range r.settings {
+		observe(s.title(), s.typical().Run, s.Oversubscribed)
+	}
+	for _, run := range r.Runs {
+		if !whole(run.Run) {
+			observe(run.Path, run.Run, oversubscribed(run.Run))
+		}
+		if run.ResumedFrom > 0 {
+			resumed = append(resumed, fmt.Sprintf("%s (after round %d)", run.Path, run.ResumedFrom))
+		}
+		if len(run.Lost) > 0 {
+			bereft = append(bereft, fmt.Sprintf("%s (%s)", run.Path, count(len(run.Lost), "rank")))
+		}
+	}
+	warn := func(text string, cases []string) {
+		if len(cases) > 0 {
+			warnings = append(warnings, text+": "+some(cases, "; ")+".")
+		}
+	}
+	warn("Oversubscribed, with more searching threads than processors on a host, so that the times say little about scaling", crowded)
+	warn("Rounds are so short that latency rules, and more workers will gain little", brief)
+	warn("Resumed from a checkpoint, so timed only in part and left out of medians and speed-ups", resumed)
+	warn("Lost workers on the way, so left out of medians and speed-ups", bereft)
+	warn("Points of the study that are not done", r.Missing)
+	if slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Threads != r.base.Threads }) {
+		warnings = append(warnings, "The runs differ in threads for each rank, yet speed-up and efficiency count workers.")
+	}
+	return warnings
+}
+
+// latencyRules reports whether the usual round is as short as a few messages, or is brief and
+// goes largely to something other than the slowest worker's search.
+func latencyRules(run *record.Run) (round float64, rules bool) {
+	const fewMessages, brief, largely = 2e-3, 0.25, 1.0 / 3
+	var seconds, idle []float64
+	for i, r := range run.Rounds {
+		if i <= run.ResumedFrom { // the first round that is run prepares the features
+			continue
+		}
+		searching := 0.0
+		for _, w := range run.Workers {
+			if i < len(w.RoundCompute) {
+				searching = max(searching, float64(w.RoundCompute[i]))
+			}
+		}
+		if seconds = append(seconds, r.Seconds); searching > 0 && r.Seconds > 0 {
+			idle = append(idle, 1-searching/r.Seconds)
+		}
+	}
+	round = spreadOf(seconds).Median
+	return round, run.Ranks > 1 && len(seconds) > 0 && (round < fewMessages || round < brief && spreadOf(idle).Median > largely)
+}

@@ -1,0 +1,177 @@
+// Package study runs one training job under many settings, and keeps the runs in a folder.
+// docs/studies.md describes the folder.
+package study
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
+)
+
+// Format is the version of study.json that this build writes and reads.
+const Format = 1
+
+const fileName = "study.json"
+
+// Study is study.json.
+type Study struct {
+	Format int `json:"format"`
+	// Train holds the flags that all points share, each as --name=value, sorted by name.
+	Train []string `json:"train"`
+	// PerWorker is the number of examples for each worker in weak scaling, and zero in strong scaling.
+	PerWorker int `json:"examples_per_worker,omitempty"`
+	// Points lists all that were ever asked for.
+	Points []Point `json:"points"`
+
+	Folder string `json:"-"`
+}
+
+// ErrNone is wrapped by the error about a folder that holds no study.
+var ErrNone = errors.New("it is not a study: it has no " + fileName)
+
+// Read reads the study in a folder.
+func Read(folder string) (*Study, error) {
+	s, err := jsonfile.Read(filepath.Join(folder, fileName), decode)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", folder, ErrNone)
+	} else if err != nil {
+		return nil, err
+	}
+	s.Folder = folder
+	return s, nil
+}
+
+func decode(file []byte) (*Study, error) {
+	s := new(Study)
+	err := jsonfile.Decode(file, s)
+	switch {
+	case s.Format != Format && (err == nil || s.Format > Format):
+		return nil, jsonfile.WrongFormat("study", s.Format, Format)
+	case err != nil:
+		return nil, err
+	case len(s.Train) == 0 || s.PerWorker < 0:
+		return nil, errors.New(`it is not a study: "train" is missing or "examples_per_worker" is negative`)
+	}
+	for i, p := range s.Points {
+		if !plainName.MatchString(p.Name()) {
+			return nil, fmt.Errorf("point %d has impossible settings: %q", i+1, p.Name())
+		}
+	}
+	return s, nil
+}
+
+// Open returns the study in a folder if it was made for these flags, or a new one if the folder is
+// empty or absent. It writes nothing.
+func Open(folder string, train []string, weak bool) (*Study, error) {
+	s, err := Read(folder)
+	switch {
+	case errors.Is(err, ErrNone):
+		entries, _ := os.ReadDir(folder) // Save tells why a folder cannot be used
+		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == runsName || e.Name() == ReportName }) {
+			return nil, fmt.Errorf("%w, yet it holds %s or %s: choose another --out", err, runsName, ReportName)
+		}
+		return &Study{Format: Format, Train: train, Folder: folder}, nil
+	case err != nil:
+		return nil, err
+	case !slices.Equal(s.Train, train):
+		return nil, fmt.Errorf("%s was made for other training flags (there: %s; here: %s): choose another --out",
+			folder, difference(s.Train, train), difference(train, s.Train))
+	case weak != s.Weak():
+		return nil, fmt.Errorf("%s cannot hold both strong and weak scaling: choose another --out", folder)
+	}
+	return s, nil
+}
+
+func difference(flags, others []string) string {
+	only := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(others, flag) })
+	if len(only) == 0 {
+		return "nothing more"
+	}
+	return strings.Join(only, " ")
+}
+
+// Weak reports whether the examples grow with the workers.
+func (s *Study) Weak() bool { return s.PerWorker > 0 }
+
+// Workers is the number of ranks that search in a job of so many.
+func (s *Study) Workers(ranks int) int {
+	if ranks == 1 || slices.Contains(s.Train, "--master-works=true") {
+		return ranks
+	}
+	return ranks - 1
+}
+
+// Save adds the points that are new, and writes the file.
+func (s *Study) Save(points []Point) error {
+	known := map[Point]bool{}
+	for _, p := range s.Points {
+		known[p] = true
+	}
+	for _, p := range points {
+		if !known[p] {
+			s.Points = append(s.Points, p)
+		}
+	}
+	file, err := json.MarshalIndent(s, "", " ")
+	if err != nil {
+		return err
+	}
+	return safefile.WriteBytes(filepath.Join(s.Folder, fileName), append(file, '\n'))
+}
+
+// The folders within a study's, and the files in a point's.
+const (
+	ReportName = "report"
+	runsName   = "runs"
+	recordName = "run.json"
+	modelName  = "model.json"
+	logName    = "log"
+	jobName    = "job"
+)
+
+func (s *Study) path(p Point, name string) string {
+	return filepath.Join(s.Folder, runsName, p.Name(), name)
+}
+
+// Done reports whether the point has its record, which training writes last.
+func (s *Study) Done(p Point) bool {
+	_, err := os.Stat(s.path(p, recordName))
+	return err == nil
+}
+
+// Arguments returns the command line of a point, from "train" on.
+func (s *Study) Arguments(p Point) []string {
+	arguments := append([]string{"train"}, s.Train...)
+	if s.Weak() { // this takes the place of the --examples that counts for one worker
+		arguments = slices.DeleteFunc(arguments, func(flag string) bool { return strings.HasPrefix(flag, "--examples=") })
+		arguments = append(arguments, "--examples="+strconv.Itoa(s.PerWorker*s.Workers(p.Ranks)))
+	}
+	return append(arguments, "--sched="+p.Policy, "--chunk="+strconv.Itoa(p.Chunk), "--topology="+p.Topology,
+		"--out="+s.path(p, modelName), "--report="+s.path(p, recordName))
+}
+
+// Runs reads the records of the points that are done, and names the others.
+func (s *Study) Runs() (runs []record.File, missing []string, err error) {
+	for _, p := range s.Points {
+		if !s.Done(p) {
+			missing = append(missing, p.Name())
+			continue
+		}
+		run, err := record.ReadFile(s.path(p, recordName))
+		if err != nil {
+			return nil, nil, err
+		}
+		runs = append(runs, run)
+	}
+	return runs, missing, nil
+}

@@ -1,0 +1,106 @@
+package annotated
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
+)
+
+// Kind sorts problems, so that like ones can be summed up.
+type Kind string
+
+// The kinds of problem.
+const (
+	Malformed       Kind = "malformed"
+	MissingPhoto    Kind = "missing-photo"
+	BadBackground   Kind = "unreadable-background"
+	SmallBackground Kind = "small-background"
+	NotBackground   Kind = "positive-as-background"
+	Clipped         Kind = "clipped-box"
+	Outside         Kind = "box-outside"
+	Tiny            Kind = "tiny-box"
+	Enlarged        Kind = "enlarged-box"
+	OtherSize       Kind = "other-size"
+	Unlabelled      Kind = "unlabelled-photo"
+	Doubtful        Kind = "doubtful"
+	Faint           Kind = "faint-crop"
+	Duplicate       Kind = "duplicate"
+	Impossible      Kind = "impossible"
+)
+
+// Problem is one fault in the input.
+type Problem struct {
+	Kind Kind `json:"kind"`
+	// Fatal says that training would be refused.
+	Fatal bool `json:"fatal"`
+	// Message names the file, the place in it and the cause.
+	Message string `json:"message"`
+}
+
+// journal collects what reading finds, so that one pass can show every problem.
+type journal struct {
+	Problems []Problem
+	// Files are all that were read or tried.
+	Files []string
+}
+
+func (j *journal) fail(kind Kind, err error) {
+	j.Problems = append(j.Problems, Problem{kind, true, err.Error()})
+}
+
+func (j *journal) warn(kind Kind, err error) {
+	j.Problems = append(j.Problems, Problem{kind, false, err.Error()})
+}
+
+// Refused reports whether any problem is fatal.
+func (j *journal) Refused() bool {
+	return slices.ContainsFunc(j.Problems, func(p Problem) bool { return p.Fatal })
+}
+
+// refusal is the first fatal problem, if there is one.
+func (j *journal) refusal() error {
+	fatal := slices.DeleteFunc(slices.Clone(j.Problems), func(p Problem) bool { return !p.Fatal })
+	switch {
+	case len(fatal) == 0:
+		return nil
+	case len(fatal) > 1:
+		return fmt.Errorf("%s (`gridboost check` lists this and %d more)", fatal[0].Message, len(fatal)-1)
+	case fatal[0].Kind == Impossible:
+		return errors.New(fatal[0].Message)
+	}
+	return fmt.Errorf("%s (`gridboost check` lists every problem)", fatal[0].Message)
+}
+
+// summary has one line for each kind of problem.
+func (j *journal) summary(backgrounds int) (lines []string) {
+	counts := map[Kind]int{}
+	for _, p := range j.Problems {
+		counts[p.Kind]++
+	}
+	for _, p := range j.Problems {
+		switch count := counts[p.Kind]; {
+		case p.Kind == Doubtful: // these are few, and unlike each other
+			lines = append(lines, p.Message)
+		case p.Kind == BadBackground && count > 0:
+			lines = append(lines, fmt.Sprintf("%d of %d backgrounds cannot be read and are left out; the first is %s", count, backgrounds, p.Message))
+		case count == 1:
+			lines = append(lines, p.Message)
+		case count > 1:
+			lines = append(lines, fmt.Sprintf("%s (and %d more like it)", p.Message, count-1))
+		}
+		delete(counts, p.Kind)
+	}
+	return lines
+}
+
+// at puts a place before an error. A file that was found in a folder has none.
+func at(place string, err error) error {
+	if place == "" {
+		return err
+	}
+	return infile.Error(place, err)
+}
+
+func lineOf(path string, number int) string { return fmt.Sprintf("%s: line %d", path, number) }

@@ -1,0 +1,223 @@
+package annotated
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/infile"
+)
+
+// photoSide is a shorter side that crops seldom reach.
+const photoSide = 300
+
+// Survey is the samples of a Source, as far as they can be read, with all their problems.
+type Survey struct {
+	journal
+	// Format and Class say how the positives were understood.
+	Format, Class string
+	// Proposal is the window that suits the positives, or zero if that is not known.
+	Proposal image.Point
+	// Photos counts the annotated photos, and Ignored their crowds and difficult objects.
+	Photos, Ignored int
+	Data            cascade.Data
+	// Faint marks the positives that a Haar detector would reject, if Inspect looked for them.
+	Faint []bool
+
+	src    Source
+	memory int64 // in bytes, or 0 if unknown
+	// thorough goes on after a fatal problem.
+	thorough bool
+	// photos are the files of Pos and Neg, each once.
+	photos []*photo
+	// origins and backgroundOrigins name the places that Data came from.
+	origins, backgroundOrigins []string
+	// listed counts the backgrounds of Neg.
+	listed int
+}
+
+func newSurvey(src Source, memory int64) *Survey {
+	s := &Survey{src: src, memory: memory}
+	s.Data.Positives.Width, s.Data.Positives.Height = src.Width, src.Height
+	return s
+}
+
+// Window is the size of the positives, or zero if none was given or found.
+func (s *Survey) Window() image.Point {
+	return image.Pt(s.Data.Positives.Width, s.Data.Positives.Height)
+}
+
+func (s *Survey) warnings() []string { return s.summary(s.listed) }
+
+func (s *Survey) run() {
+	if err := s.src.validate(); err != nil {
+		s.fail(Impossible, err)
+		return
+	}
+	for _, step := range []func() error{s.readPositives, s.readBackgrounds, s.decode, s.checkBackgroundsLeft} {
+		if err := step(); err != nil {
+			s.fail(Impossible, err)
+		}
+		if s.Refused() && !s.thorough {
+			return
+		}
+	}
+}
+
+func (s *Survey) readPositives() (err error) {
+	if isPacked(s.src.Pos) {
+		return s.packedPositives()
+	}
+	r := reader{journal: &s.journal, images: s.src.Images}
+	s.photos, s.Class, err = r.photosOf(s.src.Pos, s.src.Class)
+	if s.Format = r.format; err != nil {
+		return err
+	}
+	var sizes []image.Point
+	for _, p := range s.photos {
+		if !p.isCrop {
+			s.Photos++
+		}
+		s.judgeBoxes(p)
+		for _, b := range p.boxes {
+			if b.usable {
+				sizes = append(sizes, b.rect.Intersect(p.bounds()).Size())
+			} else if b.ignored {
+				s.Ignored++
+			}
+		}
+	}
+	switch {
+	case len(sizes) > 0:
+		s.Proposal = proposeWindow(sizes)
+		window := cmp.Or(s.src.window(), s.Proposal)
+		s.Data.Positives.Width, s.Data.Positives.Height = window.X, window.Y
+	case s.Refused():
+	case len(s.Problems) > 0:
+		return fmt.Errorf("%s has no box to learn from: %s", s.src.Pos, s.warnings()[0])
+	case s.Ignored > 0:
+		return fmt.Errorf("%s has no box to learn from: all %d are marked as crowd or difficult", s.src.Pos, s.Ignored)
+	default:
+		return fmt.Errorf("%s has no box to learn from", s.src.Pos)
+	}
+	if s.Photos == 0 && len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size image.Point) bool { return min(size.X, size.Y) < photoSide }) {
+		s.warn(Doubtful, fmt.Errorf("%s: each image is taken whole, as a crop, but they are as large as photos; if they have annotations, give those as --pos", s.src.Pos))
+	}
+	return nil
+}
+
+// photosOf returns the readable photos, each once, with their boxes of one class in place.
+func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, err error) {
+	named, err := r.read(path)
+	if err != nil {
+		return nil, "", err
+	}
+	if class, err = keepClass(named, wanted); err != nil {
+		return nil, "", at(path, err)
+	}
+	if len(named) > 1 && r.images == "" && !slices.ContainsFunc(named, func(p *photo) bool { return p.err == nil }) {
+		named[0].err = fmt.Errorf("%w, nor is any other found; if they are elsewhere, give their folder as --images", named[0].err)
+	}
+	r.readHeaders(named)
+	known := map[string]*photo{}
+	for _, p := range named {
+		if p.err != nil {
+			r.fail(MissingPhoto, at(p.place, p.err))
+			continue
+		}
+		r.placeBoxes(p)
+		if file := identity(p.path); known[file] != nil {
+			known[file].boxes = append(known[file].boxes, p.boxes...)
+		} else {
+			known[file], photos = p, append(photos, p)
+		}
+	}
+	return photos, class, nil
+}
+
+func (j *journal) readHeaders(photos []*photo) {
+	inParallel(photos, func(_ int, p *photo) {
+		if p.err == nil {
+			p.header, p.err = gray.LoadHeader(p.path)
+		}
+	})
+	for _, p := range photos {
+		j.Files = append(j.Files, p.path)
+	}
+}
+
+func (s *Survey) readBackgrounds() error {
+	switch {
+	case s.src.Neg == "":
+		return nil
+	case identity(s.src.Neg) == identity(s.src.Pos) && s.Photos == 0:
+		return fmt.Errorf("%s is given as both --pos and --neg", s.src.Neg)
+	case isPacked(s.src.Neg):
+		return s.packedBackgrounds()
+	}
+	listed, err := s.listBackgrounds()
+	if err != nil {
+		return err
+	}
+	s.readHeaders(listed)
+	known := map[string]*photo{}
+	for _, p := range s.photos {
+		known[identity(p.path)] = p
+	}
+	for _, p := range listed {
+		file := identity(p.path)
+		switch same := known[file]; {
+		case p.err != nil:
+			s.listed++
+			s.badBackground(p)
+		case same == nil:
+			p.listed, known[file], s.photos = true, p, append(s.photos, p)
+			s.listed++
+		case same.isCrop:
+			s.warn(NotBackground, at(p.place, fmt.Errorf("%s is a positive, so it is left out of the backgrounds", p.path)))
+		case same.listed:
+			s.warn(Duplicate, at(p.place, fmt.Errorf("%s is listed again, and is used once", p.path)))
+		default: // an annotated photo, whose boxes still hold
+			same.listed = true
+			s.listed++
+		}
+	}
+	return nil
+}
+
+func (s *Survey) listBackgrounds() (photos []*photo, err error) {
+	path := s.src.Neg
+	switch {
+	case isFolder(path):
+		var files []string
+		files, err = infile.List(path)
+		photos = photosAt(files)
+	case isFile(path) && gray.IsImage(path):
+		photos = []*photo{{path: path}}
+	default:
+		var text string
+		s.Files = append(s.Files, path)
+		text, err = readText(path)
+		photos = listedPhotos(path, text, finderFor(path, ""))
+	}
+	if err == nil && len(photos) == 0 {
+		err = at(path, errors.New("it holds no images"))
+	}
+	return photos, err
+}
+
+func (s *Survey) badBackground(p *photo) {
+	s.Problems = append(s.Problems, Problem{BadBackground, s.src.Strict, at(p.place, p.err).Error()})
+}
+
+func (s *Survey) checkBackgroundsLeft() error {
+	first := slices.IndexFunc(s.Problems, func(p Problem) bool { return p.Kind == BadBackground })
+	if first >= 0 && !slices.ContainsFunc(s.photos, func(p *photo) bool { return p.listed && p.err == nil }) {
+		return fmt.Errorf("none of the %d backgrounds can be read; the first is %s", s.listed, s.Problems[first].Message)
+	}
+	return nil
+}

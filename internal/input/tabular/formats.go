@@ -1,0 +1,137 @@
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/sys/infile"
+)
+
+const zipMagic = "PK\x03\x04"
+
+// readSheet tells the formats apart by content.
+func (l *loader) readSheet() (*sheet, error) {
+	file, err := infile.Open(l.Data)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	s, err := l.parseSheet(file)
+	if err != nil || !l.adoptSpellings(s) {
+		return s, err
+	}
+	if err := l.resolveFlags(); err != nil {
+		return nil, err
+	}
+	return l.parseSheet(file)
+}
+
+// adoptSpellings lets a flag name a column in another case, if only one column fits.
+func (l *loader) adoptSpellings(s *sheet) (changed bool) {
+	if l.Labels != "" { // the name may be one of that file's
+		return false
+	}
+	for _, name := range []*string{&l.Target, &l.ID, &l.Group, &l.Weights} {
+		fits := func(c column) bool { return strings.EqualFold(c.name, *name) }
+		if *name != "" && s.find(*name) < 0 && countFunc(s.columns, fits) == 1 {
+			*name, changed = s.columns[slices.IndexFunc(s.columns, fits)].name, true
+		}
+	}
+	return changed
+}
+
+func (l *loader) parseSheet(file *infile.File) (*sheet, error) {
+	text, array, err := l.open(file, l.Sheet)
+	switch {
+	case err != nil:
+		return nil, err
+	case l.Sheet != "" && (text == nil || !text.workbook):
+		return nil, errors.New("--sheet is for xlsx workbooks, and this is none")
+	case array != nil:
+		return l.readArray(array)
+	case !text.workbook && l.dialect.separator == 0 && isLIBSVM(text):
+		return l.readLIBSVM(text)
+	}
+	return l.readDelimited(text)
+}
+
+// open returns a file's content as text or as an array.
+func (l *loader) open(file *infile.File, sheet string) (*textFile, *ndarray.Array, error) {
+	start, err := startOf(file)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case bytes.HasPrefix(start, []byte("\xd0\xcf\x11\xe0")):
+		return nil, nil, errors.New("it is an old or encrypted Excel file; save it as plain xlsx or CSV")
+	case bytes.HasPrefix(start, []byte(zipMagic)):
+		text, err := l.readWorkbook(file, sheet)
+		return text, nil, err
+	}
+	array, err := ndarray.Open(file)
+	if err == nil {
+		return nil, array, array.CheckSize()
+	} else if !errors.Is(err, ndarray.ErrFormat) {
+		return nil, nil, err
+	}
+	text, err := measure(file)
+	return text, nil, err
+}
+
+func startOf(file *infile.File) ([]byte, error) {
+	content, err := file.Content()
+	if err != nil {
+		return nil, err
+	}
+	start, err := io.ReadAll(io.LimitReader(content, 512))
+	return start, file.Explain(err)
+}
+
+func (l *loader) readArray(array *ndarray.Array) (*sheet, error) {
+	switch {
+	case array.Element.IsText():
+		return nil, errors.New("the array holds text; save a table with text as CSV")
+	case len(array.Shape) != 2:
+		return nil, fmt.Errorf("the shape is %s, but a table has two dimensions", array.ShapeText())
+	}
+	rows, columns := array.Shape[0], array.Shape[1]
+	if l.FeaturesInRows {
+		rows, columns = columns, rows
+	}
+	s, err := newSheet(rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	for j := range columns {
+		s.add(strconv.Itoa(j), l.kinds)
+	}
+	if array.Fortran != l.FeaturesInRows {
+		s.rows, s.cells = rows, s.cells[:0]
+		return s, eachRun(array, func(column []float64) { s.cells = append(s.cells, column...) })
+	}
+	t := newTransposer(s)
+	err = eachRun(array, func(row []float64) { copy(t.next(), row) })
+	t.flush()
+	return s, err
+}
+
+// eachRun passes on a matrix in stored order: row by row, or column by column if it is in Fortran order.
+func eachRun(array *ndarray.Array, visit func(values []float64)) error {
+	length, element := array.Shape[1], array.Element
+	if array.Fortran {
+		length = array.Shape[0]
+	}
+	values := make([]float64, length)
+	return array.Each(length, func(_ int, raw []byte) error {
+		for i := range values {
+			values[i] = element.Number(raw[i*element.Size:])
+		}
+		visit(values)
+		return nil
+	})
+}

@@ -1,0 +1,76 @@
+// Package jsonfile decodes the JSON files that users keep, with errors that name the place.
+package jsonfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
+)
+
+// Decode is json.Unmarshal for a file that an editor may have saved with a byte order mark.
+func Decode[T any](file []byte, value *T) error {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
+	if err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return errors.New("the file is empty")
+	}
+	err = json.Unmarshal(text, value)
+	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
+	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
+		return fmt.Errorf("line %d: not valid JSON: %w", line(syntax.Offset), err)
+	}
+	if mismatch, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return fmt.Errorf("line %d: %w", line(mismatch.Offset), misplaced(mismatch))
+	}
+	return err
+}
+
+// DecodeStrictly decodes valid JSON, and refuses fields that value lacks.
+func DecodeStrictly[T any](text []byte, value *T) error {
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(value)
+	if mismatch, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		return misplaced(mismatch)
+	}
+	if err != nil {
+		if field, unknown := strings.CutPrefix(err.Error(), "json: unknown field "); unknown {
+			return fmt.Errorf("the field %s is unknown to this version of gridboost", field)
+		}
+	}
+	return err
+}
+
+func misplaced(e *json.UnmarshalTypeError) error {
+	if e.Field == "" {
+		return fmt.Errorf("expected an object, found %s", e.Value)
+	}
+	return fmt.Errorf("%q cannot hold this %s", strings.ToLower(e.Field[strings.LastIndex(e.Field, ".")+1:]), e.Value)
+}
+
+// WrongFormat is the error for a file whose "format" field is missing or not the one known.
+func WrongFormat(what string, found, known int) error {
+	if found < 1 {
+		return fmt.Errorf(`it is not a %s: "format" is missing`, what)
+	}
+	return fmt.Errorf("it is a %s of format %d, and this version of gridboost reads format %d", what, found, known)
+}
+
+// Read reads a file and decodes it, and puts the path into any error.
+func Read[T any](path string, decode func([]byte) (T, error)) (value T, err error) {
+	file, err := os.ReadFile(path)
+	if err == nil {
+		value, err = decode(file)
+	}
+	return value, infile.Error(path, err)
+}

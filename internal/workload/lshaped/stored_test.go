@@ -1,0 +1,40 @@
+package lshaped
+
+import (
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/gridboost/gridboost/comm/local"
+	"github.com/gridboost/gridboost/internal/input/smps"
+	"github.com/gridboost/gridboost/internal/testkit/checkpointtest"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+func storedOptions(t *testing.T) Options {
+	load := func() (*smps.Problem, error) { return read(t, smps.Files{Core: "depots.cor"}), nil }
+	return Options{Load: load, Clusters: 4, Sync: 1, Gap: 1e-9}
+}
+
+func TestAStoredCheckpointResumes(t *testing.T) {
+	checkpointtest.HasFields[state](t, "Master Points Fresh Best Lower Upper Size Feasible Falls Finished Iterations Improved OptimalityCuts FeasibilityCuts")
+	checkpointtest.HasFields[point](t, "Proposal Iteration Back Values Infeasible Unbounded")
+	checkpointtest.HasFields[master](t, "Cuts Basis")
+	checkpointtest.HasFields[cut](t, "Function Cluster Feasibility Position Used")
+	checkpointtest.HasFields[proposal](t, "X Ray Estimates Bound")
+	checkpointtest.HasFields[affine](t, "Constant Slope")
+	checkpointtest.HasFields[task](t, "Iteration Cluster X Ray")
+
+	config := checkpointtest.Enter(t, "testdata/half-done")
+	got, err := Solve(t.Context(), local.New(1)[0], config, storedOptions(t))
+	want, errFresh := Solve(t.Context(), local.New(1)[0], farm.Config{}, storedOptions(t))
+	if err := errors.Join(err, errFresh); err != nil {
+		t.Fatal(err)
+	}
+	if !near(got.Objective, want.Objective) || !slices.EqualFunc(got.X, want.X, near) {
+		t.Errorf("got %v at %v, want %v at %v", got.Objective, got.X, want.Objective, want.X)
+	}
+	if all, now := got.Iterations*got.Clusters, int(got.Record.Master.Counts["tasks"]); now == 0 || all-now < 2*got.Clusters {
+		t.Errorf("%d of the %d tasks were done now", now, all)
+	}
+}

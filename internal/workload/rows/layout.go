@@ -1,0 +1,158 @@
+package rows
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/reduce"
+)
+
+const (
+	// maxColumns keeps a row well within a chunk.
+	maxColumns = 1 << 24
+	// headBytes holds the longest header.
+	headBytes = 1<<16 + 16
+)
+
+// layout says where in the files the rows are.
+type layout struct {
+	Columns int
+	Element ndarray.Element
+	Parts   []part
+}
+
+// part is a run of rows in a file, and an extent of the index.
+type part struct {
+	File         int
+	Offset, Size int64
+	// First is its first row in the matrix.
+	First, Rows int
+	// Separator is 0 for an array. A part of a text is always read whole, and begins at Line.
+	Separator byte
+	Line      int
+}
+
+func (l layout) rowBytes() int { return l.Columns * l.Element.Size }
+
+func (l layout) rows() int {
+	if len(l.Parts) == 0 {
+		return 0
+	}
+	last := l.Parts[len(l.Parts)-1]
+	return last.First + last.Rows
+}
+
+// index cuts the rows into chunks. A text is cut anew, where an array of its rows would be.
+func (l *layout) index(store *reduce.Store, chunkRows int) ([]reduce.Extent, error) {
+	var parts []part
+	var extents []reduce.Extent
+	for i, p := range l.Parts {
+		switch {
+		case p.Separator == 0:
+			parts = append(parts, p)
+			extents = append(extents, reduce.Extent{File: p.File, Offset: p.Offset, Size: p.Size, ChunkSize: min(chunkRows, p.Rows) * l.rowBytes()})
+		case i == 0 || l.Parts[i-1].File != p.File:
+			cut, err := cutText(store, p, chunkRows)
+			if err != nil {
+				return nil, err
+			}
+			for _, c := range cut {
+				parts = append(parts, c)
+				extents = append(extents, reduce.Extent{File: c.File, Offset: c.Offset, Size: c.Size, ChunkSize: int(c.Size)})
+			}
+		}
+	}
+	l.Parts = parts
+	return extents, nil
+}
+
+func badFile(name string, err error) error {
+	return farm.InputError{Err: fmt.Errorf("%s: %w", name, err)}
+}
+
+// readLayout puts the files' rows one after the other.
+func readLayout(store *reduce.Store) (layout, error) {
+	var all layout
+	files := store.Files()
+	for i, file := range files {
+		l, err := readFileLayout(store, i)
+		switch {
+		case err != nil:
+			return all, err
+		case i == 0:
+			all.Columns, all.Element = l.Columns, l.Element
+		case l.Columns != all.Columns || l.Element != all.Element:
+			return all, badFile(file.Name, fmt.Errorf("it has %d columns of %v, but %s has %d of %v", l.Columns, l.Element, files[0].Name, all.Columns, all.Element))
+		}
+		before := all.rows()
+		for _, p := range l.Parts {
+			p.File, p.First = i, p.First+before
+			all.Parts = append(all.Parts, p)
+		}
+	}
+	if all.rows() == 0 {
+		return all, badFile(files[0].Name, errors.New("it has no rows"))
+	}
+	return all, nil
+}
+
+func readFileLayout(store *reduce.Store, number int) (layout, error) {
+	file := store.Files()[number]
+	head := make([]byte, min(file.Size, headBytes))
+	if err := store.ReadAt(head, number, 0); err != nil {
+		return layout{}, err
+	}
+	header, err := ndarray.ReadHeader(bufio.NewReader(bytes.NewReader(head)))
+	var l layout
+	switch {
+	case errors.Is(err, ndarray.ErrShortHeader):
+		err = errors.New("it is cut short within its header")
+	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
+		err = errors.New("it is compressed, so it cannot be read in chunks; unpack it with gunzip")
+	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
+		err = errors.New("it is a zip archive, such as .npz or .xlsx; save one array as .npy, or one sheet as CSV")
+	case errors.Is(err, ndarray.ErrFormat) && bytes.IndexByte(head, 0) >= 0:
+		err = errors.New("it is not NumPy, IDX or UTF-8 text")
+	case errors.Is(err, ndarray.ErrFormat):
+		return textLayout(store, number)
+	case err == nil:
+		l, err = arrayLayout(header, file.Size)
+	}
+	if err != nil {
+		return l, badFile(file.Name, err)
+	}
+	return l, nil
+}
+
+func arrayLayout(h *ndarray.Header, fileSize int64) (layout, error) {
+	l := layout{Columns: 1, Element: h.Element}
+	if h.Element.IsText() {
+		return l, errors.New("the array holds strings; save it after .astype(float)")
+	}
+	if len(h.Shape) == 0 {
+		return l, errors.New("the array is a single number, not rows")
+	}
+	for _, length := range h.Shape[1:] {
+		if length == 0 || length > maxColumns/l.Columns {
+			return l, fmt.Errorf("the array has the shape %v, but a row must have 1 to %d columns", h.Shape, maxColumns)
+		}
+		l.Columns *= length
+	}
+	if h.Fortran && l.Columns > 1 {
+		return l, errors.New("the array is stored by columns (Fortran order), so its rows cannot be streamed; save it with np.save(path, np.ascontiguousarray(x))")
+	}
+	rows, size, rowBytes := h.Shape[0], fileSize-int64(h.Offset), int64(l.rowBytes())
+	switch {
+	case size/rowBytes < int64(rows):
+		return l, fmt.Errorf("it is cut short: the header promises %d rows, but there are %d", rows, size/rowBytes)
+	case size > int64(rows)*rowBytes:
+		return l, fmt.Errorf("%d bytes follow the array's %d rows; a file must hold one array", size-int64(rows)*rowBytes, rows)
+	case rows > 0:
+		l.Parts = []part{{Offset: int64(h.Offset), Size: size, Rows: rows}}
+	}
+	return l, nil
+}

@@ -1,0 +1,200 @@
+package rows
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unsafe"
+
+	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/sched/reduce"
+)
+
+const (
+	// partCells is about how much is parsed to find a single row before the chunks are known.
+	partCells = 1 << 15
+	// scanBytes is read at a time, and maxLine is the longest line.
+	scanBytes = 1 << 20
+	maxLine   = 64 << 20
+
+	byteOrderMark = "\ufeff"
+)
+
+// storedFile is an io.ReaderAt for reads that lie within the file.
+type storedFile struct {
+	store  *reduce.Store
+	number int
+}
+
+func (f storedFile) ReadAt(p []byte, offset int64) (int, error) {
+	if err := f.store.ReadAt(p, f.number, offset); err != nil {
+		return 0, err
+	}
+	return len(p), nil
+}
+
+// scanRows visits the lines that hold something, from a part's start to its file's end, until visit returns false.
+func scanRows(store *reduce.Store, from part, visit func(row []byte, offset int64, line int) bool) error {
+	file := store.Files()[from.File]
+	lines := bufio.NewScanner(io.NewSectionReader(storedFile{store, from.File}, from.Offset, file.Size-from.Offset))
+	lines.Buffer(make([]byte, scanBytes), maxLine)
+	offset, line, length := from.Offset, from.Line, 0
+	lines.Split(func(data []byte, atEnd bool) (_ int, text []byte, err error) {
+		length, text, err = bufio.ScanLines(data, atEnd)
+		return length, text, err
+	})
+	for ; lines.Scan() && lines.Err() == nil; offset, line = offset+int64(length), line+1 {
+		if row := content(lines.Bytes()); len(row) > 0 && !visit(row, offset, line) {
+			return nil
+		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return badFile(file.Name, fmt.Errorf("line %d is longer than %d MiB", line, maxLine>>20))
+	}
+	return lines.Err()
+}
+
+// spreadsheetError is a cell that would pass for a comment at the start of a line.
+var spreadsheetError = regexp.MustCompile(`^#([A-Z/0_]+[!?]|N/?[AV]\b|#+[,;\t])`)
+
+// content drops the empty cells at a line's end. It is empty for a comment.
+func content(line []byte) []byte {
+	line = bytes.TrimRight(bytes.TrimLeft(bytes.TrimPrefix(line, []byte(byteOrderMark)), " "), " \t,;\r\n")
+	if len(line) == 0 || line[0] == '#' && !spreadsheetError.Match(line) {
+		return nil
+	}
+	return line
+}
+
+func textLayout(store *reduce.Store, file int) (layout, error) {
+	var opening [][]string
+	first := part{File: file, Line: 1}
+	err := scanRows(store, first, func(row []byte, offset int64, line int) bool {
+		first.Offset, first.Line, first.Separator = offset, line, separatorOf(row)
+		opening = append(opening, cellsOf(string(row), first.Separator))
+		return len(opening) == 1 && isHeader(opening[0])
+	})
+	if err != nil {
+		return layout{}, err
+	}
+	if err := checkOpening(opening, first.Line); err != nil {
+		return layout{}, badFile(store.Files()[file].Name, err)
+	}
+	l := layout{Columns: len(opening[0]), Element: ndarray.Element{Kind: 'f', Size: 8}}
+	l.Parts, err = cutText(store, first, max(1, partCells/l.Columns))
+	return l, err
+}
+
+// checkOpening takes the cells of the header, if there is one, and of the first row.
+func checkOpening(opening [][]string, line int) error {
+	if len(opening) == 0 {
+		return errors.New("it has no rows")
+	}
+	top, counting := opening[0], len(opening[0]) > 1
+	for i, cell := range top {
+		counting = counting && cell == strconv.Itoa(i)
+	}
+	switch {
+	case slices.ContainsFunc(top, func(cell string) bool { return strings.Contains(cell, "\r") }):
+		return errors.New("its lines end in CR alone; save it with LF or CRLF")
+	case counting:
+		return fmt.Errorf("line %d counts from 0, and may be a header or a row; remove it, or put a line of names above it", line)
+	case !isHeader(top):
+	case len(opening) == 1:
+		return errors.New("it has no rows of numbers")
+	case len(top) != len(opening[1]):
+		return fmt.Errorf("line %d has %d cells, but the header above it has %d", line, len(opening[1]), len(top))
+	case top[0] == "":
+		return errors.New("the first column has no name, and may be an index; remove it, or name it")
+	}
+	return nil
+}
+
+func separatorOf(row []byte) byte {
+	var unquoted []byte
+	for i, stretch := range bytes.Split(row, []byte(`"`)) {
+		if i%2 == 0 {
+			unquoted = append(unquoted, stretch...)
+		}
+	}
+	for _, separator := range []byte("\t;,") {
+		if bytes.IndexByte(unquoted, separator) >= 0 {
+			return separator
+		}
+	}
+	return ' '
+}
+
+func cellsOf(row string, separator byte) []string {
+	reader := csv.NewReader(strings.NewReader(row))
+	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(separator), true, separator != '\t'
+	cells, _ := reader.Read() // with lazy quotes, any line is a record
+	return cells
+}
+
+func isHeader(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool {
+		_, err := parseCell([]byte(cell))
+		return err == nil || len(cell) > 0 && strings.Trim(cell, "0123456789+-,.") == ""
+	})
+}
+
+// cutText cuts a file, from its first part on, into parts of so many rows.
+func cutText(store *reduce.Store, first part, rows int) ([]part, error) {
+	var parts []part
+	count := 0
+	err := scanRows(store, first, func(_ []byte, offset int64, line int) bool {
+		if count%rows == 0 {
+			parts = append(parts, part{File: first.File, Offset: offset, First: first.First + count, Separator: first.Separator, Line: line})
+		}
+		parts[len(parts)-1].Rows++
+		count++
+		return true
+	})
+	end := store.Files()[first.File].Size
+	for i := range slices.Backward(parts) {
+		parts[i].Size, end = end-parts[i].Offset, parts[i].Offset
+	}
+	return parts, err
+}
+
+func parseCell(cell []byte) (float64, error) {
+	cell = bytes.Trim(cell, ` "`)
+	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(cell), len(cell)), 64)
+}
+
+func parseText(b *Block, p part, text []byte) error {
+	b.parsed = b.parsed[:0]
+	line := p.Line - 1
+	for row := range bytes.Lines(text) {
+		if row, line = content(row), line+1; len(row) == 0 {
+			continue
+		}
+		cells := 0
+		for cell := range bytes.SplitSeq(row, []byte{p.Separator}) {
+			if len(cell) == 0 && p.Separator == ' ' {
+				continue
+			}
+			value, err := parseCell(cell)
+			if cells++; err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+				return fmt.Errorf("line %d, column %d is %.40q: every cell must be a finite number, such as -1234.5", line, cells, cell)
+			}
+			b.parsed = append(b.parsed, value)
+		}
+		if cells != b.Columns {
+			return fmt.Errorf("line %d has %d cells, but the first row has %d", line, cells, b.Columns)
+		}
+	}
+	if b.Float64 = b.parsed; len(b.parsed) != b.Rows*b.Columns {
+		return errors.New("the file has changed during the run")
+	}
+	return nil
+}
