@@ -23,13 +23,13 @@ type arena struct {
 
 func newArena(slotBytes, slots int) *arena { return &arena{slotBytes: slotBytes, unmapped: slots} }
 
-// take returns nil when no slot is left. A slot is valid while the arena is reachable.
-func (a *arena) take() []byte {
+// alloc returns nil when no slot is left. A slot is valid while the arena is reachable.
+func (a *arena) alloc() []byte {
 	if len(a.free) == 0 && a.unmapped > 0 {
 		slots := min(a.unmapped, max(1, slabBytes/a.slotBytes))
 		slab := mapMemory(slots * a.slotBytes)
 		if slab == nil {
-			a.unmapped = 0 // the system's limit is lower than ours; the search copes with either
+			a.unmapped = 0 // The system's limit is below the budget, so the other features stay unprepared.
 			return nil
 		}
 		runtime.AddCleanup(a, unmapMemory, slab)
@@ -46,7 +46,7 @@ func (a *arena) take() []byte {
 	return slot
 }
 
-func (a *arena) give(slot []byte) {
+func (a *arena) release(slot []byte) {
 	discardMemory(slot)
 	a.free = append(a.free, slot)
 }

@@ -31,7 +31,8 @@ func comparePurity(a, b Tally) int {
 	return cmp.Compare(a.Pos*b.Neg, b.Pos*a.Neg)
 }
 
-// bestSet is exact: every loss is concave, so the best set holds the codes below some purity.
+// bestSet returns a feature's best set of codes. Every loss is concave, so that set holds the codes below some
+// purity, and it is enough to try the prefixes of the codes in order of purity.
 func (o Objective) bestSet(feature int, h *histogram) SetCut {
 	var order [Codes]uint8
 	for code := range order {
@@ -49,23 +50,26 @@ func (o Objective) bestSet(feature int, h *histogram) SetCut {
 	return best
 }
 
-// boundSets estimates a lower bound on the loss of any set, without sorting.
-//
-// Codes go into buckets by purity. Adding a bucket's codes in order traces a convex path in the
-// plane of the two classes' weights. It stays within the triangle of its ends and the apex where
-// the bucket's least and greatest purity would meet, and a concave loss is least at a corner.
+// boundSets returns a lower bound on the loss of any set, without sorting. Invariants:
+//   - The codes go into buckets by purity. Adding a bucket's codes in order of purity traces a convex path in the
+//     plane of the two classes' weights, and the best set is a point on such a path.
+//   - The path stays within a triangle: its two ends, and the apex where lines of the bucket's least and greatest
+//     purity meet. A concave loss is least at a corner of that triangle.
+//   - The corners are exact integers. Only their losses are rounded, by less than simd.Tolerance.
 func (o Objective) boundSets(h *histogram) float32 {
 	const buckets = 16
-	var pos, mass [2 * buckets]int64 // the bucket after the last has the pure codes
+	var pos, mass [2 * buckets]int64 // Purely positive codes land in an extra bucket, which has no cut inside.
 	for code := range Codes {
 		p, m := int64(h[0][code]), int64(h[0][code])+int64(h[1][code])
 		// Such quotients are whole or at least 2^-31 from it, so rounding does not change the bucket.
 		bucket := int(float64(buckets*p)/float64(max(m, 1))) % len(pos)
 		pos[bucket], mass[bucket] = pos[bucket]+p, mass[bucket]+m
 	}
-	at := func(below Tally) float32 { // in sixteenths, to stay whole
+	// The corners' weights are multiplied by buckets, which keeps the apex whole.
+	at := func(below Tally) float32 {
 		rest := Tally{buckets * o.Total.Pos, buckets * o.Total.Neg}.Minus(below)
-		return o.Loss.Estimate(float32(below.Pos)/buckets, float32(below.Neg)/buckets, float32(rest.Pos)/buckets, float32(rest.Neg)/buckets)
+		return o.Loss.Estimate(float32(below.Pos)/buckets, float32(below.Neg)/buckets,
+			float32(rest.Pos)/buckets, float32(rest.Neg)/buckets)
 	}
 	var from Tally
 	least := at(from)

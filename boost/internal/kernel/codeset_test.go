@@ -41,7 +41,8 @@ func TestTheBestSetBeatsEverySubset(t *testing.T) {
 			}
 			for _, subset := range subsets {
 				if inside != best.Below || exactOrder(loss, total, subset, inside) < 0 {
-					t.Fatalf("of %v the set holds %v and claims %v, but another holds %v", total, inside, best.Below, subset)
+					t.Fatalf("of %v the set holds %v and claims %v, but another holds %v",
+						total, inside, best.Below, subset)
 				}
 			}
 		}

@@ -36,7 +36,10 @@ func newTable(random *rand.Rand, examples, features int, signal float64, awkward
 	for i := range d.labels {
 		d.labels[i] = float64(2*random.IntN(2) - 1)
 	}
-	extremes := []float32{-math.MaxFloat32, -math.SmallestNonzeroFloat32, float32(math.Copysign(0, -1)), 0, math.SmallestNonzeroFloat32, math.MaxFloat32}
+	extremes := []float32{
+		-math.MaxFloat32, -math.SmallestNonzeroFloat32, float32(math.Copysign(0, -1)),
+		0, math.SmallestNonzeroFloat32, math.MaxFloat32,
+	}
 	for f := range features {
 		column, order := make([]float32, examples), make([]int, examples)
 		kind, earlier, strength := 0, random.IntN(max(f, 1)), signal*math.Pow(2*random.Float64()-1, 5)

@@ -5,6 +5,12 @@
 // a scan of the sorted examples (sorted.go) or from the weights in 16 bins (tile.go). A feature
 // for which there is no memory has no bound and is always searched. So the methods differ in
 // speed only.
+//
+// Every bound keeps these invariants:
+//   - In exact arithmetic it is at most the loss of any cut that it covers.
+//   - Rounding may lower it by any amount, but raises it by less than the factor 1+simd.Tolerance.
+//   - A cut is skipped only if its bound exceeds the round's limit, which is the best loss so far times that factor.
+//     So a cut that wins or ties is never skipped, and Objective compares the remaining cuts exactly.
 package kernel
 
 import (
@@ -68,7 +74,7 @@ type Options struct {
 	Threads int
 	// Memory is the most bytes to spend on prepared features.
 	Memory int64
-	// Ties has the search remember the features that are as good as the best.
+	// Ties makes the search remember the features that are as good as the best.
 	Ties bool
 }
 
@@ -107,9 +113,10 @@ type Footprint struct {
 
 // Measure returns the footprint of searching `held` of a pool's features.
 func Measure(examples, pool, held int, opts Options) Footprint {
-	const ledgerBytes, threadBytes, listBytes = 64, 128, 24 // an example, an example, a feature
+	const approxPerExample, threadPerExample, perThread, perPoolFeature, perHeldFeature = 64, 128, 1 << 17, 4, 24
 	padded := int64(simd.Padded(examples))
-	f := Footprint{Fixed: ledgerBytes*padded + int64(opts.Threads)*(threadBytes*padded+1<<17) + 4*int64(pool) + listBytes*int64(held)}
+	f := Footprint{Fixed: approxPerExample*padded + int64(opts.Threads)*(threadPerExample*padded+perThread) +
+		perPoolFeature*int64(pool) + perHeldFeature*int64(held)}
 	if opts.Method != Reference {
 		f.Prepared = firstForm(examples, opts.Method).bytesFor(examples, held)
 	}

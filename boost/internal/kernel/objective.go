@@ -58,7 +58,9 @@ func (o Objective) estimate(side Tally) float32 {
 	return o.Loss.Estimate(float32(side.Pos), float32(side.Neg), float32(rest.Pos), float32(rest.Neg))
 }
 
-// bound estimates the least loss of a cut whose lower side holds from and is within to.
+// bound is a lower bound on the loss of a cut whose lower side has class weights between from and to. As in
+// simd.BinBounds, the loss over that box is least at one of its two purest corners. The tallies are exact, so only
+// the estimate rounds, by less than simd.Tolerance.
 func (o Objective) bound(from, to Tally) float32 {
 	return min(o.estimate(Tally{from.Pos, to.Neg}), o.estimate(Tally{to.Pos, from.Neg}))
 }

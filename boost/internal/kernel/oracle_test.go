@@ -53,7 +53,8 @@ func (d *table) bruteForce(loss simd.Loss, weights []int32, features []int32) (b
 			tried = below
 			l := roughLoss(loss, total, below)
 			least[f] = min(least[f], l)
-			if l < bestLoss*(1-1e-13) || l < bestLoss*(1+1e-13) && loss != simd.Error && exactOrder(loss, total, below, best.Below) < 0 {
+			if l < bestLoss*(1-1e-13) ||
+				l < bestLoss*(1+1e-13) && loss != simd.Error && exactOrder(loss, total, below, best.Below) < 0 {
 				best, bestLoss = answer{int(f), count, below}, l
 			}
 		}

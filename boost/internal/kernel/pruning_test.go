@@ -14,15 +14,17 @@ import (
 func formOf(s *Searcher) form { return s.store.form }
 
 // checkBounds holds the bounds of the features just searched against their true least losses.
-func (p *panel) checkBounds(s *Searcher, searched []int32, least []float64) error {
+func (h *harness) checkBounds(s *Searcher, searched []int32, least []float64) error {
 	if s.store == nil {
 		return nil
 	}
 	for _, feature := range searched {
 		if at := s.store.places[feature]; at != 0 {
-			p.bounded[formOf(s)]++
-			if bound := float64(s.store.blocks[at.block()].bounds[at.slot()]); !(bound >= 0 && bound <= least[feature]*(1+simd.Tolerance)) {
-				return fmt.Errorf("feature %d in form %d has the bound %v, but a cut with the loss %v", feature, formOf(s), bound, least[feature])
+			h.bounded[formOf(s)]++
+			bound := float64(s.store.blocks[at.block()].bounds[at.slot()])
+			if !(bound >= 0 && bound <= least[feature]*(1+simd.Tolerance)) {
+				return fmt.Errorf("feature %d in form %d has the bound %v, but a cut with the loss %v",
+					feature, formOf(s), bound, least[feature])
 			}
 		}
 	}
@@ -30,32 +32,32 @@ func (p *panel) checkBounds(s *Searcher, searched []int32, least []float64) erro
 }
 
 // keepForms makes the searchers forget their reasons to change form.
-func (p *panel) keepForms() {
-	for _, s := range p.searchers {
+func (h *harness) keepForms() {
+	for _, s := range h.searchers {
 		s.fallback = fallback{}
 	}
 }
 
-// The ledger takes its step for a round's first chunk. A later chunk may be new, or have missed steps.
+// The approximation takes its step for a round's first chunk. A later chunk may be new, or have missed steps.
 func TestTilesThatJoinARoundLate(t *testing.T) {
 	eachLoss(t, "late", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		d := newTable(random, 131, 30+simd.TileWidth, 1, false)
-		p, weights := newPanel(t, d, fastWays(loss)...), d.arbitrary(random, 0)
+		h, weights := newHarness(t, d, pruningOptions(loss)...), d.arbitrary(random, 0)
 		for _, step := range "-++-+r+" {
-			p.keepForms()
+			h.keepForms()
 			chunks := [][]int32{d.all[:30], d.all[30:]}
 			switch step {
 			case '-':
 				chunks = chunks[:1]
 			case 'r':
-				for _, s := range p.searchers {
+				for _, s := range h.searchers {
 					s.Release(chunks[1])
 				}
 			}
-			weights = d.boosted(weights, p.round(weights, chunks...))
+			weights = d.boosted(weights, h.round(weights, chunks...))
 		}
-		if p.bounded[coded] < 5*simd.TileWidth {
-			t.Errorf("only %v bounds were checked, by form", p.bounded)
+		if h.bounded[coded] < 5*simd.TileWidth {
+			t.Errorf("only %v bounds were checked, by form", h.bounded)
 		}
 	})
 }
@@ -64,12 +66,12 @@ func TestBoundsHoldOverLongRuns(t *testing.T) {
 	for _, changes := range []string{"boosting", "creeping", "arbitrary"} {
 		eachLoss(t, changes, func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 			d := newTable(random, 401, 70, 0.7, true)
-			p, weights, rounds := newPanel(t, d, fastWays(loss)...), d.arbitrary(random, 0), effort(400)
+			h, weights, rounds := newHarness(t, d, pruningOptions(loss)...), d.arbitrary(random, 0), effort(400)
 			for round := range rounds {
-				p.keepForms()
-				best := p.round(weights, d.all)
+				h.keepForms()
+				best := h.round(weights, d.all)
 				switch {
-				case changes == "creeping": // each step is too small for the ledger to book
+				case changes == "creeping": // each step is too small for the approximation to correct
 					next := make([]float64, len(weights))
 					for i, w := range weights {
 						next[i] = float64(w) * math.Exp(0.004*max(-2, min(2, float64(d.columns[0][i]))))
@@ -81,8 +83,8 @@ func TestBoundsHoldOverLongRuns(t *testing.T) {
 					weights = d.boosted(weights, best)
 				}
 			}
-			if min(p.bounded[coded], p.bounded[fine], p.bounded[sorted]) < rounds*d.Features() {
-				t.Errorf("only %v bounds were checked, by form", p.bounded)
+			if min(h.bounded[coded], h.bounded[fine], h.bounded[sorted]) < rounds*d.Features() {
+				t.Errorf("only %v bounds were checked, by form", h.bounded)
 			}
 		})
 	}
@@ -91,13 +93,13 @@ func TestBoundsHoldOverLongRuns(t *testing.T) {
 func TestFallsBackOnRandomLabelsAndReturns(t *testing.T) {
 	eachLoss(t, "fallback", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		d := newTable(random, 3001, 64, 1.5, false)
-		p := newPanel(t, d, fastWays(loss)[0])
-		s := p.searchers[0]
+		h := newHarness(t, d, pruningOptions(loss)[0])
+		s := h.searchers[0]
 		runUntil := func(want form, kind int) {
 			t.Helper()
-			for start := p.rounds; p.rounds == start || formOf(s) != want; p.round(d.arbitrary(random, kind), d.all) {
-				if p.rounds > start+60 {
-					t.Fatalf("still not in form %d after round %d", want, p.rounds)
+			for start := h.rounds; h.rounds == start || formOf(s) != want; h.round(d.arbitrary(random, kind), d.all) {
+				if h.rounds > start+60 {
+					t.Fatalf("still not in form %d after round %d", want, h.rounds)
 				}
 			}
 		}
@@ -106,7 +108,7 @@ func TestFallsBackOnRandomLabelsAndReturns(t *testing.T) {
 			runUntil(sorted, randomLabels)
 			runUntil(coded, trueLabels)
 			before := s.Survivors()
-			p.round(d.arbitrary(random, trueLabels), d.all)
+			h.round(d.arbitrary(random, trueLabels), d.all)
 			if survivors := s.Survivors() - before; survivors < 1 || survivors > d.Features()/4 {
 				t.Errorf("%d of %d features survived clear labels", survivors, d.Features())
 			}
@@ -117,16 +119,16 @@ func TestFallsBackOnRandomLabelsAndReturns(t *testing.T) {
 func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
 	eachLoss(t, "recode", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		d := newTable(random, 401, 70, 0.7, true)
-		p, weights := newPanel(t, d, fastWays(loss)[0]), d.arbitrary(random, 0)
-		s := p.searchers[0]
-		weights = d.boosted(weights, p.round(weights, d.all))
+		h, weights := newHarness(t, d, pruningOptions(loss)[0]), d.arbitrary(random, 0)
+		s := h.searchers[0]
+		weights = d.boosted(weights, h.round(weights, d.all))
 		s.Release(d.all[:5])
 		for range 3 {
-			p.keepForms()
-			s.staleness = staleness{rounds: firstRecoding - 1, survivors: 1 << 20}
-			weights = d.boosted(weights, p.round(weights, d.all[5:]))
-			weights = d.boosted(weights, p.round(weights, d.all[5:]))
-			if s.staleness.survivors >= 1<<20 || formOf(s) != coded {
+			h.keepForms()
+			s.recoding = recodeSchedule{rounds: firstRecoding - 1, survivors: 1 << 20}
+			weights = d.boosted(weights, h.round(weights, d.all[5:]))
+			weights = d.boosted(weights, h.round(weights, d.all[5:]))
+			if s.recoding.survivors >= 1<<20 || formOf(s) != coded {
 				t.Fatalf("not coded again, or in form %d", formOf(s))
 			}
 		}

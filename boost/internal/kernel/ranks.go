@@ -24,14 +24,14 @@ const MaxRank = 1 << 24
 
 // Rank stores whole numbers that compare as the values do, once they are Finite. A NaN stays one.
 func (r *Ranker) Rank(ranks []float32, values []float64) {
-	if ranks = ranks[:len(values)]; !dropDecimalPoint(ranks, values) {
+	if ranks = ranks[:len(values)]; !scaleToIntegers(ranks, values) {
 		r.count(ranks, values)
 	}
 }
 
-// dropDecimalPoint spares the sort for what most files hold: numbers with a few decimals.
-// It checks that each rank leads back to its value, so no two values can share one.
-func dropDecimalPoint(ranks []float32, values []float64) (done bool) {
+// scaleToIntegers avoids the sort for what most files hold: numbers with a few decimals. It checks that each rank
+// leads back to its value, so no two values can share one.
+func scaleToIntegers(ranks []float32, values []float64) (done bool) {
 	largest, scale := 0.0, 1.0
 	for _, value := range values {
 		if size := math.Abs(value); size > largest {

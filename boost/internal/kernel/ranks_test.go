@@ -10,7 +10,8 @@ import (
 
 func TestRanksOrderAsAPlainSortDoes(t *testing.T) {
 	special := []float64{
-		0, math.Copysign(0, -1), 5e-324, -5e-324, 1e-60, 1e60, 2e60, -1e60, math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN(), -math.NaN(),
+		0, math.Copysign(0, -1), 5e-324, -5e-324, 1e-60, 1e60, 2e60, -1e60,
+		math.MaxFloat64, math.Inf(1), math.Inf(-1), math.NaN(), -math.NaN(),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	kinds := map[string]func() float64{
@@ -41,8 +42,10 @@ func TestRanksOrderAsAPlainSortDoes(t *testing.T) {
 			}
 			slices.SortFunc(order, func(a, b int) int { return cmp.Compare(values[a], values[b]) })
 			for i := 1; i < len(order); i++ {
-				if a, b := order[i-1], order[i]; cmp.Compare(ranks[a], ranks[b]) != cmp.Compare(Finite(values[a]), Finite(values[b])) {
-					t.Fatalf("%s: of %d values, %v and %v have ranks %v and %v", name, n, values[a], values[b], ranks[a], ranks[b])
+				a, b := order[i-1], order[i]
+				if cmp.Compare(ranks[a], ranks[b]) != cmp.Compare(Finite(values[a]), Finite(values[b])) {
+					t.Fatalf("%s: of %d values, %v and %v have ranks %v and %v",
+						name, n, values[a], values[b], ranks[a], ranks[b])
 				}
 			}
 		}

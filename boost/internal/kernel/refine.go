@@ -8,8 +8,8 @@ import (
 )
 
 const (
-	sortedOutright = 24   // samples this small are sorted
-	widelySplit    = 3000 // samples this large are cut into simd.Bins bins, smaller ones into 4
+	smallSample = 24   // A sample up to this size is sorted.
+	largeSample = 3000 // A sample from this size on is cut into simd.Bins bins, a smaller one into 4.
 )
 
 var infinity = float32(math.Inf(1))
@@ -22,25 +22,25 @@ func (t *thread) refine(feature int, low, high float32) {
 	all := simd.Sample{Values: t.values(feature), Weights: t.round.weights}
 	all.Pad()
 	if low == -infinity && high == infinity {
-		t.explore(all, Tally{}, t.round.Total, 0)
+		t.searchSample(all, Tally{}, t.round.Total, 0)
 		return
 	}
 	from := t.tally(all, low)
-	part := t.isa.Sift(t.room(0, len(all.Values)), all, low, high)
+	part := t.isa.Filter(t.scratch(0, len(all.Values)), all, low, high)
 	to := from.Plus(t.tally(part, infinity))
 	t.offer(low, from)
 	t.offer(high, to)
-	t.explore(part, from, to, 1)
+	t.searchSample(part, from, to, 1)
 }
 
-// explore tries the cuts inside a sample. from is the weight below the sample, to includes it.
-func (t *thread) explore(s simd.Sample, from, to Tally, depth int) {
-	if len(s.Values) <= sortedOutright {
+// searchSample tries the cuts inside a sample. from is the weight below the sample, to includes it.
+func (t *thread) searchSample(s simd.Sample, from, to Tally, depth int) {
+	if len(s.Values) <= smallSample {
 		t.tryAll(s, from)
 		return
 	}
 	var edges simd.Edges
-	bins, solid := t.drawEdges(&edges, s.Values)
+	bins, skip := t.sampleEdges(&edges, s.Values)
 	var below [simd.Bins + 1]Tally
 	below[0], below[bins] = from, to
 	for bin := 1; bin < bins; bin++ {
@@ -48,21 +48,22 @@ func (t *thread) explore(s simd.Sample, from, to Tally, depth int) {
 		t.offer(edges[bin], below[bin])
 	}
 	for bin := range bins {
-		if solid>>(31-bin)&1 != 0 || t.round.bound(below[bin], below[bin+1]) > t.round.limit() {
+		if skip>>(31-bin)&1 != 0 || t.round.bound(below[bin], below[bin+1]) > t.round.limit() {
 			continue
 		}
 		high := infinity
 		if bin+1 < bins {
 			high = edges[bin+1]
 		}
-		t.explore(t.isa.Sift(t.room(depth, len(s.Values)), s, edges[bin], high), below[bin], below[bin+1], depth+1)
+		part := t.isa.Filter(t.scratch(depth, len(s.Values)), s, edges[bin], high)
+		t.searchSample(part, below[bin], below[bin+1], depth+1)
 	}
 }
 
-// drawEdges estimates quantiles from a few random values.
-func (t *thread) drawEdges(edges *simd.Edges, values []float32) (bins int, solid uint32) {
+// sampleEdges estimates quantiles from a few random values.
+func (t *thread) sampleEdges(edges *simd.Edges, values []float32) (bins int, skip uint32) {
 	bins = 4
-	if len(values) >= widelySplit {
+	if len(values) >= largeSample {
 		bins = simd.Bins
 	}
 	const perBin = 3
@@ -79,10 +80,10 @@ func (t *thread) drawEdges(edges *simd.Edges, values []float32) (bins int, solid
 	return bins, separate(edges[:bins])
 }
 
-// separate finishes the quantiles in edges[1:]: a value that occurs twice gets a bin of its own.
-// It returns those bins as in simd.Solid. No two of them are neighbours, so the bounds of the
-// other bins cover the cuts on both their sides.
-func separate(edges []float32) (solid uint32) {
+// separate finishes the quantiles in edges[1:]: a value that occurs twice gets a bin of its own, which has no cut
+// inside. It returns those bins as in simd.SkipMask. No two of them are neighbours, so the bounds of the other bins
+// cover the cuts on both their sides.
+func separate(edges []float32) (skip uint32) {
 	edges[0] = -infinity
 	previous := -infinity
 	for bin := 1; bin < len(edges); bin++ {
@@ -90,16 +91,17 @@ func separate(edges []float32) (solid uint32) {
 		if value == previous {
 			edges[bin] = math.Nextafter32(value, infinity)
 			if edges[bin-1] == value {
-				solid |= 1 << (32 - bin)
+				skip |= 1 << (32 - bin)
 			}
 		}
 		previous = value
 	}
-	return solid
+	return skip
 }
 
+// tryAll sorts a small sample by insertion and offers every cut inside it.
 func (t *thread) tryAll(s simd.Sample, below Tally) {
-	var weights [sortedOutright]int32 // a copy, as all threads read the round's own list
+	var weights [smallSample]int32 // a copy, as all threads read the round's own list
 	values := s.Values
 	copy(weights[:], s.Weights)
 	for i := 1; i < len(values); i++ {
@@ -122,20 +124,21 @@ func (t *thread) tally(s simd.Sample, pivot float32) Tally {
 	return Tally{pos, neg}
 }
 
+// offer passes a cut on to the round, but spares the lock if the cut can neither win nor tie.
 func (t *thread) offer(pivot float32, below Tally) {
 	if t.round.estimate(below) <= t.round.limit() {
 		t.round.offer(Cut{t.feature, pivot, below})
 	}
 }
 
-// room returns the buffer of one depth of the recursion.
-func (t *thread) room(depth, items int) simd.Sample {
-	if depth == len(t.rooms) {
-		t.rooms = append(t.rooms, simd.Sample{})
+// scratch returns the buffer of one depth of the recursion.
+func (t *thread) scratch(depth, items int) simd.Sample {
+	if depth == len(t.scratches) {
+		t.scratches = append(t.scratches, simd.Sample{})
 	}
-	if size := items + simd.Lanes; len(t.rooms[depth].Values) < size {
+	if size := items + simd.Lanes; len(t.scratches[depth].Values) < size {
 		size = min(2*size, len(t.round.weights)+simd.Lanes)
-		t.rooms[depth] = simd.Sample{Values: make([]float32, size), Weights: make([]int32, size)}
+		t.scratches[depth] = simd.Sample{Values: make([]float32, size), Weights: make([]int32, size)}
 	}
-	return t.rooms[depth]
+	return t.scratches[depth]
 }

@@ -11,55 +11,56 @@ import (
 
 const ample = 1 << 32
 
-// everyWay lists the options for a loss. Reference uses neither memory nor vectors.
-func (d *table) everyWay(loss simd.Loss) []Options {
-	ways := []Options{{Loss: loss, Method: Reference, ISA: simd.Go, Threads: 3}}
+// allOptions lists the options for a loss. Reference uses neither memory nor vectors.
+func (d *table) allOptions(loss simd.Loss) []Options {
+	options := []Options{{Loss: loss, Method: Reference, ISA: simd.Go, Threads: 3}}
 	for _, method := range []Method{Auto, Fine, Scan} {
 		whole := Measure(d.Examples(), d.Features(), d.Features(), Options{Method: method}).Prepared
 		for _, isa := range simd.Available() {
 			for _, threads := range []int{1, 3} {
 				for _, memory := range []int64{0, whole * 2 / 3, ample} {
-					ways = append(ways, Options{Loss: loss, Method: method, ISA: isa, Threads: threads, Memory: memory})
+					opts := Options{Loss: loss, Method: method, ISA: isa, Threads: threads, Memory: memory}
+					options = append(options, opts)
 				}
 			}
 		}
 	}
-	return ways
+	return options
 }
 
-// panel puts the same rounds to several searchers, and holds them against brute force.
-type panel struct {
+// harness puts the same rounds to several searchers, and holds them against brute force.
+type harness struct {
 	*table
 	t         *testing.T
-	ways      []Options
+	options   []Options
 	searchers []*Searcher
 	rounds    int
 	bounded   [3]int // how many bounds were checked, by form
 }
 
-func newPanel(t *testing.T, d *table, ways ...Options) *panel {
-	p := &panel{table: d, t: t, ways: ways}
-	for _, opts := range ways {
-		p.searchers = append(p.searchers, NewSearcher(d, opts))
+func newHarness(t *testing.T, d *table, options ...Options) *harness {
+	h := &harness{table: d, t: t, options: options}
+	for _, opts := range options {
+		h.searchers = append(h.searchers, NewSearcher(d, opts))
 	}
-	return p
+	return h
 }
 
-func (p *panel) round(weights []int32, chunks ...[]int32) answer {
-	p.t.Helper()
-	p.rounds++
-	want, least := p.bruteForce(p.ways[0].Loss, weights, slices.Concat(chunks...))
-	for i, s := range p.searchers {
+func (h *harness) round(weights []int32, chunks ...[]int32) answer {
+	h.t.Helper()
+	h.rounds++
+	want, least := h.bruteForce(h.options[0].Loss, weights, slices.Concat(chunks...))
+	for i, s := range h.searchers {
 		s.SetWeights(weights)
 		cut := Constant
 		for _, chunk := range chunks {
 			cut = s.Search(chunk)
-			if err := p.checkBounds(s, chunk, least); err != nil {
-				p.t.Fatalf("round %d, %+v: %v", p.rounds, p.ways[i], err)
+			if err := h.checkBounds(s, chunk, least); err != nil {
+				h.t.Fatalf("round %d, %+v: %v", h.rounds, h.options[i], err)
 			}
 		}
-		if got := p.answerOf(cut); got != want {
-			p.t.Fatalf("round %d, %+v: found %+v, want %+v", p.rounds, p.ways[i], got, want)
+		if got := h.answerOf(cut); got != want {
+			h.t.Fatalf("round %d, %+v: found %+v, want %+v", h.rounds, h.options[i], got, want)
 		}
 	}
 	return want
@@ -74,7 +75,7 @@ func eachLoss(t *testing.T, name string, test func(t *testing.T, loss simd.Loss,
 	}
 }
 
-func TestEveryWayAgreesWithBruteForce(t *testing.T) {
+func TestAllOptionsAgreeWithBruteForce(t *testing.T) {
 	sizes := [][2]int{{1, 1}, {2, 3}, {25, 17}, {127, 33}, {128, 1}, {129, 513}, {131, 511}, {3011, 11}}
 	if testing.Short() {
 		sizes = [][2]int{{2, 3}, {127, 5}, {129, 17}}
@@ -82,28 +83,28 @@ func TestEveryWayAgreesWithBruteForce(t *testing.T) {
 	for _, size := range sizes {
 		eachLoss(t, fmt.Sprintf("%dx%d", size[0], size[1]), func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 			d := newTable(random, size[0], size[1], 1, true)
-			p := newPanel(t, d, d.everyWay(loss)...)
+			h := newHarness(t, d, d.allOptions(loss)...)
 			for kind := range weightKinds {
 				weights := d.arbitrary(random, kind)
-				best := p.round(weights, d.all)
+				best := h.round(weights, d.all)
 				if kind < 3 {
-					p.round(d.boosted(weights, best), d.all)
+					h.round(d.boosted(weights, best), d.all)
 				}
 			}
-			p.round(make([]int32, d.Examples()), d.all)
+			h.round(make([]int32, d.Examples()), d.all)
 		})
 	}
 }
 
-// fastWays are the options that prune, which is where state carries over between rounds.
-func fastWays(loss simd.Loss) (ways []Options) {
+// pruningOptions are the options that prune, which is where state carries over between rounds.
+func pruningOptions(loss simd.Loss) (options []Options) {
 	for i, isa := range simd.Available() {
-		ways = append(ways, Options{Loss: loss, ISA: isa, Threads: 1 + i%2, Memory: ample})
+		options = append(options, Options{Loss: loss, ISA: isa, Threads: 1 + i%2, Memory: ample})
 	}
 	for _, method := range []Method{Fine, Scan} {
-		ways = append(ways, Options{Loss: loss, Method: method, ISA: simd.Available()[0], Memory: ample})
+		options = append(options, Options{Loss: loss, Method: method, ISA: simd.Available()[0], Memory: ample})
 	}
-	return ways
+	return options
 }
 
 // The first rounds of a new searcher use bins for certain: a long run may have fallen back to the scan.
@@ -111,9 +112,9 @@ func TestFreshSearchersOnSmallTables(t *testing.T) {
 	eachLoss(t, "small", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		for range effort(120) {
 			d := newTable(random, 100+random.IntN(200), 1+random.IntN(12), 2*random.Float64(), true)
-			p := newPanel(t, d, fastWays(loss)...)
+			h := newHarness(t, d, pruningOptions(loss)...)
 			for range 3 {
-				p.round(d.arbitrary(random, random.IntN(weightKinds)), d.all)
+				h.round(d.arbitrary(random, random.IntN(weightKinds)), d.all)
 			}
 		}
 	})
@@ -132,28 +133,28 @@ func TestExamplesBeyondSixteenBits(t *testing.T) {
 	}
 	d := newTable(rand.New(rand.NewPCG(5, 6)), 70001, 9, 1, true)
 	eachLoss(t, "70001", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
-		ways := fastWays(loss)
+		options := pruningOptions(loss)
 		for _, isa := range simd.Available()[1:] {
-			ways = append(ways, Options{Loss: loss, Method: Scan, ISA: isa, Memory: ample})
+			options = append(options, Options{Loss: loss, Method: Scan, ISA: isa, Memory: ample})
 		}
-		p, weights := newPanel(t, d, ways...), d.arbitrary(random, 0)
+		h, weights := newHarness(t, d, options...), d.arbitrary(random, 0)
 		for range 3 {
-			weights = d.boosted(weights, p.round(weights, d.all))
+			weights = d.boosted(weights, h.round(weights, d.all))
 		}
 		clear(weights[:1<<16])
-		p.round(weights, d.all)
+		h.round(weights, d.all)
 	})
 }
 
 func TestFeaturesComeAndGoInChunks(t *testing.T) {
 	eachLoss(t, "chunks", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		d := newTable(random, 203, 1700, 1.5, true)
-		ways := fastWays(loss)
-		for _, opts := range []Options{ways[0], ways[len(ways)-1]} {
+		options := pruningOptions(loss)
+		for _, opts := range []Options{options[0], options[len(options)-1]} {
 			opts.Threads, opts.Memory = 3, Measure(d.Examples(), d.Features(), 1024, opts).Prepared
-			ways = append(ways, opts)
+			options = append(options, opts)
 		}
-		p, weights := newPanel(t, d, ways...), d.arbitrary(random, 0)
+		h, weights := newHarness(t, d, options...), d.arbitrary(random, 0)
 		for round := range effort(40) {
 			// Some features sit the round out, and only some of those are released.
 			features := slices.Concat(d.all[round*97%len(d.all):], d.all[:round*97%len(d.all)])
@@ -161,12 +162,12 @@ func TestFeaturesComeAndGoInChunks(t *testing.T) {
 				random.Shuffle(len(features), func(i, j int) { features[i], features[j] = features[j], features[i] })
 			}
 			absent := random.IntN(len(features)) * (round % 2)
-			for _, s := range p.searchers {
+			for _, s := range h.searchers {
 				s.Release(features[:random.IntN(absent+1)])
 			}
 			chunks := slices.Collect(slices.Chunk(features[absent:], []int{60, 512, 700, 2000}[random.IntN(4)]))
 			chunks = slices.Insert(chunks, random.IntN(len(chunks)+1), nil)
-			if weights = d.boosted(weights, p.round(weights, chunks...)); round%5 == 4 {
+			if weights = d.boosted(weights, h.round(weights, chunks...)); round%5 == 4 {
 				weights = d.arbitrary(random, random.IntN(3))
 			}
 		}
@@ -187,7 +188,8 @@ func TestCompareIsExact(t *testing.T) {
 		}
 		a, b := draw(), draw()
 		for _, loss := range losses {
-			if got, want := (Objective{Loss: loss, Total: total}).Compare(a, b), exactOrder(loss, total, a, b); got != want {
+			got, want := Objective{Loss: loss, Total: total}.Compare(a, b), exactOrder(loss, total, a, b)
+			if got != want {
 				t.Fatalf("loss %d of %v: %v against %v gives %d, want %d", loss, total, a, b, got, want)
 			}
 		}

@@ -6,27 +6,29 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // Searcher searches features round after round, and keeps them prepared in between.
 type Searcher struct {
-	source Source
-	opts   Options
-	crew   crew
-	round  round
-	opened bool // the round has had its first search
+	source   Source
+	opts     Options
+	threads  threads
+	round    round
+	searched bool // whether the round has had its first search
 
-	store     *store
-	ledger    ledger
-	booked    bool // the ledger has reached the round's weights
-	fallback  fallback
-	staleness staleness
-	probe     *block // while scanning: a tile that shows whether bins would do again
-	probeMem  *arena
+	store    *store
+	approx   approximation
+	advanced bool // whether approx has reached the round's weights
+	fallback fallback
+	recoding recodeSchedule
+	probe    *block // in the sorted form, a tile that shows whether bins would prune well again
+	probeMem *arena
 
-	blocks []*block // working memory
-	loose  []int32
-	queue  []candidate
+	// The current search's features are in these blocks, or unprepared.
+	blocks     []*block
+	unprepared []int32
+	queue      []candidate
 }
 
 // NewSearcher prepares nothing yet: features are prepared when they are first searched.
@@ -35,7 +37,7 @@ func NewSearcher(source Source, opts Options) *Searcher {
 	s.round.configure(opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
 	for range max(opts.Threads, 1) {
-		s.crew = append(s.crew, &thread{source: source, isa: opts.ISA, round: &s.round})
+		s.threads = append(s.threads, &thread{source: source, isa: opts.ISA, round: &s.round})
 	}
 	if opts.Method != Reference {
 		s.store = newStore(firstForm(source.Examples(), opts.Method), source, opts.Memory)
@@ -52,38 +54,37 @@ func (s *Searcher) SetWeights(weights []int32) {
 		s.round.Total.Add(w)
 	}
 	s.round.reset()
-	s.opened, s.booked = false, false
+	s.searched, s.advanced = false, false
 }
 
 // Search returns the best cut of these distinct features and of those searched earlier in the round.
 func (s *Searcher) Search(features []int32) Cut {
 	if s.opts.Method == Reference {
-		s.crew.each(len(features), func(t *thread, i int) bool {
+		parallel.For(len(s.threads), len(features), func(thread, i int) {
+			t, feature := s.threads[thread], int(features[i])
 			t.refined++
-			s.round.offer(referenceCut(s.round.Objective, int(features[i]), t.values(int(features[i])), s.round.weights))
-			return true
+			s.round.offer(referenceCut(s.round.Objective, feature, t.values(feature), s.round.weights))
 		})
 		return s.round.best
 	}
-	opening := !s.opened
-	s.opened = true
-	if opening {
-		s.store.tidy()
-		if s.staleness.due(s.store.live) && s.store.form != sorted {
+	first := !s.searched
+	s.searched = true
+	if first {
+		s.store.compact()
+		if s.recoding.due(s.store.live) && s.store.form != sorted {
 			s.recode()
 		}
 	}
-	s.bound(features, opening)
-	if opening && s.reconsiderForm(len(features)) {
+	s.bound(features, first)
+	if first && s.reconsiderForm(len(features)) {
 		s.bound(features, true)
 	}
-	s.staleness.survivors += len(s.queue)
+	s.recoding.survivors += len(s.queue)
 	s.refineQueue()
-	s.crew.each(len(s.loose), func(t *thread, i int) bool {
-		t.refine(int(s.loose[i]), -infinity, infinity)
-		return true
+	parallel.For(len(s.threads), len(s.unprepared), func(thread, i int) {
+		s.threads[thread].refine(int(s.unprepared[i]), -infinity, infinity)
 	})
-	runtime.KeepAlive(s)
+	runtime.KeepAlive(s) // The blocks' memory is unmapped once their arena is unreachable.
 	return s.round.best
 }
 
@@ -98,25 +99,24 @@ func (s *Searcher) Release(features []int32) {
 func (s *Searcher) Ties() (Tally, []int) { return s.round.tied() }
 
 // Survivors counts the features that had to be searched exactly, over all rounds.
-func (s *Searcher) Survivors() int { return s.crew.refined() }
+func (s *Searcher) Survivors() int { return s.threads.refined() }
 
-// bound leaves the features that may still win in the queue, or in loose if they have no bound.
-func (s *Searcher) bound(features []int32, opening bool) {
-	s.blocks, s.loose = s.store.lookUp(features, s.blocks[:0], s.loose[:0])
-	s.prepare(opening)
+// bound leaves the features that may still win in the queue, or in unprepared if they have no bound.
+func (s *Searcher) bound(features []int32, first bool) {
+	s.blocks, s.unprepared = s.store.lookUp(features, s.blocks[:0], s.unprepared[:0])
+	s.prepare(first)
 	if s.store.form != sorted {
-		s.advanceLedger(s.blocks)
+		s.advanceApproximation(s.blocks)
 	}
 	s.queue = slices.Grow(s.queue[:0], len(s.blocks))[:len(s.blocks)]
-	s.crew.each(len(s.blocks), func(t *thread, i int) bool {
-		b := s.blocks[i]
+	parallel.For(len(s.threads), len(s.blocks), func(thread, i int) {
+		t, b := s.threads[thread], s.blocks[i]
 		if b.tile != nil {
-			t.boundTile(b, &s.ledger)
+			t.boundTile(b, &s.approx)
 		} else {
 			t.scanBlock(b)
 		}
-		s.queue[i] = b.takeMostPromising()
-		return true
+		s.queue[i] = b.takeLowestBound()
 	})
 	// The best of each block come first, to lower the limit before the others are listed.
 	s.refineQueue()
@@ -131,12 +131,12 @@ func (s *Searcher) bound(features []int32, opening bool) {
 	}
 }
 
-// prepare moves loose features into blocks. Only a round's first search fills a block in part:
+// prepare moves unprepared features into blocks. Only a round's first search fills a block in part:
 // the later ones may be many and small, and what they leave is packed in the next round.
-func (s *Searcher) prepare(opening bool) {
+func (s *Searcher) prepare(first bool) {
 	width, known, packed := s.store.form.width(), len(s.blocks), 0
-	for left := len(s.loose); left >= width || opening && left > 0; left = len(s.loose) - packed {
-		b := s.store.add(s.loose[packed:][:min(left, width)])
+	for left := len(s.unprepared); left >= width || first && left > 0; left = len(s.unprepared) - packed {
+		b := s.store.add(s.unprepared[packed:][:min(left, width)])
 		if b == nil {
 			break
 		}
@@ -145,36 +145,37 @@ func (s *Searcher) prepare(opening bool) {
 	if packed == 0 {
 		return
 	}
-	s.loose = append(s.loose[:0], s.loose[packed:]...)
+	s.unprepared = append(s.unprepared[:0], s.unprepared[packed:]...)
 	added, drawn := s.blocks[known:], drawExamples(s.round.weights, s.round.Total)
-	s.crew.each(len(added), func(t *thread, i int) bool {
+	parallel.For(len(s.threads), len(added), func(thread, i int) {
 		if s.store.form != sorted {
-			t.codeBlock(added[i], drawn)
+			s.threads[thread].codeBlock(added[i], drawn)
 		} else {
-			t.sortBlock(added[i])
+			s.threads[thread].sortBlock(added[i])
 		}
-		return true
 	})
 }
 
-// advanceLedger makes sure that the ledger's latest step is one that all these tiles can take.
-func (s *Searcher) advanceLedger(tiles []*block) {
-	l := &s.ledger
-	strays := func(steps ...int) bool {
-		return slices.ContainsFunc(tiles, func(b *block) bool { return b.tile.step == 0 || !slices.Contains(steps, b.tile.step) })
+// advanceApproximation makes sure that the approximation's latest step is one that all these tiles can take.
+func (s *Searcher) advanceApproximation(tiles []*block) {
+	a := &s.approx
+	anyOutside := func(steps ...int) bool {
+		return slices.ContainsFunc(tiles, func(b *block) bool {
+			return b.tile.step == 0 || !slices.Contains(steps, b.tile.step)
+		})
 	}
 	switch {
 	case len(tiles) == 0:
 		return
-	case !s.booked:
-		l.advance(&s.round, strays(l.step))
-	case !l.fresh && strays(l.step-1, l.step):
-		l.advance(&s.round, true)
+	case !s.advanced:
+		a.advance(&s.round, anyOutside(a.step))
+	case !a.fresh && anyOutside(a.step-1, a.step):
+		a.advance(&s.round, true)
 	}
-	s.booked = true
+	s.advanced = true
 }
 
-// candidate is a bound, then a feature, so that candidates sort by bound.
+// candidate packs a bound above a feature's number. Bounds are never negative, so candidates sort by bound.
 type candidate uint64
 
 func candidateOf(bound float32, feature int32) candidate {
@@ -183,7 +184,7 @@ func candidateOf(bound float32, feature int32) candidate {
 func (c candidate) bound() float32 { return math.Float32frombits(uint32(c >> 32)) }
 func (c candidate) feature() int   { return int(uint32(c)) }
 
-func (b *block) takeMostPromising() candidate {
+func (b *block) takeLowestBound() candidate {
 	best, least := 0, infinity
 	for i, slot := range b.wanted {
 		if b.bounds[slot] < least {
@@ -199,17 +200,17 @@ func (b *block) takeMostPromising() candidate {
 // refineQueue empties the queue, lowest bound first, until the limit rules out the rest.
 func (s *Searcher) refineQueue() {
 	slices.Sort(s.queue)
-	s.crew.each(len(s.queue), func(t *thread, i int) bool {
+	parallel.While(len(s.threads), len(s.queue), func(thread, i int) bool {
 		c := s.queue[i]
 		if c.bound() > s.round.limit() {
 			return false
 		}
 		low, high := -infinity, infinity
 		if p := s.store.places[c.feature()]; s.store.form != sorted {
-			low, high = s.store.blocks[p.block()].suspects(p.slot(), &s.round, &s.ledger.slack)
+			low, high = s.store.blocks[p.block()].candidateRange(p.slot(), &s.round, &s.approx.slack)
 		}
 		if low <= high {
-			t.refine(c.feature(), low, high)
+			s.threads[thread].refine(c.feature(), low, high)
 		}
 		return true
 	})

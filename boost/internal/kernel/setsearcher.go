@@ -3,6 +3,8 @@ package kernel
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // CodeSource provides categorical features. It serves several goroutines at once.
@@ -13,11 +15,11 @@ type CodeSource interface {
 	Codes(feature int, dst []uint8)
 }
 
-// abreast is how many features are counted in one pass. Neighbouring examples often share a code,
-// and then wait for each other, while other features' counts can go ahead.
-const abreast = 4
+// interleave is how many features are counted in one pass. Neighbouring examples often share a code, so their
+// additions to its counter form a dependency chain, which the other features' additions can overlap.
+const interleave = 4
 
-type weighed struct {
+type weightedExample struct {
 	example uint32
 	weight  int32
 }
@@ -26,11 +28,11 @@ type weighed struct {
 type SetSearcher struct {
 	source    CodeSource
 	opts      Options
-	crew      crew
+	threads   threads
 	round     round
-	members   [2][]weighed // of each class, without those that weigh nothing
-	codes     [][]uint8    // by feature; nil if it is not prepared
-	room      atomic.Int64 // for more codes, in bytes
+	members   [2][]weightedExample // of each class, without those that weigh nothing
+	codes     [][]uint8            // by feature; nil if it is not prepared
+	budget    atomic.Int64         // the bytes left for more codes
 	bestMutex sync.Mutex
 	best      SetCut
 }
@@ -39,18 +41,18 @@ type SetSearcher struct {
 func NewSetSearcher(source CodeSource, opts Options) *SetSearcher {
 	s := &SetSearcher{source: source, opts: opts, codes: make([][]uint8, source.Features())}
 	s.round.configure(opts)
-	s.room.Store(opts.Memory)
+	s.budget.Store(opts.Memory)
 	for range max(opts.Threads, 1) {
-		s.crew = append(s.crew, new(thread))
+		s.threads = append(s.threads, new(thread))
 	}
 	return s
 }
 
 // MeasureSets is Measure for a SetSearcher.
 func MeasureSets(examples, pool, held int, opts Options) Footprint {
-	const memberBytes, listBytes = 16, 24 + 32 // an example, a feature
+	const perExample, perFeature = 16, 24 + 32
 	return Footprint{
-		Fixed:    int64(examples)*int64(memberBytes+abreast*opts.Threads) + listBytes*int64(pool),
+		Fixed:    int64(examples)*int64(perExample+interleave*opts.Threads) + perFeature*int64(pool),
 		Prepared: int64(held) * allocated(examples),
 	}
 }
@@ -60,11 +62,11 @@ func allocated(bytes int) int64 { return int64(bytes + bytes/4) }
 
 // SetWeights starts a round, as in Searcher.
 func (s *SetSearcher) SetWeights(weights []int32) {
-	s.round.Total, s.members = Tally{}, [2][]weighed{s.members[0][:0], s.members[1][:0]}
+	s.round.Total, s.members = Tally{}, [2][]weightedExample{s.members[0][:0], s.members[1][:0]}
 	for i, w := range weights {
 		if s.round.Total.Add(w); w != 0 {
 			class := uint32(w) >> 31
-			s.members[class] = append(s.members[class], weighed{uint32(i), max(w, -w)})
+			s.members[class] = append(s.members[class], weightedExample{uint32(i), max(w, -w)})
 		}
 	}
 	s.round.reset()
@@ -73,28 +75,29 @@ func (s *SetSearcher) SetWeights(weights []int32) {
 
 // Search returns the best cut of these distinct features and of those searched earlier in the round.
 func (s *SetSearcher) Search(features []int32) SetCut {
-	s.crew.each((len(features)+abreast-1)/abreast, func(t *thread, i int) bool {
-		some := features[i*abreast : min((i+1)*abreast, len(features))]
-		var codes [abreast][]uint8
+	exhaustive := s.opts.Method == Scan || s.opts.Method == Reference
+	parallel.For(len(s.threads), (len(features)+interleave-1)/interleave, func(thread, i int) {
+		t := s.threads[thread]
+		some := features[i*interleave : min((i+1)*interleave, len(features))]
+		var codes [interleave][]uint8
 		for lane := range codes {
 			if codes[lane] = codes[0]; lane < len(some) {
 				codes[lane] = s.codesOf(some[lane], &t.spareCodes[lane])
 			}
 		}
-		var counts [abreast]histogram
+		var counts [interleave]histogram
 		s.count(&counts, &codes)
 		for lane, feature := range some {
-			if s.opts.Method == Scan || s.opts.Method == Reference || s.round.boundSets(&counts[lane]) <= s.round.limit() {
+			if exhaustive || s.round.boundSets(&counts[lane]) <= s.round.limit() {
 				t.refined++
 				s.offer(s.round.bestSet(int(feature), &counts[lane]))
 			}
 		}
-		return true
 	})
 	return s.best
 }
 
-func (s *SetSearcher) count(counts *[abreast]histogram, codes *[abreast][]uint8) {
+func (s *SetSearcher) count(counts *[interleave]histogram, codes *[interleave][]uint8) {
 	for class, members := range s.members {
 		if s.opts.Method == Reference {
 			for lane := range counts {
@@ -104,18 +107,18 @@ func (s *SetSearcher) count(counts *[abreast]histogram, codes *[abreast][]uint8)
 			}
 			continue
 		}
-		var sums [abreast][Codes]int32
-		countAbreast(&sums, members, codes[0], codes[1], codes[2], codes[3])
+		var sums [interleave][Codes]int32
+		countInterleaved(&sums, members, codes[0], codes[1], codes[2], codes[3])
 		for lane := range counts {
 			counts[lane][class] = sums[lane]
 		}
 	}
 }
 
-// countAbreast is kept apart so that all it uses stays in registers.
+// countInterleaved is kept apart so that all it uses stays in registers.
 //
 //go:noinline
-func countAbreast(sums *[abreast][Codes]int32, members []weighed, a, b, c, d []uint8) {
+func countInterleaved(sums *[interleave][Codes]int32, members []weightedExample, a, b, c, d []uint8) {
 	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
 	for _, m := range members {
 		i := int(m.example)
@@ -137,14 +140,14 @@ func (s *SetSearcher) offer(cut SetCut) {
 	}
 }
 
-// codesOf keeps a feature's codes if there is room, and else leaves them in spare.
+// codesOf keeps a feature's codes if the budget allows, and otherwise leaves them in spare.
 func (s *SetSearcher) codesOf(feature int32, spare *[]uint8) []uint8 {
 	kept, n := &s.codes[feature], s.source.Examples()
 	if *kept != nil {
 		return *kept
 	}
-	if s.room.Add(-allocated(n)) < 0 {
-		s.room.Add(allocated(n))
+	if s.budget.Add(-allocated(n)) < 0 {
+		s.budget.Add(allocated(n))
 		kept = spare
 	}
 	if *kept == nil {
@@ -159,13 +162,13 @@ func (s *SetSearcher) Release(features []int32) {
 	for _, feature := range features {
 		if s.codes[feature] != nil {
 			s.codes[feature] = nil
-			s.room.Add(allocated(s.source.Examples()))
+			s.budget.Add(allocated(s.source.Examples()))
 		}
 	}
 }
 
 // Survivors counts the features that had to be searched exactly, over all rounds.
-func (s *SetSearcher) Survivors() int { return s.crew.refined() }
+func (s *SetSearcher) Survivors() int { return s.threads.refined() }
 
 // Ties is as in Searcher.
 func (s *SetSearcher) Ties() (Tally, []int) { return s.round.tied() }

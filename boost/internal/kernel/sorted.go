@@ -62,7 +62,7 @@ func (s *sorter) inFourPasses(values []float32) []uint64 {
 func (s *sorter) distribute(counts []uint32, shift int) {
 	from, to, mask := s.words, s.spare, uint64(len(counts)-1)
 	if len(from) == 0 || int(counts[from[0]>>shift&mask]) == len(from) {
-		return // all have the same digit, as the low ones of whole numbers do
+		return // All keys share this digit, as is usual for the low digits of whole numbers.
 	}
 	sum := uint32(0)
 	for digit, count := range counts {
@@ -84,7 +84,10 @@ func (t *thread) sortBlock(b *block) {
 	}
 }
 
+// scanBlock bounds each feature of a block by the least estimate over all its cuts. The class weights are summed in
+// integers, so only the estimate rounds, by less than simd.Tolerance.
 func (t *thread) scanBlock(b *block) {
 	r := t.round
-	t.isa.Scan((*[simd.Lanes]float32)(b.bounds), r.Loss, b.orders, r.weights, [2]int32{int32(r.Total.Pos), int32(r.Total.Neg)})
+	totals := [2]int32{int32(r.Total.Pos), int32(r.Total.Neg)}
+	t.isa.Scan((*[simd.Lanes]float32)(b.bounds), r.Loss, b.orders, r.weights, totals)
 }

@@ -10,7 +10,9 @@ import (
 type form int
 
 const (
+	// coded keeps each example's bin, in a tile.
 	coded form = iota
+	// sorted keeps the order of the examples, for the scan.
 	sorted
 	// fine is coded with two slots for each feature, and so nearly twice the bins.
 	fine
@@ -84,12 +86,12 @@ func newStore(f form, source Source, budget int64) *store {
 	return &store{form: f, arena: newArena(size, int(budget/int64(size))), places: make([]place, source.Features())}
 }
 
-// lookUp marks the features as wanted. It appends their blocks to blocks, and the features that are in none to loose.
-func (s *store) lookUp(features []int32, blocks []*block, loose []int32) ([]*block, []int32) {
+// lookUp marks the features as wanted. It appends their blocks to blocks, and those that are in none to unprepared.
+func (s *store) lookUp(features []int32, blocks []*block, unprepared []int32) ([]*block, []int32) {
 	for _, feature := range features {
 		p := s.places[feature]
 		if p == 0 {
-			loose = append(loose, feature)
+			unprepared = append(unprepared, feature)
 			continue
 		}
 		b := s.blocks[p.block()]
@@ -98,16 +100,17 @@ func (s *store) lookUp(features []int32, blocks []*block, loose []int32) ([]*blo
 		}
 		b.wanted = append(b.wanted, uint16(p.slot()))
 	}
-	return blocks, loose
+	return blocks, unprepared
 }
 
 // add makes an unprepared block of wanted features, or returns nil if the budget is spent.
 func (s *store) add(features []int32) *block {
-	memory := s.arena.take()
+	memory := s.arena.alloc()
 	if memory == nil {
 		return nil
 	}
-	b := &block{form: s.form, features: slices.Clone(features), live: len(features), memory: memory, bounds: make([]float32, s.form.width()*s.form.parts())}
+	b := &block{form: s.form, features: slices.Clone(features), live: len(features), memory: memory}
+	b.bounds = make([]float32, s.form.width()*s.form.parts())
 	number := len(s.blocks)
 	if last := len(s.vacant) - 1; last >= 0 {
 		number, s.vacant = s.vacant[last], s.vacant[:last]
@@ -133,14 +136,14 @@ func (s *store) release(features []int32) {
 		s.places[feature], b.features[p.slot()] = 0, -1
 		s.live--
 		if b.live--; b.live == 0 {
-			s.arena.give(b.memory)
+			s.arena.release(b.memory)
 			s.blocks[p.block()], s.vacant = nil, append(s.vacant, p.block())
 		}
 	}
 }
 
-// tidy drops the sparse blocks once they waste much, so that their features get packed again.
-func (s *store) tidy() {
+// compact drops the sparse blocks once they waste much, so that their features get packed again.
+func (s *store) compact() {
 	width := s.form.width()
 	if slots := (len(s.blocks) - len(s.vacant)) * width; slots-s.live > 2*width+s.live/16 {
 		s.drop(func(b *block) bool { return 8*b.live < 7*width })

@@ -60,16 +60,16 @@ type thread struct {
 	isa    simd.ISA
 	round  *round
 
-	buffer  []float32
-	rooms   []simd.Sample
-	feature int
-	seed    uint32
-	refined int
+	buffer    []float32
+	scratches []simd.Sample
+	feature   int
+	seed      uint32
+	refined   int
 
 	sorter     sorter
 	coder      *coder
 	counters   *simd.Counters
-	spareCodes [abreast][]uint8
+	spareCodes [interleave][]uint8
 }
 
 // values computes a feature, with room after it for simd.Sample.Pad.
@@ -85,27 +85,13 @@ func (t *thread) values(feature int) []float32 {
 // aligned returns a slice that starts on a cache line, as Go's large allocations do.
 func aligned[T float32 | int32](n int) []T { return make([]T, n, max(n, 1<<13+1)) }
 
-// crew runs loops on all threads.
-type crew []*thread
+// threads has the working memory for each thread of a parallel loop.
+type threads []*thread
 
-func (c crew) refined() (n int) {
+// refined counts the features that were searched exactly.
+func (c threads) refined() (n int) {
 	for _, t := range c {
 		n += t.refined
 	}
 	return n
-}
-
-// each calls do for 0 to n-1, in order of starting, until it returns false.
-func (c crew) each(n int, do func(t *thread, i int) bool) {
-	var next atomic.Int64
-	run := func(t *thread) {
-		for i := int(next.Add(1)) - 1; i < n && do(t, i); i = int(next.Add(1)) - 1 {
-		}
-	}
-	var group sync.WaitGroup
-	for _, t := range c[1:max(1, min(len(c), n))] {
-		group.Go(func() { run(t) })
-	}
-	run(c[0])
-	group.Wait()
 }

@@ -10,13 +10,13 @@ import (
 type tile struct {
 	*tileHead
 	codes []simd.Vector // simd.Planes for each example, then a row of zeros
-	step  int           // the step of the ledger that the sums follow
+	step  int           // the step of the approximation that the sums follow
 }
 
 type tileHead struct {
 	sums  simd.Sums
 	edges [simd.TileWidth]simd.Edges
-	solid simd.Solid
+	skip  simd.SkipMask
 }
 
 const tileHeadBytes = int(unsafe.Sizeof(tileHead{}))
@@ -73,7 +73,8 @@ func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
 	if t.coder == nil {
 		t.coder = newCoder(t.source.Examples())
 	}
-	tl := &tile{tileHead: (*tileHead)(unsafe.Pointer(&b.memory[0])), codes: simd.View[simd.Vector](b.memory[tileHeadBytes:])}
+	head := (*tileHead)(unsafe.Pointer(&b.memory[0]))
+	tl := &tile{tileHead: head, codes: simd.View[simd.Vector](b.memory[tileHeadBytes:])}
 	parts := b.form.parts()
 	for first := 0; first < len(b.features); first += simd.Lanes / parts {
 		t.codeGroup(tl, first*parts, b.features[first:min(first+simd.Lanes/parts, len(b.features))], parts, drawn)
@@ -121,11 +122,11 @@ func (tl *tile) setEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lan
 	for bin, rank := range quantiles[loss] {
 		tl.edges[slot][bin] = sorted[rank][lane]
 	}
-	tl.solid[slot] = separate(tl.edges[slot][:])
+	tl.skip[slot] = separate(tl.edges[slot][:])
 }
 
 // setFineEdges gives one slot the lower half of the bins and the next the upper half. Each has
-// the other's half as one more bin, which it skips as if it were solid.
+// the other's half as one more bin, which it skips.
 func (tl *tile) setFineEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
 	const half = simd.Bins - 1
 	var edges [2 * half]float32
@@ -137,50 +138,51 @@ func (tl *tile) setFineEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd
 		}
 		edges[bin] = sorted[from+(to-from)*beyond/len(edges)][lane]
 	}
-	solid := separate(edges[:])
+	skip := separate(edges[:])
 	copy(tl.edges[slot][:], edges[:])
 	copy(tl.edges[slot+1][:], edges[half-1:])
 	tl.edges[slot+1][0] = -infinity
-	tl.solid[slot], tl.solid[slot+1] = solid|1<<(31-half), solid<<(half-1)|1<<31
+	tl.skip[slot], tl.skip[slot+1] = skip|1<<(31-half), skip<<(half-1)|1<<31
 }
 
-// boundTile brings a tile's sums up to the ledger's step and bounds its features.
-func (t *thread) boundTile(b *block, l *ledger) {
+// boundTile brings a tile's sums up to the approximation's step, and bounds its features as simd.BinBounds
+// explains. The step must be fresh, or the tile at most one step behind.
+func (t *thread) boundTile(b *block, a *approximation) {
 	tl := b.tile
-	if tl.step == l.step {
+	if tl.step == a.step {
 		return
 	}
 	if t.counters == nil {
 		t.counters = new(simd.Counters)
 	}
-	for class := range l.entries {
-		e := &l.entries[class]
+	for class := range a.updates {
+		u := &a.updates[class]
 		// The counters only add, but inverting x-1 gives -x.
-		t.counters.SetMinusOne(e.lowest)
-		for _, batch := range e.debits {
+		t.counters.SetMinusOne(u.lowest)
+		for _, batch := range u.subtracted {
 			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
 		}
-		t.counters.Invert(e.lowest)
-		for _, batch := range e.credits {
+		t.counters.Invert(u.lowest)
+		for _, batch := range u.added {
 			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
 		}
-		t.isa.Fold(&tl.sums, class, t.counters, e.keep, e.unit)
+		t.isa.Fold(&tl.sums, class, t.counters, u.keep, u.unit)
 	}
-	t.isa.Bounds((*[simd.TileWidth]float32)(b.bounds), t.round.Loss, &tl.sums, &tl.solid, &l.slack)
-	if tl.step = l.step; b.form == fine {
+	t.isa.Bounds((*[simd.TileWidth]float32)(b.bounds), t.round.Loss, &tl.sums, &tl.skip, &a.slack)
+	if tl.step = a.step; b.form == fine {
 		for i := range b.features {
 			b.bounds[i] = min(b.bounds[2*i], b.bounds[2*i+1])
 		}
 	}
 }
 
-// suspects returns the range of values that covers the bins of a feature that are not ruled out.
-func (b *block) suspects(feature int, r *round, slack *simd.Slack) (low, high float32) {
+// candidateRange returns the range of values that covers the bins of a feature that are not ruled out.
+func (b *block) candidateRange(feature int, r *round, slack *simd.Slack) (low, high float32) {
 	low, high = infinity, -infinity
 	tl, parts, limit := b.tile, b.form.parts(), r.limit()
 	for slot := feature * parts; slot < (feature+1)*parts; slot++ {
 		edges := &tl.edges[slot]
-		for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.solid, slot, slack) {
+		for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.skip, slot, slack) {
 			if bound <= limit {
 				low, high = min(low, edges[bin]), infinity
 				if bin+1 < simd.Bins {

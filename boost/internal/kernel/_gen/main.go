@@ -60,7 +60,7 @@ func (t target) searchRoutines() {
 		t.bound(loss)
 	}
 	t.tally()
-	t.sift()
+	t.filter()
 	t.exchange()
 	t.encode()
 	t.transpose()

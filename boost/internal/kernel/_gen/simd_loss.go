@@ -156,9 +156,9 @@ func (t target) scanner(kind string, all masses) scanner {
 }
 
 func (t target) bound(kind string) {
-	t.function("bound"+kind, "func(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)",
+	t.function("bound"+kind, "func(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)",
 		"takes the least loss over the boxes of each feature's 16 bins.")
-	bounds, sums, solidAt, box := pointer("bounds"), pointer("sums"), pointer("solid"), pointer("box")
+	bounds, sums, solidAt, box := pointer("bounds"), pointer("sums"), pointer("skip"), pointer("box")
 	const classBytes = 16 * lineBytes
 	totalPos, totalNeg, one := box, box.Offset(lineBytes), box.Offset(6*lineBytes)
 	all, zero := masses{t.load(totalPos), t.load(totalNeg)}, t.zero()
@@ -173,15 +173,15 @@ func (t target) bound(kind string) {
 		for half := range t.halves() {
 			at := Mem{Base: GP64()}
 			LEAQ(sums.Offset(half*t.bytes()), at.Base)
-			solid, least := t.load(solidAt.Offset(half*t.bytes())), t.constant(math.Float32bits(math.MaxFloat32))
+			skip, least := t.load(solidAt.Offset(half*t.bytes())), t.constant(math.Float32bits(math.MaxFloat32))
 			most := masses{t.load(all.pos), t.load(all.neg)}
 			repeat(counter(16), 1, func() {
 				a := corner(most.pos, widened(at.Offset(classBytes), 3, all.neg))
 				VMINPS(corner(widened(at, 2, all.pos), most.neg), a, a)
 				// Losses are not negative, so they order as integers, and all ones never wins.
 				skip := t.vec()
-				VPSRAD(U8(31), solid, skip)
-				VPADDD(solid, solid, solid)
+				VPSRAD(U8(31), skip, skip)
+				VPADDD(skip, skip, skip)
 				t.or(skip, a, a)
 				VPMINUD(a, least, least)
 				VMOVUPS(widened(at, 4, all.pos), most.pos)

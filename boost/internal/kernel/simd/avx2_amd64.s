@@ -472,12 +472,12 @@ loop6:
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX2(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundErrorAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX2
 TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
@@ -907,12 +907,12 @@ loop13:
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX2(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundSquaredAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX2
 TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
@@ -1350,12 +1350,12 @@ loop20:
 	VZEROUPPER
 	RET
 
-// func boundRootAVX2(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundRootAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX2
 TEXT ·boundRootAVX2(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
@@ -1518,9 +1518,9 @@ loop24:
 	VZEROUPPER
 	RET
 
-// func siftAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
+// func filterAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
 // Requires: AVX, AVX2, POPCNT, SSE
-TEXT ·siftAVX2(SB), NOSPLIT, $0-64
+TEXT ·filterAVX2(SB), NOSPLIT, $0-64
 	MOVQ         keptValues+0(FP), AX
 	MOVQ         values+8(FP), CX
 	MOVQ         keptWeights+16(FP), DX

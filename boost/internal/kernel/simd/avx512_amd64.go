@@ -37,7 +37,7 @@ func scanError32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *i
 // boundErrorAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundErrorAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+func boundErrorAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 
 // scanSquared16AVX512 finds the least loss of 16 interleaved orders.
 //
@@ -52,7 +52,7 @@ func scanSquared32AVX512(least *[16]float32, order *byte, cuts *uint16, weights 
 // boundSquaredAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundSquaredAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+func boundSquaredAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 
 // scanRoot16AVX512 finds the least loss of 16 interleaved orders.
 //
@@ -67,17 +67,17 @@ func scanRoot32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *in
 // boundRootAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundRootAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+func boundRootAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 
 // tallyAVX512 sums the weights, and their magnitudes, where values[i] < pivot.
 //
 //go:noescape
 func tallyAVX512(values *float32, weights *int32, n int, pivot float32) (signed int32, mass int32)
 
-// siftAVX512 copies the pairs with low <= values[i] < high and returns their number.
+// filterAVX512 copies the pairs with low <= values[i] < high and returns their number.
 //
 //go:noescape
-func siftAVX512(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
+func filterAVX512(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
 
 // exchangeAVX512 orders each lane of the rows at 8*pairs[i][0] and 8*pairs[i][1] bytes, for i < n.
 //

@@ -338,12 +338,12 @@ loop6:
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundErrorAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX512F
 TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
@@ -528,12 +528,12 @@ loop10:
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundSquaredAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX512F
 TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
@@ -722,12 +722,12 @@ loop14:
 	VZEROUPPER
 	RET
 
-// func boundRootAVX512(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
+// func boundRootAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
 // Requires: AVX, AVX512F
 TEXT ·boundRootAVX512(SB), NOSPLIT, $0-32
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
-	MOVQ    solid+16(FP), DX
+	MOVQ    skip+16(FP), DX
 	MOVQ    box+24(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
@@ -838,9 +838,9 @@ loop17:
 	VZEROUPPER
 	RET
 
-// func siftAVX512(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
+// func filterAVX512(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
 // Requires: AVX, AVX512F, POPCNT, SSE
-TEXT ·siftAVX512(SB), NOSPLIT, $0-64
+TEXT ·filterAVX512(SB), NOSPLIT, $0-64
 	MOVQ         keptValues+0(FP), AX
 	MOVQ         values+8(FP), CX
 	MOVQ         keptWeights+16(FP), DX

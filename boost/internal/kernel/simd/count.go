@@ -61,7 +61,8 @@ func (isa ISA) Count(c *Counters, level int, codes []Vector, rows []uint32) {
 	upper := max(Levels-level-6, 1)
 	_ = c.products[0][level+5+upper]
 	for at := 0; at < len(rows); at += Lookahead {
-		isa.asm.count(&c.products[0][level], &c.carries[0], upper, &codes[0], &rows[at], min(len(rows)-at, Lookahead)/RowBlock)
+		blocks := min(len(rows)-at, Lookahead) / RowBlock
+		isa.asm.count(&c.products[0][level], &c.carries[0], upper, &codes[0], &rows[at], blocks)
 	}
 }
 
@@ -75,7 +76,8 @@ func (c *Counters) countBlock(level int, codes []Vector, rows []uint32) {
 		var in [Bins][RowBlock]uint64
 		for i, row := range rows[:RowBlock] {
 			planes := codes[row/RowUnits*Planes:][:Planes]
-			w, x, y, z := words(&planes[0])[word], words(&planes[1])[word], words(&planes[2])[word], words(&planes[3])[word]
+			w, x := words(&planes[0])[word], words(&planes[1])[word]
+			y, z := words(&planes[2])[word], words(&planes[3])[word]
 			wx, yz := w&x, y&z
 			in[1][i], in[2][i], in[3][i] = w, x, wx
 			in[4][i], in[5][i], in[6][i], in[7][i] = y, y&w, y&x, y&wx
@@ -109,7 +111,7 @@ func (c *Counters) countBlock(level int, codes []Vector, rows []uint32) {
 type Sums [TileWidth / Lanes][2][Bins][Lanes]float32
 
 // Fold sets one class's sums to keep times themselves plus unit times the counted rows, where a
-// counter's 32 levels are read as an int32. It spoils the counters.
+// counter's 32 levels are read as an int32. It overwrites the counters.
 func (isa ISA) Fold(sums *Sums, class int, c *Counters, keep, unit float32) {
 	for p := range c.products {
 		isa.Transpose(c.products[p][:], 1)

@@ -17,26 +17,28 @@ func accelerated() []ISA {
 
 func avx512() *routines {
 	r := &routines{
-		tally: tallyAVX512, sift: siftAVX512, exchange: exchangeAVX512,
+		tally: tallyAVX512, filter: filterAVX512, exchange: exchangeAVX512,
 		encode: encodeAVX512, transpose: transposeAVX512, count: countAVX512, fold: foldAVX512,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX512, combineWide9AVX512
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX512, combineNarrow9AVX512
-	r.scan[Error][0], r.scan[Error][1], r.bound[Error] = scanError16AVX512, scanError32AVX512, boundErrorAVX512
-	r.scan[Squared][0], r.scan[Squared][1], r.bound[Squared] = scanSquared16AVX512, scanSquared32AVX512, boundSquaredAVX512
-	r.scan[Root][0], r.scan[Root][1], r.bound[Root] = scanRoot16AVX512, scanRoot32AVX512, boundRootAVX512
+	r.scan[Error][0], r.scan[Error][1] = scanError16AVX512, scanError32AVX512
+	r.scan[Squared][0], r.scan[Squared][1] = scanSquared16AVX512, scanSquared32AVX512
+	r.scan[Root][0], r.scan[Root][1] = scanRoot16AVX512, scanRoot32AVX512
+	r.bound[Error], r.bound[Squared], r.bound[Root] = boundErrorAVX512, boundSquaredAVX512, boundRootAVX512
 	return r
 }
 
 func avx2() *routines {
 	r := &routines{
-		tally: tallyAVX2, sift: siftAVX2, exchange: exchangeAVX2,
+		tally: tallyAVX2, filter: filterAVX2, exchange: exchangeAVX2,
 		encode: encodeAVX2, transpose: transposeAVX2, count: countAVX2, fold: foldAVX2,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX2, combineWide9AVX2
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX2, combineNarrow9AVX2
-	r.scan[Error][0], r.scan[Error][1], r.bound[Error] = scanError16AVX2, scanError32AVX2, boundErrorAVX2
-	r.scan[Squared][0], r.scan[Squared][1], r.bound[Squared] = scanSquared16AVX2, scanSquared32AVX2, boundSquaredAVX2
-	r.scan[Root][0], r.scan[Root][1], r.bound[Root] = scanRoot16AVX2, scanRoot32AVX2, boundRootAVX2
+	r.scan[Error][0], r.scan[Error][1] = scanError16AVX2, scanError32AVX2
+	r.scan[Squared][0], r.scan[Squared][1] = scanSquared16AVX2, scanSquared32AVX2
+	r.scan[Root][0], r.scan[Root][1] = scanRoot16AVX2, scanRoot32AVX2
+	r.bound[Error], r.bound[Squared], r.bound[Root] = boundErrorAVX2, boundSquaredAVX2, boundRootAVX2
 	return r
 }

@@ -44,7 +44,8 @@ func TestScanFindsTheLeastEstimate(t *testing.T) {
 					if rank == 0 || random.IntN(1<<lane) == 0 {
 						key++
 						for _, loss := range losses {
-							e := loss.Estimate(float32(pos), float32(neg), float32(totals[0]-pos), float32(totals[1]-neg))
+							e := loss.Estimate(float32(pos), float32(neg),
+								float32(totals[0]-pos), float32(totals[1]-neg))
 							if loss == Error { // summed in integers, and rounded once
 								e = float32(min(pos+totals[1]-neg, neg+totals[0]-pos))
 							}
@@ -73,12 +74,13 @@ func TestBoundsAreTheLeastOfBinBounds(t *testing.T) {
 		for trial := range 30 {
 			var slack Slack
 			var sums Sums
-			var solid Solid
+			var skip SkipMask
 			for class := range 2 {
 				total := float32(random.IntN(1<<29) >> (trial * class))
-				slack.Total[class], slack.Over[class], slack.Under[class] = total, total*random.Float32()/50, total*random.Float32()/50
+				slack.Total[class] = total
+				slack.Over[class], slack.Under[class] = total*random.Float32()/50, total*random.Float32()/50
 				for slot := range TileWidth {
-					solid[slot] = random.Uint32() & 0x55550000
+					skip[slot] = random.Uint32() & 0x55550000
 					left := 1.05 * total // sums may stray past both ends
 					for bin := range Bins - 1 {
 						left -= total * random.Float32() / 7
@@ -88,9 +90,9 @@ func TestBoundsAreTheLeastOfBinBounds(t *testing.T) {
 			}
 			for _, loss := range losses {
 				got := (*[TileWidth]float32)(guarded[float32](t, TileWidth, -7))
-				isa.Bounds(got, loss, &sums, &solid, &slack)
+				isa.Bounds(got, loss, &sums, &skip, &slack)
 				for slot, bound := range got {
-					if bins := BinBounds(loss, &sums, &solid, slot, &slack); bound != slices.Min(bins[:]) {
+					if bins := BinBounds(loss, &sums, &skip, slot, &slack); bound != slices.Min(bins[:]) {
 						t.Fatalf("loss %d, slot %d: got %v, want the least of %v", loss, slot, bound, bins)
 					}
 				}

@@ -7,7 +7,7 @@ var laneBits = [8]int32{1, 2, 4, 8, 16, 32, 64, 128}
 // Orders holds the examples of Lanes features in ascending order of value, interleaved.
 type Orders struct {
 	memory []byte
-	cuts   []uint16 // bit l of cuts[i]: in lane l the next value is larger
+	cuts   []uint16 // Bit l of cuts[i] is set if the next value in lane l is larger.
 	wide   bool
 }
 
@@ -51,7 +51,8 @@ func (isa ISA) Scan(least *[Lanes]float32, loss Loss, o Orders, weights []int32,
 	weights = weights[:len(o.cuts)]
 	switch {
 	case isa.asm != nil:
-		isa.asm.scan[loss][indexBytes(len(weights))/4](least, &o.memory[0], &o.cuts[0], &weights[0], len(weights), &totals, &laneBits)
+		scan := isa.asm.scan[loss][indexBytes(len(weights))/4]
+		scan(least, &o.memory[0], &o.cuts[0], &weights[0], len(weights), &totals, &laneBits)
 	case o.wide:
 		scanGo(least, loss, View[uint32](o.memory), o.cuts, weights, totals)
 	default:
@@ -59,7 +60,9 @@ func (isa ISA) Scan(least *[Lanes]float32, loss Loss, o Orders, weights []int32,
 	}
 }
 
-func scanGo[I uint16 | uint32](least *[Lanes]float32, loss Loss, order []I, cuts []uint16, weights []int32, totals [2]int32) {
+func scanGo[I uint16 | uint32](
+	least *[Lanes]float32, loss Loss, order []I, cuts []uint16, weights []int32, totals [2]int32,
+) {
 	for lane := range least {
 		if loss == Error {
 			var sum, lowest, highest int32
@@ -77,7 +80,8 @@ func scanGo[I uint16 | uint32](least *[Lanes]float32, loss Loss, order []I, cuts
 			w := weights[order[i*Lanes+lane]]
 			pos, neg = pos+max(w, 0), neg-min(w, 0)
 			if cut>>lane&1 != 0 {
-				best = lesser(best, loss.Estimate(float32(pos), float32(neg), float32(totals[0]-pos), float32(totals[1]-neg)))
+				estimate := loss.Estimate(float32(pos), float32(neg), float32(totals[0]-pos), float32(totals[1]-neg))
+				best = lesser(best, estimate)
 			}
 		}
 		least[lane] = best

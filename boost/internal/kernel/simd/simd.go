@@ -27,11 +27,15 @@ type ISA struct {
 
 // routines are the assembly functions of one instruction set.
 type routines struct {
-	combine   [2][2]func(dst, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32) // by narrow, then by more than 6 terms
-	scan      [3][2]func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
-	bound     [3]func(bounds *[512]float32, sums *float32, solid *[512]uint32, box *[7][16]float32)
-	tally     func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
-	sift      func(keptValues, values *float32, keptWeights, weights *int32, n int, low, high float32, packing *[256][8]uint8) int
+	// combine is indexed by whether the table is narrow, then by whether there are more than 6 terms.
+	combine [2][2]func(dst, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32)
+	// scan is indexed by loss, then by whether the examples' numbers have 32 bits.
+	scan [3][2]func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int,
+		totals *[2]int32, laneBits *[8]int32)
+	bound  [3]func(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+	tally  func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
+	filter func(keptValues, values *float32, keptWeights, weights *int32, n int,
+		low, high float32, packing *[256][8]uint8) int
 	exchange  func(rows *[16]float32, pairs *[2]uint16, n int)
 	encode    func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
 	transpose func(rows *[16]uint32, stride int)
@@ -56,5 +60,6 @@ func Named(name string) (ISA, error) {
 		}
 		names = append(names, isa.name)
 	}
-	return ISA{}, fmt.Errorf("instruction set %q is not available on this processor, which runs %s", name, strings.Join(names, ", "))
+	return ISA{}, fmt.Errorf("instruction set %q is not available on this processor, which runs %s",
+		name, strings.Join(names, ", "))
 }

@@ -43,10 +43,13 @@ func TestCombineAddsRows(t *testing.T) {
 	})
 }
 
-func TestTallyAndSiftSelectByValue(t *testing.T) {
+func TestTallyAndFilterSelectByValue(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
 		infinity := float32(math.Inf(1))
-		levels := []float32{-infinity, -math.MaxFloat32, -1, float32(math.Copysign(0, -1)), 0, math.SmallestNonzeroFloat32, 2, math.MaxFloat32, infinity}
+		levels := []float32{
+			-infinity, -math.MaxFloat32, -1, float32(math.Copysign(0, -1)),
+			0, math.SmallestNonzeroFloat32, 2, math.MaxFloat32, infinity,
+		}
 		for trial := range 400 {
 			n := trial%70 + trial/350*1000
 			s := Sample{guarded[float32](t, n+Lanes, -7)[:n], signedWeights(t, random, n, Lanes)}
@@ -66,7 +69,7 @@ func TestTallyAndSiftSelectByValue(t *testing.T) {
 			if p, q := isa.Tally(s, high); p != pos || q != neg {
 				t.Fatalf("%d values below %v weigh %d and %d, want %d and %d", n, high, p, q, pos, neg)
 			}
-			got := isa.Sift(Sample{guarded[float32](t, n+Lanes, -7), guarded[int32](t, n+Lanes, -7)}, s, low, high)
+			got := isa.Filter(Sample{guarded[float32](t, n+Lanes, -7), guarded[int32](t, n+Lanes, -7)}, s, low, high)
 			if !slices.Equal(got.Values, want.Values) || !slices.Equal(got.Weights, want.Weights) {
 				t.Fatalf("from %v to %v: kept %v, want %v", low, high, got, want)
 			}

@@ -46,24 +46,24 @@ func (isa ISA) Tally(s Sample, pivot float32) (pos, neg int64) {
 	return (int64(mass) + int64(signed)) / 2, (int64(mass) - int64(signed)) / 2
 }
 
-// Sift copies the items with low <= value < high into the memory of room, which is as large as s.
-func (isa ISA) Sift(room, s Sample, low, high float32) Sample {
+// Filter copies the items with low <= value < high into the memory of dst, which is as large as s.
+func (isa ISA) Filter(dst, s Sample, low, high float32) Sample {
 	size := len(s.Values) + Lanes
-	values, weights, from, kept := room.Values[:size], room.Weights[:size], s.Weights[:size], 0
+	values, weights, from, kept := dst.Values[:size], dst.Weights[:size], s.Weights[:size], 0
 	if isa.asm != nil && len(s.Values) > 0 {
-		kept = isa.asm.sift(&values[0], &s.Values[0], &weights[0], &from[0], len(s.Values), low, high, &packing)
+		kept = isa.asm.filter(&values[0], &s.Values[0], &weights[0], &from[0], len(s.Values), low, high, &packing)
 	} else {
 		for i, value := range s.Values {
 			values[kept], weights[kept] = value, from[i]
 			kept += int(one(value >= low) & one(value < high))
 		}
 	}
-	room = Sample{values[:kept], weights[:kept]}
-	room.Pad()
-	return room
+	dst = Sample{values[:kept], weights[:kept]}
+	dst.Pad()
+	return dst
 }
 
-// one compiles without a branch.
+// one converts a condition to 1 or 0, and compiles without a branch.
 func one(condition bool) int32 {
 	if condition {
 		return 1
