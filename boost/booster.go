@@ -31,9 +31,9 @@ type Booster struct {
 	positive []bool
 	settings Settings
 	order    shuffle
-	// kin, if set, lists the candidates that leave the pool together.
-	kin                func(candidate int) []int32
-	outlivesPerfection bool // a perfect stump leaves the pool, and training goes on
+	// siblings, if set, lists the candidates that leave the pool together.
+	siblings          func(candidate int) []int32
+	continueIfPerfect bool // a perfect stump leaves the pool, and training goes on
 
 	weights, scores []float64
 	lightest        float64 // of the weights that are not trimmed
@@ -151,8 +151,8 @@ func (b *Booster) retire(split Split) {
 		return
 	}
 	candidates := []int32{int32(split.Candidate)}
-	if b.kin != nil {
-		candidates = b.kin(split.Candidate)
+	if b.siblings != nil {
+		candidates = b.siblings(split.Candidate)
 	}
 	for _, candidate := range candidates {
 		b.used[candidate] = true
@@ -201,7 +201,7 @@ func (b *Booster) vote() {
 		vote.Error += m.mistakes(votes[leaf])
 	}
 	b.votes = append(b.votes, vote)
-	if vote.Error == 0 && b.outlivesPerfection {
+	if vote.Error == 0 && b.continueIfPerfect {
 		b.retire(vote.Split)
 	}
 	b.stop = b.reasonToStop(vote)
@@ -211,7 +211,7 @@ func (b *Booster) reasonToStop(last Vote) Stop {
 	switch target := b.settings.TargetError; {
 	case target != nil && last.TrainError <= *target:
 		return StopTarget
-	case last.Error == 0 && !b.outlivesPerfection:
+	case last.Error == 0 && !b.continueIfPerfect:
 		return StopPerfect
 	case len(b.votes) >= b.settings.Rounds:
 		return StopRounds

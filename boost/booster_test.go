@@ -23,7 +23,7 @@ func (c columns) Values(feature int, dst []float32) { copy(dst, c[feature]) }
 
 func (c columns) learner(v Variant) Learner {
 	loss, _ := search.LossNamed(string(v))
-	return builtIn{search.NewStumps(c, kernel.Options{Loss: loss, ISA: simd.Go, Memory: 1 << 20})}
+	return builtIn{search.NewThresholds(c, kernel.Options{Loss: loss, ISA: simd.Go, Memory: 1 << 20})}
 }
 
 func thresholdOf(split Split) float64 { return search.Split(split).Threshold() }

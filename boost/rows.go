@@ -46,7 +46,8 @@ func (r *Rows) Check() error {
 			weight = r.Weights[i]
 		}
 		if total += weight; label < 0 || label >= len(sums) || !(weight >= 0) || math.IsInf(total, 0) {
-			return fmt.Errorf("row %d has the label %d and the weight %v, and one of them is out of range", i+1, label, weight)
+			return fmt.Errorf("row %d has the label %d and the weight %v, and one of them is out of range",
+				i+1, label, weight)
 		}
 		sums[label] += weight
 	}
@@ -74,28 +75,50 @@ func (r *Rows) Subset(rows []int) *Rows {
 	return subset
 }
 
-// rowsParts is the length of what Pack returns.
-const rowsParts = 2
+// rowsHeader is the first part of packed rows. Its JSON is hashed into a checkpoint's identity, so
+// the names and the order of the fields must not change.
+type rowsHeader struct {
+	Table struct {
+		Columns []columnHeader `json:"Columns"`
+		Rows    int            `json:"Rows"`
+		Cells   []float64      `json:"Cells"` // always null
+	} `json:"Table"`
+	Classes []string  `json:"Classes"`
+	Labels  []int     `json:"Labels"`
+	Weights []float64 `json:"Weights"`
+}
+
+type columnHeader struct {
+	Name       string   `json:"Name"`
+	Categories []string `json:"Categories,omitempty"`
+}
 
 // Pack lays the rows out as the data of a farm.App, for a Learner or a job of your own. It does
 // not copy the cells. The layout is for the ranks of one job, and is not to be stored.
 func (r *Rows) Pack() ([][]byte, error) {
-	outline := *r
-	outline.Table = &table.Table{Columns: r.Table.Columns, Rows: r.Table.Rows}
-	head, err := json.Marshal(outline)
+	h := rowsHeader{Classes: r.Classes, Labels: r.Labels, Weights: r.Weights}
+	h.Table.Rows = r.Table.Rows
+	for _, c := range r.Table.Columns {
+		h.Table.Columns = append(h.Table.Columns, columnHeader(c))
+	}
+	head, err := json.Marshal(h)
 	cells := r.Table.Cells
 	return [][]byte{head, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))}, err
 }
 
 // UnpackRows is the inverse of Pack. The cells share the memory of data.
 func UnpackRows(data [][]byte) (*Rows, error) {
-	if len(data) != rowsParts {
-		return nil, fmt.Errorf("packed rows have %d parts, not %d", rowsParts, len(data))
+	if len(data) != 2 {
+		return nil, fmt.Errorf("packed rows have 2 parts, not %d", len(data))
 	}
-	r := &Rows{Table: new(table.Table)}
-	if err := json.Unmarshal(data[0], r); err != nil {
+	var h rowsHeader
+	if err := json.Unmarshal(data[0], &h); err != nil {
 		return nil, err
 	}
-	r.Table.Cells = unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(data[1]))), len(data[1])/8)
-	return r, nil
+	cells := unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(data[1]))), len(data[1])/8)
+	t := &table.Table{Rows: h.Table.Rows, Cells: cells}
+	for _, c := range h.Table.Columns {
+		t.Columns = append(t.Columns, table.Column(c))
+	}
+	return &Rows{Table: t, Classes: h.Classes, Labels: h.Labels, Weights: h.Weights}, nil
 }

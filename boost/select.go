@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 
+	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -24,44 +26,46 @@ type Pick struct {
 // zero. A column that separates the classes perfectly leaves the pool, and selection goes on; of
 // three or more classes, one that is separated from the rest is finished. The place gives the
 // threads and the memory.
-func (t Training) Select(ctx context.Context, rows *Rows, top int, place farm.Place) (model *Model, picks []Pick, err error) {
-	if t.Settings, err = t.WithDefaults(); err != nil {
-		return nil, nil, err
-	}
+func (t Training) Select(
+	ctx context.Context, rows *Rows, top int, place farm.Place,
+) (model *Model, picks []Pick, err error) {
 	if err := cmp.Or(t.Check(), rows.Check()); err != nil {
 		return nil, nil, err
 	}
-	place.Works, place.Workers = true, 1
-	j, err := t.newTableJob(rows, place, true)
+	t.Settings, _ = t.WithDefaults() // Check has reported any error.
+	options, _ := t.kernelOptions()
+	options.Ties, place.Works, place.Workers = true, true, 1
+	j, err := newJob(t.tableDataset(rows), t.Settings, options, place)
 	if err != nil {
 		return nil, nil, err
 	}
-	all, numbers := sched.Spans{{To: j.learner.Len()}}, map[string]int{}
+	all, numbers := sched.Spans{{To: j.searcher.Len()}}, map[string]int{}
 	defer j.Release(all)
-	model = &Model{Head: j.head}
+	model = &Model{Head: j.data.head}
 	for !j.Plan().Done && (top == 0 || len(picks) < top) {
-		j.outlivesPerfection = top > 0 && j.unstopped() == 1 // other classes may still need the column
+		j.continueIfPerfect = top > 0 && j.activeClasses() == 1 // Other classes may still need the column.
 		result, err := j.Work(all)
 		if err = cmp.Or(err, context.Cause(ctx)); err != nil {
 			return nil, nil, err
 		}
 		var ties []string
-		split, _ := decodeSplit(result) // it was just encoded
+		split, _ := decodeSplit(result) // Work has just encoded it.
 		if split.Candidate >= 0 {
-			ties = j.learner.ties(&j.round, split)
+			ties = j.searcher.(*tablepool.Searcher).TiedColumns(j.round.objective, search.Split(split))
 		}
 		if err := j.Apply(result); err != nil {
 			return nil, nil, err
 		}
 		if len(j.votes) == len(model.Stumps) {
-			continue // nothing beat chance
+			continue // No stump beat chance.
 		}
 		s := j.stump(len(model.Stumps))
 		if model.Stumps = append(model.Stumps, s); split.Candidate < 0 {
 			continue
 		}
 		if _, known := numbers[*s.Feature.Column]; !known {
-			numbers[*s.Feature.Column], picks = len(picks), append(picks, Pick{Stump: s, Round: len(model.Stumps), Ties: ties})
+			numbers[*s.Feature.Column] = len(picks)
+			picks = append(picks, Pick{Stump: s, Round: len(model.Stumps), Ties: ties})
 		}
 		picks[numbers[*s.Feature.Column]].Weight += float64(math.Abs(s.Above-s.Below) / 2)
 	}

@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"strconv"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/digest"
+	"github.com/gridboost/gridboost/boost/internal/families"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/comm"
@@ -17,6 +18,9 @@ import (
 
 // LBP is the Features of a Training on local binary patterns. All other sets are of Haar features.
 const LBP = "lbp"
+
+// FeatureSets lists the names that Training.Features may have.
+func FeatureSets() []string { return families.Sets() }
 
 // Training describes a run of TrainImages or TrainTable. Every rank must have the same, and the zero value works.
 type Training struct {
@@ -58,84 +62,76 @@ type Result struct {
 
 // Check reports what is wrong with the settings, as far as that shows without the data.
 func (t Training) Check() error {
-	const side = 4 // any window will do for checking names
-	_, errFamily := t.family(side, side)
+	const side = 4 // Any window will do for checking names.
+	_, errPool := families.NewPool(t.Features, t.Normalize, side, side)
+	_, errOptions := t.kernelOptions()
 	_, err := t.WithDefaults()
-	return cmp.Or(err, errFamily)
+	return cmp.Or(err, errOptions, errPool)
 }
 
 func (t Training) kernelOptions() (kernel.Options, error) {
 	return search.OptionsNamed(string(t.Variant), t.Kernel, t.ISA)
 }
 
-func (t Training) family(width, height int) (*search.Family, error) {
-	options, err := t.kernelOptions()
-	if err != nil {
-		return nil, err
-	}
-	return search.NewFamily(t.Features, t.Normalize, width, height, options)
-}
-
-// modelJob is a job that ends in a Model.
-type modelJob interface {
-	farm.Job
-	Votes() []Vote
-	Stop() Stop
-	model() *Model
-}
-
-// loader gets the Training with its defaults. It also names what identifies the data and its features.
-type loader func(t Training, places []farm.Place) (data [][]byte, identity map[string]string, err error)
-
-// open goes by the data that rank 0 has sent, as only that rank may be able to tell a table from images.
-func (t Training) open(data [][]byte, place farm.Place) (modelJob, error) {
-	if len(data) != rowsParts {
-		return t.newImageJob(data, place)
-	}
-	rows, err := UnpackRows(data)
-	if err != nil {
-		return nil, err
-	}
-	return t.newTableJob(rows, place, false)
+// input is the examples as rank 0 has loaded them.
+type input struct {
+	kind     string
+	parts    [][]byte
+	demand   search.Demand
+	identity map[string]string // of the data and its features
 }
 
 // dataName is the name of the data's hash in a job's identity.
 const dataName = "the data"
 
-func (t Training) run(ctx context.Context, c comm.Comm, load loader) (*Result, error) {
-	var job modelJob
-	var identity map[string]string
-	invalid := t.Check() // a rank's processor may lack what the others' have
+// The kind is sent ahead of the parts, because only rank 0 may be able to tell a table from images.
+const imageKind, tableKind = "images", "table"
+
+var openers = map[string]func(Training, [][]byte) (*dataset, error){
+	imageKind: Training.openImages,
+	tableKind: Training.openTable,
+}
+
+func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*input, error)) (*Result, error) {
+	// Bad settings are reported from inside farm.Run, so that the other ranks hear of them: one rank's
+	// processor may lack an instruction set that the others have.
+	invalid := t.Check()
+	options, _ := t.kernelOptions()
 	if t.Settings, _ = t.WithDefaults(); t.Depth > 1 {
 		invalid = errors.New("a model holds stumps, and no deeper trees")
 	}
-	told := 0 // votes
+	var in *input
+	var j *job
+	reported := 0 // votes
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
-		Load: func(places []farm.Place) (data [][]byte, err error) {
-			if err = invalid; err == nil {
-				data, identity, err = load(t, places)
+		Load: func(places []farm.Place) (_ [][]byte, err error) {
+			if invalid != nil {
+				return nil, invalid
 			}
-			return data, err
-		},
-		Open: func(data [][]byte, place farm.Place) (_ farm.Job, err error) {
-			if err = invalid; err == nil {
-				job, err = t.open(data, place)
+			if in, err = load(t); err != nil {
+				return nil, err
 			}
-			return job, err
-		},
-		Identity: func() map[string]string {
-			maps.Copy(identity, map[string]string{
-				"the job": "train", "the variant": string(t.Variant), "no-reuse": strconv.FormatBool(t.NoReuse),
-			})
-			if t.Trim > 0 {
-				identity["the trimming"] = fmt.Sprint(t.Trim)
+			plan, err := in.demand.Plan(options, places)
+			if err == nil && t.OnPlan != nil {
+				t.OnPlan(MemoryPlan(plan))
 			}
-			return identity
+			return append([][]byte{[]byte(in.kind)}, in.parts...), err
 		},
+		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
+			if invalid != nil {
+				return nil, invalid
+			}
+			data, err := openers[string(parts[0])](t, parts[1:])
+			if err == nil {
+				j, err = newJob(data, t.Settings, options, place)
+			}
+			return j, err
+		},
+		Identity: func() map[string]string { return t.identity(in) },
 		Progress: func(seconds float64) error {
-			if votes := job.Votes(); t.OnRound != nil && len(votes) > told && job.Stop() != StopChance {
-				told = len(votes)
-				t.OnRound(told, votes[told-1], seconds)
+			if t.OnRound != nil && len(j.votes) > reported && j.Stop() != StopChance {
+				reported = len(j.votes)
+				t.OnRound(reported, j.votes[reported-1], seconds)
 			}
 			return nil
 		},
@@ -143,6 +139,20 @@ func (t Training) run(ctx context.Context, c comm.Comm, load loader) (*Result, e
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	options, err := t.kernelOptions()
-	return &Result{Model: job.model(), Stop: job.Stop(), Votes: job.Votes(), Record: record, ISA: options.ISA.String(), DataHash: identity[dataName]}, err
+	return &Result{
+		Model: j.model(), Stop: j.Stop(), Votes: j.votes,
+		Record: record, ISA: options.ISA.String(), DataHash: in.identity[dataName],
+	}, nil
+}
+
+// identity is stored in checkpoints, so neither its keys nor the text of its values may change.
+func (s Settings) identity(in *input) map[string]string {
+	identity := maps.Clone(in.identity)
+	identity["the job"] = "train"
+	identity["the variant"] = string(s.Variant)
+	identity["no-reuse"] = strconv.FormatBool(s.NoReuse)
+	if s.Trim > 0 {
+		identity["the trimming"] = digest.Share(s.Trim)
+	}
+	return identity
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/portable"
 )
 
-// weigh replaces the equal weights at the start, unless it is given none.
-func (b *Booster) weigh(weights []float64) {
+// setInitialWeights replaces the equal weights at the start, unless it is given none.
+func (b *Booster) setInitialWeights(weights []float64) {
 	if weights == nil {
 		return
 	}

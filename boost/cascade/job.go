@@ -25,8 +25,8 @@ const (
 type job struct {
 	Settings
 	isa     string
-	family  *search.Family
-	fine    *search.Family // the same with the fine kernel, if the choice is left to the job
+	pool    search.ImagePool
+	options kernel.Options
 	place   farm.Place
 	held    int64 // bytes beside the learner's
 	cascade *Cascade
@@ -46,18 +46,15 @@ type job struct {
 	dig     *dig
 	miners  []*miner
 	booster *boost.Booster
-	report  StageReport // of the stage that the booster is training
+	family  search.Family // on the examples of that stage
+	report  StageReport   // of the stage that the booster is training
 }
 
 func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
 	window := image.Pt(data.Positives.Width, data.Positives.Height)
 	j = &job{Settings: t.Settings, isa: t.ISA, place: place, numbers: map[int]int{}, counts: map[string]int64{}, acceptance: 1}
-	if j.family, err = t.family(window); err != nil {
+	if j.pool, j.options, err = t.newPool(data); err != nil {
 		return nil, err
-	}
-	if t.Kernel == "" || t.Kernel == "auto" {
-		j.fine = new(*j.family)
-		j.fine.Options.Method = kernel.Fine
 	}
 	j.cascade = &Cascade{Width: window.X, Height: window.Y, UsesLBP: j.Features == boost.LBP, Recipe: j.Recipe}
 	j.positives = slices.Collect(slices.Chunk(data.Positives.Pixels, window.X*window.Y))
@@ -73,7 +70,7 @@ func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
 
 // proceed ends the job, or begins a dig or a stage.
 func (j *job) proceed() error {
-	j.dig, j.booster = nil, nil
+	j.dig, j.booster, j.family = nil, nil, nil
 	stages := len(j.cascade.Stages)
 	switch {
 	case stages >= j.Stages:
@@ -125,22 +122,26 @@ func (j *job) beginStage() (err error) {
 	positives, negatives := j.positives[:min(len(j.positives), j.Positives)], j.reserve[:min(len(j.reserve), j.Negatives)]
 	j.report = StageReport{Stage: len(j.cascade.Stages) + 1, Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance}
 	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: slices.Concat(slices.Concat(positives, negatives)...)}
-	searcher := j.familyFor(images.Len()).Searcher(images, j.held, j.place)
+	j.family = j.pool.Bind(images, j.options.ISA)
+	searcher := j.family.NewSearcher(j.stageOptions(images.Len()))
 	labels := slices.Concat(slices.Repeat([]bool{true}, len(positives)), make([]bool, len(negatives)))
 	j.miners = nil
 	j.booster, err = boost.NewBooster(learner{searcher}, labels, j.boosterSettings())
 	return err
 }
 
-// familyFor takes the fine kernel, if there is room, once long stages show that features have become weak.
-func (j *job) familyFor(examples int) *search.Family {
+// stageOptions turns the auto kernel into the fine one, if there is room, once a long stage shows
+// that the features have become weak.
+func (j *job) stageOptions(examples int) kernel.Options {
 	const longStage = 12
-	if j.fine != nil && len(j.reports) > 0 && j.reports[len(j.reports)-1].Trees >= longStage {
-		if plan, err := j.fine.Plan(examples, j.held, []farm.Place{j.place}); err == nil && plan.Fitting() == 1 {
-			return j.fine
+	demand, options := j.pool.Demand(examples).Plus(j.held), j.options
+	if options.Method == kernel.Auto && len(j.reports) > 0 && j.reports[len(j.reports)-1].Trees >= longStage {
+		options.Method = kernel.Fine
+		if plan, err := demand.Plan(options, []farm.Place{j.place}); err != nil || plan.Fitting() < 1 {
+			options.Method = kernel.Auto
 		}
 	}
-	return j.family
+	return demand.OptionsAt(options, j.place)
 }
 
 func (j *job) endSearch(result []byte) error {
@@ -157,7 +158,7 @@ func (j *job) endSearch(result []byte) error {
 		return nil
 	}
 	j.counts["survivors"] += j.booster.Counts()["survivors"]
-	j.booster.Release(sched.Spans{{To: j.family.Len()}})
+	j.booster.Release(sched.Spans{{To: j.pool.Len()}})
 	if j.report.FalseAlarm == 1 {
 		j.booster, j.ending = nil, NoProgress
 		return nil

@@ -1,6 +1,7 @@
 package cascade
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"image"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/families"
+	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -23,23 +26,23 @@ type Plan struct {
 	Windows int64
 }
 
-func (t Training) family(window image.Point) (*search.Family, error) {
-	options, err := search.OptionsNamed(string(t.Variant), t.Kernel, t.ISA)
-	if err != nil {
-		return nil, err
-	}
-	return search.NewFamily(t.Features, haar.Variance, window.X, window.Y, options)
+// newPool returns the features of the positives' window, and how to search them.
+func (t Training) newPool(data *Data) (search.ImagePool, kernel.Options, error) {
+	options, errOptions := search.OptionsNamed(string(t.Variant), t.Kernel, t.ISA)
+	pool, err := families.NewPool(t.Features, haar.Variance, data.Positives.Width, data.Positives.Height)
+	return pool, options, cmp.Or(errOptions, err)
 }
 
 // Memory says how training on the data would fit into the places.
 func (t Training) Memory(data *Data, places []farm.Place) (boost.MemoryPlan, error) {
-	family, err := t.family(image.Pt(data.Positives.Width, data.Positives.Height))
+	pool, options, err := t.newPool(data)
 	if err != nil {
 		return boost.MemoryPlan{}, err
 	}
 	counts := t.withCounts(data.Positives.Len() * t.copies())
 	copiesBytes := int64(t.copies()-1) * int64(len(data.Positives.Pixels))
-	plan, err := family.Plan(counts.Positives+counts.Negatives, counts.heldBytes(data)+copiesBytes, places)
+	demand := pool.Demand(counts.Positives + counts.Negatives).Plus(counts.heldBytes(data) + copiesBytes)
+	plan, err := demand.Plan(options, places)
 	return boost.MemoryPlan(plan), err
 }
 

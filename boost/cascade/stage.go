@@ -52,7 +52,7 @@ func (r *StageReport) rate(scores []float64, hitRate float64) (threshold float32
 }
 
 // addStage appends the votes as a stage, and the features that are new to the cascade.
-func (c *Cascade) addStage(votes []boost.Vote, threshold float32, family *search.Family, numbers map[int]int) {
+func (c *Cascade) addStage(votes []boost.Vote, threshold float32, family search.Family, numbers map[int]int) {
 	stage := Stage{Threshold: threshold}
 	for _, vote := range votes {
 		var tree Tree

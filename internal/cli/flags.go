@@ -52,7 +52,7 @@ func addScale(flags *pflag.FlagSet, ratio *float64) {
 }
 
 func addFeatures(flags *pflag.FlagSet, set *string) {
-	addChoice(flags, set, "features", "basic", "the `set` of image features", "basic", "core", "all", "paper", boost.LBP)
+	addChoice(flags, set, "features", "basic", "the `set` of image features", boost.FeatureSets()...)
 }
 
 func addVariant(flags *pflag.FlagSet, variant *boost.Variant, byDefault boost.Variant) {

@@ -17,12 +17,7 @@ type Bank struct {
 	scales   []float32
 }
 
-// BankBytes is the memory that a Bank of so many images needs.
-func (p *Pool) BankBytes(images int) int64 {
-	return simd.TableBytes(p.corners(), images) + 4*int64(images)
-}
-
-// corners counts those of the integral image, and then of the tilted one if the pool needs it.
+// corners counts the corners of the integral image, and then of the tilted one if the pool needs it.
 func (p *Pool) corners() int {
 	if p.Tilted(p.size - 1) {
 		return 2 * (p.width + 1) * (p.height + 1)

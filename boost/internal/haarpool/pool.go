@@ -35,7 +35,9 @@ var (
 	})
 )
 
-var sets = map[string][]shape{"paper": {edgeAcross, edgeDown, lineAcross, checker}, "basic": basic, "core": core, "all": all}
+var sets = map[string][]shape{
+	"paper": {edgeAcross, edgeDown, lineAcross, checker}, "basic": basic, "core": core, "all": all,
+}
 
 // Pool is a named set of shapes at every size and position in a window. Features are numbered by
 // shape, then cell width, cell height, y and x.
@@ -56,7 +58,7 @@ type run struct {
 func NewPool(set string, width, height int) (*Pool, error) {
 	shapes, known := sets[set]
 	if !known {
-		return nil, fmt.Errorf("unknown feature set %q: choose paper, basic, core, all or lbp", set)
+		return nil, fmt.Errorf("unknown set of Haar features %q", set)
 	}
 	if err := haar.CheckWindow(width, height, haar.None); err != nil {
 		return nil, err

@@ -1,101 +1,63 @@
+// Package search defines a family of features, joins families to the kernel, and plans their memory.
+//
+// There are three levels. An ImagePool lists the features of a window. A Family is a pool together
+// with what it derives from one set of examples, such as integral images. Both are read-only, so the
+// ranks of one process may share them. A Searcher holds all that changes, and belongs to one rank.
 package search
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/gridboost/gridboost/boost/haar"
-	"github.com/gridboost/gridboost/boost/internal/haarpool"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/boost/internal/lbppool"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/lbp"
-	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// LBP is the name of the feature set that is not a Haar set.
-const LBP = "lbp"
-
-// Family is a set of image features in one window, with the way to search it.
-type Family struct {
-	Set       string
-	Normalize haar.Normalization
-	Options   kernel.Options
-
-	width, height int
-	haar          *haarpool.Pool // nil for LBP
-	lbp           []lbp.Feature
+// Family is a pool of features, numbered from 0, on one set of examples. It is safe for concurrent use.
+type Family interface {
+	NewSearcher(opts kernel.Options) Searcher
+	// Stump describes a split that a searcher has found. A split of nothing gets feature 0.
+	Stump(split Split) Stump
 }
 
-// NewFamily takes the set and the normalization as boost.Training does, with its defaults.
-func NewFamily(set string, normalize haar.Normalization, width, height int, options kernel.Options) (*Family, error) {
-	f := &Family{Set: cmp.Or(set, "basic"), Normalize: cmp.Or(normalize, haar.Variance), Options: options, width: width, height: height}
-	if f.Set == LBP && f.Normalize == haar.Variance {
-		f.Normalize = haar.None // codes do not change with contrast
-	}
-	var errs [2]error
-	errs[0] = haar.CheckWindow(width, height, f.Normalize)
-	switch count := lbppool.Count(width, height); {
-	case f.Set != LBP:
-		f.haar, errs[1] = haarpool.NewPool(f.Set, width, height)
-	case count == 0:
-		errs[1] = fmt.Errorf("no LBP feature fits into a window of %dx%d", width, height)
-	case count > kernel.MaxFeatures:
-		errs[1] = CheckSize(0, count)
-	case errs[0] == nil:
-		f.lbp = lbppool.Pool(width, height)
-	}
-	if err := cmp.Or(errs[:]...); err != nil {
-		return nil, err
-	}
-	return f, CheckSize(0, f.Len())
+// ImagePool is the features of one window, before there are images to evaluate them on.
+type ImagePool interface {
+	Len() int
+	// Normalization is the one that the features use, which may not be the one that was asked for.
+	Normalization() haar.Normalization
+	// Demand is the memory for training on so many images, their pixels included.
+	Demand(images int) Demand
+	Bind(images haar.Images, isa simd.ISA) Family
 }
 
-// Len is the number of features.
-func (f *Family) Len() int {
-	if f.haar == nil {
-		return len(f.lbp)
-	}
-	return f.haar.Len()
+// Searcher is a boost.Learner in terms that do not need package boost.
+type Searcher interface {
+	Len() int
+	// Best is Learner.Search. It reads the weights again only when the number of the round changes.
+	Best(round int, weights, features []int32) Split
+	// Divide is Learner.Sides.
+	Divide(split Split, below []bool) error
+	Release(features []int32)
+	// Survivors counts the features that had to be searched exactly, over all rounds.
+	Survivors() int
 }
 
-// Plan fits so many examples into each place, beside so many bytes that the caller needs.
-func (f *Family) Plan(examples int, reserved int64, places []farm.Place) (Plan, error) {
-	return f.demand(examples, reserved).Plan(places)
+// Split converts to boost.Split. Its Rule goes into checkpoints, so each encoding of it is a stored format.
+type Split struct {
+	Candidate int
+	Rule      []byte
+	Below     kernel.Tally
 }
 
-func (f *Family) demand(examples int, reserved int64) Demand {
-	reserved += int64(examples) * int64(f.width*f.height)
-	if f.haar == nil {
-		return Demand{examples, f.Len(), reserved + lbppool.BankBytes(f.width, f.height, examples), f.Options, kernel.MeasureSets}
-	}
-	return Demand{examples, f.Len(), reserved + f.haar.BankBytes(examples), f.Options, kernel.Measure}
-}
+var noSplit = Split{Candidate: -1}
 
-// Searcher searches the features on images of the family's window. Of the place's memory it leaves
-// so many bytes to the caller, as in Plan.
-func (f *Family) Searcher(images haar.Images, reserved int64, place farm.Place) Searcher {
-	options := f.Options
-	options.Threads, options.Memory = place.Threads, f.demand(images.Len(), reserved).At(place).ForFeatures()
-	if f.haar == nil {
-		return NewCodeSets(lbppool.NewBank(f.lbp, images.Pixels, f.width, f.height, options.ISA), options)
-	}
-	return NewStumps(haarpool.NewBank(f.haar, images, f.Normalize, options.ISA), options)
-}
-
-// Stump is a split spelt out: a Haar feature with a threshold, or an LBP feature with codes.
+// Stump has the fields of boost.Stump and boost.Feature that describe a split. Each family sets its own.
 type Stump struct {
-	Rects     haar.Feature
-	Tilted    bool
-	Threshold float64
-	LBP       *lbp.Feature
-	Codes     *kernel.CodeSet
-}
-
-// Stump spells out a split by one of the family's searchers.
-func (f *Family) Stump(split Split) Stump {
-	feature := max(split.Candidate, 0)
-	if f.haar == nil {
-		return Stump{LBP: new(f.lbp[feature]), Codes: split.codes()}
-	}
-	return Stump{Rects: f.haar.Append(nil, feature), Tilted: f.haar.Tilted(feature), Threshold: split.Threshold()}
+	Rects      haar.Feature
+	Tilted     bool
+	LBP        *lbp.Feature
+	Column     *string
+	Threshold  float64
+	Codes      *kernel.CodeSet
+	Categories []string
+	Missing    string
 }

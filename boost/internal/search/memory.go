@@ -9,7 +9,7 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// Plan converts to boost.Plan, which explains it.
+// Plan converts to boost.MemoryPlan, which explains it.
 type Plan struct {
 	Examples, Features, Workers, Threads int
 	Budget, Fixed, Prepared              int64
@@ -26,27 +26,38 @@ func (p Plan) ForFeatures() int64 { return max(0, p.Budget-p.Fixed) }
 // BoosterBytes is a Booster's memory for an example.
 const BoosterBytes = 64
 
-// Demand is what a job needs on every rank.
+// Demand is the memory that a job needs on every rank.
 type Demand struct {
 	Examples, Features int
 	Data               int64 // bytes
-	Options            kernel.Options
 	Measure            func(examples, pool, held int, opts kernel.Options) kernel.Footprint
 }
 
-// At is the plan for one place, whether or not it fits.
-func (d Demand) At(place farm.Place) Plan {
-	const unknownBudget, program = 4 << 30, 48 << 20 // the program has the MPI library's buffers
+// Plus adds so many bytes that the caller needs for itself.
+func (d Demand) Plus(bytes int64) Demand {
+	d.Data += bytes
+	return d
+}
+
+// OptionsAt gives a searcher the threads of a place, and the memory that is left there.
+func (d Demand) OptionsAt(options kernel.Options, place farm.Place) kernel.Options {
+	options.Threads, options.Memory = place.Threads, d.at(options, place).ForFeatures()
+	return options
+}
+
+// at is the plan for one place, whether or not it fits.
+func (d Demand) at(options kernel.Options, place farm.Place) Plan {
+	const unknownBudget, program = 4 << 30, 48 << 20 // The program includes the MPI library's buffers.
 	share := 0
-	if d.Options.Threads = place.Threads; place.Works {
+	if options.Threads = place.Threads; place.Works {
 		share = (d.Features + place.Workers - 1) / place.Workers
 	}
-	search := d.Measure(d.Examples, d.Features, share, d.Options)
+	search := d.Measure(d.Examples, d.Features, share, options)
 	heap := d.Data + BoosterBytes*int64(d.Examples) + search.Fixed
 	return Plan{
 		Examples: d.Examples, Features: d.Features, Workers: place.Workers, Threads: place.Threads,
 		Budget:   cmp.Or(place.Memory, unknownBudget),
-		Fixed:    program + heap + heap/8, // the last is for garbage
+		Fixed:    program + heap + heap/8, // An eighth allows for garbage.
 		Prepared: search.Prepared,
 	}
 }
@@ -60,16 +71,17 @@ type TooLargeError struct {
 func (e *TooLargeError) Error() string {
 	return fmt.Sprintf("%d examples and %d features need at least %v of memory on rank %d (%s), which has %v: "+
 		"give it more, run fewer ranks or threads on a host, or use a smaller window or less data",
-		e.Plan.Examples, e.Plan.Features, host.Bytes(e.Plan.Fixed), e.Place.Rank, e.Place.Host, host.Bytes(e.Plan.Budget))
+		e.Plan.Examples, e.Plan.Features, host.Bytes(e.Plan.Fixed),
+		e.Place.Rank, e.Place.Host, host.Bytes(e.Plan.Budget))
 }
 
 // Plan is that of the worker with the least room. It fails unless every place has enough.
-func (d Demand) Plan(places []farm.Place) (tightest Plan, err error) {
+func (d Demand) Plan(options kernel.Options, places []farm.Place) (tightest Plan, err error) {
 	if err := CheckSize(d.Examples, d.Features); err != nil {
 		return tightest, err
 	}
 	for _, place := range places {
-		plan := d.At(place)
+		plan := d.at(options, place)
 		if plan.Fixed > plan.Budget {
 			return plan, &TooLargeError{place, plan}
 		}

@@ -9,49 +9,52 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// stumps is the Searcher of thresholds on features. Its rule is a threshold between two values.
-type stumps struct {
-	source   kernel.Source
-	searcher *kernel.Searcher
-	round    int
-	values   []float32
+// Thresholds is the Searcher of numeric features. Its rule is a threshold, as a little-endian float64.
+type Thresholds struct {
+	*kernel.Searcher
+	// Threshold places the threshold of a cut, given the feature's values. The default is halfway
+	// between the two values next to the cut.
+	Threshold func(cut kernel.Cut, values []float32) float64
+
+	source kernel.Source
+	round  int
+	values []float32
 }
 
-// NewStumps searches the values of a source.
-func NewStumps(source kernel.Source, opts kernel.Options) Searcher {
-	return &stumps{source: source, searcher: kernel.NewSearcher(source, opts), values: make([]float32, simd.Padded(source.Examples()))}
+// NewThresholds searches the values of a source.
+func NewThresholds(source kernel.Source, opts kernel.Options) *Thresholds {
+	values := make([]float32, simd.Padded(source.Examples()))
+	return &Thresholds{Searcher: kernel.NewSearcher(source, opts), Threshold: halfway, source: source, values: values}
 }
 
-func (s *stumps) Len() int                 { return s.source.Features() }
-func (s *stumps) Survivors() int           { return s.searcher.Survivors() }
-func (s *stumps) Release(features []int32) { s.searcher.Release(features) }
+func (s *Thresholds) Len() int { return s.source.Features() }
 
-func (s *stumps) Best(round int, weights, features []int32) Split {
+func (s *Thresholds) Best(round int, weights, features []int32) Split {
 	if round != s.round {
 		s.round = round
-		s.searcher.SetWeights(weights)
+		s.SetWeights(weights)
 	}
-	cut := s.searcher.Search(features)
+	cut := s.Search(features)
 	if cut.Feature < 0 {
 		return noSplit
 	}
+	threshold := s.Threshold(cut, s.valuesOf(cut.Feature))
+	return Split{cut.Feature, binary.LittleEndian.AppendUint64(nil, math.Float64bits(threshold)), cut.Below}
+}
+
+func halfway(cut kernel.Cut, values []float32) float64 {
 	lower, upper := float32(math.Inf(-1)), float32(math.Inf(1))
-	for _, value := range s.valuesOf(cut.Feature) {
+	for _, value := range values {
 		if value > lower && value < cut.Pivot {
 			lower = value
 		} else if value < upper && value >= cut.Pivot {
 			upper = value
 		}
 	}
-	return SplitAt(cut, Midpoint(float64(lower), float64(upper)))
+	return Midpoint(float64(lower), float64(upper))
 }
 
-// SplitAt is the cut with a threshold as its rule.
-func SplitAt(cut kernel.Cut, threshold float64) Split {
-	return Split{cut.Feature, binary.LittleEndian.AppendUint64(nil, math.Float64bits(threshold)), cut.Below}
-}
-
-// Midpoint is more than lower, and at most upper.
+// Midpoint is more than lower and at most upper, even where the sum overflows or rounds down.
 func Midpoint(lower, upper float64) float64 {
 	middle := (lower + upper) / 2
 	if math.IsInf(middle, 0) {
@@ -63,7 +66,7 @@ func Midpoint(lower, upper float64) float64 {
 	return upper
 }
 
-func (s *stumps) Divide(split Split, below []bool) error {
+func (s *Thresholds) Divide(split Split, below []bool) error {
 	if err := split.CheckThreshold(); err != nil {
 		return err
 	}
@@ -74,7 +77,7 @@ func (s *stumps) Divide(split Split, below []bool) error {
 	return nil
 }
 
-func (s *stumps) valuesOf(feature int) []float32 {
+func (s *Thresholds) valuesOf(feature int) []float32 {
 	s.source.Values(feature, s.values)
 	return s.values[:s.source.Examples()]
 }

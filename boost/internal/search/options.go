@@ -1,5 +1,3 @@
-// Package search joins families of features to the kernel. It holds the weak learners that
-// packages boost and cascade share, and works out the memory that they need.
 package search
 
 import (
@@ -9,27 +7,6 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
-
-// Split converts to boost.Split.
-type Split struct {
-	Candidate int
-	Rule      []byte
-	Below     kernel.Tally
-}
-
-var noSplit = Split{Candidate: -1}
-
-// Searcher is a boost.Learner in terms that do not need package boost.
-type Searcher interface {
-	Len() int
-	// Best takes the weights anew when the number of the round changes.
-	Best(round int, weights, features []int32) Split
-	// Divide is Learner.Sides.
-	Divide(split Split, below []bool) error
-	Release(features []int32)
-	// Survivors counts the features that had to be searched exactly, over all rounds.
-	Survivors() int
-}
 
 // LossNamed returns what a variant of AdaBoost minimises.
 func LossNamed(variant string) (simd.Loss, error) {

@@ -1,0 +1,106 @@
+package tablepool
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/search"
+)
+
+// Searcher searches numbers for a threshold and categories for a set, and takes the better split.
+type Searcher struct {
+	*search.Thresholds
+	bank       *Bank
+	categories *search.CodeSets // nil if no column has categories
+	loss       simd.Loss
+}
+
+// NewSearcher implements search.Family with a *Searcher. Categories get at most half of the memory.
+func (b *Bank) NewSearcher(opts kernel.Options) search.Searcher {
+	s, categorical := &Searcher{bank: b, loss: opts.Loss}, 0
+	for _, c := range b.table.Columns {
+		if c.Categories != nil {
+			categorical++
+		}
+	}
+	if categorical > 0 {
+		share := opts
+		share.Memory = min(opts.Memory/2, kernel.MeasureSets(b.Examples(), 0, categorical, opts).Prepared)
+		s.categories = search.NewCodeSets(b, share)
+		opts.Memory -= share.Memory
+	}
+	s.Thresholds = search.NewThresholds(b, opts)
+	s.Threshold = s.threshold
+	return s
+}
+
+func (s *Searcher) Best(round int, weights, features []int32) search.Split {
+	if s.categories == nil {
+		return s.Thresholds.Best(round, weights, features)
+	}
+	numeric := slices.DeleteFunc(slices.Clone(features), s.bank.isCategorical)
+	categorical := slices.DeleteFunc(slices.Clone(features), func(f int32) bool { return !s.bank.isCategorical(f) })
+	a, b := s.Thresholds.Best(round, weights, numeric), s.categories.Best(round, weights, categorical)
+	objective := kernel.Objective{Loss: s.loss}
+	for _, w := range weights {
+		objective.Total.Add(w)
+	}
+	if cmp.Or(objective.Compare(a.Below, b.Below), a.Candidate-b.Candidate) < 0 {
+		return a
+	}
+	return b
+}
+
+// threshold goes back from ranks to the table's values. With only missing values on one side, it is
+// the largest number of that sign.
+func (s *Searcher) threshold(cut kernel.Cut, ranks []float32) float64 {
+	_, cells := s.bank.column(cut.Feature)
+	lower, upper := math.Inf(-1), math.Inf(1)
+	for i, rank := range ranks {
+		if cell := kernel.Finite(cells[i]); cell > lower && rank < cut.Pivot {
+			lower = cell
+		} else if cell < upper && rank >= cut.Pivot {
+			upper = cell
+		}
+	}
+	switch {
+	case math.IsInf(lower, 0):
+		return -math.MaxFloat64
+	case math.IsInf(upper, 0):
+		return math.MaxFloat64
+	}
+	return search.Midpoint(lower, upper)
+}
+
+func (s *Searcher) Divide(split search.Split, below []bool) error { return s.bank.Divide(split, below) }
+
+func (s *Searcher) Release(features []int32) {
+	if s.Thresholds.Release(features); s.categories != nil {
+		s.categories.Release(features)
+	}
+}
+
+// TiedColumns names the other columns whose best split was as good as this one in the latest search.
+// It needs kernel.Options.Ties.
+func (s *Searcher) TiedColumns(objective kernel.Objective, split search.Split) (names []string) {
+	var columns []int32
+	winner := s.bank.candidates[split.Candidate].column
+	add := func(best kernel.Tally, features []int) {
+		for _, f := range features {
+			if column := s.bank.candidates[f].column; column != winner && objective.Compare(best, split.Below) == 0 {
+				columns = append(columns, column)
+			}
+		}
+	}
+	if add(s.Ties()); s.categories != nil {
+		add(s.categories.Ties())
+	}
+	slices.Sort(columns)
+	for _, column := range slices.Compact(columns) {
+		names = append(names, s.bank.table.Columns[column].Name)
+	}
+	return names
+}
