@@ -30,7 +30,11 @@ linters:
       require-explanation: true
       require-specific: true
   exclusions:
+    generated: strict # Only files with Go's standard "Code generated" line are exempt.
     rules:
+      # A directive cannot be broken.
+      - linters: [lll]
+        source: '^//go:generate '
       # Output goes through internal/sys/safefile, which checks Close; the rest is only read.
       - linters: [errcheck]
         source: '^\s*defer \w+\.Close\(\)$'
