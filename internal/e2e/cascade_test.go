@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -32,7 +31,9 @@ func writePictures(t *testing.T, folder string, count, width, height int, pixel 
 func enterNoisyCorners(t *testing.T) {
 	t.Chdir(t.TempDir())
 	random := rand.New(rand.NewPCG(8, 8))
-	writePictures(t, "pos", 150, 12, 9, func(x, y int) uint8 { return uint8(random.IntN(200) + 20*max(0, 2-x/3-y/3)) })
+	writePictures(t, "pos", 150, 12, 9, func(x, y int) uint8 {
+		return uint8(random.IntN(200) + 20*max(0, 2-x/3-y/3))
+	})
 	writePictures(t, "neg", 3, 160, 120, func(int, int) uint8 { return uint8(random.IntN(200)) })
 	writeFile(t, "bg.txt", []byte("neg/0.pgm\nneg/1.pgm\nneg/2.pgm\n"))
 	alone(t, strings.Fields("export --pos pos --out pos.vec")...).must(t)
@@ -47,15 +48,18 @@ func TestOneCascadeOnAnyRanksAndAfterAResume(t *testing.T) {
 	enterNoisyCorners(t)
 	for _, features := range []string{"all", "lbp"} {
 		line := func(out, more string) []string {
-			return strings.Fields(fmt.Sprintf("cascade --pos pos --neg neg --negatives 300 --stages 5 --target-acceptance 1e-9 --features %s --out %[1]s/%s %s", features, out, more))
+			const common = "cascade --pos pos --neg neg --negatives 300 --stages 5 --target-acceptance 1e-9"
+			return strings.Fields(fmt.Sprintf("%s --features %s --out %[2]s/%s %s", common, features, out, more))
 		}
 		alone(t, line("alone", "")...).must(t)
 		launch(t, mpitest.OpenMPI, 3, line("three", "--report run.json")...).must(t)
 		launch(t, mpitest.MPICH, 2, line("resumed", "--stages 2 --checkpoint "+features+"/job")...).must(t)
 		resumed := launch(t, mpitest.OpenMPI, 5, line("resumed", "--checkpoint "+features+"/job")...)
-		alone(t, line("other", "--seed 1 --checkpoint "+features+"/job")...).endsWith(t, 2, "^gridboost: [^:]*"+features+"/job") // and not the data
+		refused := alone(t, line("other", "--seed 1 --checkpoint "+features+"/job")...)
+		refused.endsWith(t, 2, "^gridboost: [^:]*"+features+"/job") // It must blame the checkpoint, not the data.
 		want := cascadeIn(t, features+"/alone")
-		if !bytes.Equal(cascadeIn(t, features+"/three"), want) || !bytes.Equal(cascadeIn(t, features+"/resumed"), want) ||
+		if !bytes.Equal(cascadeIn(t, features+"/three"), want) ||
+			!bytes.Equal(cascadeIn(t, features+"/resumed"), want) ||
 			bytes.Count(want, []byte("<stageThreshold>")) != 5 || !strings.Contains(resumed.stderr, "resuming") {
 			t.Errorf("%s: the cascades differ, or lack stages:\n%s", features, resumed.stderr)
 		}
@@ -68,16 +72,20 @@ func TestOneCascadeOnAnyRanksAndAfterAResume(t *testing.T) {
 
 func TestTraincascadeIsCascadeWithOtherFlags(t *testing.T) {
 	enterNoisyCorners(t)
-	const line = "traincascade -data old -vec pos.vec -bg bg.txt -w 12 -h 9 -numPos 150 -numNeg 200 -mode CORE -bt RAB -maxDepth 2 -weightTrimRate 0.75 -precalcValBufSize 64 -numStages "
+	const line = "traincascade -data old -vec pos.vec -bg bg.txt -w 12 -h 9 -numPos 150 -numNeg 200 " +
+		"-mode CORE -bt RAB -maxDepth 2 -weightTrimRate 0.75 -precalcValBufSize 64 -numStages "
 	alone(t, strings.Fields(line+"2")...).must(t)
 	longer := alone(t, strings.Fields(line+"3 --kernel scan")...)
-	alone(t, strings.Fields("cascade --out new --pos pos.vec --neg bg.txt --window 12x9 --negatives 200 --features core --variant real "+
-		"--hit-rate 0.995 --depth 2 --trim 0.25 --max-trees 100 --stages 3 --target-acceptance 0.0625")...).must(t)
-	if !bytes.Equal(cascadeIn(t, "old"), cascadeIn(t, "new")) || !regexp.MustCompile(`(?s)precalcValBufSize has no effect.*resuming`).MatchString(longer.stderr) {
+	alone(t, strings.Fields("cascade --out new --pos pos.vec --neg bg.txt --window 12x9 --negatives 200 "+
+		"--features core --variant real --hit-rate 0.995 --depth 2 --trim 0.25 "+
+		"--max-trees 100 --stages 3 --target-acceptance 0.0625")...).must(t)
+	if !bytes.Equal(cascadeIn(t, "old"), cascadeIn(t, "new")) ||
+		!regexp.MustCompile(`(?s)precalcValBufSize has no effect.*resuming`).MatchString(longer.stderr) {
 		t.Errorf("the cascades differ, or the notices are missing:\n%s", longer.stderr)
 	}
 	alone(t, strings.Fields(line+"3 -baseFormatSave")...).must(t)
-	if exported := alone(t, strings.Fields("export --cascade new/cascade.xml --layout old")...).must(t); exported != string(cascadeIn(t, "old")) {
+	exported := alone(t, strings.Fields("export --cascade new/cascade.xml --layout old")...).must(t)
+	if exported != string(cascadeIn(t, "old")) {
 		t.Error("the old layouts differ")
 	}
 }
@@ -118,7 +126,7 @@ func TestEasyDataEndsWithTheReason(t *testing.T) {
 	writePictures(t, "pos", 50, 24, 24, func(x, y int) uint8 { return uint8(255 * ((x/4 + y/4) % 2)) })
 	writePictures(t, "neg", 3, 100, 100, func(x, y int) uint8 { return uint8(2*x + y/2) })
 	for _, features := range []string{"basic", "lbp"} {
-		o := alone(t, slices.Concat(strings.Fields("cascade --pos pos --neg neg --out out --features"), []string{features})...)
+		o := alone(t, strings.Fields("cascade --pos pos --neg neg --out out --features "+features)...)
 		if o.must(t); !strings.Contains(o.stderr, "the backgrounds are exhausted") {
 			t.Errorf("%s:\n%s", features, o.stderr)
 		}

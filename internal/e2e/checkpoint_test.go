@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -33,7 +32,7 @@ func TestStopping(t *testing.T) {
 	for name, way := range map[string]struct {
 		launcher mpitest.MPI
 		ranks    int
-		// The launcher's own status after the signals that it does not simply pass on.
+		// The launcher exits with these statuses after the signals that it does not simply pass on.
 		otherwise map[syscall.Signal]int
 	}{
 		"alone":   {mpitest.OpenMPI, 0, nil},
@@ -45,13 +44,13 @@ func TestStopping(t *testing.T) {
 			tests[name+" "+unix.SignalName(signal)] = func(t *testing.T) {
 				a, flags := r.attempt(t), []string{endless}
 				status, abrupt := way.otherwise[signal]
-				if abrupt { // only the periodic checkpoint is sure
+				if abrupt { // Only the periodic checkpoint is sure to exist.
 					flags = append(flags, "--checkpoint-every=0s")
 				}
 				j := a.start(way.launcher, way.ranks, append(flags, "--checkpoint", a.checkpoint)...)
 				j.await(`round 20/`)
 				if way.ranks > 0 {
-					j.ranks() // a launcher that is killed may leave them behind
+					j.ranks() // A killed launcher may leave its ranks behind, and this has them cleaned up.
 				}
 				j.signal(j.command.Process, signal)
 				if o := j.end(); !abrupt {
@@ -85,8 +84,11 @@ func TestACheckpointTakesMoreRoundsButNoOtherJob(t *testing.T) {
 	launch(t, mpitest.OpenMPI, 3, a.with("--checkpoint", a.checkpoint, "--rounds", "7")...).must(t)
 	other, _ := synthetic(9, 120, 8, 6).write(t, t.TempDir())
 	for flag, pattern := range map[string]string{
-		"--data=" + other: `the data was SHA-256`, "--variant=real": `the variant was "discrete" and is now "real"`,
-		"--features=paper": `the feature set was`, "--normalize=none": `the normalization was`, "--no-reuse": `no-reuse was`,
+		"--data=" + other:  `the data was SHA-256`,
+		"--variant=real":   `the variant was "discrete" and is now "real"`,
+		"--features=paper": `the feature set was`,
+		"--normalize=none": `the normalization was`,
+		"--no-reuse":       `no-reuse was`,
 	} {
 		launch(t, mpitest.OpenMPI, 2, a.with("--checkpoint", a.checkpoint, flag)...).endsWith(t, 2, pattern)
 	}
@@ -108,14 +110,14 @@ func TestKillsLeaveAWholeCheckpoint(t *testing.T) {
 	for range 12 {
 		j := a.start(mpitest.OpenMPI, 0, endless, "--checkpoint", a.checkpoint, "--checkpoint-every=0s")
 		j.await(`(?s)round \d+/.*round \d+/`)
-		time.Sleep(rand.N(5 * time.Millisecond)) // to meet every step of a save
+		time.Sleep(rand.N(5 * time.Millisecond)) // The kills should hit every step of a save.
 		j.signal(j.command.Process, syscall.SIGKILL)
 		if o := j.end(); strings.Contains(o.stderr, "damaged") {
 			t.Fatal(o.stderr)
 		}
 		a.keptTheEarlierModel()
 		if info, err := os.Stat(a.checkpoint); err == nil && info.Size() > 3000 {
-			break // from round 200 on, progress is shown too rarely
+			break // From round 200 on, progress is shown too rarely.
 		}
 	}
 	a.resumes(a.checkpoint, 1)
@@ -124,12 +126,14 @@ func TestKillsLeaveAWholeCheckpoint(t *testing.T) {
 func TestAFullDiskLeavesTheLastFiles(t *testing.T) {
 	a := newLongRun(t).attempt(t)
 	line := []string{"-c", `ulimit -f 8 && exec "$@"`, "sh", build(t, mpitest.OpenMPI)}
-	if folder := filepath.Dir(a.out); exec.Command("mount", "-t", "tmpfs", "-o", "size=20k", "tmpfs", folder).Run() == nil {
+	folder := filepath.Dir(a.out)
+	if exec.Command("mount", "-t", "tmpfs", "-o", "size=20k", "tmpfs", folder).Run() == nil {
 		t.Cleanup(func() { run(t, exec.Command("umount", folder)).must(t) })
 		line[1] = `exec "$@"`
 	}
 	writeFile(t, a.out, []byte(earlierModel))
-	o := run(t, exec.Command("sh", slices.Concat(line, a.with("--checkpoint", a.checkpoint, "--checkpoint-every=0s"))...))
+	line = append(line, a.with("--checkpoint", a.checkpoint, "--checkpoint-every=0s")...)
+	o := run(t, exec.Command("sh", line...))
 	if o.endsWith(t, 1, `cannot write \S+model.json`); !strings.Contains(o.stderr, "the job goes on") {
 		t.Errorf("no save has failed:\n%s", o.stderr)
 	}

@@ -24,7 +24,8 @@ func TestDoctorUnderLaunchers(t *testing.T) {
 		t.Run(m.Name, func(t *testing.T) {
 			report := fromJSON[doctor.Report](t, launch(t, m, 3, "doctor", "--json", "--site", "far=2").must(t))
 			last := report.Ranks[2]
-			if report.Size != 3 || len(report.Hosts) != 1 || !report.SameBuild || last.Site != "far" || last.RoundTrip == nil {
+			if report.Size != 3 || len(report.Hosts) != 1 || !report.SameBuild ||
+				last.Site != "far" || last.RoundTrip == nil {
 				t.Errorf("got %+v", report)
 			}
 		})
@@ -35,7 +36,8 @@ func TestDoctorFailsOnAnotherBuild(t *testing.T) {
 	other := filepath.Join(t.TempDir(), "other")
 	writeProgram(t, other, string(must(os.ReadFile(build(t, mpitest.OpenMPI)))(t))+"\n")
 	got := launch(t, mpitest.OpenMPI, 2, "doctor", "--json", ":", "-n", "1", other, "doctor")
-	if got.status != 1 || fromJSON[doctor.Report](t, got.stdout).SameBuild || !strings.Contains(got.stderr, "is on rank 2 on ") {
+	if got.status != 1 || fromJSON[doctor.Report](t, got.stdout).SameBuild ||
+		!strings.Contains(got.stderr, "is on rank 2 on ") {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -23,7 +23,6 @@ func faces(t *testing.T, split string) (x, y string) {
 func TestFacesReachTheTarget(t *testing.T) {
 	type evaluation struct{ Error float64 }
 	x, y := faces(t, "train")
-	testX, testY := faces(t, "test")
 	model, report := filepath.Join(t.TempDir(), "model.json"), filepath.Join(t.TempDir(), "run.json")
 	launch(t, mpitest.OpenMPI, 3, "train", "--data", x, "--labels", y, "--features", "paper",
 		"--target-error", "0.03", "--out", model, "--report", report).must(t)
@@ -33,11 +32,14 @@ func TestFacesReachTheTarget(t *testing.T) {
 	if r.Stop != "target-error" || rounds < 2 || rounds > 35 || r.Rounds[rounds-2].TrainError <= 0.03 {
 		t.Fatalf("stopped for %q after %+v", r.Stop, r.Rounds)
 	}
-	trained := fromJSON[evaluation](t, alone(t, "eval", "--model", model, "--data", x, "--labels", y, "--json").must(t))
-	heldOut := fromJSON[evaluation](t, alone(t, "eval", "--model", model, "--data", testX, "--labels", testY, "--json").must(t))
+	evaluate := func(x, y string) evaluation {
+		return fromJSON[evaluation](t, alone(t, "eval", "--model", model, "--data", x, "--labels", y, "--json").must(t))
+	}
+	trained, heldOut := evaluate(x, y), evaluate(faces(t, "test"))
 	t.Logf("%d rounds, training error %.4f, held-out error %.4f", rounds, trained.Error, heldOut.Error)
 	if last := r.Rounds[rounds-1].TrainError; trained.Error != last || last > 0.03 || heldOut.Error >= 0.06 {
-		t.Errorf("training error %v by the record and %v by eval; held-out error %v", last, trained.Error, heldOut.Error)
+		t.Errorf("training error %v by the record and %v by eval; held-out error %v",
+			last, trained.Error, heldOut.Error)
 	}
 	if len(r.Workers) != 2 || r.Workers[0].Items+r.Workers[1].Items != 134736 || r.Master.Items != 0 {
 		t.Errorf("two workers should hold all 134,736 features: %+v", r.Workers)
@@ -56,7 +58,8 @@ func TestEveryRoundFindsTheLeastError(t *testing.T) {
 	x, y := faces(t, "train")
 	folder := t.TempDir()
 	yardstick, weights := filepath.Join(folder, "scan"), filepath.Join(folder, "weights.npy")
-	run(t, exec.Command(mpitest.Need(t, "cc"), "-O3", mpitest.Shared(t, "yardstick/scan.c"), "-o", yardstick, "-lm")).must(t)
+	source := mpitest.Shared(t, "yardstick/scan.c")
+	run(t, exec.Command(mpitest.Need(t, "cc"), "-O3", source, "-o", yardstick, "-lm")).must(t)
 
 	all := must(imageset.Load(imageset.Source{Data: x, Labels: y}))(t)
 	set := images{width: all.Width, height: all.Height}
@@ -69,7 +72,8 @@ func TestEveryRoundFindsTheLeastError(t *testing.T) {
 		"--features", "paper", "--normalize", "none", "--rounds", strconv.Itoa(rounds)).must(t))
 	rows, reached := model.replay(t, set)
 	writeNumPy(t, weights, rows, rounds, len(set.labels))
-	least := fromJSON[struct{ Errors []float64 }](t, run(t, exec.Command(yardstick, x, y, strconv.Itoa(rounds), weights)).must(t)).Errors
+	searched := run(t, exec.Command(yardstick, x, y, strconv.Itoa(rounds), weights)).must(t)
+	least := fromJSON[struct{ Errors []float64 }](t, searched).Errors
 
 	largest := 0.0
 	for round := range rounds {

@@ -21,10 +21,10 @@ import (
 func TestFormat1ModelStillScores(t *testing.T) {
 	path := filepath.Join("testdata", "format1", "model.json")
 	model := fromJSON[plainModel](t, string(must(os.ReadFile(path))(t)))
-	model.replay(t, synthetic(1, 90, 8, 6)) // what it was trained on
+	model.replay(t, synthetic(1, 90, 8, 6)) // The model was trained on this set.
 
 	set := synthetic(4, 50, 8, 6)
-	clear(set.at(0)) // no contrast to divide by
+	clear(set.at(0)) // This image has no contrast to divide by.
 	x, _ := set.write(t, t.TempDir())
 	table := launch(t, mpitest.OpenMPI, 2, "predict", "--model", path, "--data", x).must(t)
 	rows := must(csv.NewReader(strings.NewReader(table)).ReadAll())(t)
@@ -39,7 +39,8 @@ func TestFormat1ModelStillScores(t *testing.T) {
 		if score > 0 {
 			label = "1"
 		}
-		if row[0] != strconv.Itoa(i) || row[1] != label || math.Abs(must(strconv.ParseFloat(row[2], 64))(t)-score) > 1e-12 {
+		printed := must(strconv.ParseFloat(row[2], 64))(t)
+		if row[0] != strconv.Itoa(i) || row[1] != label || math.Abs(printed-score) > 1e-12 {
 			t.Errorf("image %d: got %v, want label %s and score %v", i, row, label, score)
 		}
 	}
@@ -59,8 +60,8 @@ func (s images) sumWhere(i int, inside func(x, y int) bool) (sum int) {
 	return sum
 }
 
-// plainlyBelow follows docs/formats.md, for a model without normalization.
-func plainlyBelow(s boost.Stump, set images, i int) bool {
+// referenceBelow follows docs/formats.md, for a model without normalization.
+func referenceBelow(s boost.Stump, set images, i int) bool {
 	if grid := s.Feature.LBP; grid != nil {
 		cell := func(column, row int) int {
 			return set.sumWhere(i, func(x, y int) bool {
@@ -90,15 +91,17 @@ func plainlyBelow(s boost.Stump, set images, i int) bool {
 
 func TestFormat1TiltedAndLBPModelsStillScore(t *testing.T) {
 	set := synthetic(4, 50, 8, 6)
+	pixels := haar.Images{Width: set.width, Height: set.height, Pixels: set.pixels}
+	tiltedOrLBP := func(s boost.Stump) bool { return s.Feature.Tilted || s.Feature.LBP != nil }
 	for _, name := range []string{"tilted.json", "lbp.json"} {
 		model := openFixture(t, name)
-		if !slices.ContainsFunc(model.Stumps, func(s boost.Stump) bool { return s.Feature.Tilted || s.Feature.LBP != nil }) {
+		if !slices.ContainsFunc(model.Stumps, tiltedOrLBP) {
 			t.Fatalf("%s has only upright stumps", name)
 		}
-		for i, got := range must(model.Score(haar.Images{Width: set.width, Height: set.height, Pixels: set.pixels}))(t) {
+		for i, got := range must(model.Score(pixels))(t) {
 			want := 0.0
 			for _, s := range model.Stumps {
-				want += map[bool]float64{true: s.Below, false: s.Above}[plainlyBelow(s, set, i)]
+				want += map[bool]float64{true: s.Below, false: s.Above}[referenceBelow(s, set, i)]
 			}
 			if got != want {
 				t.Errorf("%s gives image %d a score of %v, want %v", name, i, got, want)
@@ -118,8 +121,11 @@ func TestFormat1TableModelStillPredicts(t *testing.T) {
 		{green, missing, "lime 2.515"}, {green, 6.5, "lime 0.318"}, {yellow, 20, "melon 2.515"},
 	} {
 		fruit := &table.Table{
-			Columns: []table.Column{{Name: "skin", Categories: []string{"red", "yellow", "green", "blue"}}, {Name: "größe, cm"}},
-			Rows:    1, Cells: []float64{c.skin, c.size},
+			Columns: []table.Column{
+				{Name: "skin", Categories: []string{"red", "yellow", "green", "blue"}},
+				{Name: "größe, cm"},
+			},
+			Rows: 1, Cells: []float64{c.skin, c.size},
 		}
 		p := must(model.Predict(fruit))(t)[0]
 		if got := fmt.Sprintf("%s %.3f", model.Classes[p.Class], p.Score); got != c.want {

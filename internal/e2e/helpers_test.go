@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	binaries     string // a folder that lasts for the whole suite
+	binaries     string // This folder lasts for the whole suite.
 	building     sync.Mutex
 	checkout, _  = filepath.Abs(filepath.Join("..", ".."))
 	launcherless = mpitest.MPI{Name: "nocgo"}

@@ -9,8 +9,8 @@ import (
 
 const module = "github.com/gridboost/gridboost"
 
-// mayImport is the directions of docs/architecture.md. A name covers the packages below it, and the first
-// rule that covers a package is its only one. A name after "!" is barred.
+// mayImport holds the import rules of docs/architecture.md. A name covers the packages below it, and the
+// first rule that covers a package is its only one. A name after "!" is barred.
 var mayImport = []struct{ from, to string }{
 	{"internal/cli", "boost comm internal sched"},
 	{"internal/sys", "internal/sys"},
@@ -42,7 +42,10 @@ func allowed(from, to string) bool {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
-	for _, wrong := range [][2]string{{"sched", "boost"}, {"sched/farm", "boost/haar"}, {"boost", "comm/mpi"}, {"internal/workload/qap", "internal/cli"}, {"comm", "sched"}} {
+	for _, wrong := range [][2]string{
+		{"sched", "boost"}, {"sched/farm", "boost/haar"}, {"boost", "comm/mpi"},
+		{"internal/workload/qap", "internal/cli"}, {"comm", "sched"},
+	} {
 		if allowed(wrong[0], wrong[1]) {
 			t.Errorf("the rules let %s import %s", wrong[0], wrong[1])
 		}
@@ -55,7 +58,8 @@ func TestImportsPointOneWay(t *testing.T) {
 		for _, path := range paths[1:] {
 			to, ours := strings.CutPrefix(path, module+"/")
 			pure := from == "sched" || from == "sched/internal/protocol"
-			if ours && !allowed(from, to) || path == "C" && from != "comm/mpi" || pure && slices.Contains([]string{"os", "net", "time"}, path) {
+			impure := slices.Contains([]string{"os", "net", "time"}, path)
+			if ours && !allowed(from, to) || path == "C" && from != "comm/mpi" || pure && impure {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
 		}

@@ -13,6 +13,18 @@ import (
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
+// studyCommand prepares a study of one repeat, whose launcher gets the same settings as in the other tests.
+func studyCommand(t *testing.T, m mpitest.MPI, program string, arguments ...string) *exec.Cmd {
+	t.Helper()
+	line, usual := []string{"study", "--repeats", "1"}, m.Command(t, 1, program)
+	for _, option := range usual.Args[1:slices.Index(usual.Args, "-n")] {
+		line = append(line, "--launcher-option="+option)
+	}
+	command := exec.CommandContext(t.Context(), program, append(line, arguments...)...)
+	command.Env = usual.Env
+	return command
+}
+
 // studyUnder runs a study through the real launcher, in a folder whose name a shell would mangle.
 func studyUnder(t *testing.T, m mpitest.MPI, flags string) (*study.Study, []record.File) {
 	t.Helper()
@@ -21,14 +33,8 @@ func studyUnder(t *testing.T, m mpitest.MPI, flags string) (*study.Study, []reco
 		t.Fatal(err)
 	}
 	x, y := synthetic(1, 90, 8, 6).write(t, folder)
-	arguments := append([]string{"study", "--out", folder, "--repeats", "1"}, strings.Fields(flags)...)
-	usual := m.Command(t, 1, "program")
-	for _, option := range usual.Args[1:slices.Index(usual.Args, "-n")] {
-		arguments = append(arguments, "--launcher-option="+option)
-	}
-	command := exec.CommandContext(t.Context(), build(t, m), append(arguments, "--", "--data", x, "--labels", y, "--rounds", "4")...)
-	command.Env = usual.Env
-	page := strings.TrimSpace(run(t, command).must(t))
+	arguments := append(strings.Fields(flags), "--out", folder, "--", "--data", x, "--labels", y, "--rounds", "4")
+	page := strings.TrimSpace(run(t, studyCommand(t, m, build(t, m), arguments...)).must(t))
 	if !strings.Contains(string(must(os.ReadFile(page))(t)), "Speed-up of the whole run") {
 		t.Errorf("%s has no speed-up", page)
 	}
@@ -46,11 +52,13 @@ func TestStudyRunsEachPointAsAsked(t *testing.T) {
 		t.Fatalf("%d runs", len(runs))
 	}
 	for i, r := range runs {
-		if got := (study.Point{Ranks: r.Ranks, Policy: r.Policy, Chunk: r.Chunk, Topology: r.Topology, Repeat: 1}); got != s.Points[i] {
+		got := study.Point{Ranks: r.Ranks, Policy: r.Policy, Chunk: r.Chunk, Topology: r.Topology, Repeat: 1}
+		if got != s.Points[i] {
 			t.Errorf("%s ran as %+v", r.Path, got)
 		}
 		if r.Threads != 1 || r.Examples != 90 || r.Workers[0].Processors < 1 {
-			t.Errorf("%s has %d threads, %d examples and %d processors", r.Path, r.Threads, r.Examples, r.Workers[0].Processors)
+			t.Errorf("%s has %d threads, %d examples and %d processors",
+				r.Path, r.Threads, r.Examples, r.Workers[0].Processors)
 		}
 	}
 }
@@ -69,7 +77,8 @@ func TestStudyTakesATable(t *testing.T) {
 	writeFile(t, "t.csv", []byte("a,b,y\n1,5,0\n2,3,1\n3,4,0\n4,1,1\n"))
 	const line = "study --dry-run --out study --ranks 1,2 -- --data t.csv --target y"
 	alone(t, strings.Fields(line)...).must(t)
-	if o := alone(t, strings.Fields(line+" --examples 5")...); o.status != 2 || !strings.Contains(o.stderr, "has 4 rows") {
+	o := alone(t, strings.Fields(line+" --examples 5")...)
+	if o.status != 2 || !strings.Contains(o.stderr, "has 4 rows") {
 		t.Errorf("status %d and %s", o.status, o.stderr)
 	}
 }

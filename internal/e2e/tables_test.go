@@ -24,7 +24,7 @@ import (
 // realTable is a public set, whose first column is a label of 0 or 1.
 type realTable struct {
 	path    string
-	records [][]string // the header comes first
+	records [][]string // The header comes first.
 }
 
 func eachRealTable(t *testing.T, test func(t *testing.T, table realTable)) {
@@ -32,7 +32,8 @@ func eachRealTable(t *testing.T, test func(t *testing.T, table realTable)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			path := mpitest.Shared(t, filepath.Join("data", "tables", name+".csv"))
-			test(t, realTable{path, must(csv.NewReader(strings.NewReader(string(must(os.ReadFile(path))(t)))).ReadAll())(t)})
+			content := must(os.ReadFile(path))(t)
+			test(t, realTable{path, must(csv.NewReader(bytes.NewReader(content)).ReadAll())(t)})
 		})
 	}
 }
@@ -62,11 +63,12 @@ func bestStump(names []string, columns [][]float64, orders [][]int, weights []fl
 	}
 	best.Error = 1
 	for j := 1; j < len(columns); j++ {
-		wrong := negatives // if above is positive
+		wrong := negatives // This is the error of calling everything above the threshold positive.
 		for at, i := range orders[j][:len(labels)-1] {
 			wrong += weights[i] * (2*labels[i] - 1)
-			if lower, upper := columns[j][i], columns[j][orders[j][at+1]]; lower < upper && min(wrong, 1-wrong) < best.Error-1e-12 {
-				best = columnStump{Threshold: (lower + upper) / 2, Above: math.Log((1-wrong)/wrong) / 2, Error: min(wrong, 1-wrong)}
+			lower, upper := columns[j][i], columns[j][orders[j][at+1]]
+			if least := min(wrong, 1-wrong); lower < upper && least < best.Error-1e-12 {
+				best = columnStump{Threshold: (lower + upper) / 2, Above: math.Log((1-wrong)/wrong) / 2, Error: least}
 				best.Feature.Column = names[j]
 			}
 		}
@@ -109,14 +111,15 @@ func TestRealTablesEqualBruteForceOnAnyRanks(t *testing.T) {
 					weights[i] /= 2 * want.Error
 				}
 			}
-			floats.Scale(1/floats.Sum(weights), weights) // or rounding errors would grow
+			floats.Scale(1/floats.Sum(weights), weights) // Otherwise rounding errors would grow.
 		}
 	})
 }
 
 func TestSelectionIsTheSameOnAnyRanks(t *testing.T) {
 	path := mpitest.Shared(t, filepath.Join("data", "tables", "colon.csv"))
-	line := []string{"select", "--data", path, "--target", "label", "--top", "5", "--cv", "4", "--stability", "6", "--permutations", "4", "--json"}
+	line := append(strings.Fields("select --target label --top 5 --cv 4 --stability 6 --permutations 4 --json"),
+		"--data", path)
 	want := alone(t, line...).must(t)
 	if got := launch(t, mpitest.OpenMPI, 4, line...).must(t); got != want {
 		t.Errorf("4 ranks give\n%s\nwant\n%s", got, want)
@@ -132,10 +135,11 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 table = np.loadtxt(sys.argv[1], delimiter=",", skiprows=1, dtype=np.float32)
 values, labels = table[:, 1:], table[:, 0]
-model = AdaBoostClassifier(n_estimators=int(sys.argv[2]), random_state=0)  # of stumps
+model = AdaBoostClassifier(n_estimators=int(sys.argv[2]), random_state=0)  # Its default learner is a stump.
 if model.get_params().get("algorithm") == "SAMME.R":
     model.set_params(algorithm="SAMME")
-print(np.mean([cross_val_predict(model, values, labels, cv=PredefinedSplit(folds)) != labels for folds in json.load(sys.stdin)]))
+splits = [PredefinedSplit(folds) for folds in json.load(sys.stdin)]
+print(np.mean([cross_val_predict(model, values, labels, cv=split) != labels for split in splits]))
 `
 
 type crossValidation struct {
@@ -154,7 +158,7 @@ var (
 func TestCrossValidationMatchesScikitLearn(t *testing.T) {
 	python := mpitest.Need(t, "/usr/bin/python3")
 	if exec.Command(python, "-c", "import sklearn").Run() != nil {
-		mpitest.Need(t, "python3-sklearn") // no program has that name, so this reports the package as missing
+		mpitest.Missing(t, "python3-sklearn is not installed")
 	}
 	eachRealTable(t, func(t *testing.T, table realTable) {
 		ours := fromJSON[crossValidation](t, alone(t, "select", "--data", table.path, "--target", "label",
@@ -162,7 +166,8 @@ func TestCrossValidationMatchesScikitLearn(t *testing.T) {
 		peer := exec.CommandContext(t.Context(), python, "-c", scikitLearn, table.path, *peerRounds)
 		peer.Stdin = strings.NewReader(string(ours.CV.Assignments))
 		theirs := fromJSON[float64](t, run(t, peer).must(t))
-		if t.Logf("gridboost %.2f%%, scikit-learn %.2f%%", 100*ours.Error, 100*theirs); math.Abs(ours.Error-theirs) > 0.02 {
+		t.Logf("gridboost %.2f%%, scikit-learn %.2f%%", 100*ours.Error, 100*theirs)
+		if math.Abs(ours.Error-theirs) > 0.02 {
 			t.Error("they are more than 2 points apart")
 		}
 	})
@@ -172,7 +177,8 @@ func TestCrossValidationMatchesScikitLearn(t *testing.T) {
 func TestCrossValidationIsAtChanceOnShuffledLabels(t *testing.T) {
 	eachRealTable(t, func(t *testing.T, table realTable) {
 		const shuffles = 5
-		random, path, rows, mean := rand.New(rand.NewPCG(0, 0)), filepath.Join(t.TempDir(), "shuffled.csv"), table.records[1:], 0.0
+		random, path := rand.New(rand.NewPCG(0, 0)), filepath.Join(t.TempDir(), "shuffled.csv")
+		rows, mean := table.records[1:], 0.0
 		for range shuffles {
 			random.Shuffle(len(rows), func(a, b int) { rows[a][0], rows[b][0] = rows[b][0], rows[a][0] })
 			var file bytes.Buffer
@@ -180,10 +186,10 @@ func TestCrossValidationIsAtChanceOnShuffledLabels(t *testing.T) {
 				t.Fatal(err)
 			}
 			writeFile(t, path, file.Bytes())
-			result := alone(t, "select", "--data", path, "--target", "label", "--top", "5", "--cv", "5", "--json").must(t)
-			mean += fromJSON[crossValidation](t, result).CV.BalancedError / shuffles
+			result := alone(t, "select", "--data", path, "--target", "label", "--top", "5", "--cv", "5", "--json")
+			mean += fromJSON[crossValidation](t, result.must(t)).CV.BalancedError / shuffles
 		}
-		// Three standard errors of a coin's, widened by half as the folds depend on each other.
+		// This is three standard errors of a coin toss, widened by half as the folds depend on each other.
 		tolerance := 3 * 1.5 * 0.5 / math.Sqrt(float64(shuffles*len(rows)))
 		if t.Logf("balanced error %.1f%%", 100*mean); math.Abs(mean-0.5) > tolerance {
 			t.Errorf("that is more than %.1f points from chance", 100*tolerance)

@@ -1,5 +1,5 @@
 // Package checkpointtest serves the tests that resume stored checkpoints. Those were written once,
-// and every later release must take them up: if such a test fails, mend the code and not the file.
+// and every later release must resume them: if such a test fails, fix the code and not the file.
 package checkpointtest
 
 import (
@@ -23,8 +23,8 @@ func Enter(t *testing.T, folder string) farm.Config {
 	return farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: "checkpoint"}}
 }
 
-// HasFields fails unless T has fields of these names, which spaces part. Gob skips a stored field
-// that has been renamed without a word, and a search often reaches its optimum all the same.
+// HasFields fails unless T has fields of these space-separated names. Gob silently skips a stored
+// field that has been renamed, and a search often reaches its optimum all the same.
 func HasFields[T any](t *testing.T, names string) {
 	t.Helper()
 	stored := reflect.TypeFor[T]()

@@ -28,10 +28,10 @@ type MPI struct {
 	pkgConfig   string
 	options     []string
 	environment []string
-	recovery    []string // the options with which a job outlives a rank
-	wrapper     []string // what starts the launcher
-	script      string   // what stands in for the launcher
-	prefix      string   // where it is installed, if not with the system
+	recovery    []string // These options let a job outlive a rank.
+	wrapper     []string // This command starts the launcher.
+	script      string   // If set, this script is run in place of the launcher.
+	prefix      string   // This is the installation's folder, unless it is the system's.
 }
 
 // The settings keep traffic in shared memory or on loopback, and skip the search for fast networks.
@@ -66,7 +66,7 @@ func (m MPI) Need(t testing.TB) {
 	Need(t, m.Launcher)
 	query := exec.Command(Need(t, "pkg-config"), "--exists", m.pkgConfig)
 	if query.Env = m.BuildEnvironment(); query.Run() != nil {
-		missing(t, "the development files of "+m.Name+" are not installed")
+		Missing(t, "the development files of "+m.Name+" are not installed")
 	}
 }
 
@@ -85,9 +85,11 @@ func (m MPI) Command(t testing.TB, ranks int, program string, arguments ...strin
 	ctx, cancel := context.WithTimeout(t.Context(), Timeout)
 	t.Cleanup(cancel)
 
-	line := slices.Concat(m.wrapper, []string{cmp.Or(m.script, launcher)}, m.options, []string{"-n", strconv.Itoa(ranks), program}, arguments)
+	job := append([]string{"-n", strconv.Itoa(ranks), program}, arguments...)
+	line := slices.Concat(m.wrapper, []string{cmp.Or(m.script, launcher)}, m.options, job)
 	command := exec.CommandContext(ctx, line[0], line[1:]...)
-	command.Env = slices.Concat(os.Environ(), transports, m.environment, []string{"OMPI_MCA_orte_tmpdir_base=" + scratch, "MPIRUN=" + launcher})
+	command.Env = slices.Concat(os.Environ(), transports, m.environment)
+	command.Env = append(command.Env, "OMPI_MCA_orte_tmpdir_base="+scratch, "MPIRUN="+launcher)
 	// A launcher that is killed outright leaves its ranks behind.
 	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
 	command.WaitDelay = 5 * time.Second
@@ -99,7 +101,7 @@ func Need(t testing.TB, program string) string {
 	t.Helper()
 	path, err := exec.LookPath(program)
 	if err != nil {
-		missing(t, program+" is not installed")
+		Missing(t, program+" is not installed")
 	}
 	return path
 }
@@ -109,7 +111,7 @@ func NeedOpenCV(t testing.TB) string {
 	t.Helper()
 	python := Need(t, "/usr/bin/python3")
 	if exec.Command(python, "-c", "import cv2").Run() != nil {
-		missing(t, "python3-opencv is not installed")
+		Missing(t, "python3-opencv is not installed")
 	}
 	return python
 }
@@ -118,7 +120,7 @@ func NeedOpenCV(t testing.TB) string {
 func NeedPath(t testing.TB, path string) string {
 	t.Helper()
 	if _, err := os.Stat(path); err != nil {
-		missing(t, err.Error())
+		Missing(t, err.Error())
 	}
 	return path
 }
@@ -144,7 +146,8 @@ func checkout(t testing.TB) string {
 	}
 }
 
-func missing(t testing.TB, reason string) {
+// Missing skips the test for want of something, or fails it if GRIDBOOST_REQUIRE_ALL=1.
+func Missing(t testing.TB, reason string) {
 	t.Helper()
 	if os.Getenv("GRIDBOOST_REQUIRE_ALL") == "1" {
 		t.Fatal(reason + ", and GRIDBOOST_REQUIRE_ALL=1 forbids skipping")

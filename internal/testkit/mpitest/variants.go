@@ -27,7 +27,7 @@ func (m MPI) BuildEnvironment() []string {
 		return os.Environ()
 	}
 	// Go's build cache notices a change of flags, but not of the search path.
-	return append(os.Environ(), "PKG_CONFIG_PATH="+filepath.Join(m.prefix, "lib", "pkgconfig"), "CGO_CFLAGS=-O2 -I"+filepath.Join(m.prefix, "include"))
+	return append(os.Environ(), "PKG_CONFIG_PATH="+m.prefix+"/lib/pkgconfig", "CGO_CFLAGS=-O2 -I"+m.prefix+"/include")
 }
 
 // WithEnvironment adds settings of the form NAME=VALUE.
@@ -52,7 +52,7 @@ func (m MPI) OverTCP() MPI {
 // WithSlots gives Open MPI room for exactly so many ranks. MPICH has no such limit.
 func (m MPI) WithSlots(slots int) MPI {
 	if i := slices.Index(m.options, "--oversubscribe"); i >= 0 {
-		m.options = slices.Concat(m.options[:i], []string{"--host", "localhost:" + strconv.Itoa(slots)}, m.options[i+1:])
+		m.options = slices.Replace(slices.Clone(m.options), i, i+1, "--host", "localhost:"+strconv.Itoa(slots))
 	}
 	return m.WithEnvironment("OMPI_MCA_rmaps_base_oversubscribe=0")
 }
