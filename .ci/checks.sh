@@ -13,10 +13,11 @@ problem=("${examples[@]}" --positive 6 --negative 0 --window 12x12 --features pa
 
 # source_files: the project's files, committed or not, each ended by a NUL.
 source_files() {
-	find . \( -name .git -o -path ./out -o -path ./.tools -o -path ./vendor -o -path ./gridboost \) -prune -o -type f -print0 | sort -z
+	find . \( -name .git -o -path ./out -o -path ./.tools -o -path ./vendor -o -path ./gridboost \) -prune \
+		-o -type f -print0 | sort -z
 }
 
-# enter_namespaces GRIDBOOST: goes to the folder that they come with, and puts that binary on PATH.
+# enter_namespaces GRIDBOOST: goes to the scratch folder of .ci/clusters, and puts that binary on PATH.
 enter_namespaces() {
 	PATH=$(dirname "${1:?run this through .ci/clusters}"):$PATH
 	cd "${TMPDIR:?run this through .ci/clusters}" || exit
@@ -34,6 +35,8 @@ expect() { jq --exit-status "$2" "$1" >/dev/null || die "$1 does not satisfy $2:
 expect_study() {
 	local sum
 	sum=$(sha256sum <"$2")
-	find "$1" -name '*.json' -exec jq -c 'select(type == "object" and .model_sha256 and .workers) | {ranks, model_sha256}' {} + | jq --slurp . >runs.json
+	find "$1" -name '*.json' \
+		-exec jq -c 'select(type == "object" and .model_sha256 and .workers) | {ranks, model_sha256}' {} + |
+		jq --slurp . >runs.json
 	expect runs.json "(map(.ranks) | sort) == $3 and all(.model_sha256 == \"${sum%% *}\")"
 }

@@ -2,4 +2,4 @@
 
 
 class BenchError(Exception):
-    """Bad input, a program that failed, or a result that must not be."""
+    """Bad input, a program that failed, or a result that is wrong."""

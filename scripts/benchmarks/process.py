@@ -23,7 +23,7 @@ class Process:
 
 def execute(command: Sequence[object]) -> Process:
     words = [str(word) for word in command]
-    # GNU time, because a direct child would inherit this interpreter's peak resident size.
+    # GNU time measures the memory, because a direct child would inherit this interpreter's peak size.
     with tempfile.NamedTemporaryFile("r") as peak:
         timed = ["/usr/bin/time", "-f", "%M", "-o", peak.name, *words]
         start = time.perf_counter()

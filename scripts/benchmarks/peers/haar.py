@@ -19,7 +19,7 @@ class Sample:
 
     @property
     def scale(self) -> float:
-        """From a time on the sample to a time on the pool."""
+        """Scales a time on the sample up to the whole pool."""
         return self.pool / self.values.shape[1]
 
 

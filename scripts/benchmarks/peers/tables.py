@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..data import SEED
 
-TELLING = 20
+INFORMATIVE = 20
 SHIFT = 0.5
 CELLS_AT_ONCE = 2_000_000
 
@@ -35,18 +35,18 @@ class Estimate:
 
 
 def write(path: Path, rows: int, columns: int) -> None:
-    """Normal noise with three decimals. In TELLING columns the positive class is SHIFT higher."""
+    """Normal noise with three decimals. In INFORMATIVE columns the positive class is SHIFT higher."""
     random = np.random.default_rng(SEED)
     # Cells of one width can be looked up, which is far faster than formatting them.
     texts = np.array([f"{number / 1000:.3f}," for number in range(10_000)], dtype="S6")
-    telling = random.choice(columns, TELLING, replace=False)
+    informative = random.choice(columns, INFORMATIVE, replace=False)
     step = max(1, CELLS_AT_ONCE // columns)
     with path.open("wb") as file:
         file.write(("".join(f"f{column}," for column in range(columns)) + "label\n").encode())
         for first in range(0, rows, step):
             labels = np.arange(first, min(first + step, rows)) % 2
             values = random.standard_normal((len(labels), columns), dtype=np.float32)
-            values[:, telling] += SHIFT * labels[:, None]
+            values[:, informative] += SHIFT * labels[:, None]
             cells = texts[np.clip(1000 * values + 5000, 0, len(texts) - 1).astype(np.int16)]
             for row, label in zip(cells, labels, strict=True):
                 file.write(row.tobytes() + b"%d\n" % label)
@@ -67,7 +67,7 @@ def adaboost(table: Loaded, rounds: int) -> Estimate:
     if model.get_params().get("algorithm") == "SAMME.R":
         model.set_params(algorithm="SAMME")
     start = time.perf_counter()
-    values = table.values.copy(order="F")  # its trees read a column at a time
+    values = table.values.copy(order="F")  # Its trees read a column at a time.
     ready = time.perf_counter()
     model.fit(values, table.labels)
     done = len(model.estimators_)
@@ -81,7 +81,7 @@ def xgboost_hist(table: Loaded, rounds: int) -> Estimate:
     start = time.perf_counter()
     matrix = xgboost.DMatrix(table.values, label=table.labels, nthread=1)
     booster = xgboost.Booster(settings, [matrix])
-    booster.update(matrix, 0)  # which also makes the bins
+    booster.update(matrix, 0)  # The first round also makes the bins.
     ready = time.perf_counter()
     for index in range(1, rounds):
         booster.update(matrix, index)

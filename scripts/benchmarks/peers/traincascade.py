@@ -38,7 +38,7 @@ def train(program: str, data: Data, rounds: int) -> Timing:
         "precalcValBufSize": buffer_mib,
         "precalcIdxBufSize": buffer_mib,
         "maxWeakCount": rounds,
-        # Targets out of reach, so that the stage runs all its rounds.
+        # These targets are out of reach, so that the stage runs all its rounds.
         "minHitRate": 0.9999,
         "maxFalseAlarmRate": 0.000001,
     }

@@ -19,7 +19,7 @@ def run(bench: Bench) -> None:
     train = partial(bench.train, rounds=bench.rounds(40))
 
     def saving(every: str | None) -> Run:
-        path.unlink(missing_ok=True)  # or the run would resume
+        path.unlink(missing_ok=True)  # Otherwise the run would resume.
         return train(checkpoint=path, checkpoint_every=every)
 
     results = bench.interleave(

@@ -31,10 +31,10 @@ PARTS = 4
 class Case:
     name: str
     workers: int
-    parts: int  # items in a fragment
+    parts: int  # This is the number of items in a fragment.
     queries: int
     arguments: list[object]
-    fragment_s: list[float]  # measured one by one
+    fragment_s: list[float]  # Each fragment is timed alone.
     output: str
 
     @property
@@ -43,7 +43,7 @@ class Case:
 
 
 def run(bench: Bench) -> None:
-    os.environ["BLAST_USAGE_REPORT"] = "false"  # or BLAST reports each run to its makers
+    os.environ["BLAST_USAGE_REPORT"] = "false"  # Otherwise BLAST reports each run to NCBI.
     queries = 2 if bench.options.quick else 3
     cases = [sleeping(bench, workers, queries) for workers in (4, 12)]
     if shutil.which("blastn") and shutil.which("makeblastdb"):

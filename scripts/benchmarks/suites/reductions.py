@@ -29,7 +29,7 @@ class Shape:
     rows: int
     columns: int
     dtype: str
-    clusters: int = 0  # none for PCA
+    clusters: int = 0  # PCA has no clusters.
 
     def __str__(self) -> str:
         return f"{self.rows:,} x {self.columns} {self.dtype}" + (
@@ -99,7 +99,7 @@ class Problem:
         return Run(json.loads(report.read_text()), process)
 
     def difference(self, peer: peers.Answer) -> float:
-        """The largest from the last result, over the largest value."""
+        """The largest difference from the last result, relative to the largest value."""
         result = json.loads(self.result.read_text())
         if self.shape.clusters and result["iterations"] != peer.iterations:
             raise BenchError(

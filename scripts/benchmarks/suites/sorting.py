@@ -63,7 +63,7 @@ class Files:
         self.checked([*mpirun(3), *self.command(1), RUN_SIZE, f"--sched={policy}", "--report", self.report])
         record = json.loads(self.report.read_text())
         seconds = [each["seconds"] for each in record["rounds"]]
-        first_pass = -(-record["counts"]["runs"] // 64)  # a round has 32 runs for each worker
+        first_pass = -(-record["counts"]["runs"] // 64)  # A round has 32 runs for each worker.
         return Dealt(sum(seconds[:first_pass]), sum(seconds), record["imbalance"])
 
 

@@ -17,7 +17,7 @@ SHAPES = ((200, 50_000), (100_000, 500))
 QUICK_SHAPES = ((60, 500), (500, 40))
 LOADED_ROWS = 200
 LOADED_COLUMNS = (50_000, 200_000, 800_000)
-# The module, what it runs, the function that times it, and its rounds.
+# Each entry has the module, what it runs, the function that times it, and its rounds.
 PEERS = (
     ("sklearn", "scikit-learn {} AdaBoost", tables.adaboost, 2),
     ("xgboost", "XGBoost {} `hist`", tables.xgboost_hist, 11),
@@ -27,9 +27,10 @@ PEERS = (
 def run(bench: Bench) -> None:
     path, rounds = bench.scratch / "table.csv", bench.rounds(200)
     paragraph(
-        f"Seeded normal noise with three decimals; in {tables.TELLING} columns one class is {tables.SHIFT} "
-        f"deviations higher. {rounds} stumps on one thread, from the CSV file on. gridboost runs them all, "
-        "and its total is the whole process. The peers load with `numpy.loadtxt`, run once for a few rounds, "
+        f"Seeded normal noise with three decimals; in {tables.INFORMATIVE} columns one class is "
+        f"{tables.SHIFT} deviations higher. {rounds} stumps on one thread, from the CSV file on. "
+        "gridboost runs them all, and its total is the whole process. The peers load with "
+        "`numpy.loadtxt`, run once for a few rounds, "
         f"and are **scaled** to {rounds}."
     )
     for rows, columns in QUICK_SHAPES if bench.options.quick else SHAPES:
