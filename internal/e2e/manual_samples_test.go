@@ -14,7 +14,7 @@ import (
 	"testing"
 )
 
-// sampleFolder stands in for the data that the manual leaves to its reader.
+// sampleFolder holds synthetic versions of the input files that the manual's examples name.
 type sampleFolder struct {
 	*testing.T
 	path   string
@@ -44,7 +44,13 @@ func (s sampleFolder) tables() {
 	const rows, columns = 40, 12
 	value := func(row int) string { return fmt.Sprintf(",%.2f", s.random.NormFloat64()+float64(row%2)) }
 	label := func(row int) string { return []string{"benign", "malignant"}[row%2] }
-	for name, target := range map[string]string{"patients.csv": "diagnosis", "test.csv": "diagnosis", "new.csv": "guess", "genes.csv": "label"} {
+	targets := map[string]string{
+		"patients.csv": "diagnosis",
+		"test.csv":     "diagnosis",
+		"new.csv":      "guess",
+		"genes.csv":    "label",
+	}
+	for name, target := range targets {
 		text := target
 		for column := range columns {
 			text += fmt.Sprint(",gene", column)
@@ -79,7 +85,7 @@ func (s sampleFolder) tables() {
 
 const objectSide = 10
 
-// picture is noise with an object, whose left half is brighter, at each place.
+// picture saves an image of noise with an object at each place. An object is a square whose left half is brighter.
 func (s sampleFolder) picture(name string, side int, places ...image.Point) {
 	picture := image.NewGray(image.Rect(0, 0, side, side))
 	for i := range picture.Pix {
@@ -100,6 +106,11 @@ func (s sampleFolder) picture(name string, side int, places ...image.Point) {
 }
 
 func (s sampleFolder) photos() {
+	const (
+		boxJSON   = `{"image_id": %d, "category_id": 1, "bbox": [%d, %d, %d, %[4]d]}`
+		photoJSON = `{"id": %d, "file_name": %q, "width": 64, "height": 64}`
+		cocoJSON  = `{"images": [%s], "annotations": [%s], "categories": [{"id": 1, "name": "mark"}]}`
+	)
 	var photos, boxes []string
 	var list, backgrounds string
 	for photo := range 20 {
@@ -110,17 +121,17 @@ func (s sampleFolder) photos() {
 			place := image.Pt(5+30*(i%2), 5+30*(i/2))
 			places = append(places, place)
 			list += fmt.Sprintf(" %d %d %d %[3]d", place.X, place.Y, objectSide)
-			boxes = append(boxes, fmt.Sprintf(`{"image_id": %d, "category_id": 1, "bbox": [%d, %d, %d, %[4]d]}`, photo, place.X, place.Y, objectSide))
+			boxes = append(boxes, fmt.Sprintf(boxJSON, photo, place.X, place.Y, objectSide))
 		}
 		list += "\n"
 		s.picture(name, 64, places...)
-		photos = append(photos, fmt.Sprintf(`{"id": %d, "file_name": %q, "width": 64, "height": 64}`, photo, name))
+		photos = append(photos, fmt.Sprintf(photoJSON, photo, name))
 
 		name = fmt.Sprintf("backgrounds/%02d.png", photo)
 		backgrounds += name + "\n"
 		s.picture(name, 64)
 	}
-	coco := fmt.Sprintf(`{"images": [%s], "annotations": [%s], "categories": [{"id": 1, "name": "mark"}]}`, strings.Join(photos, ","), strings.Join(boxes, ","))
+	coco := fmt.Sprintf(cocoJSON, strings.Join(photos, ","), strings.Join(boxes, ","))
 	s.save("annotations.json", coco)
 	s.save("held-out.json", coco)
 	s.save("info.dat", list)

@@ -17,8 +17,10 @@ import (
 // A page is the README or a file of the manual.
 type page struct{ path, text string }
 
+// pages returns the manual's pages, with the README last.
 func pages(t *testing.T) (all []page) {
-	for _, path := range append(must(filepath.Glob(filepath.Join(checkout, "docs", "*.md")))(t), filepath.Join(checkout, "README.md")) {
+	paths := must(filepath.Glob(filepath.Join(checkout, "docs", "*.md")))(t)
+	for _, path := range append(paths, filepath.Join(checkout, "README.md")) {
 		all = append(all, page{path, string(must(os.ReadFile(path))(t))})
 	}
 	return all
@@ -26,8 +28,9 @@ func pages(t *testing.T) (all []page) {
 
 var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 
-// TestManualExamples runs each page's sh and python blocks in turn, in a folder with the files that they speak of.
-// A go block must be part of an example that go test runs. A bash block needs a cluster, root, a build or a long time.
+// TestManualExamples runs each page's sh and python blocks in turn, in a folder with the files that they name.
+// A go block must be part of an example that go test runs. A bash block is not run, because it needs a cluster, root,
+// a build or a long time.
 func TestManualExamples(t *testing.T) {
 	samples, goExamples := writeSamples(t), goExamples(t)
 	for _, p := range pages(t) {
@@ -69,7 +72,7 @@ func tryBlock(t *testing.T, language, code, folder, goExamples string) {
 		python.Dir = folder
 		run(t, python).must(t)
 	case "go":
-		if !strings.Contains(goExamples, withoutLayout(code)) {
+		if !strings.Contains(goExamples, collapseSpace(code)) {
 			t.Errorf("no example_test.go has this code:\n%s", code)
 		}
 	case "json":
@@ -82,7 +85,7 @@ func tryBlock(t *testing.T, language, code, folder, goExamples string) {
 	}
 }
 
-// usersEnvironment has gridboost and Open MPI's mpirun on the PATH.
+// usersEnvironment returns an environment with gridboost and Open MPI's mpirun on the PATH.
 func usersEnvironment(t *testing.T) []string {
 	program, bin := build(t, mpitest.OpenMPI), t.TempDir()
 	link(t, program, filepath.Join(bin, "gridboost"))
@@ -98,8 +101,9 @@ func link(t *testing.T, target, name string) {
 	}
 }
 
-func withoutLayout(code string) string { return strings.Join(strings.Fields(code), " ") }
+func collapseSpace(code string) string { return strings.Join(strings.Fields(code), " ") }
 
+// goExamples returns the source of all Go examples, with white space collapsed.
 func goExamples(t *testing.T) string {
 	var all strings.Builder
 	err := filepath.WalkDir(checkout, func(path string, entry fs.DirEntry, err error) error {
@@ -111,7 +115,7 @@ func goExamples(t *testing.T) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return withoutLayout(all.String())
+	return collapseSpace(all.String())
 }
 
 var (
@@ -127,6 +131,16 @@ func anchors(text string) (all []string) {
 	return all
 }
 
+// linkResolves reports whether the target exists and, if an anchor is given, has a heading for it.
+func linkResolves(target, anchor string) bool {
+	if anchor == "" {
+		_, err := os.Stat(target)
+		return err == nil
+	}
+	text, err := os.ReadFile(target)
+	return err == nil && slices.Contains(anchors(string(text)), anchor)
+}
+
 func TestManualLinks(t *testing.T) {
 	all := pages(t)
 	readme := all[len(all)-1]
@@ -139,7 +153,7 @@ func TestManualLinks(t *testing.T) {
 			if match[1] != "" {
 				target = filepath.Join(filepath.Dir(p.path), match[1])
 			}
-			if _, err := os.Stat(target); err != nil || match[2] != "" && !slices.Contains(anchors(string(must(os.ReadFile(target))(t))), match[2]) {
+			if !linkResolves(target, match[2]) {
 				t.Errorf("%s: the link %s leads nowhere", p.path, match[0])
 			}
 		}
