@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -13,27 +14,26 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // cascadeTrainer is what the cascade and traincascade commands share.
 type cascadeTrainer struct {
-	*process
-	training       cascade.Training
-	samples        sampleFlags
-	farm           farmFlags
-	folder, report string
-	oldLayout      bool
+	farmCommand
+	training  cascade.Training
+	samples   sampleFlags
+	folder    string
+	oldLayout bool
 
 	loaded bool
 	plan   *cascade.Plan
 }
 
 func (p *process) cascadeCommand() *cobra.Command {
-	t := &cascadeTrainer{process: p}
+	t := &cascadeTrainer{farmCommand: farmCommand{process: p}}
 	command := &cobra.Command{
 		Use:   "cascade",
 		Short: "Train a detector that OpenCV can load",
@@ -81,21 +81,13 @@ func (t *cascadeTrainer) registerExtras(flags *pflag.FlagSet) {
 
 func (t *cascadeTrainer) path() string { return filepath.Join(t.folder, "cascade.xml") }
 
-func (t *cascadeTrainer) inputs() []namedPath {
-	return []namedPath{{"the positives", t.samples.Pos}, {"the backgrounds", t.samples.Neg}}
-}
-
-func (t *cascadeTrainer) outputs() []namedPath {
-	return []namedPath{{"the cascade", t.path()}, {"--report", t.report}}
-}
-
 func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err := t.resolveFlags(flags); err != nil {
 		return badInput(err)
 	}
 	limitGarbage()
-	progress := cascadeProgress{newStatusLine(t.stderr)}
-	t.training.Farm.Notice, t.training.OnRound = progress.notice, progress.round
+	progress := cascadeProgress{t.statusLine}
+	t.training.OnRound = progress.round
 	t.training.OnPlan = func(plan cascade.Plan) { t.plan = &plan; progress.plan(plan) }
 	t.training.OnStage = func(c *cascade.Cascade, stage cascade.StageReport) error {
 		_, err := t.save(c)
@@ -105,7 +97,7 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		return err
 	}
 	return t.onFarm(ctx, &t.farm, func(ctx context.Context, c comm.Comm) error {
-		result, err := cascade.Train(ctx, c, t.training, func() (*cascade.Data, error) { return t.load(progress) })
+		result, err := cascade.Train(ctx, c, t.training, t.load)
 		switch progress.clear(); {
 		case t.loaded && t.plan == nil && errors.As(err, new(farm.InputError)): // the data does not suit the settings
 			return fmt.Errorf("%s: %w", t.sources(), err)
@@ -116,7 +108,10 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		}
 		file, err := t.save(result.Cascade)
 		if err == nil && t.report != "" {
-			err = writeRecord(t.report, t.record(result, file, c.Size()))
+			run := t.newRecord(result.Record, c.Size(), sha256.Sum256(file))
+			run.SetTraining(t.plan.Memory, t.training.Variant, t.training.Kernel)
+			run.Stop, run.ISA, run.DataHash, run.Stages = string(result.Ending), result.ISA, result.DataHash, result.Stages
+			err = run.Write(t.report)
 		}
 		if err == nil {
 			progress.finish(result, t.path(), t.began)
@@ -141,7 +136,9 @@ func (t *cascadeTrainer) resolveFlags(flags *pflag.FlagSet) (err error) {
 			return fmt.Errorf("cannot create the output folder: %w", err)
 		}
 	}
-	if err := t.claimStatusFile(&t.farm, append(t.inputs(), t.outputs()...)); err != nil {
+	t.inputs = []namedPath{{"the positives", t.samples.Pos}, {"the backgrounds", t.samples.Neg}}
+	t.outputs = []namedPath{{"the cascade", t.path()}, {"--report", t.report}}
+	if t.training.Farm, err = t.configure(flags, t.path()); err != nil {
 		return err
 	}
 	// To the library a zero means the default, which is not what someone who typed it meant.
@@ -150,18 +147,15 @@ func (t *cascadeTrainer) resolveFlags(flags *pflag.FlagSet) (err error) {
 			return fmt.Errorf("--%s must be more than 0", name)
 		}
 	}
-	if t.training.Farm, err = t.farm.resolve(flags, t.path()); err != nil {
-		return err
-	}
 	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
 		return err
 	}
 	return boost.Training{Kernel: t.training.Kernel}.Check()
 }
 
-func (t *cascadeTrainer) load(progress cascadeProgress) (*cascade.Data, error) {
-	if err := checkOutputs(t.inputs(), append(t.outputs(), t.farm.outputs()...)...); err != nil {
-		return nil, badInput(err)
+func (t *cascadeTrainer) load() (*cascade.Data, error) {
+	if err := t.checkFiles(); err != nil {
+		return nil, err
 	}
 	data, warnings, err := annotated.Load(t.samples.Source)
 	if err != nil {
@@ -171,8 +165,8 @@ func (t *cascadeTrainer) load(progress cascadeProgress) (*cascade.Data, error) {
 		return nil, badInput(fmt.Errorf("%s has only crops: give pictures without the object as --neg", t.samples.Pos))
 	}
 	t.warn(warnings...)
-	progress.notice(fmt.Sprintf("%s of %dx%d, and %s", counted(data.Positives.Len(), "positive"),
-		data.Positives.Width, data.Positives.Height, counted(len(data.Backgrounds), "background")))
+	t.notice(fmt.Sprintf("%s of %dx%d, and %s", plural.Count(data.Positives.Len(), "positive"),
+		data.Positives.Width, data.Positives.Height, plural.Count(len(data.Backgrounds), "background")))
 	releaseGarbage()
 	t.loaded = true
 	return data, nil
@@ -191,11 +185,4 @@ func (t *cascadeTrainer) save(c *cascade.Cascade) ([]byte, error) {
 		return nil, err
 	}
 	return file, safefile.WriteBytes(t.path(), file)
-}
-
-func (t *cascadeTrainer) record(result *cascade.Result, file []byte, ranks int) *record.Run {
-	run := t.trainingRecord(result.Record, t.training.Farm, t.plan.Memory, ranks, file)
-	run.Stop, run.Kernel, run.ISA, run.Variant, run.DataHash = string(result.Ending), t.training.Kernel, result.ISA, string(t.training.Variant), result.DataHash
-	run.Stages = result.Stages
-	return run
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // cascadeProgress gives each stage a line, and in between shows the stage in training.
@@ -12,7 +13,7 @@ type cascadeProgress struct{ *statusLine }
 
 func (p cascadeProgress) plan(plan cascade.Plan) {
 	if plan.Faint > 0 {
-		p.warn(fmt.Sprintf("left out %s too faint for a Haar detector", counted(plan.Faint, "positive")))
+		p.warn(fmt.Sprintf("left out %s too faint for a Haar detector", plural.Count(plan.Faint, "positive")))
 	}
 	p.notice(fmt.Sprintf("each stage takes up to %d positives, and %d of the backgrounds' %d windows", plan.Positives, plan.Negatives, plan.Windows))
 	p.notice(describeMemory(plan.Memory))
@@ -26,13 +27,13 @@ func (p cascadeProgress) round(s cascade.StageReport, _ float64) {
 	case s.Negatives == 0:
 		p.show(fmt.Sprintf("stage %d: mining negatives", s.Stage))
 	case s.Trees > 0:
-		p.show(fmt.Sprintf("stage %d so far: %s, false alarms %.3f", s.Stage, counted(s.Trees, "tree"), s.FalseAlarm))
+		p.show(fmt.Sprintf("stage %d so far: %s, false alarms %.3f", s.Stage, plural.Count(s.Trees, "tree"), s.FalseAlarm))
 	}
 }
 
 func (p cascadeProgress) stage(s cascade.StageReport, wanted float64, began time.Time) {
 	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %.1f s",
-		s.Stage, counted(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives, s.Acceptance, time.Since(began).Seconds())
+		s.Stage, plural.Count(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives, s.Acceptance, time.Since(began).Seconds())
 	if s.FalseAlarm > wanted {
 		line += "; it misses the false-alarm rate"
 	}
@@ -47,7 +48,7 @@ func (p cascadeProgress) finish(result *cascade.Result, path string, began time.
 		cascade.NoProgress: "another stage would reject no negative at this hit rate",
 	}[result.Ending]
 	p.notice(fmt.Sprintf("stopped after %s in %.1f s: %s. %s accepts about %.3g of the backgrounds' windows",
-		counted(len(result.Stages), "stage"), time.Since(began).Seconds(), reason, path, result.Acceptance))
+		plural.Count(len(result.Stages), "stage"), time.Since(began).Seconds(), reason, path, result.Acceptance))
 }
 
 func whyNoStage(result *cascade.Result) string {

@@ -3,16 +3,16 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"image"
 	"io"
-	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
-	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/evaluate/findings"
 	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/sys/plural"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // checker is the check command.
@@ -51,38 +51,19 @@ func (c *checker) run() error {
 	}
 	outputs := []namedPath{c.result.path(), {"--picture", c.picture}}
 	if err := checkOutputs([]namedPath{{"--pos", c.samples.Pos}, {"--neg", c.samples.Neg}}, outputs...); err != nil {
-		return badInput(err)
+		return err
 	}
 	survey := annotated.Inspect(c.samples.Source, c.features != boost.LBP)
-	if err := checkNoneIsRead(survey.Files, outputs...); err != nil {
+	if err := safefile.CheckNotAmong(survey.Files, outputs...); err != nil {
 		return badInput(err)
 	}
-	findings := findingsOf(survey, cmp.Or(c.features, "basic"))
-	err := c.writeResult(c.result, findings, findings.print)
-	if err == nil && findings.Positives > 0 {
-		err = saveIfNamed(c.picture, func(w io.Writer) error { return drawCrops(w, survey) })
+	found := findings.Of(survey, cmp.Or(c.features, "basic"))
+	err := c.writeResult(c.result, found, found.WriteText)
+	if err == nil && found.Positives > 0 {
+		err = saveIfNamed(c.picture, func(w io.Writer) error { return findings.DrawCrops(w, survey) })
 	}
-	if err == nil && findings.Errors > 0 {
-		err = badInput(fmt.Errorf("training would be refused: %s", counted(findings.Errors, "error")))
+	if err == nil && found.Errors > 0 {
+		err = badInput(fmt.Errorf("training would be refused: %s", plural.Count(found.Errors, "error")))
 	}
 	return err
-}
-
-func drawCrops(w io.Writer, survey *annotated.Survey) error {
-	const side = 72 // aimed at; the zoom is a whole number
-	crops, window := survey.Data.Positives, survey.Window()
-	var tiles []picture.Tile
-	for _, i := range picture.Spread(crops.Len()) {
-		crop := &image.Gray{Pix: crops.At(i), Stride: window.X, Rect: image.Rectangle{Max: window}}
-		tile := picture.Tile{Picture: crop, Caption: strconv.Itoa(i)}
-		if survey.Faint != nil && survey.Faint[i] {
-			tile.Frame = crop.Rect
-		}
-		tiles = append(tiles, tile)
-	}
-	title := fmt.Sprintf("%d of %s at %dx%d", len(tiles), counted(crops.Len(), "positive"), window.X, window.Y)
-	if survey.Faint != nil {
-		title += "; any in a frame are too faint"
-	}
-	return picture.Sheet(w, title, tiles, window.Mul(max(1, side/max(window.X, window.Y))))
 }

@@ -3,6 +3,7 @@ package cli
 
 import (
 	"io"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 type process struct {
 	stdout, stderr io.Writer // silent on all ranks but 0
 	ownStderr      io.Writer // for what only this rank can tell
+	*statusLine              // on stderr
 	launch         mpi.Launch
 	launched       bool
 	began          time.Time
@@ -27,6 +29,7 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 	if p.launch, p.launched = mpi.Detect(); p.launch.Rank != 0 {
 		p.stdout, p.stderr = io.Discard, io.Discard
 	}
+	p.statusLine = newStatusLine(p.stderr)
 	root, running := p.commands(), false
 	root.SetArgs(arguments)
 	eachCommand(root, func(command *cobra.Command) {
@@ -39,4 +42,24 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 		err = misuse(command, err) // cobra has refused the flags or the arguments
 	}
 	return p.exit(err)
+}
+
+// Commands returns the tree of commands, to be described and not run.
+func Commands() *cobra.Command {
+	root := new(process).commands()
+	root.InitDefaultVersionFlag()
+	return root
+}
+
+// release is set by scripts/package, through the linker.
+var release string
+
+func version() string {
+	if release != "" {
+		return release
+	}
+	if info, known := debug.ReadBuildInfo(); known && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
 }

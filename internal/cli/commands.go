@@ -27,7 +27,7 @@ The exit status is 0 when done, 1 on failure, 2 for bad usage or input, and 75 a
 	}
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	addGroup(root, "Training", p.trainCommand(), p.predictCommand(), p.evalCommand(), p.selectCommand())
+	addGroup(root, "Training", p.newTrainer().command(), p.predictCommand(), p.evalCommand(), p.selectCommand())
 	addGroup(root, "Detectors", p.checkCommand(), p.cascadeCommand(), p.traincascadeCommand(), p.detectCommand(), p.exportCommand())
 	addGroup(root, "Clusters and scaling", p.doctorCommand(), p.studyCommand(), p.reportCommand(), p.simulateCommand())
 	addGroup(root, "Other workloads", p.runCommand(), p.mapCommand())
@@ -80,4 +80,18 @@ func (p *process) alone(run func(c *cobra.Command, args []string) error) func(*c
 		}
 		return run(c, args)
 	}
+}
+
+func (p *process) runCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "run",
+		Short: "Run another workload on the same runtime",
+		Long: `Run solves other problems with the scheduling, checkpoints and fault tolerance of train.
+Every workload takes the same runtime flags, and --report.`,
+		Example: `  gridboost run qap nug12.dat
+  mpirun -np 9 gridboost run kmeans --data x.npy --clusters 8 --json`,
+		Args: cobra.NoArgs,
+	}
+	command.AddCommand(p.qapCommand(), p.lshapedCommand(), p.kmeansCommand(), p.pcaCommand(), p.execCommand(), p.sortCommand())
+	return command
 }

@@ -40,12 +40,6 @@ func inDetectFolder(t *testing.T) {
 	}
 }
 
-func runDetect(line string) (status int, stdout, stderr string) {
-	var out, complaint strings.Builder
-	status = Main(strings.Fields("detect --cascade spot.xml "+line), &out, &complaint)
-	return status, out.String(), complaint.String()
-}
-
 func TestDetectReportsAndDraws(t *testing.T) {
 	inDetectFolder(t)
 	for line, want := range map[string]string{
@@ -54,17 +48,21 @@ func TestDetectReportsAndDraws(t *testing.T) {
 		"--neighbors 0 --max-size 8x8 photos/a.png": "image,x,y,width,height,score,hits\nphotos/a.png,20,8,8,8,1.5,1",
 		"--max-size 8x8 photos/a.png":               "image,x,y,width,height,score,hits",
 	} {
-		if status, got, complaint := runDetect(line); status != 0 || got != want+"\n" {
+		if status, got, complaint := gridboost("detect --cascade spot.xml " + line); status != 0 || got != want+"\n" {
 			t.Errorf("%s: status %d\n%s%s", line, status, got, complaint)
 		}
 	}
 	green, black := color.RGBA{G: 255, A: 255}, color.RGBA{A: 255}
-	for path, want := range map[string][4]color.RGBA{"new/found/a.png": {green, spotColour, green, black}, "new/found/a-2.png": {black, black, black, black}} {
-		drawing, err := uprightColourCopy(path)
+	for path, want := range map[string][4]color.Color{"new/found/a.png": {green, spotColour, green, black}, "new/found/a-2.png": {black, black, black, black}} {
+		file, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := [4]color.RGBA{drawing.RGBAAt(20, 8), drawing.RGBAAt(23, 11), drawing.RGBAAt(27, 15), drawing.RGBAAt(28, 15)}; got != want {
+		drawing, err := png.Decode(bytes.NewReader(file))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := [4]color.Color{drawing.At(20, 8), drawing.At(23, 11), drawing.At(27, 15), drawing.At(28, 15)}; got != want {
 			t.Errorf("%s has %v, not %v", path, got, want)
 		}
 	}
@@ -89,7 +87,7 @@ func TestDetectRefusesBadInput(t *testing.T) {
 		"--out photos/a.png photos":           "the same file",
 		"--draw new --out new/a-2.png photos": "the same file",
 	} {
-		if status, out, complaint := runDetect(line); status != statusUsage || out != "" || !strings.Contains(complaint, want) || strings.Count(complaint, "\n") != 1 {
+		if status, out, complaint := gridboost("detect --cascade spot.xml " + line); status != statusUsage || out != "" || !strings.Contains(complaint, want) || strings.Count(complaint, "\n") != 1 {
 			t.Errorf("%s: status %d, and no single line with %q:\n%s%s", line, status, want, out, complaint)
 		}
 	}

@@ -1,35 +1,25 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
-	"gonum.org/v1/gonum/integrate"
-	"gonum.org/v1/gonum/stat"
-)
 
-// evaluation is the output of eval.
-type evaluation struct {
-	Error float64 `json:"error"`
-	// AUC is null unless both classes occur.
-	AUC            *float64 `json:"auc"`
-	Examples       int      `json:"examples"`
-	TruePositives  int      `json:"true_positives"`
-	FalsePositives int      `json:"false_positives"`
-	TrueNegatives  int      `json:"true_negatives"`
-	FalseNegatives int      `json:"false_negatives"`
-	// Skipped counts the examples of neither class.
-	Skipped int `json:"skipped"`
-}
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/evaluate/recall"
+	"github.com/gridboost/gridboost/internal/input/annotated"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
+)
 
 func (p *process) evalCommand() *cobra.Command {
 	var s scorer
-	var judge sceneJudge
+	var scenes sceneFlags
 	command := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure a model on labelled data, or a cascade on annotated scenes",
@@ -44,14 +34,19 @@ For a cascade, it prints the recall against the false boxes per image.`,
 			if err := checkEvalFlags(command.Flags()); err != nil {
 				return badInput(err)
 			}
-			if judge.cascadePath != "" {
-				return p.evalScenes(&judge, s.result)
+			if scenes.cascadePath != "" {
+				return p.evalScenes(&scenes, s.result)
 			}
-			return p.evalModel(&s)
+			examples, err := p.classify(&s, true)
+			if err != nil {
+				return err
+			}
+			evaluation := examples.Evaluate()
+			return p.writeResult(s.result, evaluation, evaluation.WriteText)
 		}),
 	}
 	s.register(command, true)
-	judge.register(command.Flags())
+	scenes.register(command.Flags())
 	return command
 }
 
@@ -76,58 +71,48 @@ func checkEvalFlags(flags *pflag.FlagSet) error {
 	return nil
 }
 
-func (p *process) evalModel(s *scorer) error {
-	model, err := s.readModel()
+// sceneFlags holds the flags of eval for a cascade.
+type sceneFlags struct {
+	cascadePath, plot, misses string
+	scenes                    sampleFlags
+	recall.Settings
+}
+
+func (f *sceneFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.cascadePath, "cascade", "", "instead of --model: a cascade's XML `file`")
+	flags.StringVar(&f.scenes.Pos, "scenes", "", "and the `path` of annotations: info.dat, YOLO, COCO, Pascal VOC or lines of corners")
+	f.scenes.registerChoice(flags)
+	flags.Float64Var(&f.IoU, "iou", 0.3, "the intersection over union from which a box finds an object")
+	flags.Float64Var(&f.FalsePerImage, "false-per-image", 0.5, "the `number` of false boxes at which to report the recall")
+	addScale(flags, &f.Scale)
+	addPlot(flags, &f.plot, "recall against false boxes")
+	flags.StringVar(&f.misses, "misses", "", "a PNG `file` for a picture of the objects that were missed")
+}
+
+func (p *process) evalScenes(f *sceneFlags, result resultFlags) error {
+	format, err := plotFormat(f.plot)
+	inputs := []namedPath{{"--cascade", f.cascadePath}, {"--scenes", f.scenes.Pos}}
+	outputs := []namedPath{result.path(), {"--plot", f.plot}, {"--misses", f.misses}}
+	if err := cmp.Or(f.Check(), err, checkOutputs(inputs, outputs...)); err != nil {
+		return badInput(err)
+	}
+	detector, err := cascade.Read(f.cascadePath)
 	if err != nil {
 		return badInput(err)
 	}
-	if model.IsTable() {
-		return p.evalTable(s, model)
+	scenes, err := annotated.LoadScenes(f.scenes.Source)
+	if err == nil {
+		err = safefile.CheckNotAmong(scenes.Files, outputs...)
 	}
-	if s.data.Positive == "" && s.data.Negative == "" {
-		s.data.Negative, s.data.Positive = model.Classes[0], model.Classes[1]
+	if err != nil {
+		return badInput(err)
 	}
-	set, scores, err := p.scoreImages(model, s.data.loadLabelled)
+	p.warn(scenes.Warnings...)
+	e, err := f.Measure(detector, scenes.Photos)
 	if err != nil {
 		return err
 	}
-	e := evaluate(scores, set.Positive)
-	if e.Skipped = set.Dropped; e.Skipped > 0 {
-		p.warn(fmt.Sprintf("skipped %s of neither class %q nor %q", counted(e.Skipped, "example"), set.Classes[1], set.Classes[0]))
-	}
-	return p.writeResult(s.result, e, e.print)
-}
-
-func evaluate(scores []float64, positive []bool) evaluation {
-	e := evaluation{Examples: len(scores)}
-	for i, score := range scores {
-		switch {
-		case score > 0 && positive[i]:
-			e.TruePositives++
-		case score > 0:
-			e.FalsePositives++
-		case positive[i]:
-			e.FalseNegatives++
-		default:
-			e.TrueNegatives++
-		}
-	}
-	e.Error = float64(e.FalsePositives+e.FalseNegatives) / float64(e.Examples)
-	if slices.Contains(positive, true) && slices.Contains(positive, false) {
-		scores, positive = slices.Clone(scores), slices.Clone(positive)
-		stat.SortWeightedLabeled(scores, positive, nil)
-		hits, falseAlarms, _ := stat.ROC(nil, scores, positive, nil)
-		e.AUC = new(integrate.Trapezoidal(falseAlarms, hits))
-	}
-	return e
-}
-
-func (e evaluation) print(w io.Writer) error {
-	text := fmt.Sprintf("error %.2f%% on %s: %d of %d positives missed, %d of %d negatives accepted\n", 100*e.Error, counted(e.Examples, "example"),
-		e.FalseNegatives, e.FalseNegatives+e.TruePositives, e.FalsePositives, e.FalsePositives+e.TrueNegatives)
-	if e.AUC != nil {
-		text += fmt.Sprintf("area under the ROC curve %.4f\n", *e.AUC)
-	}
-	_, err := io.WriteString(w, text)
-	return err
+	title := filepath.Base(f.cascadePath) + ": " + e.Size()
+	plot := func(w io.Writer) error { return e.Curve.Plot(w, format, title, e.FalsePerImage) }
+	return cmp.Or(p.writeResult(result, e, e.WriteText), saveIfNamed(f.plot, plot), saveIfNamed(f.misses, e.DrawMisses))
 }

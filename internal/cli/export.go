@@ -11,6 +11,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/vec"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // exporter is the export command.
@@ -98,6 +99,6 @@ func (e *exporter) writeVec() error {
 	if err := e.write(e.out, func(w io.Writer) error { return vec.Write(w, crops) }); err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stderr, "wrote %s of %dx%d to %s\n", counted(crops.Len(), "crop"), crops.Width, crops.Height, e.out)
+	fmt.Fprintf(e.stderr, "wrote %s of %dx%d to %s\n", plural.Count(crops.Len(), "crop"), crops.Width, crops.Height, e.out)
 	return nil
 }

@@ -82,6 +82,16 @@ func checkThreads(threads int) error {
 	return nil
 }
 
+// checkAtLeast refuses a number below least in any of the named flags that the command line has.
+func checkAtLeast(flags *pflag.FlagSet, least int, names ...string) error {
+	for _, name := range names {
+		if number, _ := flags.GetInt(name); flags.Changed(name) && number < least { // all are ints
+			return fmt.Errorf("--%s must be at least %d", name, least)
+		}
+	}
+	return nil
+}
+
 // addChoice adds a flag whose help and completion list its values. Whoever uses the value checks it.
 func addChoice[T ~string](flags *pflag.FlagSet, value *T, name string, byDefault T, usage string, choices ...T) {
 	*value = byDefault

@@ -3,16 +3,13 @@ package cli
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/internal/evaluate/selection"
 	"github.com/gridboost/gridboost/internal/workload/mapping"
 	"github.com/gridboost/gridboost/sched/etc"
 )
@@ -20,25 +17,19 @@ import (
 // mapper is the map command.
 type mapper struct {
 	*process
-	matrix, class, deadlines string
-	shape                    mapping.Shape
-	slack                    float64
-	drawsDeadlines           bool
-	heuristics               []string
-	named                    map[string]bool // the words of --heuristic
-	budget                   time.Duration
-	seed                     uint64
-	result                   resultFlags
+	mapping.Source
+	heuristics []string
+	budget     time.Duration
+	result     resultFlags
 
-	schedule, plot, plotFormat  string
-	savedMatrix, savedDeadlines string
+	schedule, plot, savedMatrix, savedDeadlines string
 }
 
 func (p *process) mapCommand() *cobra.Command {
 	m := mapper{process: p, budget: etc.DefaultBudget}
 	command := &cobra.Command{
 		Use:   "map",
-		Short: "Assign tasks to unlike machines, for a short makespan or to meet deadlines",
+		Short: "Assign tasks to heterogeneous machines, for a short makespan or to meet deadlines",
 		Long: `Map takes each task's expected time on each machine, and compares the schedules of the chosen heuristics
 with a lower bound. A seed gives one result, unless the budget ends a search.`,
 		Example: `  gridboost map --etc times.csv --heuristic best --plot gantt.png
@@ -48,16 +39,16 @@ with a lower bound. A seed gives one result, unless the budget ends a search.`,
 		RunE: p.alone(func(c *cobra.Command, _ []string) error { return m.run(c.Flags()) }),
 	}
 	flags := command.Flags()
-	flags.StringVar(&m.matrix, "etc", "", "a `file` of times: a row for each task and a column for each machine, or one time a line")
-	addChoice(flags, &m.class, "generate", "", "instead of --etc, draw the times from a `class`", etc.Classes()...)
-	flags.IntVar(&m.shape.Tasks, "tasks", 0, "the number of tasks (default: the file's, or 512)")
-	flags.IntVar(&m.shape.Machines, "machines", 0, "the number of machines (default: the file's, or 16)")
-	flags.StringVar(&m.deadlines, "deadlines", "", "a `file` with a deadline for each task")
-	flags.Float64Var(&m.slack, "slack", 0, "instead of --deadlines, draw them up to this share of Min-min's makespan after each task's shortest time")
+	flags.StringVar(&m.Matrix, "etc", "", "a `file` of times: a row for each task and a column for each machine, or one time a line")
+	addChoice(flags, &m.Class, "generate", "", "instead of --etc, draw the times from a `class`", etc.Classes()...)
+	flags.IntVar(&m.Shape.Tasks, "tasks", 0, "the number of tasks (default: the file's, or 512)")
+	flags.IntVar(&m.Shape.Machines, "machines", 0, "the number of machines (default: the file's, or 16)")
+	flags.StringVar(&m.Deadlines, "deadlines", "", "a `file` with a deadline for each task")
+	flags.Float64Var(&m.Slack, "slack", 0, "instead of --deadlines, draw them up to this share of Min-min's makespan after each task's shortest time")
 	flags.StringSliceVar(&m.heuristics, "heuristic", []string{"all"}, "one or more `names`")
 	listChoices(flags, "heuristic", append([]string{"all"}, etc.Heuristics()...)...)
 	flags.Var((*durationFlag)(&m.budget), "budget", "the time for the whole command, which the searches share")
-	addSeed(flags, &m.seed, "the searches and what is drawn")
+	addSeed(flags, &m.Seed, "the searches and what is drawn")
 	m.result.register(flags)
 	flags.StringVar(&m.schedule, "save-schedule", "", "a CSV `file` for the best schedule found")
 	addPlot(flags, &m.plot, "that schedule")
@@ -67,31 +58,38 @@ with a lower bound. A seed gives one result, unless the budget ends a search.`,
 }
 
 func (m *mapper) run(flags *pflag.FlagSet) error {
-	m.drawsDeadlines = flags.Changed("slack")
-	if err := cmp.Or(m.checkFlags(flags), m.resolveHeuristics(), m.checkFiles()); err != nil {
+	m.DrawDeadlines = flags.Changed("slack")
+	list, badList := mapping.ParseHeuristics(m.heuristics, m.Deadlines != "" || m.DrawDeadlines)
+	format, badPlot := plotFormat(m.plot)
+	inputs := []namedPath{{"--etc", m.Matrix}, {"--deadlines", m.Deadlines}}
+	outputs := []namedPath{
+		m.result.path(), {"--save-schedule", m.schedule}, {"--plot", m.plot},
+		{"--save-etc", m.savedMatrix}, {"--save-deadlines", m.savedDeadlines},
+	}
+	if err := cmp.Or(m.checkFlags(flags), badList, badPlot, checkOutputs(inputs, outputs...)); err != nil {
 		return badInput(err)
 	}
-	instance, err := m.instance()
+	instance, err := m.Instance()
 	if err != nil {
 		return badInput(err)
 	}
-	if err := cmp.Or(saveIfNamed(m.savedMatrix, instance.WriteMatrix), saveIfNamed(m.savedDeadlines, instance.WriteDeadlines)); err != nil {
+	err = cmp.Or(saveIfNamed(m.savedMatrix, instance.WriteMatrix), saveIfNamed(m.savedDeadlines, instance.WriteDeadlines))
+	asksToMap := slices.ContainsFunc([]string{"heuristic", "json", "out", "save-schedule", "plot"}, flags.Changed)
+	if err != nil || m.savedMatrix+m.savedDeadlines != "" && !asksToMap {
 		return err
 	}
-	if m.savedMatrix+m.savedDeadlines != "" && !slices.ContainsFunc([]string{"heuristic", "json", "out", "save-schedule", "plot"}, flags.Changed) {
-		return nil
-	}
-	for _, name := range deadlineHeuristics {
-		if instance.Deadlines == nil && slices.Contains(m.heuristics, name) {
-			m.warn(name + " has no deadlines to go by: give --deadlines or --slack")
-		}
-	}
-	m.spareSlowHeuristics(len(instance.Times))
-	comparison, err := mapping.Compare(instance, m.heuristics, m.seed, m.began.Add(m.budget-m.reserve(instance)))
+	heuristics, warnings := list.For(instance)
+	m.warn(warnings...)
+	c, err := mapping.Compare(instance, heuristics, m.Seed, m.began.Add(m.budget-m.reserve(instance)))
 	if err != nil {
 		return badInput(err)
 	}
-	return m.report(comparison)
+	write := c.WriteTable
+	if m.result.json {
+		write = c.WriteJSON
+	}
+	return cmp.Or(m.write(m.result.out, write), saveIfNamed(m.schedule, c.WriteSchedule),
+		saveIfNamed(m.plot, func(w io.Writer) error { return c.WriteGantt(w, format) }))
 }
 
 // reserve is the part of the budget that is kept for starting the process and writing the results.
@@ -105,100 +103,16 @@ func (m *mapper) reserve(instance mapping.Instance) time.Duration {
 
 func (m *mapper) checkFlags(flags *pflag.FlagSet) error {
 	switch {
-	case (m.matrix == "") == (m.class == ""):
+	case (m.Matrix == "") == (m.Class == ""):
 		return errors.New("give either --etc FILE or --generate CLASS")
-	case flags.Changed("tasks") && m.shape.Tasks < 1 || flags.Changed("machines") && m.shape.Machines < 1:
+	case checkAtLeast(flags, 1, "tasks", "machines") != nil:
 		return errors.New("--tasks and --machines must be at least 1")
-	case m.deadlines != "" && m.drawsDeadlines:
+	case m.Deadlines != "" && m.DrawDeadlines:
 		return errors.New("give either --deadlines or --slack")
-	case m.savedDeadlines != "" && m.deadlines == "" && !m.drawsDeadlines:
+	case m.savedDeadlines != "" && m.Deadlines == "" && !m.DrawDeadlines:
 		return errors.New("--save-deadlines needs --slack, such as 0.7, to draw them")
 	case m.budget <= 0:
 		return errors.New("--budget must be more than 0")
 	}
 	return nil
-}
-
-// resolveHeuristics spells out all, which leaves out those that need deadlines if there are none, and drops repeats.
-func (m *mapper) resolveHeuristics() error {
-	var resolved []string
-	m.named = map[string]bool{}
-	for _, given := range m.heuristics {
-		names := []string{strings.ToLower(strings.TrimSpace(given))}
-		if m.named[names[0]] = true; names[0] == "all" {
-			names = slices.DeleteFunc(etc.Heuristics(), func(name string) bool {
-				return m.deadlines == "" && !m.drawsDeadlines && slices.Contains(deadlineHeuristics, name)
-			})
-		} else if !slices.Contains(etc.Heuristics(), names[0]) {
-			return fmt.Errorf("--heuristic %q is unknown: choose from all, %s", given, strings.Join(etc.Heuristics(), ", "))
-		}
-		resolved = append(resolved, slices.DeleteFunc(names, func(name string) bool { return slices.Contains(resolved, name) })...)
-	}
-	if m.heuristics = resolved; len(resolved) == 0 {
-		return errors.New("--heuristic needs a name")
-	}
-	return nil
-}
-
-var (
-	deadlineHeuristics  = []string{"ada", "pud", "deadline"}
-	quadraticHeuristics = []string{"maxmin", "duplex", "sufferage", "sufferage-passes", "ada", "deadline"}
-)
-
-// spareSlowHeuristics drops those that would take most of a large problem's budget, unless they were asked for by name.
-func (m *mapper) spareSlowHeuristics(tasks int) {
-	const many = 5000
-	var dropped []string
-	for _, name := range m.heuristics {
-		switch {
-		case tasks <= many || !slices.Contains(quadraticHeuristics, name):
-		case m.named[name]:
-			m.warn(name + " may overrun --budget: its time grows with the square of the tasks")
-		default:
-			dropped = append(dropped, name)
-		}
-	}
-	if dropped != nil {
-		m.warn(fmt.Sprintf("with over %d tasks, these are slow and run only by name: %s", many, strings.Join(dropped, ", ")))
-		m.heuristics = slices.DeleteFunc(m.heuristics, func(name string) bool { return slices.Contains(dropped, name) })
-	}
-}
-
-func (m *mapper) checkFiles() (err error) {
-	if m.plot != "" {
-		if m.plotFormat, err = selection.PlotFormat(m.plot); err != nil {
-			return fmt.Errorf("--plot: %w", err)
-		}
-	}
-	return checkOutputs([]namedPath{{"--etc", m.matrix}, {"--deadlines", m.deadlines}},
-		m.result.path(), namedPath{"--save-schedule", m.schedule}, namedPath{"--plot", m.plot},
-		namedPath{"--save-etc", m.savedMatrix}, namedPath{"--save-deadlines", m.savedDeadlines})
-}
-
-func (m *mapper) instance() (instance mapping.Instance, err error) {
-	tasks, machines := cmp.Or(m.shape.Tasks, mapping.BraunTasks), cmp.Or(m.shape.Machines, mapping.BraunMachines)
-	switch {
-	case m.matrix != "":
-		instance, err = mapping.ReadMatrix(m.matrix, m.shape)
-	case tasks > mapping.MaxTimes/machines:
-		err = fmt.Errorf("%d tasks on %d machines are over %d times, which is the limit", tasks, machines, mapping.MaxTimes)
-	default:
-		instance.Times, err = etc.Generate(m.class, tasks, machines, m.seed)
-	}
-	switch {
-	case err == nil && m.deadlines != "":
-		err = instance.ReadDeadlines(m.deadlines)
-	case err == nil && m.drawsDeadlines:
-		instance.Deadlines, err = etc.GenerateDeadlines(instance.Problem, m.slack, m.seed)
-	}
-	return instance, err
-}
-
-func (m *mapper) report(c *mapping.Comparison) error {
-	write := c.WriteTable
-	if m.result.json {
-		write = c.WriteJSON
-	}
-	return cmp.Or(m.write(m.result.out, write), saveIfNamed(m.schedule, c.WriteSchedule),
-		saveIfNamed(m.plot, func(w io.Writer) error { return c.WriteGantt(w, m.plotFormat) }))
 }

@@ -3,7 +3,9 @@ package cli
 import (
 	"fmt"
 	"io"
-	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -59,48 +61,18 @@ func saveIfNamed(path string, write func(io.Writer) error) error {
 	return safefile.Write(path, write)
 }
 
-func (p *process) warn(warnings ...string) { newStatusLine(p.stderr).warn(warnings...) }
+type namedPath = safefile.Named
 
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// namedPath is a path with the flag that gave it. It is empty if the flag was not given.
-type namedPath struct{ flag, path string }
-
-// checkOutputs makes sure that each output can be written, and would replace no input or other output.
+// checkOutputs refuses, as bad input, an output that cannot be written or would replace another file of the command.
 func checkOutputs(inputs []namedPath, outputs ...namedPath) error {
-	for _, out := range outputs {
-		if out.path == "" {
-			continue
-		}
-		for _, other := range inputs {
-			if safefile.Same(out.path, other.path) && out.path != "/dev/null" {
-				return fmt.Errorf("%s and %s are the same file, %s", other.flag, out.flag, out.path)
-			}
-		}
-		if err := safefile.Check(out.path); err != nil {
-			return fmt.Errorf("%s: %w", out.flag, err)
-		}
-		inputs = append(inputs, out)
-	}
-	return nil
+	return badInput(safefile.CheckOutputs(inputs, outputs...))
 }
 
-// checkNoneIsRead keeps outputs from replacing the files that annotations lead to.
-func checkNoneIsRead(files []string, outputs ...namedPath) error {
-	for _, out := range outputs {
-		if _, err := os.Stat(out.path); err != nil {
-			continue
-		}
-		for _, file := range files {
-			if safefile.Same(out.path, file) {
-				return fmt.Errorf("%s would replace %s, which is an input", out.flag, file)
-			}
-		}
+// plotFormat is the format that the name given to --plot asks for, if one is given.
+func plotFormat(path string) (string, error) {
+	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
+	if path != "" && !slices.Contains([]string{"svg", "png", "pdf"}, format) {
+		return "", fmt.Errorf("--plot: %s must end in .svg, .png or .pdf", path)
 	}
-	return nil
+	return format, nil
 }

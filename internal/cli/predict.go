@@ -1,14 +1,16 @@
 package cli
 
 import (
-	"encoding/csv"
-	"io"
-	"strconv"
+	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/internal/sys/csvtext"
+	"github.com/gridboost/gridboost/internal/evaluate/score"
+	"github.com/gridboost/gridboost/internal/input/tabular"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 func (p *process) predictCommand() *cobra.Command {
@@ -16,12 +18,19 @@ func (p *process) predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict",
 		Short: "Classify images or the rows of a table with a model",
-		Long:  "Predict writes CSV with the columns id, label and score, or a JSON list of the same. A score above 0 means\nthe positive class. Images are resized to the model's window. A table's columns are found by name.",
+		Long: `Predict writes CSV with the columns id, label and score, or a JSON list of the same. A score above 0 means
+the positive class. Images are resized to the model's window. A table's columns are found by name.`,
 		Example: `  gridboost predict --model model.json --data x.npy
   gridboost predict --model model.json --data patients.csv --id patient
   gridboost predict --model model.json --data crops/ --out labels.csv`,
 		Args: cobra.NoArgs,
-		RunE: p.alone(func(*cobra.Command, []string) error { return p.predict(&s) }),
+		RunE: p.alone(func(*cobra.Command, []string) error {
+			examples, err := p.classify(&s, false)
+			if err != nil {
+				return err
+			}
+			return p.writeResult(s.result, examples.Predictions(), examples.WriteCSV)
+		}),
 	}
 	s.register(command, false)
 	_ = command.MarkFlagRequired("model") // the flags exist
@@ -29,55 +38,72 @@ func (p *process) predictCommand() *cobra.Command {
 	return command
 }
 
-func (p *process) predict(s *scorer) error {
-	model, err := s.readModel()
+// scorer is what predict and eval share: a model, data and an output.
+type scorer struct {
+	modelPath string
+	result    resultFlags
+	data      dataFlags
+	table     tableFlags
+	flags     *pflag.FlagSet
+}
+
+func (s *scorer) register(command *cobra.Command, labelled bool) {
+	flags := command.Flags()
+	flags.StringVar(&s.modelPath, "model", "", "the model's `file`")
+	s.flags = flags
+	s.data.register(flags, labelled)
+	flags.AddFlagSet(s.table.readingFlags())
+	s.result.register(flags)
+}
+
+// classify applies the model to the data.
+func (p *process) classify(s *scorer, labelled bool) (*score.Examples, error) {
+	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}), s.result.path()); err != nil {
+		return nil, err
+	}
+	model, err := jsonfile.Read(s.modelPath, score.DecodeModel)
+	if err == nil {
+		err = s.checkKind(model)
+	}
 	if err != nil {
-		return badInput(err)
+		return nil, badInput(err)
 	}
 	if model.IsTable() {
-		set, predictions, err := p.scoreTable(s, model, false)
+		s.table.adopt(s.data)
+		set, err := tabular.LoadFor(model, s.table.Source, labelled)
 		if err != nil {
-			return err
+			return nil, badInput(err)
 		}
-		return p.writePredictions(s.result, set.IDs, model.Classes, predictions)
+		p.warn(set.Warnings...)
+		return score.Table(model, set)
 	}
-	s.data.IgnoreLabels = true
-	set, scores, err := p.scoreImages(model, s.data.load)
+	s.data.Width, s.data.Height = model.Window[0], model.Window[1]
+	if labelled && s.data.Positive == "" && s.data.Negative == "" {
+		s.data.Negative, s.data.Positive = model.Classes[0], model.Classes[1]
+	}
+	set, err := s.data.load(labelled)
 	if err != nil {
-		return err
+		return nil, badInput(err)
 	}
-	return p.writePredictions(s.result, set.IDs, model.Classes, predictionsOf(scores))
+	p.warn(set.Warnings...)
+	if labelled && set.Dropped > 0 {
+		p.warn(fmt.Sprintf("skipped %s of neither class %q nor %q",
+			plural.Count(set.Dropped, "example"), set.Classes[1], set.Classes[0]))
+	}
+	return score.Images(model, set)
 }
 
-// verdict is what predict reports for one example.
-type verdict struct {
-	ID    string  `json:"id"`
-	Label string  `json:"label"`
-	Score float64 `json:"score"`
-}
-
-func (p *process) writePredictions(result resultFlags, ids, classes []string, predictions []boost.Prediction) error {
-	verdicts := make([]verdict, len(predictions))
-	for i, prediction := range predictions {
-		verdicts[i] = verdict{ids[i], classes[prediction.Class], prediction.Score}
+// checkKind refuses flags and data of another kind than the model takes.
+func (s *scorer) checkKind(model *boost.Model) error {
+	takes, foreign, wrongLook := "images", tableOnlyFlags, tabular.Text
+	if model.IsTable() {
+		takes, foreign, wrongLook = "a table", imageOnlyFlags, tabular.NoTable
 	}
-	return p.writeResult(result, verdicts, func(w io.Writer) error {
-		table := csv.NewWriter(w)
-		_ = table.Write([]string{"id", "label", "score"}) // Error reports any failure
-		for _, v := range verdicts {
-			_ = table.Write([]string{csvtext.Cell(v.ID), csvtext.Cell(v.Label), strconv.FormatFloat(v.Score, 'g', -1, 64)})
-		}
-		table.Flush()
-		return table.Error()
-	})
-}
-
-func predictionsOf(scores []float64) []boost.Prediction {
-	predictions := make([]boost.Prediction, len(scores))
-	for i, score := range scores {
-		if predictions[i].Score = score; score > 0 {
-			predictions[i].Class = 1
-		}
+	if flag := firstGiven(s.flags, foreign); flag != "" {
+		return fmt.Errorf("%s does not apply, as the model %s takes %s", flag, s.modelPath, takes)
 	}
-	return predictions
+	if tabular.LookAt(s.data.Data) == wrongLook {
+		return fmt.Errorf("%s: the model %s takes %s, and this is something else", s.data.Data, s.modelPath, takes)
+	}
+	return nil
 }

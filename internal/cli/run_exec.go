@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/workload/queries"
@@ -59,30 +61,26 @@ func (e *execution) run(command *cobra.Command, words []string) error {
 			e.farm.config.Sched.Policy = "hff"
 		}
 	}
-	var inputs []namedPath
 	var unreadable error
 	if e.launch.Rank == 0 { // the others need not reach the lists
-		inputs, unreadable = e.names.resolve(&e.Inputs)
+		e.inputs, unreadable = e.names.resolve(&e.Inputs)
 	}
 	// A reader that goes away must not end the process before it has cleared up.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	var output *queries.Output
-	err := e.execute(command, errand{
-		inputs: inputs,
-		check:  func() error { return e.check(command.ArgsLenAtDash()) },
-		run: func(ctx context.Context, c comm.Comm, config farm.Config) (_ *outcome, err error) {
-			if unreadable != nil {
-				return nil, dismiss(ctx, c, config, badInput(unreadable))
-			}
-			if output, err = queries.Run(ctx, c, config, e.Request); output == nil {
-				return nil, err
-			}
-			return &outcome{
-				record: output.Record, write: output.Write, save: output.Clear,
-				dataHash: output.DataHash, size: output.Items, counts: map[string]int64{"commands": int64(output.Commands)},
-			}, nil
-		},
-	})
+	job := func(ctx context.Context, c comm.Comm, config farm.Config) (_ *outcome, err error) {
+		if unreadable != nil {
+			return nil, dismiss(ctx, c, config, badInput(unreadable))
+		}
+		if output, err = queries.Run(ctx, c, config, e.Request); output == nil {
+			return nil, err
+		}
+		return &outcome{
+			record: output.Record, write: output.Write, save: output.Clear,
+			dataHash: output.DataHash, size: output.Items, counts: map[string]int64{"commands": int64(output.Commands)},
+		}, nil
+	}
+	err := e.execute(command, e.check(command.ArgsLenAtDash()), job)
 	if err != nil && output != nil {
 		output.Abandon()
 	}
@@ -104,4 +102,50 @@ func (e *execution) check(wordsBeforeDash int) error {
 		return errors.New("--data and --split go together; --fragment takes whole files")
 	}
 	return e.Command.Check(len(e.names.queries) > 0, splits)
+}
+
+// execNames are the flags that name files and words, each kind in the order given.
+type execNames struct{ fragments, queries, data, partitions []nameSource }
+
+// nameSource is one use of such a flag.
+type nameSource struct {
+	namedPath
+	expand func(string) ([]string, error)
+}
+
+func (n *execNames) register(flags *pflag.FlagSet) {
+	add := func(to *[]nameSource, name string, expand func(string) ([]string, error), usage string) {
+		flags.Func(name, usage+"; repeatable", func(value string) error {
+			*to = append(*to, nameSource{namedPath{"--" + name, value}, expand})
+			return nil
+		})
+	}
+	asItIs := func(word string) ([]string, error) { return []string{word}, nil }
+	add(&n.fragments, "fragment", queries.Glob, "a file, or a quoted `pattern` of files")
+	add(&n.fragments, "fragment-list", queries.ReadList, "a `file` that names a fragment on each line")
+	add(&n.queries, "query", asItIs, "a file or any other `word`")
+	add(&n.queries, "query-files", queries.Glob, "a quoted `pattern` of files that are each a query")
+	add(&n.queries, "query-list", queries.ReadList, "a `file` with a query on each line")
+	add(&n.partitions, "partition", queries.Glob, "instead of --fragment: a quoted `pattern` for one of several nested fragmentations of the same data")
+	add(&n.data, "data", queries.Glob, "instead of --fragment: a file or `pattern` to be cut up as the job runs")
+}
+
+// resolve expands the patterns and lists. It returns all that the job reads, even if some of it is missing.
+func (n *execNames) resolve(in *queries.Inputs) (read []namedPath, err error) {
+	expand := func(sources []nameSource) (lists [][]string) {
+		for _, source := range sources {
+			names, problem := source.expand(source.Path)
+			if problem != nil && err == nil {
+				err = fmt.Errorf("%s: %w", source.Name, problem)
+			}
+			lists, read = append(lists, names), append(read, source.namedPath)
+			for _, name := range names {
+				read = append(read, namedPath{source.Name, name})
+			}
+		}
+		return lists
+	}
+	in.Fragments, in.Data = slices.Concat(expand(n.fragments)...), slices.Concat(expand(n.data)...)
+	in.Partitions, in.Queries = expand(n.partitions), slices.Concat(expand(n.queries)...)
+	return read, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -35,12 +36,9 @@ so they need not fit into memory.`,
   mpirun -np 9 gridboost run kmeans --data shards/ --init centers.npy --json`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return k.execute(command, errand{
-				inputs:  append(k.data.inputs(), namedPath{"--init", k.settings.Init}),
-				outputs: []namedPath{{"--save-centers", k.centers}, {"--save-labels", k.labels}},
-				check:   func() error { return k.check(command.Flags().Changed) },
-				run:     k.run,
-			})
+			k.inputs = append(k.data.inputs(), namedPath{"--init", k.settings.Init})
+			k.outputs = []namedPath{{"--save-centers", k.centers}, {"--save-labels", k.labels}}
+			return k.execute(command, cmp.Or(k.data.check(), k.check(command.Flags().Changed)), k.run)
 		},
 	}
 	flags, s := command.Flags(), &k.settings
@@ -59,9 +57,6 @@ so they need not fit into memory.`,
 }
 
 func (k *kmeansRun) check(given func(flag string) bool) error {
-	if err := k.data.check(); err != nil {
-		return err
-	}
 	if !given("clusters") && k.settings.Init == "" {
 		return errors.New("give the number of clusters with --clusters, or starting centres with --init")
 	}
@@ -78,7 +73,7 @@ func (k *kmeansRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*
 		return nil, err
 	}
 	if empty := slices.Index(r.Sizes, 0); empty >= 0 && r.Converged {
-		k.status.warn(fmt.Sprintf("cluster %d has no rows; are there fewer distinct rows than clusters?", empty))
+		k.warn(fmt.Sprintf("cluster %d has no rows; are there fewer distinct rows than clusters?", empty))
 	}
 	return &outcome{
 		record: r.Record, write: k.writer(r, r.WriteSummary), dataHash: r.DataHash, size: r.Rows,

@@ -56,14 +56,11 @@ func (l *lshapedRun) start(c *cobra.Command, args []string) error {
 			return nil, missing
 		}
 		problem, warnings, err := smps.Read(files)
-		l.status.warn(warnings...)
+		l.warn(warnings...)
 		return problem, err
 	}
-	return l.execute(c, errand{
-		inputs: []namedPath{{"the core file", files.Core}, {"the time file", files.Time}, {"the stoch file", files.Stoch}},
-		check:  func() error { return l.check(c.Flags().Changed) },
-		run:    l.run,
-	})
+	l.inputs = []namedPath{{"the core file", files.Core}, {"the time file", files.Time}, {"the stoch file", files.Stoch}}
+	return l.execute(c, l.check(c.Flags().Changed), l.run)
 }
 
 func (l *lshapedRun) check(given func(flag string) bool) error {
@@ -98,12 +95,12 @@ func (l *lshapedRun) run(ctx context.Context, c comm.Comm, config farm.Config) (
 }
 
 func printDecision(w io.Writer, s *lshaped.Solution) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	var text strings.Builder
-	fmt.Fprintf(&text, "objective\t%.10g\nbound\t%.10g\nscenarios\t%d\niterations\t%d\ncuts\t%d\n\n", s.Objective, s.Bound, s.Scenarios, s.Iterations, s.Cuts)
+	fmt.Fprintf(&text, "objective\t%.10g\nbound\t%.10g\n", s.Objective, s.Bound)
+	fmt.Fprintf(&text, "scenarios\t%d\niterations\t%d\ncuts\t%d\n\n", s.Scenarios, s.Iterations, s.Cuts)
 	for k, name := range s.Names {
 		fmt.Fprintf(&text, "%s\t%.10g\n", name, s.X[k])
 	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	_, err := io.WriteString(table, text.String())
-	return errors.Join(err, table.Flush())
+	return errors.Join(plainText(text.String())(table), table.Flush())
 }

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"text/tabwriter"
@@ -40,15 +40,8 @@ components. The rows are read in blocks, so they need not fit into memory.`,
 	addJSON(flags, &r.json)
 	r.register(command, "block")
 	command.RunE = func(*cobra.Command, []string) error {
-		return r.execute(command, errand{
-			inputs: r.data.inputs(), outputs: []namedPath{{"--save-components", r.savedComponents}}, run: r.run,
-			check: func() error {
-				if flags.Changed("components") && r.components < 1 {
-					return errors.New("--components must be at least 1")
-				}
-				return r.data.check()
-			},
-		})
+		r.inputs, r.outputs = r.data.inputs(), []namedPath{{"--save-components", r.savedComponents}}
+		return r.execute(command, cmp.Or(checkAtLeast(flags, 1, "components"), r.data.check()), r.run)
 	}
 	return command
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -31,20 +30,14 @@ the permutation, as in a .sln file. They do not depend on the grain, the ranks o
 		Args: cobra.ExactArgs(1),
 		RunE: func(c *cobra.Command, args []string) error {
 			q.search.Load = func() (*qap.Problem, error) { return qap.Read(args[0]) }
-			return q.execute(c, errand{inputs: []namedPath{{"the problem", args[0]}}, check: q.check, run: q.run})
+			q.inputs = []namedPath{{"the problem", args[0]}}
+			return q.execute(c, checkAtLeast(c.Flags(), 1, "grain"), q.run)
 		},
 	}
 	command.Flags().IntVar(&q.search.Grain, "grain", 1000, "the most `nodes` that a task explores before it gives the rest back")
 	addJSON(command.Flags(), &q.json)
 	q.registerTasks(command)
 	return command
-}
-
-func (q *qapRun) check() error {
-	if q.search.Grain < 1 {
-		return errors.New("--grain must be at least 1")
-	}
-	return nil
 }
 
 func (q *qapRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*outcome, error) {

@@ -55,13 +55,12 @@ func (s *sorter) run(command *cobra.Command, files []string) error {
 		return s.alone(s.generate)(command, files)
 	}
 	s.options.Files, s.options.RunSize, s.options.WorkDir = files, int64(s.runSize), cmp.Or(s.options.WorkDir, folderBeside(s.out))
-	var inputs []namedPath
 	for _, path := range files {
 		if !safefile.Same(path, s.out) { // --out is replaced only when all has been read
-			inputs = append(inputs, namedPath{"the input", path})
+			s.inputs = append(s.inputs, namedPath{"the input", path})
 		}
 	}
-	return s.execute(command, errand{inputs: inputs, check: func() error { return s.check(command) }, run: s.sort})
+	return s.execute(command, s.check(command), s.sort)
 }
 
 // folderBeside is the folder of an output file, or the current one. The system's temporary folder would not be shared between hosts.

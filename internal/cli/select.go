@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
@@ -21,18 +19,14 @@ import (
 
 // selector is the select command.
 type selector struct {
-	delivery
-	selection     selection.Selection
-	table         tableFlags
-	farm          farmFlags
-	reduced, plot string
-
-	plotFormat string
-	set        *tabular.Set
+	workload
+	selection                 selection.Selection
+	table                     tableFlags
+	reduced, plot, plotFormat string
 }
 
 func (p *process) selectCommand() *cobra.Command {
-	s := &selector{delivery: delivery{process: p}}
+	s := &selector{workload: p.newWorkload()}
 	command := &cobra.Command{
 		Use:   "select",
 		Short: "Pick the telling columns of a table, and test the pick",
@@ -43,7 +37,7 @@ the data, the settings and the seed alone, not on ranks or threads.`,
   gridboost select --data visits.csv --target outcome --group patient --top 5 --cv 5 --save-reduced short.csv --plot top.svg
   mpirun -np 9 gridboost select --data genes.csv --target diagnosis --stability 100 --permutations 199 --json`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return s.run(c.Context(), c.Flags()) },
+		RunE: s.start,
 	}
 	flags, r, t := command.Flags(), &s.selection.Request, &s.selection.Training
 	s.table.registerAll(flags)
@@ -56,7 +50,7 @@ the data, the settings and the seed alone, not on ranks or threads.`,
 	addSeed(flags, &r.Seed, "the folds, the halves and the shuffles")
 	addVariant(flags, &t.Variant, boost.Discrete)
 	addNoReuse(flags, &t.NoReuse)
-	s.register(flags)
+	s.resultFlags.register(flags)
 	flags.StringVar(&s.reduced, "save-reduced", "", "a CSV `file` for the selected columns and the labels")
 	addFormerName(flags, "reduced", "save-reduced")
 	addPlot(flags, &s.plot, "the selection")
@@ -68,101 +62,58 @@ the data, the settings and the seed alone, not on ranks or threads.`,
 	return command
 }
 
-func (s *selector) outputs() []namedPath {
-	return []namedPath{s.path(), {"--save-reduced", s.reduced}, {"--plot", s.plot}, {"--report", s.report}}
-}
-
-func (s *selector) run(ctx context.Context, flags *pflag.FlagSet) error {
-	if err := s.claimStatusFile(&s.farm, append(s.table.inputs(), s.outputs()...)); err != nil {
-		return badInput(err)
-	}
-	if err := s.resolveFlags(flags); err != nil {
-		return badInput(err)
-	}
-	limitGarbage()
-	status := newStatusLine(s.stderr)
-	status.shown, s.selection.Training.Farm.Notice = time.Now(), status.notice
-	s.selection.OnProgress = func(done, fits int) {
-		if status.terminal || time.Since(status.shown) > 10*time.Second {
-			status.show(fmt.Sprintf("fit %d/%d", done, fits))
-		}
-	}
-	return s.onFarm(ctx, &s.farm, func(ctx context.Context, c comm.Comm) error {
-		report, err := selection.Run(ctx, c, s.selection, func() (*selection.Data, error) { return s.load(status) })
-		switch status.clear(); {
-		case s.set != nil && errors.As(err, new(farm.InputError)):
-			return fmt.Errorf("%s: %w", s.table.Data, err)
-		case err != nil || c.Rank() != 0:
-			return err
-		}
-		status.warn(report.Warnings...)
-		report.Warnings = append(report.Warnings, s.set.Warnings...)
-		return s.save("select", s.outcome(report), s.selection.Training.Farm, c.Size())
-	})
-}
-
-func (s *selector) resolveFlags(flags *pflag.FlagSet) (err error) {
-	for _, flag := range []struct {
-		name  string
-		least int
-	}{{"top", 1}, {"rounds", 1}, {"cv", 0}, {"repeats", 1}, {"stability", 0}, {"permutations", 0}} {
-		if number, _ := strconv.Atoi(flags.Lookup(flag.name).Value.String()); flags.Changed(flag.name) && number < flag.least {
-			return fmt.Errorf("--%s must be at least %d", flag.name, flag.least)
-		}
-	}
-	r, t := &s.selection.Request, &s.selection.Training
+func (s *selector) start(command *cobra.Command, _ []string) error {
+	flags, r := command.Flags(), &s.selection.Request
 	if r.Top == 0 && r.Rounds == 0 {
 		r.Top = selection.Usual
 	}
 	if !flags.Changed("cv") {
 		r.Folds = selection.Usual
 	}
-	if s.plot != "" {
-		if s.plotFormat, err = selection.PlotFormat(s.plot); err != nil {
-			return fmt.Errorf("--plot: %w", err)
+	s.inputs = []namedPath{{"--data", s.table.Data}, {"--labels", s.table.Labels}}
+	s.outputs = []namedPath{{"--save-reduced", s.reduced}, {"--plot", s.plot}}
+	var badPlot error
+	s.plotFormat, badPlot = plotFormat(s.plot)
+	mistake := cmp.Or(
+		checkAtLeast(flags, 1, "top", "rounds", "repeats"), checkAtLeast(flags, 0, "cv", "stability", "permutations"),
+		badPlot, r.Check(), checkForAllRanks(s.selection.Training))
+	return s.execute(command, mistake, s.run)
+}
+
+func (s *selector) run(ctx context.Context, c comm.Comm, config farm.Config) (*outcome, error) {
+	limitGarbage()
+	s.shown, s.selection.Training.Farm = time.Now(), config
+	s.selection.OnProgress = func(done, fits int) {
+		if s.terminal || time.Since(s.shown) > 10*time.Second {
+			s.show(fmt.Sprintf("fit %d/%d", done, fits))
 		}
 	}
-	if t.Farm, err = s.farm.resolve(flags, s.out); err != nil {
-		return err
+	var set *tabular.Set
+	var data *selection.Data
+	report, err := selection.Run(ctx, c, s.selection, func() (_ *selection.Data, err error) {
+		if set, err = tabular.Load(s.table.Source); err != nil {
+			return nil, badInput(err)
+		}
+		s.warn(set.Warnings...)
+		releaseGarbage()
+		data = &selection.Data{Rows: set.Rows, Groups: set.Groups}
+		return data, nil
+	})
+	if data != nil && errors.As(err, new(farm.InputError)) { // the data does not suit the settings
+		return nil, fmt.Errorf("%s: %w", s.table.Data, err)
+	} else if report == nil {
+		return nil, err
 	}
-	return cmp.Or(r.Check(), checkForAllRanks(*t))
-}
-
-func (s *selector) data() *selection.Data {
-	return &selection.Data{Rows: s.set.Rows, Groups: s.set.Groups}
-}
-
-func (s *selector) load(status *statusLine) (_ *selection.Data, err error) {
-	if err := checkOutputs(s.table.inputs(), append(s.outputs(), s.farm.outputs()...)...); err != nil {
-		return nil, badInput(err)
-	}
-	if s.set, err = s.table.load(); err != nil {
-		return nil, badInput(err)
-	}
-	status.warn(s.set.Warnings...)
-	releaseGarbage()
-	return s.data(), nil
-}
-
-func (s *selector) outcome(report *selection.Report) *outcome {
-	heading := selection.Heading{ID: s.table.ID, Group: s.table.Group, Target: s.set.Target}
+	s.warn(report.Warnings...)
+	report.Warnings = append(report.Warnings, set.Warnings...)
+	heading := selection.Heading{ID: s.table.ID, Group: s.table.Group, Target: set.Target}
 	return &outcome{
-		record: report.Record, dataHash: report.DataHash, size: report.Examples, counts: map[string]int64{"fits": int64(report.Fits)},
-		write: s.writer(report, report.WriteTable),
+		record: report.Record, dataHash: report.DataHash, size: report.Examples,
+		counts: map[string]int64{"fits": int64(report.Fits)}, write: s.writer(report, report.WriteTable),
 		save: func() error {
 			return cmp.Or(
-				saveIfNamed(s.reduced, func(w io.Writer) error { return report.WriteReduced(w, s.data(), trueIDs(s.set.IDs), heading) }),
+				saveIfNamed(s.reduced, func(w io.Writer) error { return report.WriteReduced(w, data, set.IDs, heading) }),
 				saveIfNamed(s.plot, func(w io.Writer) error { return report.WritePlot(w, s.plotFormat) }))
 		},
-	}
-}
-
-// trueIDs drops ids that only count the rows, as they would be read back as a feature.
-func trueIDs(ids []string) []string {
-	for row, id := range ids {
-		if id != strconv.Itoa(row) {
-			return ids
-		}
-	}
-	return nil
+	}, nil
 }

@@ -10,6 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/internal/experiment/presets"
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
 )
 
@@ -19,6 +22,7 @@ type simulation struct {
 	sim.Scenario
 	dealing                  dealingFlags
 	workers, rounds          int
+	seed                     uint64
 	predictionError          float64
 	platform, workload, from string
 	preset                   string
@@ -44,7 +48,7 @@ efficiency. The model is the reference platform, or comes from JSON files or the
 	flags.BoolVar(&s.dealing.config.Sched.Processes, "processes", false, "deal as run exec does, where each span of items is a process")
 	flags.IntVar(&s.rounds, "rounds", 0, "the number of rounds (default: the workload's)")
 	flags.Float64Var(&s.predictionError, "prediction-error", 0, "how far the times that policies see are off; 2.5 is up to 250%")
-	addSeed(flags, &s.Seed, "the noise")
+	addSeed(flags, &s.seed, "the noise")
 	flags.StringVar(&s.platform, "platform", "", "a JSON `file` of workers and network (default: the reference platform)")
 	flags.StringVar(&s.workload, "workload", "", "a JSON `file` of items and costs (default: the 2009 paper's job)")
 	flags.StringVar(&s.from, "from", "", "take platform, workload and settings from this run.json `file`; other flags override them")
@@ -54,15 +58,16 @@ efficiency. The model is the reference platform, or comes from JSON files or the
 }
 
 func (s *simulation) run(command *cobra.Command, _ []string) error {
-	if err := checkOutputs([]namedPath{{"--platform", s.platform}, {"--workload", s.workload}, {"--from", s.from}}, s.result.path()); err != nil {
-		return badInput(err)
+	inputs := []namedPath{{"--platform", s.platform}, {"--workload", s.workload}, {"--from", s.from}}
+	if err := checkOutputs(inputs, s.result.path()); err != nil {
+		return err
 	}
 	if command.Flags().Changed("preset") {
 		table, err := s.table(command.Flags())
 		if err != nil {
 			return badInput(err)
 		}
-		return s.writeResult(s.result, table, plainText(tableText(table)))
+		return s.writeResult(s.result, table, plainText(table.Markdown()))
 	}
 	if err := s.resolve(command.Flags()); err != nil {
 		return badInput(err)
@@ -92,8 +97,90 @@ func (s *simulation) table(flags *pflag.FlagSet) (table *presets.Table, err erro
 	case s.from == "" && s.workload == "":
 		return presets.Run(s.preset)
 	}
-	if err := s.load(flags); err != nil {
+	if err := s.load(); err != nil {
 		return nil, err
 	}
 	return presets.Limits(s.Platform, s.Workload)
+}
+
+// resolve lays the flags over the files.
+func (s *simulation) resolve(flags *pflag.FlagSet) error {
+	if flags.Changed("workers") && (s.workers < 1 || s.workers > sim.MaxWorkers) {
+		return fmt.Errorf("--workers %d is out of range: give 1 to %d", s.workers, sim.MaxWorkers)
+	}
+	if err := s.dealing.resolve(); err != nil {
+		return err
+	}
+	if err := s.load(); err != nil {
+		return err
+	}
+	given, recorded := s.dealing.config, s.Sched
+	overrides := func(name string) bool { return s.from == "" || flags.Changed(name) }
+	s.Sched, s.Retire, s.Seed = given.Sched, given.Retire, s.seed
+	if !overrides("sched") {
+		s.Sched.Policy = recorded.Policy
+	}
+	if !overrides("chunk") && s.Sched.Policy == recorded.Policy {
+		s.Sched.Chunk = recorded.Chunk
+	}
+	if overrides("topology") {
+		s.Topology = given.Topology
+	}
+	if overrides("master-works") {
+		s.MasterWorks = given.MasterWorks
+	}
+	if s.workers > 0 {
+		s.Platform = s.Platform.Resized(s.workers)
+		s.Platform.Slow = slices.DeleteFunc(s.Platform.Slow, func(slow farm.Slowdown) bool { return slow.Rank > s.workers })
+	}
+	if flags.Changed("rounds") {
+		s.Workload.Rounds = s.rounds
+	}
+	if flags.Changed("prediction-error") {
+		s.Workload.PredictionError = s.predictionError
+	}
+	if len(given.Slow) > 0 {
+		s.Platform.Slow = given.Slow
+	}
+	return nil
+}
+
+// load lays the platform and workload files over the record, and that over the reference.
+func (s *simulation) load() (err error) {
+	s.Platform, s.Workload = sim.ReferencePlatform(64), sim.ReferenceWorkload()
+	if s.from != "" {
+		run, err := record.Read(s.from)
+		if err != nil {
+			return err
+		}
+		if s.Scenario, err = run.Scenario(); err != nil {
+			return fmt.Errorf("%s: %w", s.from, err)
+		}
+	}
+	if s.platform != "" {
+		s.Platform, err = jsonfile.Read(s.platform, sim.DecodePlatform)
+	}
+	if err == nil && s.workload != "" {
+		s.Workload, err = jsonfile.Read(s.workload, sim.DecodeWorkload)
+	}
+	return err
+}
+
+// simulated also gives the total time under the name that a real run's record has for it.
+type simulated struct {
+	sim.Result
+	Wall float64 `json:"wall_s"`
+}
+
+func resultText(r *sim.Result) string {
+	text := fmt.Sprintf("workers     %d (simulated)\nseconds     %s (alone: %s)\nspeed-up    %s\n",
+		r.Workers, presets.Figure(r.Seconds), presets.Figure(r.Sequential), presets.Figure(r.Speedup))
+	text += fmt.Sprintf("efficiency  %.3f\nimbalance   %.3f\nmoved items %d\n", r.Efficiency, r.Imbalance, r.Moved)
+	if r.Worthwhile > 0 {
+		text += fmt.Sprintf("worth using %d workers\n", r.Worthwhile)
+	}
+	if r.Extrapolated > 0 {
+		text += fmt.Sprintf("The last %d rounds repeat the steady ones before them.\n", r.Extrapolated)
+	}
+	return text
 }

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"golang.org/x/term"
+
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // statusLine keeps one line up to date on a terminal, and writes plain lines to a log.
 type statusLine struct {
-	out      io.Writer
+	log      io.Writer
 	terminal bool
 	shown    time.Time
 	open     bool // the terminal's line has something on it
@@ -19,20 +21,20 @@ type statusLine struct {
 
 func newStatusLine(out io.Writer) *statusLine {
 	file, isFile := out.(*os.File)
-	return &statusLine{out: out, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+	return &statusLine{log: out, terminal: isFile && term.IsTerminal(int(file.Fd()))}
 }
 
 func (l *statusLine) show(line string) {
 	if l.shown, l.open = time.Now(), l.terminal; l.terminal {
-		fmt.Fprintf(l.out, "\r%s\x1b[K", line)
+		fmt.Fprintf(l.log, "\r%s\x1b[K", line)
 	} else {
-		fmt.Fprintln(l.out, line)
+		fmt.Fprintln(l.log, line)
 	}
 }
 
 func (l *statusLine) clear() {
 	if l.open {
-		fmt.Fprint(l.out, "\r\x1b[K")
+		fmt.Fprint(l.log, "\r\x1b[K")
 		l.open = false
 	}
 }
@@ -41,11 +43,12 @@ func (l *statusLine) clear() {
 func (l *statusLine) notice(text string) {
 	l.clear()
 	l.shown = time.Now()
-	fmt.Fprintln(l.out, text)
+	fmt.Fprintln(l.log, text)
 }
 
+// warn is the one place where a warning reaches standard error.
 func (l *statusLine) warn(warnings ...string) {
 	for _, warning := range warnings {
-		l.notice("warning: " + warning)
+		l.notice(farm.Warning{Text: warning}.String())
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -59,8 +58,8 @@ func (s *sweeper) run(command *cobra.Command, arguments []string) error {
 	if err := s.resolveFlags(command.ArgsLenAtDash(), arguments); err != nil {
 		return badInput(err)
 	}
-	points := s.sweep.Points()
-	job, err := s.checkTraining(arguments, points)
+	points, t := s.sweep.Points(), s.newTrainer()
+	trainFlags, examples, err := t.checkTraining(arguments, points)
 	if err != nil {
 		return badInput(err)
 	}
@@ -70,7 +69,13 @@ func (s *sweeper) run(command *cobra.Command, arguments []string) error {
 	}
 	defer lock.Close()
 	runner := &study.Runner{Launcher: s.launcher, Wait: !s.noWait, Progress: s.stderr}
-	if runner.Study, err = s.open(job); err != nil {
+	if runner.Study, err = study.Open(s.out, trainFlags, s.weak); err == nil && s.weak {
+		err = runner.SizeWeakly(t.examples, examples, slices.Max(s.sweep.Ranks))
+	}
+	if err == nil {
+		err = s.launcher.Install(s.out)
+	}
+	if err != nil {
 		return badInput(err)
 	}
 	if s.dryRun {
@@ -108,7 +113,7 @@ func (s *sweeper) resolveFlags(dash int, arguments []string) (err error) {
 		return errors.New("--no-wait needs --launcher sbatch or oarsub")
 	case s.launch.Size > 1:
 		return errors.New("study starts its own jobs: run it without mpirun or srun")
-	case strings.HasPrefix(s.launcher.Library, "no MPI") && slices.Max(sweep.Ranks) > 1:
+	case !study.HasMPI && slices.Max(sweep.Ranks) > 1:
 		return errors.New("this program was built without MPI, so --ranks can only be 1")
 	}
 	if s.launcher.Program, err = os.Executable(); err != nil {
@@ -118,20 +123,6 @@ func (s *sweeper) resolveFlags(dash int, arguments []string) (err error) {
 		return err
 	}
 	return s.launcher.Check()
-}
-
-// open finds or begins the study, and puts the scripts in place.
-func (s *sweeper) open(job *sharedTraining) (*study.Study, error) {
-	opened, err := study.Open(s.out, job.flags, s.weak)
-	if err != nil {
-		return nil, err
-	}
-	if s.weak {
-		if err := job.sizeWeakly(opened, slices.Max(s.sweep.Ranks)); err != nil {
-			return nil, err
-		}
-	}
-	return opened, s.launcher.Install(s.out)
 }
 
 func (s *sweeper) finish(runner *study.Runner, points int) error {

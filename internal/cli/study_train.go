@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -14,35 +13,25 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// sharedTraining is the job that all points of a study run.
-type sharedTraining struct {
-	flags            []string // in the form of study.Study.Train
-	available, asked int      // the examples in the data, and those of --examples
-}
-
 // checkTraining finds what train would refuse, before any job waits in a queue to be told so.
-func (s *sweeper) checkTraining(arguments []string, points []study.Point) (*sharedTraining, error) {
-	t := &trainer{process: s.process}
-	command := t.command()
-	flags, err := canonicalFlags(command.Flags(), arguments)
-	if err != nil {
-		return nil, fmt.Errorf("in the training flags: %w", err)
+// It returns the flags in the form of study.Study.Train, and the number of examples in the data.
+func (t *trainer) checkTraining(arguments []string, points []study.Point) (line []string, examples int, err error) {
+	flags := t.command().Flags()
+	if line, err = canonicalFlags(flags, arguments); err != nil {
+		return nil, 0, fmt.Errorf("in the training flags: %w", err)
 	}
-	if err := t.resolveFlags(command); err != nil {
-		return nil, err
+	if err := t.resolveFlags(flags); err != nil {
+		return nil, 0, err
 	}
 	for _, p := range points {
 		config := t.training.Farm
 		config.Sched.Policy, config.Sched.Chunk, config.Topology = p.Policy, p.Chunk, farm.Topology(p.Topology)
 		if err := config.Check(p.Ranks); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
-	available, err := t.countExamples(command.Flags())
-	if err != nil {
-		return nil, err
-	}
-	return &sharedTraining{flags: flags, available: available, asked: t.examples}, nil
+	examples, err = t.countExamples(flags)
+	return line, examples, err
 }
 
 // canonicalFlags parses train's flags, and spells them in one way whatever their order and the current folder.
@@ -81,37 +70,4 @@ func canonicalFlags(flags *pflag.FlagSet, arguments []string) ([]string, error) 
 		}
 	}
 	return line, err
-}
-
-// sizeWeakly sets the examples for each worker, once. By default the largest job has all of them.
-func (job *sharedTraining) sizeWeakly(s *study.Study, mostRanks int) error {
-	workers := s.Workers(mostRanks)
-	s.PerWorker = cmp.Or(s.PerWorker, job.asked, max(fewestExamples, job.available/workers))
-	if s.PerWorker*workers > job.available {
-		return fmt.Errorf("--weak: %d workers with %d examples each need %d, and the data has %d", workers, s.PerWorker, s.PerWorker*workers, job.available)
-	}
-	return nil
-}
-
-// countExamples loads the data, to find its faults before any job is launched.
-func (t *trainer) countExamples(flags *pflag.FlagSet) (int, error) {
-	isTable, err := t.isTable(flags)
-	if err != nil {
-		return 0, err
-	}
-	if isTable {
-		rows, err := t.loadAllRows()
-		if err != nil {
-			return 0, err
-		}
-		return rows.Table.Rows, nil
-	}
-	set, err := t.loadTwoClasses()
-	if err != nil {
-		return 0, err
-	}
-	if t.examples > set.Len() {
-		return 0, tooFewExamples(t.examples, set)
-	}
-	return set.Len(), nil
 }

@@ -2,33 +2,37 @@ package cli
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
+	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // trainer is the train command.
 type trainer struct {
-	*process
-	training             boost.Training
-	targetError          float64
-	examples             int
-	data                 dataFlags
-	table                tableFlags
-	farm                 farmFlags
-	out, report, picture string
+	farmCommand
+	training     boost.Training
+	targetError  float64
+	examples     int
+	data         dataFlags
+	table        tableFlags
+	out, picture string
 
 	set   *imageset.Set
 	plan  *boost.MemoryPlan
-	votes []timedVote
+	votes []record.TimedVote
 }
 
-func (p *process) trainCommand() *cobra.Command { return (&trainer{process: p}).command() }
+func (p *process) newTrainer() *trainer { return &trainer{farmCommand: farmCommand{process: p}} }
 
 func (t *trainer) command() *cobra.Command {
 	command := &cobra.Command{
@@ -68,23 +72,19 @@ settings alone, not on ranks, threads, policy, kernel or memory.`,
 }
 
 func (t *trainer) run(command *cobra.Command, _ []string) error {
-	if err := t.claimStatusFile(&t.farm, append(t.data.inputs(), t.outputs()...)); err != nil {
-		return badInput(err)
-	}
-	if err := t.resolveFlags(command); err != nil {
+	if err := t.resolveFlags(command.Flags()); err != nil {
 		return badInput(err)
 	}
 	limitGarbage()
-	progress := newProgress(t.stderr, t.training.Settings)
+	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings}
 	t.training.OnRound = func(round int, vote boost.Vote, seconds float64) {
-		t.votes = append(t.votes, timedVote{round, seconds})
+		t.votes = append(t.votes, record.TimedVote{Round: round, Seconds: seconds})
 		progress.round(round, vote, seconds)
 	}
 	t.training.OnPlan = func(plan boost.MemoryPlan) {
 		t.plan = &plan
 		progress.plan(plan)
 	}
-	t.training.Farm.Notice = progress.notice
 	return t.onFarm(command.Context(), &t.farm, func(ctx context.Context, c comm.Comm) error {
 		result, err := t.train(ctx, c, command.Flags(), progress)
 		progress.clear()
@@ -104,19 +104,20 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 	})
 }
 
-func (t *trainer) resolveFlags(command *cobra.Command) (err error) {
-	flags := command.Flags()
+func (t *trainer) resolveFlags(flags *pflag.FlagSet) (err error) {
+	t.inputs = t.data.inputs()
+	t.outputs = []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
+	if t.training.Farm, err = t.configure(flags, t.out); err != nil {
+		return err
+	}
 	if flags.Changed("target-error") {
 		t.training.TargetError = &t.targetError
 	}
-	if flags.Changed("rounds") && t.training.Rounds < 1 {
-		return errors.New("--rounds must be at least 1")
-	}
-	if flags.Changed("examples") && t.examples < fewestExamples {
-		return errors.New("--examples must be at least 2, one of each class")
-	}
-	if t.training.Farm, err = t.farm.resolve(flags, t.out); err != nil {
+	if err := checkAtLeast(flags, 1, "rounds"); err != nil {
 		return err
+	}
+	if flags.Changed("examples") && t.examples < imageset.FewestExamples {
+		return errors.New("--examples must be at least 2, one of each class")
 	}
 	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
 		return err
@@ -130,6 +131,20 @@ func checkForAllRanks(training boost.Training) error {
 	return training.Check()
 }
 
-func (t *trainer) outputs() []namedPath {
-	return []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
+func (t *trainer) save(result *boost.Result, ranks int) error {
+	model, err := result.Model.Encode()
+	if err == nil {
+		err = t.writeBytes(t.out, model)
+	}
+	if err == nil && t.report != "" {
+		run := t.newRecord(result.Record, ranks, sha256.Sum256(model))
+		run.SetTraining(*t.plan, t.training.Variant, t.training.Kernel)
+		run.Stop, run.ISA, run.DataHash = string(result.Stop), result.ISA, result.DataHash
+		run.AlignRounds(result.Votes, t.votes)
+		err = run.Write(t.report)
+	}
+	if err != nil {
+		return err
+	}
+	return saveIfNamed(t.picture, func(w io.Writer) error { return picture.Model(w, t.set, result.Model) })
 }

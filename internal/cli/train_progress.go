@@ -2,11 +2,11 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"math"
 	"time"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // progress shows the rounds of train.
@@ -19,13 +19,9 @@ type progress struct {
 	pace     float64   // seconds a round
 }
 
-func newProgress(out io.Writer, settings boost.Settings) *progress {
-	return &progress{statusLine: newStatusLine(out), settings: settings}
-}
-
 func (p *progress) plan(plan boost.MemoryPlan) {
-	fmt.Fprintln(p.out, p.data)
-	fmt.Fprintln(p.out, describeMemory(plan))
+	fmt.Fprintln(p.log, p.data)
+	fmt.Fprintln(p.log, describeMemory(plan))
 }
 
 func (p *progress) round(round int, vote boost.Vote, seconds float64) {
@@ -83,11 +79,11 @@ func (p *progress) finish(result *boost.Result, began time.Time) {
 	if result.Stop == boost.StopRounds && p.settings.TargetError != nil {
 		reason += ", but the target error is not reached"
 	}
-	fmt.Fprintf(p.out, "stopped after %s in %.1f s: %s", counted(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
+	fmt.Fprintf(p.log, "stopped after %s in %.1f s: %s", plural.Count(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
 	if p.classes > 0 {
-		fmt.Fprintf(p.out, " (for the last of %d classes); eval gives the error over all of them", p.classes)
+		fmt.Fprintf(p.log, " (for the last of %d classes); eval gives the error over all of them", p.classes)
 	} else if n := len(result.Votes); n > 0 {
-		fmt.Fprintf(p.out, "; training error %.2f%%", 100*result.Votes[n-1].TrainError)
+		fmt.Fprintf(p.log, "; training error %.2f%%", 100*result.Votes[n-1].TrainError)
 	}
-	fmt.Fprintln(p.out)
+	fmt.Fprintln(p.log)
 }

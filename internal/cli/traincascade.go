@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -27,7 +28,7 @@ type legacyFlags struct {
 }
 
 func (p *process) traincascadeCommand() *cobra.Command {
-	t := &cascadeTrainer{process: p}
+	t := &cascadeTrainer{farmCommand: farmCommand{process: p}}
 	legacy := t.registerLegacy()
 	var usage strings.Builder
 	legacy.VisitAll(func(f *flag.Flag) { fmt.Fprintf(&usage, "\n  -%-26s %-6s %s", f.Name, f.DefValue, f.Usage) })
@@ -137,10 +138,8 @@ func (t *cascadeTrainer) translate(l *legacyFlags) error {
 	s.Variant, errs[2] = choose("bt", l.boostType, map[string]boost.Variant{"GAB": boost.Gentle, "RAB": boost.Real, "DAB": boost.Discrete},
 		map[string]string{"LB": "gridboost has no LogitBoost; GAB is the nearest"})
 	errs[3] = haar.CheckWindow(t.samples.Width, t.samples.Height, haar.None)
-	for _, err := range append(errs[:], err, t.checkLegacy(l)) {
-		if err != nil {
-			return err
-		}
+	if err := cmp.Or(append(errs[:], err, t.checkLegacy(l))...); err != nil {
+		return err
 	}
 	s.Trim = 1 - l.trimRate
 	s.Target = max(s.DefaultTarget()/float64(s.Depth), l.breakValue)

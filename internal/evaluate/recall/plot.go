@@ -4,10 +4,8 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -19,15 +17,6 @@ var (
 	curveColor = color.RGBA{G: 110, B: 255, A: 255}
 	markColor  = color.RGBA{R: 255, G: 140, A: 255}
 )
-
-// PlotFormat is the format that a file's name asks for.
-func PlotFormat(path string) (string, error) {
-	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if !slices.Contains([]string{"png", "svg", "pdf"}, format) {
-		return "", fmt.Errorf("%s: the name must end in .png, .svg or .pdf", path)
-	}
-	return format, nil
-}
 
 // Plot draws the curve with its neighbour counts, and marks the recall at a number of false boxes per image.
 func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {

@@ -15,16 +15,24 @@ type design struct {
 	training boost.Training
 }
 
-// outcome is what the report needs of one fit.
+// outcome is what the report needs of one fit. Checkpoints hold it, so its JSON names must stay as they are.
 type outcome struct {
-	Fit int
+	Fit int `json:"Fit"`
 	// Picks and Rounds are for the fit on all rows.
-	Picks  []boost.Pick `json:",omitempty"`
-	Rounds int          `json:",omitempty"`
-	// Columns are those that a subsample or a true fold selected.
-	Columns []string `json:",omitempty"`
+	Picks  []storedPick `json:"Picks,omitempty"`
+	Rounds int          `json:"Rounds,omitempty"`
+	// Columns are those that a subsample, or a fold with the true labels, selected.
+	Columns []string `json:"Columns,omitempty"`
 	// Wrong counts a fold's mistakes, by true class.
-	Wrong []int `json:",omitempty"`
+	Wrong []int `json:"Wrong,omitempty"`
+}
+
+// storedPick is a boost.Pick with the JSON names that checkpoints have. The stump is written as in a model.
+type storedPick struct {
+	boost.Stump
+	Round  int      `json:"Round"`
+	Weight float64  `json:"Weight"`
+	Ties   []string `json:"Ties"`
 }
 
 func (d *design) fitsPerValidation() int { return d.Request.Folds * d.Request.Repeats }
@@ -42,7 +50,10 @@ func (d *design) run(ctx context.Context, fit int, place farm.Place) (o outcome,
 		if err != nil {
 			return o, err
 		}
-		return outcome{Picks: picks, Rounds: len(model.Stumps)}, nil
+		o.Rounds = len(model.Stumps)
+		for _, pick := range picks {
+			o.Picks = append(o.Picks, storedPick(pick))
+		}
 	case fit < d.firstFold():
 		subsample := fit - 1 // they come in pairs that share no row
 		_, half := divide(deal(d.rows, d.Groups, 2, stream(d.Request.Seed, forHalves, subsample/2)), subsample%2)

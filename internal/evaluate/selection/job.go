@@ -7,9 +7,8 @@ import (
 	"errors"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -58,23 +57,20 @@ func (j *job) Plan() farm.Plan {
 func (j *job) Work(items sched.Spans) ([]byte, error) {
 	lanes, place := max(1, min(j.atOnce, j.place.Threads, items.Len())), j.place
 	place.Threads, place.Memory = place.Threads/lanes, j.memory/int64(lanes)
-	group, ctx := errgroup.WithContext(j.ctx)
-	group.SetLimit(lanes)
-	lines, next := make([][]byte, items.Len()), 0
+	var fits []int
 	for _, span := range items {
 		for item := span.From; item < span.To; item++ {
-			line := &lines[next]
-			next++
-			group.Go(func() error {
-				o, err := j.run(ctx, len(j.outcomes)+item, place)
-				if err == nil {
-					*line, err = json.Marshal(o)
-				}
-				return err
-			})
+			fits = append(fits, len(j.outcomes)+item)
 		}
 	}
-	err := group.Wait()
+	lines := make([][]byte, len(fits))
+	err := parallel.Try(j.ctx, lanes, len(fits), func(ctx context.Context, _, i int) error {
+		o, err := j.run(ctx, fits[i], place)
+		if err == nil {
+			lines[i], err = json.Marshal(o)
+		}
+		return err
+	})
 	return bytes.Join(lines, []byte("\n")), err
 }
 

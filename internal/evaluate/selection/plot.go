@@ -4,9 +4,7 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -20,15 +18,6 @@ const (
 	barPitch    = 18
 	panelWidth  = 300
 )
-
-// PlotFormat is the format that a file's name asks for.
-func PlotFormat(path string) (string, error) {
-	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(path), "."))
-	if !slices.Contains([]string{"svg", "png", "pdf"}, format) {
-		return "", fmt.Errorf("%s must end in .svg, .png or .pdf", path)
-	}
-	return format, nil
-}
 
 // panel is a bar chart with a bar for each feature.
 type panel struct {

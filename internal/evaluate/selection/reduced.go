@@ -15,7 +15,7 @@ import (
 // Heading names the columns of the reduced data that are not features.
 type Heading struct{ ID, Group, Target string }
 
-// WriteReduced writes the rows' ids, groups, selected columns and labels as CSV. Without ids it has no column for them.
+// WriteReduced writes the rows' ids, groups, selected columns and labels as CSV. Ids that only count the rows are left out, as they would be read back as a feature.
 func (r *Report) WriteReduced(w io.Writer, data *Data, ids []string, heading Heading) error {
 	var names []string
 	var cells []func(row int) string
@@ -27,7 +27,7 @@ func (r *Report) WriteReduced(w io.Writer, data *Data, ids []string, heading Hea
 		}
 		add(name, cell)
 	}
-	if ids != nil {
+	if !countRows(ids) {
 		addExtra(cmp.Or(heading.ID, "id"), func(row int) string { return ids[row] })
 	}
 	if data.Groups != nil {
@@ -64,4 +64,13 @@ func cellText(column table.Column, cell float64) string {
 		return strconv.FormatFloat(cell, 'f', -1, 64)
 	}
 	return strconv.FormatFloat(cell, 'g', -1, 64)
+}
+
+func countRows(ids []string) bool {
+	for row, id := range ids {
+		if id != strconv.Itoa(row) {
+			return false
+		}
+	}
+	return true
 }

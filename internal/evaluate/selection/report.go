@@ -125,7 +125,7 @@ func columnNumbers(rows *boost.Rows) map[string]int {
 	return numbers
 }
 
-func featureOf(pick boost.Pick, rows *boost.Rows, column int) Feature {
+func featureOf(pick storedPick, rows *boost.Rows, column int) Feature {
 	f := Feature{
 		Name: *pick.Feature.Column, Round: pick.Round, Categories: pick.Categories, Direction: boost.Above,
 		Class: *cmp.Or(pick.Class, &rows.Classes[1]), Weight: pick.Weight, Error: pick.Error, Ties: append([]string{}, pick.Ties...),

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/comm"
@@ -86,14 +87,22 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 	return report, nil
 }
 
+// identity says which job a checkpoint belongs to. Its texts are a stored format, and must stay as they are.
 func (s Selection) identity(b brief, rows [][]byte) map[string]string {
 	hash := sha256.New()
 	for _, part := range rows {
 		hash.Write(part)
 	}
-	fmt.Fprint(hash, b.Groups)
+	groups := make([]string, len(b.Groups))
+	for row, group := range b.Groups {
+		groups[row] = strconv.Itoa(group)
+	}
+	hash.Write([]byte("[" + strings.Join(groups, " ") + "]"))
+	r := b.Request
+	request := fmt.Sprintf("{Top:%d Rounds:%d Folds:%d Repeats:%d Subsamples:%d Permutations:%d Seed:%d}",
+		r.Top, r.Rounds, r.Folds, r.Repeats, r.Subsamples, r.Permutations, r.Seed)
 	return map[string]string{
-		"the job": "select", "the data": fmt.Sprintf("%x", hash.Sum(nil)), "the request": fmt.Sprintf("%+v", b.Request),
+		"the job": "select", "the data": fmt.Sprintf("%x", hash.Sum(nil)), "the request": request,
 		"the variant": string(s.Training.Variant), "no-reuse": strconv.FormatBool(s.Training.NoReuse),
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // suspicions are what should make a user look at the table again.
@@ -55,13 +55,7 @@ func (d *design) suspicions(full outcome) (warnings []string) {
 }
 
 // someOf lists the first few names.
-func someOf(names []string) string {
-	const few = 3
-	if len(names) <= few {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:few], ", "), len(names)-few)
-}
+func someOf(names []string) string { return plural.List(names, 3, ", ") }
 
 var idName = regexp.MustCompile(`(?i:^|[^\pL])(?i:id|index|row|no|nr|number|unnamed: 0)\.?$|\p{Ll}I[Dd]$`)
 

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/gridboost/gridboost/internal/sys/plural"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Print writes the report for people, less its problems, which Err tells.
@@ -28,7 +31,7 @@ func (r *Report) Print(w io.Writer) error {
 		return err
 	}
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(&text, "\nwarning: %s\n", warning)
+		fmt.Fprintf(&text, "\n%v\n", farm.Warning{Text: warning})
 	}
 	_, err := io.WriteString(w, text.String())
 	return err
@@ -65,12 +68,8 @@ func describe(ranks []Rank) string {
 	if len(ranks) == 1 {
 		text = "rank " + ranges(numbers)
 	}
-	hosts, _ := group(ranks, func(rank Rank) string { return rank.Host })
-	switch {
-	case len(hosts) > hostsShown:
-		return fmt.Sprintf("%s on %s and %d more", text, strings.Join(hosts[:hostsShown], ", "), len(hosts)-hostsShown)
-	case len(hosts) > 0:
-		return text + " on " + strings.Join(hosts, ", ")
+	if hosts, _ := group(ranks, func(rank Rank) string { return rank.Host }); len(hosts) > 0 {
+		text += " on " + plural.List(hosts, hostsShown, ", ")
 	}
 	return text
 }

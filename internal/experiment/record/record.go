@@ -9,6 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 	"github.com/gridboost/gridboost/internal/sys/jsonout"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -78,6 +79,15 @@ func (r *Run) Encode() ([]byte, error) {
 	}
 	err := json.Indent(&file, line.Bytes(), "", " ")
 	return file.Bytes(), err
+}
+
+// Write saves the record.
+func (r *Run) Write(path string) error {
+	file, err := r.Encode()
+	if err != nil {
+		return err
+	}
+	return safefile.WriteBytes(path, file)
 }
 
 // Read reads a record.

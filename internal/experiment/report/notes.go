@@ -5,9 +5,10 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-func (s *setting) title() string { return s.Name + " on " + count(s.Ranks, "rank") }
+func (s *setting) title() string { return s.Name + " on " + plural.Count(s.Ranks, "rank") }
 
 // notes say how to read the figures.
 func (r *Report) notes() []string {
@@ -52,7 +53,7 @@ func adviceOf(run *record.Run) string {
 	if run.Worthwhile <= 0 {
 		return ""
 	}
-	advice := "this job is worth up to about " + count(run.Worthwhile, "worker")
+	advice := "this job is worth up to about " + plural.Count(run.Worthwhile, "worker")
 	if run.Message > 0 {
 		advice += fmt.Sprintf(", at %s of the master's time for a request", duration(run.Message))
 	}
@@ -81,7 +82,7 @@ func (r *Report) warnings() (warnings []string) {
 			resumed = append(resumed, fmt.Sprintf("%s (after round %d)", run.Path, run.ResumedFrom))
 		}
 		if len(run.Lost) > 0 {
-			bereft = append(bereft, fmt.Sprintf("%s (%s)", run.Path, count(len(run.Lost), "rank")))
+			bereft = append(bereft, fmt.Sprintf("%s (%s)", run.Path, plural.Count(len(run.Lost), "rank")))
 		}
 	}
 	warn := func(text string, cases []string) {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // Report is what the page says.
@@ -47,8 +48,8 @@ func New(in *Input) *Report {
 	}
 	r.addRuns()
 	if largest := r.largest(); len(largest.Rounds) > 0 && largest.Workload == "" && len(largest.Stages) == 0 {
-		text := fmt.Sprintf("After %s on %s, the training error is %s%%.", count(len(largest.Rounds), "round"),
-			count(largest.Examples, "example"), number(100*largest.Rounds[len(largest.Rounds)-1].TrainError))
+		text := fmt.Sprintf("After %s on %s, the training error is %s%%.", plural.Count(len(largest.Rounds), "round"),
+			plural.Count(largest.Examples, "example"), number(100*largest.Rounds[len(largest.Rounds)-1].TrainError))
 		r.sections = append(r.sections, section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}})
 	}
 	return r
@@ -82,7 +83,7 @@ func (r *Report) addRuns() {
 
 func (r *Report) addRun(prefix, heading string, run record.File) {
 	text := fmt.Sprintf("%s: %s in all, %s of it set-up, with %s and an imbalance of %s.",
-		run.Path, duration(run.Wall), duration(run.Setup), count(len(run.Workers), "worker"), number(run.Imbalance))
+		run.Path, duration(run.Wall), duration(run.Setup), plural.Count(len(run.Workers), "worker"), number(run.Imbalance))
 	if len(run.Lost) > 0 {
 		text += " Lost, and not shown: rank " + some(integers(run.Lost...), ", ") + "."
 	}

@@ -7,6 +7,8 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
+
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // scalingCharts are those that have more than one value on their x axis.
@@ -119,7 +121,7 @@ func (r *Report) overChunks() *chart {
 	})
 	var all curves
 	for i, s := range chosen {
-		all.add(methods[i].name(methods)+", "+count(s.Workers, "worker"), sample{float64(s.Chunk), s.Wall, s.Oversubscribed})
+		all.add(methods[i].name(methods)+", "+plural.Count(s.Workers, "worker"), sample{float64(s.Chunk), s.Wall, s.Oversubscribed})
 	}
 	if !slices.ContainsFunc(all, func(v *curve) bool { return len(v.samples) > 1 }) {
 		return nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // method is how a run was spread, but for its number of ranks.
@@ -35,7 +36,7 @@ func (m method) words() []string {
 	if m.Slow != "" {
 		slow = "slow " + m.Slow
 	}
-	return []string{m.Policy, chunk, m.Topology, "kernel " + m.Kernel, m.ISA, count(m.Threads, "thread"), slow, master}
+	return []string{m.Policy, chunk, m.Topology, "kernel " + m.Kernel, m.ISA, plural.Count(m.Threads, "thread"), slow, master}
 }
 
 // name gives the policy, and whatever else tells m from the others.

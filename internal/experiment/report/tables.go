@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"encoding/csv"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,7 @@ func header(names string) table { return table{strings.Split(names, ",")} }
 
 func (t table) csv() ([]byte, error) {
 	var file bytes.Buffer
-	err := csv.NewWriter(&file).WriteAll(each(t, func(row []string) []string { return each(row, csvtext.Cell) }))
+	err := csvtext.Write(&file, t)
 	return file.Bytes(), err
 }
 

@@ -5,14 +5,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-)
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
+	"github.com/gridboost/gridboost/internal/sys/plural"
+)
 
 // number has three digits, or all those before the point.
 func number(value float64) string {
@@ -45,13 +40,7 @@ func (s spread) show(format func(float64) string) string {
 }
 
 // some lists the first few of what may be thousands.
-func some(items []string, separator string) string {
-	const most = 6
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], separator), len(items)-most)
-	}
-	return strings.Join(items, separator)
-}
+func some(items []string, separator string) string { return plural.List(items, 6, separator) }
 
 // drawable fits a record's text to a chart: XML forbids control characters, and the PDF writer
 // garbles all but ASCII.

@@ -70,7 +70,7 @@ func (l Launcher) line(s *Study, p Point) []string {
 	library := "mpich" // or one of its kin, which share its launcher
 	if strings.HasPrefix(l.Library, "Open MPI") {
 		library = "openmpi"
-	} else if strings.HasPrefix(l.Library, "no MPI") {
+	} else if !HasMPI {
 		library = "none"
 	}
 	return slices.Concat(script(s, l.Name, "start", library, strconv.Itoa(p.Ranks), s.path(p, "")),

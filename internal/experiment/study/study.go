@@ -3,6 +3,7 @@
 package study
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
@@ -109,6 +111,17 @@ func (s *Study) Workers(ranks int) int {
 		return ranks
 	}
 	return ranks - 1
+}
+
+// SizeWeakly sets the examples for each worker, once: those asked for, or else so many that the largest job has all.
+func (s *Study) SizeWeakly(asked, available, mostRanks int) error {
+	workers := s.Workers(mostRanks)
+	s.PerWorker = cmp.Or(s.PerWorker, asked, max(imageset.FewestExamples, available/workers))
+	if s.PerWorker*workers > available {
+		return fmt.Errorf("--weak: %d workers with %d examples each need %d, and the data has %d",
+			workers, s.PerWorker, s.PerWorker*workers, available)
+	}
+	return nil
 }
 
 // Save adds the points that are new, and writes the file.

@@ -1,4 +1,4 @@
-package cli
+package presets
 
 import (
 	"fmt"
@@ -6,40 +6,19 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/gridboost/gridboost/internal/experiment/presets"
-	"github.com/gridboost/gridboost/sched/sim"
 )
 
-// simulated also gives the total time under the name that a real run's record has for it.
-type simulated struct {
-	sim.Result
-	Wall float64 `json:"wall_s"`
-}
-
-func resultText(r *sim.Result) string {
-	text := fmt.Sprintf("workers     %d (simulated)\nseconds     %s (alone: %s)\nspeed-up    %s\nefficiency  %.3f\nimbalance   %.3f\nmoved items %d\n",
-		r.Workers, simulatedFigure(r.Seconds), simulatedFigure(r.Sequential), simulatedFigure(r.Speedup), r.Efficiency, r.Imbalance, r.Moved)
-	if r.Worthwhile > 0 {
-		text += fmt.Sprintf("worth using %d workers\n", r.Worthwhile)
-	}
-	if r.Extrapolated > 0 {
-		text += fmt.Sprintf("The last %d rounds repeat the steady ones before them.\n", r.Extrapolated)
-	}
-	return text
-}
-
-// tableText is Markdown that also reads well as it is.
-func tableText(t *presets.Table) string {
+// Markdown is the table in a form that also reads well as it is.
+func (t *Table) Markdown() string {
 	columns := t.Columns
-	if slices.ContainsFunc(t.Rows, func(r presets.Row) bool { return r.Published != "" }) {
+	if slices.ContainsFunc(t.Rows, func(r Row) bool { return r.Published != "" }) {
 		columns = append(slices.Clip(columns), "Published")
 	}
 	lines, widths := [][]string{columns}, make([]int, len(columns))
 	for _, row := range t.Rows {
 		cells := []string{row.Case}
 		for _, value := range row.Values {
-			cells = append(cells, simulatedFigure(value))
+			cells = append(cells, Figure(value))
 		}
 		lines = append(lines, append(cells, row.Published)[:len(columns)])
 	}
@@ -67,7 +46,8 @@ func tableText(t *presets.Table) string {
 	return text.String()
 }
 
-func simulatedFigure(value float64) string {
+// Figure rounds a simulated value to the digits that mean something.
+func Figure(value float64) string {
 	switch {
 	case value >= 1000 || value >= 2 && value == math.Trunc(value):
 		return fmt.Sprintf("%.0f", value)

@@ -1,17 +1,15 @@
-package cli
+package imageset
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"testing"
-
-	"github.com/gridboost/gridboost/internal/input/imageset"
 )
 
 // sortedSet has its positives first, and each image's one pixel is its index.
-func sortedSet(positives, n int) *imageset.Set {
-	set := &imageset.Set{Width: 1, Height: 1}
+func sortedSet(positives, n int) *Set {
+	set := &Set{Width: 1, Height: 1}
 	for i := range n {
 		set.Pixels, set.IDs, set.Positive = append(set.Pixels, uint8(i)), append(set.IDs, strconv.Itoa(i)), append(set.Positive, i < positives)
 	}
@@ -19,7 +17,7 @@ func sortedSet(positives, n int) *imageset.Set {
 }
 
 func TestSubsetIsEvenAndProportional(t *testing.T) {
-	got := evenSubset(sortedSet(6, 18), 6)
+	got := sortedSet(6, 18).EvenSubset(6)
 	if fmt.Sprintf("%d %t", got.Pixels, got.Positive) != "[1 4 7 10 13 16] [true true false false false false]" {
 		t.Errorf("got %v, %v", got.Pixels, got.Positive)
 	}
@@ -28,8 +26,8 @@ func TestSubsetIsEvenAndProportional(t *testing.T) {
 func TestSubsetHasItsSizeAndBothClasses(t *testing.T) {
 	const all = 23
 	for positives := 1; positives < all; positives++ {
-		for n := fewestExamples; n <= all; n++ {
-			got := evenSubset(sortedSet(positives, all), n)
+		for n := FewestExamples; n <= all; n++ {
+			got := sortedSet(positives, all).EvenSubset(n)
 			if got.Len() != n || !slices.Contains(got.Positive, true) || !slices.Contains(got.Positive, false) {
 				t.Fatalf("%d of %d with %d positives: got %v", n, all, positives, got.Positive)
 			}

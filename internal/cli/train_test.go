@@ -2,12 +2,33 @@ package cli
 
 import (
 	"math"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/experiment/record"
 )
+
+// No stump tells class a from the rest, so the first search gives no vote.
+func TestTheRecordOfAClassThatStopsEarly(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("t.csv", []byte("x,y\n0,a\n0,a\n1,a\n1,a\n0,b\n0,b\n1,c\n1,c\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	if status, _, stderr := gridboost("train --data t.csv --target y --rounds 1 --report run.json"); status != statusDone {
+		t.Fatal(stderr)
+	}
+	run, err := record.Read("run.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(run.Rounds) != 2 || slices.ContainsFunc(run.Rounds, func(r record.Round) bool { return r.Seconds <= 0 || math.Abs(r.Error-0.25) > 1e-6 }) {
+		t.Errorf("got %+v, want a timed round with error 0.25 for each of b and c", run.Rounds)
+	}
+}
 
 func TestTerminalLineShowsTimeLeft(t *testing.T) {
 	for _, c := range []struct {
@@ -20,7 +41,7 @@ func TestTerminalLineShowsTimeLeft(t *testing.T) {
 		{boost.Settings{Rounds: 100, TargetError: new(0.01)}, "round 3: error 0.2500, training error 8.00%, about 6s left"},
 	} {
 		var out strings.Builder
-		p := &progress{statusLine: &statusLine{out: &out, terminal: true}, settings: c.settings}
+		p := &progress{statusLine: &statusLine{log: &out, terminal: true}, settings: c.settings}
 		for i, seconds := range []float64{50, 2, 2} { // the first round must not set the pace
 			out.Reset()
 			p.shown = time.Time{}

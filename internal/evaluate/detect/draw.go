@@ -1,4 +1,4 @@
-package cli
+package detect
 
 import (
 	"fmt"
@@ -14,10 +14,11 @@ import (
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// planDrawings creates the folder, and names a PNG file in it for each image. None is an input.
-func planDrawings(folder string, images []string) (drawings []string, _ error) {
+// PlanDrawings creates the folder, and names a PNG file in it for each image. None is an input.
+func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 	inputsBySize := map[int64][]string{}
 	for _, path := range images {
 		if info, err := os.Stat(path); err == nil {
@@ -49,9 +50,9 @@ func planDrawings(folder string, images []string) (drawings []string, _ error) {
 }
 
 func drawDetections(drawing, source string, detections []cascade.Detection) error {
-	canvas, err := uprightColourCopy(source)
+	canvas, err := uprightColorCopy(source)
 	if err != nil {
-		return badInput(err)
+		return farm.InputError{Err: err}
 	}
 	green, thickness := image.NewUniform(color.RGBA{G: 255, A: 255}), max(2, canvas.Rect.Dx()/500)
 	for _, d := range detections {
@@ -67,8 +68,8 @@ func drawDetections(drawing, source string, detections []cascade.Detection) erro
 	return safefile.Write(drawing, func(w io.Writer) error { return encoder.Encode(w, canvas) })
 }
 
-// uprightColourCopy is what gray.Load returns, in colour.
-func uprightColourCopy(path string) (*image.RGBA, error) {
+// uprightColorCopy is what gray.Load returns, in colour.
+func uprightColorCopy(path string) (*image.RGBA, error) {
 	header, err := gray.LoadHeader(path)
 	if err != nil {
 		return nil, err

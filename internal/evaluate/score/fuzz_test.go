@@ -1,4 +1,4 @@
-package cli
+package score
 
 import (
 	"math"
@@ -13,7 +13,7 @@ func FuzzModel(f *testing.F) {
 	f.Add(`{"format":1,"window":[4,4],"normalize":"none","classes":["0","1"],"stumps":[{"feature":{"rects":[[0,0,2,2,-1],[1,0,1,2,2]]},"threshold":1,"below":-1,"above":1,"error":0.1}]}`)
 	f.Add(`{"format":1,"classes":["a","b","c"],"stumps":[{"class":"b","feature":{"column":"x"},"threshold":1,"missing":"below","below":-1,"above":1,"error":0.1}]}`)
 	f.Fuzz(func(t *testing.T, file string) {
-		model, err := decodeModel([]byte(file))
+		model, err := DecodeModel([]byte(file))
 		if err != nil {
 			return
 		}

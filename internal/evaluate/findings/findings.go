@@ -1,4 +1,5 @@
-package cli
+// Package findings sums up what check has found in a detector's training data.
+package findings
 
 import (
 	"fmt"
@@ -6,16 +7,19 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// findings is the output of check. What could not be found out is null.
-type findings struct {
+// Findings is the output of check. What could not be found out is null.
+type Findings struct {
 	InputFormat  string              `json:"input_format"`
 	FormerFormat string              `json:"format"` // InputFormat, under the name that scripts may know
 	Class        string              `json:"class"`
@@ -40,8 +44,9 @@ type memoryEstimate struct {
 	Free  host.Bytes `json:"free_bytes"`
 }
 
-func findingsOf(s *annotated.Survey, features string) findings {
-	f := findings{
+// Of sums up a survey, for training with the given set of features.
+func Of(s *annotated.Survey, features string) Findings {
+	f := Findings{
 		InputFormat: s.Format, FormerFormat: s.Format, Class: s.Class, Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
 		Window: sidesOf(s.Window()), Proposal: sidesOf(s.Proposal), Problems: s.Problems,
 	}
@@ -70,21 +75,23 @@ func sidesOf(size image.Point) *[2]int {
 func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error) {
 	info := host.Probe()
 	place := farm.Place{Host: info.Name, Works: true, Workers: 1, Memory: info.Memory, Threads: host.Threads([]host.Info{info}, []bool{true})[0]}
-	plan, err := cascade.Training{Settings: cascade.Settings{Recipe: cascade.Recipe{Features: features}}}.Memory(data, []farm.Place{place})
+	var training cascade.Training
+	training.Features = features
+	plan, err := training.Memory(data, []farm.Place{place})
 	if err != nil {
 		return nil, err
 	}
 	return &memoryEstimate{plan.Features, plan.Examples, host.Bytes(plan.Fixed), host.Bytes(plan.Fixed + plan.Prepared), host.Bytes(plan.Budget)}, nil
 }
 
-// print puts the errors after the warnings and the summary last, where a long list leaves them in sight.
-func (f findings) print(w io.Writer) error {
+// WriteText puts the errors after the warnings and the summary last, where a long list leaves them in sight.
+func (f Findings) WriteText(w io.Writer) error {
 	var text, fatal strings.Builder
 	for _, problem := range f.Problems {
 		if problem.Fatal {
 			fmt.Fprintf(&fatal, "error: %s\n", problem.Message)
 		} else {
-			fmt.Fprintf(&text, "warning: %s\n", problem.Message)
+			fmt.Fprintln(&text, farm.Warning{Text: problem.Message})
 		}
 	}
 	if text.WriteString(fatal.String()); text.Len() > 0 {
@@ -101,20 +108,20 @@ func (f findings) print(w io.Writer) error {
 		row("window", f.windowText())
 	}
 	if m := f.Memory; m != nil {
-		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free", m.Least, m.Best, counted(m.Features, "feature"), m.Examples, m.Free))
+		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free", m.Least, m.Best, plural.Count(m.Features, "feature"), m.Examples, m.Free))
 	}
 	row("problems", f.problemsText())
 	_, err := io.WriteString(w, text.String())
 	return err
 }
 
-func (f findings) positivesText() string {
+func (f Findings) positivesText() string {
 	text := fmt.Sprint(f.Positives)
 	if f.Class != "" {
 		text += fmt.Sprintf(" of class %q", f.Class)
 	}
 	if f.Photos > 0 {
-		text += " in " + counted(f.Photos, "photo")
+		text += " in " + plural.Count(f.Photos, "photo")
 	}
 	if f.InputFormat != "" {
 		text += " (" + f.InputFormat + ")"
@@ -125,7 +132,7 @@ func (f findings) positivesText() string {
 	return text
 }
 
-func (f findings) problemsText() string {
+func (f Findings) problemsText() string {
 	if len(f.Problems) == 0 {
 		return "none"
 	}
@@ -137,14 +144,14 @@ func (f findings) problemsText() string {
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		kinds = append(kinds, fmt.Sprintf("%d %s", counts[kind], kind))
 	}
-	text := fmt.Sprintf("%s, %s: %s", counted(f.Errors, "error"), counted(len(f.Problems)-f.Errors, "warning"), strings.Join(kinds, ", "))
+	text := fmt.Sprintf("%s, %s: %s", plural.Count(f.Errors, "error"), plural.Count(len(f.Problems)-f.Errors, "warning"), strings.Join(kinds, ", "))
 	if 10*counts[annotated.Faint] > f.Positives {
 		text += "; --features lbp can use faint crops"
 	}
 	return text
 }
 
-func (f findings) windowText() string {
+func (f Findings) windowText() string {
 	text := fmt.Sprintf("%dx%d", f.Window[0], f.Window[1])
 	switch {
 	case f.Proposal == nil:
@@ -153,4 +160,24 @@ func (f findings) windowText() string {
 		return text + ", as proposed"
 	}
 	return fmt.Sprintf("%s; the positives suggest %dx%d", text, f.Proposal[0], f.Proposal[1])
+}
+
+// DrawCrops writes a PNG sheet of the positives, as training sees them.
+func DrawCrops(w io.Writer, survey *annotated.Survey) error {
+	const side = 72 // aimed at; the zoom is a whole number
+	crops, window := survey.Data.Positives, survey.Window()
+	var tiles []picture.Tile
+	for _, i := range picture.Spread(crops.Len()) {
+		crop := &image.Gray{Pix: crops.At(i), Stride: window.X, Rect: image.Rectangle{Max: window}}
+		tile := picture.Tile{Picture: crop, Caption: strconv.Itoa(i)}
+		if survey.Faint != nil && survey.Faint[i] {
+			tile.Frame = crop.Rect
+		}
+		tiles = append(tiles, tile)
+	}
+	title := fmt.Sprintf("%d of %s at %dx%d", len(tiles), plural.Count(crops.Len(), "positive"), window.X, window.Y)
+	if survey.Faint != nil {
+		title += "; any in a frame are too faint"
+	}
+	return picture.Sheet(w, title, tiles, window.Mul(max(1, side/max(window.X, window.Y))))
 }

@@ -1,4 +1,4 @@
-package cli
+package recall
 
 import (
 	"fmt"
@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/evaluate/picture"
 	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 const missTileSide = 128
@@ -18,13 +19,13 @@ type miss struct {
 	object image.Rectangle
 }
 
-// drawMisses shows each miss in its surroundings. Those of one photo must be together.
-func drawMisses(w io.Writer, misses []miss, neighbors int) error {
+// DrawMisses writes a PNG sheet that shows each miss in its surroundings.
+func (e *Evaluation) DrawMisses(w io.Writer) error {
 	var tiles []picture.Tile
 	var photo *image.Gray
 	var loaded string
-	for _, i := range picture.Spread(len(misses)) {
-		m := misses[i]
+	for _, i := range picture.Spread(len(e.misses)) {
+		m := e.misses[i]
 		if m.path != loaded {
 			var err error
 			if photo, err = gray.Load(m.path); err != nil {
@@ -34,8 +35,8 @@ func drawMisses(w io.Writer, misses []miss, neighbors int) error {
 		}
 		tiles = append(tiles, m.tile(photo))
 	}
-	title := fmt.Sprintf("%s missed with --neighbors %d", counted(len(misses), "object"), neighbors)
-	if len(tiles) < len(misses) {
+	title := fmt.Sprintf("%s missed with --neighbors %d", plural.Count(len(e.misses), "object"), e.Neighbors)
+	if len(tiles) < len(e.misses) {
 		title = fmt.Sprintf("%d of %s", len(tiles), title)
 	}
 	return picture.Sheet(w, title, tiles, image.Pt(missTileSide, missTileSide))

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"math"
+	"runtime/debug"
+	"slices"
+
+	"github.com/spf13/pflag"
+
+	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/plural"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// farmCommand is what the commands that run on the master-worker runtime have in common.
+type farmCommand struct {
+	*process
+	farm   farmFlags
+	report string
+	// inputs must not be overwritten by outputs. Neither includes the runtime's own files.
+	inputs, outputs []namedPath
+}
+
+// configure starts the status file and resolves the runtime's flags. An interrupted job is saved beside out.
+func (f *farmCommand) configure(flags *pflag.FlagSet, out string) (farm.Config, error) {
+	if err := f.claimStatusFile(&f.farm, slices.Concat(f.inputs, f.outputs)); err != nil {
+		return farm.Config{}, err
+	}
+	f.farm.config.Notice = f.notice
+	f.farm.config.OnWarning = func(warning farm.Warning) { f.warn(warning.Text) }
+	return f.farm.resolve(flags, out)
+}
+
+// checkFiles is for rank 0 alone, as the others need not reach the files.
+func (f *farmCommand) checkFiles() error {
+	return checkOutputs(f.inputs, slices.Concat(f.outputs, f.farm.outputs())...)
+}
+
+// newRecord starts the record of a job whose result has the given hash.
+func (f *farmCommand) newRecord(times *farm.Record, ranks int, resultHash [sha256.Size]byte) *record.Run {
+	run := record.New(times, f.farm.config, ranks, f.began)
+	run.MPI, run.JobID, run.Version, run.ModelHash = mpi.Library(), jobID(), version(), fmt.Sprintf("%x", resultHash)
+	return run
+}
+
+// The memory plans allow an eighth for garbage, and nothing for what the readers leave behind.
+
+func limitGarbage()   { debug.SetGCPercent(10) }
+func releaseGarbage() { debug.FreeOSMemory() }
+
+func describeMemory(plan boost.MemoryPlan) string {
+	text := fmt.Sprintf("%s on %s of %s; memory per rank: %v of %v", plural.Count(plan.Features, "feature"), plural.Count(plan.Workers, "worker"),
+		plural.Count(plan.Threads, "thread"), host.Bytes(min(plan.Fixed+plan.Prepared, plan.Budget)), host.Bytes(plan.Budget))
+	if fitting := plan.Fitting(); fitting < 1 {
+		text += fmt.Sprintf("; %.0f%% of the features are recomputed every round (%v would hold them all)",
+			math.Ceil(100*(1-fitting)), host.Bytes(plan.Fixed+plan.Prepared))
+	}
+	return text
+}

@@ -1,0 +1,101 @@
+// Package detect runs a cascade over image files, and writes or draws what it finds.
+package detect
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/csvtext"
+	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
+	"github.com/gridboost/gridboost/sched/farm"
+)
+
+// ImagesAmong replaces each folder by its images.
+func ImagesAmong(paths []string) (images []string, _ error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, infile.Error(path, err)
+		}
+		found := []string{path}
+		if info.IsDir() {
+			if found, err = infile.List(path); err != nil {
+				return nil, err
+			}
+			if found = slices.DeleteFunc(found, func(file string) bool { return !gray.IsImage(file) }); len(found) == 0 {
+				return nil, fmt.Errorf("%s: the folder holds no images", path)
+			}
+		}
+		images = append(images, found...)
+	}
+	return images, nil
+}
+
+// Result is what was found in one image.
+type Result struct {
+	Image  string    `json:"image"`
+	Boxes  [][4]int  `json:"boxes"`
+	Scores []float64 `json:"scores"`
+	Hits   []int     `json:"hits"`
+}
+
+// Search is a cascade and the images to run it on.
+type Search struct {
+	Cascade *cascade.Cascade
+	Options cascade.DetectOptions
+	// Drawings is nil, or has the path of a copy of each image that shows its boxes.
+	Images, Drawings []string
+}
+
+// Run gives each thread its own images while there are enough, so that decoding is spread too.
+func (s Search) Run() ([]Result, error) {
+	threads := cmp.Or(s.Options.Threads, runtime.GOMAXPROCS(0))
+	workers := min(threads, len(s.Images))
+	s.Options.Threads = threads / workers
+	results, errs := make([]Result, len(s.Images)), make([]error, len(s.Images))
+	parallel.While(workers, len(s.Images), func(_, i int) bool {
+		results[i], errs[i] = s.search(i)
+		return errs[i] == nil
+	})
+	return results, cmp.Or(errs...)
+}
+
+func (s Search) search(i int) (Result, error) {
+	f := Result{Image: s.Images[i]}
+	picture, err := gray.Load(f.Image)
+	if err != nil {
+		return f, farm.InputError{Err: err}
+	}
+	detections, err := s.Cascade.Detect(picture, s.Options)
+	for _, found := range detections {
+		f.Boxes = append(f.Boxes, [4]int{found.Box.Min.X, found.Box.Min.Y, found.Box.Dx(), found.Box.Dy()})
+		f.Scores, f.Hits = append(f.Scores, found.Score), append(f.Hits, found.Hits)
+	}
+	if err == nil && s.Drawings != nil {
+		err = drawDetections(s.Drawings[i], f.Image, detections)
+	}
+	return f, err
+}
+
+// WriteCSV writes a row for each box.
+func WriteCSV(w io.Writer, results []Result) error {
+	rows := [][]string{{"image", "x", "y", "width", "height", "score", "hits"}}
+	for _, r := range results {
+		for i, box := range r.Boxes {
+			row := []string{r.Image}
+			for _, number := range box {
+				row = append(row, strconv.Itoa(number))
+			}
+			rows = append(rows, append(row, strconv.FormatFloat(r.Scores[i], 'g', -1, 64), strconv.Itoa(r.Hits[i])))
+		}
+	}
+	return csvtext.Write(w, rows)
+}
