@@ -4,17 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/sys/panics"
+	"github.com/gridboost/gridboost/sched/internal/liveness"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
 // role is what differs between rank 0 and the others.
 type role interface {
 	// control takes one of the driver's own messages.
-	control(m comm.Message) error
+	control(msg comm.Message) error
 	// heard comes before each message, and tick after each wait.
 	heard(rank int) error
 	tick()
@@ -28,21 +29,25 @@ type role interface {
 // driver connects one rank's state machines to the network, the clock and the job. The goroutine
 // that calls Run passes all messages; whatever may take long runs in the background.
 type driver struct {
-	ctx    context.Context
-	comm   comm.Comm
-	config Config
-	app    App
-	role   role
-	watch  watch
-	start  time.Time
+	ctx     context.Context
+	comm    comm.Comm
+	config  Config
+	app     App
+	role    role
+	monitor *liveness.Monitor
+	start   time.Time
 
-	job      Job
-	stream   stream // the job, if it is one
-	node     *protocol.Node
-	replayed [][]byte       // the results that the job had applied when the node was made
-	started  bool           // the node has
-	early    []comm.Message // for the node, before that
-	fault    error          // from an effect, which cannot return it
+	job Job
+	// queueJob is the job again, if it is a queue of tasks.
+	queueJob queueJob
+	node     protocol.Machine
+	// replayed has the results that the job had applied when the node was made.
+	replayed [][]byte
+	// started says that the node has started. Until then its messages wait in early.
+	started bool
+	early   []comm.Message
+	// fault is the error of an effect, which cannot return it.
+	fault error
 
 	busy     bool
 	finished chan func() error
@@ -53,7 +58,7 @@ func newDriver(ctx context.Context, c comm.Comm, config Config, app App) *driver
 	timeout := cmp.Or(config.StallTimeout, 30*time.Second).Seconds()
 	return &driver{
 		ctx: ctx, comm: c, config: config, app: app, start: time.Now(),
-		watch:    watch{timeout: timeout, peers: map[int]*contact{}},
+		monitor:  liveness.New(timeout),
 		finished: make(chan func() error, 1),
 	}
 }
@@ -70,8 +75,8 @@ func (d *driver) until(condition func() bool) error {
 	return d.fault
 }
 
-// untilRegardless is until for the last messages of a job, which go on when its context has ended.
-func (d *driver) untilRegardless(condition func() bool) error {
+// untilUncancelled is until for the last messages of a job, which go on when its context has ended.
+func (d *driver) untilUncancelled(condition func() bool) error {
 	d.ctx = context.WithoutCancel(d.ctx)
 	return d.until(condition)
 }
@@ -86,10 +91,10 @@ func (d *driver) step() error {
 		return d.timed(then)
 	default:
 	}
-	m, err := d.comm.Recv(comm.AnyRank, comm.AnyTag, d.wait())
+	msg, err := d.comm.Recv(comm.AnyRank, comm.AnyTag, d.wait())
 	switch {
 	case err == nil:
-		err = d.timed(func() error { return d.dispatch(m) })
+		err = d.timed(func() error { return d.dispatch(msg) })
 	case errors.Is(err, comm.ErrDeadline) || errors.Is(err, comm.ErrWoken):
 		err = nil
 	}
@@ -97,7 +102,7 @@ func (d *driver) step() error {
 		return err
 	}
 	d.role.tick()
-	return d.keepWatch()
+	return d.checkPeers()
 }
 
 // timed counts handle as communication, unless the rank is computing meanwhile.
@@ -111,10 +116,10 @@ func (d *driver) timed(handle func() error) error {
 	return err
 }
 
-func (d *driver) keepWatch() error {
-	neglected, silent := d.watch.check(d.now())
+func (d *driver) checkPeers() error {
+	neglected, silent := d.monitor.Check(d.now())
 	for _, rank := range neglected {
-		d.send(rank, tagAlive, nil)
+		d.send(rank, tagHeartbeat, nil)
 	}
 	for _, rank := range silent {
 		if err := d.role.silent(rank); err != nil {
@@ -130,14 +135,11 @@ func (d *driver) background(work func() (then func() error)) {
 	finished := d.finished
 	go func() {
 		var then func() error
-		defer func() {
-			if cause := recover(); cause != nil {
-				then = func() error { return fmt.Errorf("panic: %v", cause) }
-			}
-			finished <- then
-			d.comm.Wake()
-		}()
-		then = work()
+		if err := panics.Catch(func() error { then = work(); return nil }); err != nil {
+			then = func() error { return err }
+		}
+		finished <- then
+		d.comm.Wake()
 	}()
 }
 

@@ -203,7 +203,7 @@ func Run(ctx context.Context, c comm.Comm, config Config, app App) (*Record, err
 	d := newDriver(ctx, c, config, app)
 	defer context.AfterFunc(ctx, c.Wake)()
 	if c.Rank() == 0 {
-		return d.lead()
+		return d.runMaster()
 	}
-	return nil, d.follow()
+	return nil, d.runWorker()
 }

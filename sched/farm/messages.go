@@ -11,58 +11,59 @@ import (
 
 // The driver's own messages. Lower tags are the kinds of package protocol.
 const (
-	tagIntro     comm.Tag = 100 + iota // to rank 0: the sender's host
-	tagHeader                          // from rank 0: places, and the sizes of the data
-	tagPiece                           // from rank 0: some of the data
-	tagAlive                           // a sign of life
-	tagFailure                         // to rank 0: the text of an error
-	tagBadInput                        // to rank 0: the text of an InputError
-	tagFarewell                        // to rank 0: the sender's record
-	tagExit                            // from rank 0: leave, with an ending
-	tagInterrupt                       // to rank 0: save and stop, and why
-	tagParting                         // to rank 0: go on without the sender, and why
-	tagPause                           // from rank 0: it may be silent for a while
+	tagHello     comm.Tag = 100 + iota // A worker tells rank 0 about its host.
+	tagHeader                          // Rank 0 sends the places, and the sizes of the data.
+	tagPiece                           // Rank 0 sends some of the data.
+	tagHeartbeat                       // The sender is alive.
+	tagFailure                         // A worker sends the text of an error.
+	tagBadInput                        // A worker sends the text of an InputError.
+	tagRecord                          // A worker sends its record at the end.
+	tagExit                            // Rank 0 tells a worker to return, with an ending.
+	tagInterrupt                       // A worker asks rank 0 to save and stop, and says why.
+	tagLeave                           // A worker asks rank 0 to go on without it, and says why.
+	tagPause                           // Rank 0 may be silent for a while.
 )
 
 // ending is how a job has ended.
 type ending struct {
 	Failed bool
-	Lost   []casualty
+	Lost   []failedRank
 }
 
-func encode[T host.Info | header | Worker | ending | checkpoint](value T) []byte {
-	data, _ := json.Marshal(value) // these types hold nothing that can fail
+func encode[T host.Info | header | Worker | ending](value T) []byte {
+	data, _ := json.Marshal(value) // These types hold nothing that can fail.
 	return data
 }
 
 // dispatch hands a message to the role or to the state machines.
-func (d *driver) dispatch(m comm.Message) error {
-	if f, follows := d.role.(*follower); follows && m.Tag == comm.Broadcast && f.expectsPiece() {
-		m.Tag = tagPiece
-	} else if m.Tag == comm.Broadcast {
-		last := len(m.Data) - 1
-		m.Tag, m.Data = comm.Tag(m.Data[last]), m.Data[:last]
+func (d *driver) dispatch(msg comm.Message) error {
+	// A broadcast of data has no tag, so that it need not be copied.
+	if w, isWorker := d.role.(*worker); isWorker && msg.Tag == comm.Broadcast && w.data.Pending() {
+		msg.Tag = tagPiece
+	} else if msg.Tag == comm.Broadcast {
+		last := len(msg.Data) - 1
+		msg.Tag, msg.Data = comm.Tag(msg.Data[last]), msg.Data[:last]
 	}
-	d.watch.heard(m.From, d.now())
-	if err := d.role.heard(m.From); err != nil {
+	d.monitor.Heard(msg.From, d.now())
+	if err := d.role.heard(msg.From); err != nil {
 		return err
 	}
 	switch {
-	case m.Tag >= tagIntro:
-		return d.role.control(m)
+	case msg.Tag >= tagHello:
+		return d.role.control(msg)
 	case !d.started:
-		d.early = append(d.early, m)
+		d.early = append(d.early, msg)
 		return nil
 	}
-	message, err := protocol.Decode(protocol.Kind(m.Tag), m.Data)
+	message, err := protocol.Decode(protocol.Kind(msg.Tag), msg.Data)
 	if err != nil {
 		return err
 	}
-	if p, wants := d.job.(Prefetcher); wants && d.busy && message.Kind == protocol.Assign && !d.node.Leads() {
+	if p, wants := d.job.(Prefetcher); wants && d.busy && message.Kind == protocol.Assign && d.node.Pool() == nil {
 		p.Prefetch(message.Spans)
 	}
 	since, round := d.now(), len(d.meter.roundCompute)
-	err = d.node.Receive(since, m.From, message)
+	err = d.node.Receive(since, msg.From, message)
 	if message.Kind == protocol.Request && round == len(d.meter.roundCompute) {
 		d.meter.handled(d.now() - since)
 	}
@@ -70,15 +71,11 @@ func (d *driver) dispatch(m comm.Message) error {
 }
 
 func (d *driver) send(to int, tag comm.Tag, data []byte) {
-	d.watch.told(to, d.now())
+	d.monitor.Told(to, d.now())
 	d.fault = cmp.Or(d.fault, d.comm.Send(to, tag, data))
 }
 
 // broadcast appends the tag to data, as a broadcast has none of its own.
 func (d *driver) broadcast(tag comm.Tag, data []byte) {
-	now := d.now()
-	for _, peer := range d.watch.peers {
-		peer.told = now
-	}
 	d.fault = cmp.Or(d.fault, d.comm.Bcast(append(data, byte(tag))))
 }

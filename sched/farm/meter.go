@@ -11,13 +11,16 @@ import (
 // meter measures one rank's rounds.
 type meter struct {
 	began, roundBegan float64
-	cpu               time.Duration // at began
-	comm, compute     float64
-	inRound           float64
-	roundCompute      []float32
-	recent            [4]float64 // the latest rounds' lengths
-	requests          []float64  // the times for the latest requests that did not end a round
-	dealing           bool       // this rank has dealt chunks in this round
+	// cpu is the process's processor time when the rounds began.
+	cpu                    time.Duration
+	comm, compute, inRound float64
+	roundCompute           []float32
+	// recent has the lengths of the latest rounds.
+	recent [4]float64
+	// requests has the times for the latest requests that did not end a round.
+	requests []float64
+	// dealing says that this rank has dealt chunks in this round.
+	dealing bool
 }
 
 func (m *meter) computed(seconds float64) {
@@ -56,19 +59,19 @@ func (m *meter) usual() float64 {
 func (d *driver) wait() comm.Wait {
 	const shortest, longest, idle = 50e-6, 2e-3, 10e-3
 	duration := func(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
-	deadline, round := d.watch.due(), d.meter.usual()
+	deadline, round := d.monitor.Due(), d.meter.usual()
 	var spin, nap float64
 	switch expected := d.meter.roundBegan + 0.8*round; {
 	case d.node == nil:
 		nap = longest
-	case d.node.Leads() && (d.meter.dealing || round == 0 || d.stream != nil):
+	case d.node.Pool() != nil && (d.meter.dealing || round == 0 || d.queueJob != nil):
 		nap = 1e-3
 		if round > 0 {
 			nap = max(shortest, min(round/200, nap))
 		}
-	case d.node.Leads() && d.now() < expected:
+	case d.node.Pool() != nil && d.now() < expected:
 		deadline, nap = min(deadline, expected), idle
-	case d.busy && !d.node.Leads():
+	case d.busy && d.node.Pool() == nil:
 		nap = idle
 	case round == 0:
 		spin, nap = 1e-3, 500e-6
@@ -85,9 +88,9 @@ func (d *driver) wait() comm.Wait {
 func (d *driver) record(h *header) Worker {
 	m, rank := &d.meter, d.comm.Rank()
 	w := Worker{
-		Rank: rank, Host: h.Places[rank].Host, Site: h.Sites[rank], Threads: h.Places[rank].Threads, Items: d.node.Held(),
-		Processors: h.Processors[h.Places[rank].Host],
-		Compute:    m.compute, Comm: m.comm, Wait: max(0, d.now()-m.began-m.compute-m.comm),
+		Rank: rank, Host: h.Places[rank].Host, Site: h.Sites[rank], Threads: h.Places[rank].Threads,
+		Processors: h.Processors[h.Places[rank].Host], Items: d.node.Held(),
+		Compute: m.compute, Comm: m.comm, Wait: max(0, d.now()-m.began-m.compute-m.comm),
 		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...),
 		CPU:          (host.CPUTime() - m.cpu).Seconds(), PeakMemory: host.PeakResident(),
 	}

@@ -16,161 +16,167 @@ const maxWorkers = 1 << 20
 
 // pool is what rank 0 knows of workers that go and come.
 type pool struct {
-	lost     map[int]bool
-	parted   map[int]bool // lost for good
-	welcomed int          // the ranks below this were there from the start
-	wish     string       // the content of the workers file when it was last acted on
+	// lost has the ranks that were given up, and left those of them that will not return.
+	lost, left map[int]bool
+	// initial is the number of ranks at the start.
+	initial int
+	// request is the content of the workers file when it was last acted on.
+	request  string
 	lookedAt float64
 }
 
-func (l *leader) silent(rank int) error {
-	if !l.config.Survive {
-		l.lost[rank] = true
-		return rankError{rank, l.hosts[rank].Name, fmt.Errorf("%w for %g s", ErrSilent, l.watch.timeout)}
+func (m *master) silent(rank int) error {
+	if !m.config.Survive {
+		m.lost[rank] = true
+		return rankError{rank, m.hosts[rank].Name, fmt.Errorf("%w for %g s", ErrSilent, m.monitor.Timeout)}
 	}
-	return l.lose(rank, fmt.Sprintf("has given no sign of life for %g s", l.watch.timeout))
+	return m.lose(rank, fmt.Sprintf("has given no sign of life for %g s", m.monitor.Timeout))
 }
 
-func (l *leader) lose(rank int, reason string) error {
-	l.config.Warn(WarnWorkerLost, fmt.Sprintf("rank %d on %s %s; going on without it", rank, l.hosts[rank].Name, reason))
-	l.lost[rank] = true
-	delete(l.awaited, rank)
-	if !l.running() {
+func (m *master) lose(rank int, reason string) error {
+	text := fmt.Sprintf("rank %d on %s %s; going on without it", rank, m.hosts[rank].Name, reason)
+	m.config.Warn(WarnWorkerLost, text)
+	m.lost[rank] = true
+	delete(m.awaited, rank)
+	if !m.running() {
 		return nil
 	}
-	return l.node.Lose(l.now(), rank)
+	return m.node.Lose(m.now(), rank)
 }
 
 // heard takes back a rank that was given up too soon.
-func (l *leader) heard(rank int) error {
-	if !l.lost[rank] || l.parted[rank] || l.done() {
+func (m *master) heard(rank int) error {
+	if !m.lost[rank] || m.left[rank] || m.done() {
 		return nil
 	}
-	l.config.notice(fmt.Sprintf("rank %d on %s is back", rank, l.hosts[rank].Name))
-	delete(l.lost, rank)
-	if l.header == nil || l.header.Places[rank].Host == "" {
-		return nil // its introduction is yet to be read
+	m.config.notice(fmt.Sprintf("rank %d on %s is back", rank, m.hosts[rank].Name))
+	delete(m.lost, rank)
+	if m.header == nil || m.header.Places[rank].Host == "" {
+		return nil // Its hello is yet to be read.
 	}
-	return l.admit(rank)
+	return m.admit(rank)
 }
 
-func (l *leader) admit(rank int) error {
-	if l.awaited[rank] = true; !l.running() {
+func (m *master) admit(rank int) error {
+	if m.awaited[rank] = true; !m.running() {
 		return nil
 	}
-	return l.node.Admit(l.now(), rank, float64(l.header.Places[rank].Threads))
+	return m.node.Admit(m.now(), rank, float64(m.header.Places[rank].Threads))
 }
 
-func (l *leader) introduce(m comm.Message) error {
-	if err := json.Unmarshal(m.Data, &l.hosts[m.From]); err != nil || l.header == nil {
-		delete(l.awaited, m.From)
+func (m *master) register(msg comm.Message) error {
+	if err := json.Unmarshal(msg.Data, &m.hosts[msg.From]); err != nil || m.header == nil {
+		delete(m.awaited, msg.From)
 		return err
 	}
-	if l.done() {
+	if m.done() {
 		return nil
 	}
 	// It is new or late. The others keep their places.
-	fresh := place(l.config, l.hosts)
-	l.header.Places[m.From], l.header.Sites[m.From] = fresh.Places[m.From], fresh.Sites[m.From]
-	l.header.Processors = fresh.Processors
-	if l.data != nil {
-		l.supply(m.From)
+	fresh := place(m.config, m.hosts)
+	m.header.Places[msg.From], m.header.Sites[msg.From] = fresh.Places[msg.From], fresh.Sites[msg.From]
+	m.header.Processors = fresh.Processors
+	if m.data != nil {
+		m.supply(msg.From)
 	}
-	if m.From >= l.welcomed {
-		l.config.notice(fmt.Sprintf("rank %d on %s has joined", m.From, l.hosts[m.From].Name))
+	if msg.From >= m.initial {
+		m.config.notice(fmt.Sprintf("rank %d on %s has joined", msg.From, m.hosts[msg.From].Name))
 	}
-	return l.admit(m.From)
+	return m.admit(msg.From)
 }
 
 // begin follows the start of the state machines.
-func (l *leader) begin() error {
-	for rank := range l.hosts {
-		if l.lost[rank] && l.running() {
-			if err := l.node.Lose(l.now(), rank); err != nil {
+func (m *master) begin() error {
+	for rank := range m.hosts {
+		if m.lost[rank] && m.running() {
+			if err := m.node.Lose(m.now(), rank); err != nil {
 				return err
 			}
 		}
 	}
-	if l.config.Workers > 0 && l.running() {
-		l.resize(l.config.Workers)
+	if m.config.Workers > 0 && m.running() {
+		m.resize(m.config.Workers)
 	}
 	return nil
 }
 
 // tick looks at the workers file now and then. It may be missing, or empty while it is being written.
-func (l *leader) tick() {
+func (m *master) tick() {
 	const interval = 0.2
-	if l.config.WorkersFile == "" || !l.running() || l.now() < l.lookedAt+interval {
+	if m.config.WorkersFile == "" || !m.running() || m.now() < m.lookedAt+interval {
 		return
 	}
-	l.lookedAt = l.now()
-	content, _ := os.ReadFile(l.config.WorkersFile)
-	wish := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
-	if wish == "" || wish == l.wish {
+	m.lookedAt = m.now()
+	content, _ := os.ReadFile(m.config.WorkersFile)
+	request := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	if request == "" || request == m.request {
 		return
 	}
-	l.wish = wish
-	if workers, err := strconv.Atoi(wish); err == nil && workers >= 1 && workers <= maxWorkers {
-		l.config.notice(fmt.Sprintf("%s sets the number of workers to %d", l.config.WorkersFile, workers))
-		l.resize(workers)
+	m.request = request
+	if workers, err := strconv.Atoi(request); err == nil && workers >= 1 && workers <= maxWorkers {
+		m.config.notice(fmt.Sprintf("%s sets the number of workers to %d", m.config.WorkersFile, workers))
+		m.resize(workers)
 	} else {
-		l.config.Warn(WarnPool, fmt.Sprintf("%s: %.40q is not a number of workers; the pool stays as it is", l.config.WorkersFile, wish))
+		m.config.Warn(WarnPool, fmt.Sprintf("%s: %.40q is not a number of workers; the pool stays as it is",
+			m.config.WorkersFile, request))
 	}
 }
 
 // resize lets workers rest or wakes them, and starts new ones if that is not enough.
-func (l *leader) resize(target int) {
-	l.node.SetPool(target)
-	present := len(l.hosts) - len(l.lost)
-	if present > 1 && !l.config.MasterWorks {
+func (m *master) resize(target int) {
+	m.node.Pool().Target = target
+	present := len(m.hosts) - len(m.lost)
+	if present > 1 && !m.config.MasterWorks {
 		present--
 	}
 	if target <= present {
 		return
 	}
 	wanted := target - present
-	if len(l.hosts)-len(l.lost) == 1 && !l.config.MasterWorks {
-		wanted++ // rank 0 works only while it is alone
+	if len(m.hosts)-len(m.lost) == 1 && !m.config.MasterWorks {
+		wanted++ // Rank 0 works only while it is alone.
 	}
-	elastic, can := l.comm.(comm.Elastic)
-	if !can || !l.config.Elastic() {
-		l.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and there are %d", target, present))
+	elastic, can := m.comm.(comm.Elastic)
+	if !can || !m.config.Elastic() {
+		m.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and there are %d", target, present))
 		return
 	}
-	for rank := range l.watch.peers {
-		l.send(rank, tagPause, nil)
+	for _, rank := range m.monitor.Peers() {
+		m.send(rank, tagPause, nil)
 	}
 	if err := elastic.Spawn(wanted); err != nil {
-		l.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and no more than %d can be had: %v", target, present, err))
+		m.config.Warn(WarnPool, fmt.Sprintf("%d workers are wanted, and no more than %d can be had: %v",
+			target, present, err))
 	}
-	l.watch.excuse(l.now())
-	for rank := len(l.hosts); rank < l.comm.Size(); rank++ {
-		l.hosts = append(l.hosts, host.Info{})
-		l.header.Places, l.header.Sites = append(l.header.Places, Place{Rank: rank}), append(l.header.Sites, "")
-		l.watch.add(rank, l.now())
+	m.monitor.Excuse(m.now())
+	for rank := len(m.hosts); rank < m.comm.Size(); rank++ {
+		m.hosts = append(m.hosts, host.Info{})
+		m.header.Places = append(m.header.Places, Place{Rank: rank})
+		m.header.Sites = append(m.header.Sites, "")
+		m.monitor.Add(rank, m.now())
 	}
 }
 
-// casualty is a rank that will not take part in closing the job.
-type casualty struct {
+// failedRank is a rank that will not take part in closing the job.
+type failedRank struct {
 	Rank int
 	Host host.Info
 }
 
-func (l *leader) casualties() (lost []casualty) {
-	for rank, info := range l.hosts {
-		if l.lost[rank] {
-			if l.parted[rank] {
-				info = host.Info{} // it leaves by itself
+func (m *master) failedRanks() (lost []failedRank) {
+	for rank, info := range m.hosts {
+		if m.lost[rank] {
+			if m.left[rank] {
+				info = host.Info{} // It ends by itself.
 			}
-			lost = append(lost, casualty{rank, info})
+			lost = append(lost, failedRank{rank, info})
 		}
 	}
 	return lost
 }
 
-// abandon lets the job close without the casualties. The launcher would wait for a stopped one for ever.
-func (d *driver) abandon(lost []casualty) {
+// abandon lets the job close without the failed ranks. The launcher would wait for a stopped one for ever.
+func (d *driver) abandon(lost []failedRank) {
 	elastic, is := d.comm.(comm.Elastic)
 	if !is {
 		return

@@ -3,6 +3,7 @@ package farm
 import (
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/taskqueue"
 )
 
 // open makes this rank's copy of the job, brings it up to the log, and makes its state machines.
@@ -25,11 +26,11 @@ func (d *driver) open(h *header, data, log [][]byte) error {
 		return err
 	}
 	d.meter = meter{began: d.now(), roundBegan: d.now(), cpu: host.CPUTime()}
-	var state protocol.State = patientJob{d.job, d}
-	if d.stream, _ = d.job.(stream); d.stream != nil {
-		state = patientStream{d.job, d.stream, d}
+	if d.queueJob, _ = d.job.(queueJob); d.queueJob != nil {
+		d.node = taskqueue.NewNode(layout, rank, heartbeatQueue{d.queueJob, d}, effects{d})
+	} else {
+		d.node = protocol.NewNode(layout, rank, heartbeatJob{d.job, d}, effects{d})
 	}
-	d.node = protocol.NewNode(layout, rank, state, effects{d})
 	return nil
 }
 

@@ -1,13 +1,11 @@
 package farm
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
-	"errors"
-	"reflect"
+	"time"
 
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/sched/internal/taskqueue"
 )
 
 // Tasks is an application as a queue of tasks. Rank 0 hands them out and takes each result as it
@@ -44,19 +42,22 @@ type Outcome[Task, Result any] struct {
 
 // RunTasks is Run for Tasks. The job ends when no task is left or the queue is stopped, and rank 0
 // then returns the state. Tasks are dealt by rank 0 alone, so the tree topology acts as master.
-func RunTasks[Setup, Task, Result, State any](ctx context.Context, c comm.Comm, config Config, tasks Tasks[Setup, Task, Result, State]) (*State, *Record, error) {
+func RunTasks[Setup, Task, Result, State any](
+	ctx context.Context, c comm.Comm, config Config, tasks Tasks[Setup, Task, Result, State],
+) (*State, *Record, error) {
 	if config.Topology == Tree && config.Check(c.Size()) == nil {
 		if config.Topology = Master; c.Rank() == 0 {
 			config.Warn(WarnPool, "tasks are dealt by rank 0 alone: the tree topology acts as master")
 		}
 	}
-	job := &taskJob[Setup, Task, Result, State]{tasks: tasks, state: new(State), queue: newQueue[Task](config)}
+	queue := &Queue[Task]{taskqueue.NewQueue[Task](config.Sched, config.Placement)}
+	job := &taskJob[Setup, Task, Result, State]{tasks: tasks, state: new(State), public: queue, Queue: queue.tasks}
 	app := App{Load: job.load, Open: job.open, Identity: tasks.Identity}
 	if job.hashed = app.Identity == nil && config.Checkpoints.possible(); job.hashed {
 		app.Identity = func() map[string]string { return map[string]string{"the data": job.hash} }
 	}
 	if tasks.Progress != nil {
-		app.Progress = func(float64) error { tasks.Progress(job.state, job.queue); return nil }
+		app.Progress = func(float64) error { tasks.Progress(job.state, queue); return nil }
 	}
 	record, err := Run(ctx, c, config, app)
 	if record == nil {
@@ -65,40 +66,34 @@ func RunTasks[Setup, Task, Result, State any](ctx context.Context, c comm.Comm, 
 	return job.state, record, err
 }
 
-func (j *taskJob[Setup, Task, Result, State]) load(places []Place) ([][]byte, error) {
-	j.queue.expect(places)
-	setup, err := j.tasks.Start(j.state, j.queue)
-	if err != nil {
-		return nil, err
-	}
-	first := j.queue.bare()
-	data, errSetup := pack(setup)
-	_, errTasks := pack(first)
-	// A state that cannot be saved should show now, not at the first checkpoint.
-	_, errState := pack(j.state)
-	if err = errors.Join(errSetup, errTasks, errState); err == nil && j.hashed {
-		j.hash, err = fingerprint(reflect.ValueOf(setup), reflect.ValueOf(first))
-	}
-	return [][]byte{data}, err
+// Terms say how urgent a task is, and what is known of its length. The zero value is an ordinary task.
+type Terms struct {
+	// Priority sends higher ones out first. Among equals the earlier deadline goes first, then the older task.
+	Priority float64
+	// Deadline is how soon after it is added the task should be done; zero is none.
+	Deadline time.Duration
+	// Size is the task's expected work beside others of its Kind; zero means 1.
+	// Each worker's speed is measured for each Kind.
+	Size float64
+	Kind string
 }
 
-func (j *taskJob[Setup, Task, Result, State]) open(data [][]byte, place Place) (_ Job, err error) {
-	j.place = place
-	j.setup, err = unpack[Setup](data[0])
-	return j, err
+// Queue holds the tasks on rank 0. It may be used only inside the functions of Tasks that are given it.
+type Queue[Task any] struct{ tasks *taskqueue.Queue[Task] }
+
+// Add adds a task for any worker.
+func (q *Queue[Task]) Add(task Task, terms Terms) { q.AddFor(taskqueue.AnyWorker, task, terms) }
+
+// AddFor adds a task for one of the Workers. If that one rests or is lost, any other may take it.
+func (q *Queue[Task]) AddFor(rank int, task Task, terms Terms) {
+	q.tasks.Add(rank, task, taskqueue.Terms(terms))
 }
 
-// boxed lets gob take what it refuses at the top level, such as a nil pointer. Checkpoints hold its field's name.
-type boxed[T any] struct{ Value T }
+// Stop ends the job. Tasks that wait are dropped, and results that are still to come are ignored.
+func (q *Queue[Task]) Stop() { q.tasks.Stop() }
 
-func pack[T any](value T) ([]byte, error) {
-	var b bytes.Buffer
-	err := gob.NewEncoder(&b).Encode(boxed[T]{value})
-	return b.Bytes(), err
-}
+// Waiting is the number of tasks that no worker has yet.
+func (q *Queue[Task]) Waiting() int { return q.tasks.Waiting() }
 
-func unpack[T any](b []byte) (T, error) {
-	var box boxed[T]
-	err := gob.NewDecoder(bytes.NewReader(b)).Decode(&box)
-	return box.Value, err
-}
+// Workers lists the ranks that take tasks at present, in ascending order.
+func (q *Queue[Task]) Workers() []int { return q.tasks.Workers() }

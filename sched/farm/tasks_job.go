@@ -1,33 +1,44 @@
 package farm
 
 import (
+	"context"
 	"errors"
-	"fmt"
-	"sync"
-	"sync/atomic"
+	"reflect"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/sys/panics"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/taskqueue"
 )
 
-// taskJob is Tasks as a Job and a stream.
+// queueJob is the job that RunTasks makes.
+type queueJob interface {
+	taskqueue.State
+	snapshot() ([]byte, error)
+}
+
+// taskJob is Tasks as a Job and a queueJob.
 type taskJob[Setup, Task, Result, State any] struct {
 	tasks Tasks[Setup, Task, Result, State]
 	ended bool
 
-	// On a worker.
+	// These serve a worker.
 	place  Place
 	setup  Setup
-	parcel []byte
+	batch  []byte
 	worked int64
 
-	// On rank 0.
-	state     *State
-	queue     *Queue[Task]
-	hashed    bool // the checkpoint needs the default identity
+	// These serve rank 0.
+	*taskqueue.Queue[Task]
+	public *Queue[Task]
+	state  *State
+	// hashed says that the checkpoint needs the default identity, which is hash.
+	hashed    bool
 	hash      string
 	roundEnds float64
-	fault     error // after which the state may be half changed
+	// fault is an error after which the state may be half changed.
+	fault error
 }
 
 // answer is a task's result on its way to rank 0.
@@ -36,14 +47,7 @@ type answer[Result any] struct {
 	Seconds float64
 }
 
-// saved is what a checkpoint holds, by the names of its fields, which must stay.
-type saved[Task, State any] struct {
-	State *State
-	Tasks []*entry[Task]
-	Clock float64
-}
-
-// A round's result is one of these bytes. In a checkpoint, the last is followed by a saved.
+// A round's result is one of these bytes. In a checkpoint, the last is followed by the saved queue.
 const (
 	goesOn byte = iota
 	isOver
@@ -51,9 +55,34 @@ const (
 
 var errHalfDone = errors.New("the job failed while its state was changing")
 
-func (j *taskJob[_, _, _, _]) Plan() Plan           { return Plan{Done: j.ended} }
-func (j *taskJob[_, _, _, _]) Release(sched.Spans)  {}
-func (j *taskJob[_, _, _, _]) Unpack(parcel []byte) { j.parcel = parcel }
+func (j *taskJob[_, _, _, _]) load(places []Place) ([][]byte, error) {
+	for _, p := range places {
+		if p.Works {
+			j.Expect(p.Rank, p.Threads)
+		}
+	}
+	setup, err := j.tasks.Start(j.state, j.public)
+	if err != nil {
+		return nil, err
+	}
+	data, errSetup := taskqueue.Encode(setup)
+	// Tasks or a state that cannot be saved should show now, not at the first checkpoint.
+	_, errSave := taskqueue.Save(j.Queue, j.state)
+	if err = errors.Join(errSetup, errSave); err == nil && j.hashed {
+		j.hash, err = taskqueue.Fingerprint(reflect.ValueOf(setup), reflect.ValueOf(j.Tasks()))
+	}
+	return [][]byte{data}, err
+}
+
+func (j *taskJob[Setup, _, _, _]) open(data [][]byte, place Place) (_ Job, err error) {
+	j.place = place
+	j.setup, err = taskqueue.Decode[Setup](data[0])
+	return j, err
+}
+
+func (j *taskJob[_, _, _, _]) Plan() Plan            { return Plan{Done: j.ended} }
+func (j *taskJob[_, _, _, _]) Release(sched.Spans)   {}
+func (j *taskJob[_, _, _, _]) SetBatch(batch []byte) { j.batch = batch }
 
 func (j *taskJob[_, _, _, _]) Counts() map[string]int64 { return map[string]int64{"tasks": j.worked} }
 
@@ -61,22 +90,17 @@ func (j *taskJob[_, _, _, _]) Merge(_, _ []byte) ([]byte, error) {
 	return nil, errors.New("the results of tasks are not merged")
 }
 
-func (j *taskJob[_, Task, _, State]) Apply(result []byte) error {
+func (j *taskJob[_, _, _, State]) Apply(result []byte) (err error) {
 	if j.ended = len(result) > 0 && result[0] == isOver; len(result) <= 1 || j.place.Rank != 0 {
 		return nil
 	}
-	s, err := unpack[saved[Task, State]](result[1:])
-	if err != nil {
-		return InputError{fmt.Errorf("the checkpoint holds other types than this program's: %w", err)}
+	if j.state, err = taskqueue.Restore[State](j.Queue, result[1:]); err != nil {
+		return InputError{err}
 	}
-	if j.state = s.State; j.state == nil {
-		j.state = new(State)
-	}
-	j.queue.restore(s.Tasks, s.Clock)
 	return nil
 }
 
-func (j *taskJob[_, Task, _, State]) snapshot() ([]byte, error) {
+func (j *taskJob[_, _, _, _]) snapshot() ([]byte, error) {
 	if j.fault != nil {
 		return nil, errHalfDone
 	}
@@ -84,68 +108,53 @@ func (j *taskJob[_, Task, _, State]) snapshot() ([]byte, error) {
 	if j.ended {
 		mark = isOver
 	}
-	packed, err := pack(saved[Task, State]{j.state, j.queue.unfinished(), j.queue.clock()})
-	return append([]byte{mark}, packed...), err
+	saved, err := taskqueue.Save(j.Queue, j.state)
+	return append([]byte{mark}, saved...), err
 }
 
 func (j *taskJob[_, Task, Result, _]) Work(sched.Spans) ([]byte, error) {
-	tasks, err := unpack[[]Task](j.parcel)
+	tasks, err := taskqueue.Decode[[]Task](j.batch)
 	if err != nil {
 		return nil, err
 	}
-	answers, errs := make([]answer[Result], len(tasks)), make([]error, len(tasks))
-	var next atomic.Int64
-	var threads sync.WaitGroup
-	run := func() {
-		for i := next.Add(1) - 1; i < int64(len(tasks)); i = next.Add(1) - 1 {
-			since := time.Now()
-			errs[i] = guarded(func() (err error) { answers[i].Result, err = j.tasks.Work(j.setup, tasks[i]); return err })
-			if answers[i].Seconds = time.Since(since).Seconds(); errs[i] != nil {
-				next.Store(int64(len(tasks)))
-			}
-		}
-	}
-	for range min(j.place.Threads, len(tasks)) - 1 {
-		threads.Go(run)
-	}
-	run()
-	threads.Wait()
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
+	answers := make([]answer[Result], len(tasks))
+	err = parallel.Try(context.Background(), j.place.Threads, len(tasks), func(_ context.Context, _, i int) error {
+		since := time.Now()
+		result, err := j.tasks.Work(j.setup, tasks[i])
+		answers[i] = answer[Result]{result, time.Since(since).Seconds()}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	j.worked += int64(len(tasks))
-	return pack(answers)
+	return taskqueue.Encode(answers)
 }
 
-func (j *taskJob[_, _, _, _]) Pool(workers []sched.Worker) { j.queue.setPool(workers) }
-func (j *taskJob[_, _, _, _]) Waiting() int                { return j.queue.Waiting() }
-func (j *taskJob[_, _, _, _]) Recall(rank int)             { j.queue.recall(rank) }
-
-func (j *taskJob[_, Task, _, _]) Take(rank, size int) (parcel []byte, taken int) {
+func (j *taskJob[_, Task, _, _]) Take(rank, size int) (batch []byte, taken int) {
 	if j.fault != nil {
 		return nil, 0
 	}
-	j.fault = guarded(func() error {
-		tasks, err := j.queue.take(rank, size, func(task *Task) bool { return j.tasks.Prepare == nil || j.tasks.Prepare(j.state, task) })
+	wanted := func(task *Task) bool { return j.tasks.Prepare == nil || j.tasks.Prepare(j.state, task) }
+	j.fault = panics.Catch(func() error {
+		tasks, err := j.Queue.Take(rank, size, wanted)
 		if err != nil || len(tasks) == 0 {
 			return err
 		}
-		if parcel, err = pack(tasks); err == nil {
+		if batch, err = taskqueue.Encode(tasks); err == nil {
 			taken = len(tasks)
 		}
 		return err
 	})
-	return parcel, taken
+	return batch, taken
 }
 
 func (j *taskJob[_, Task, Result, _]) Accept(rank int, result []byte, seconds float64) error {
 	if j.fault != nil {
 		return j.fault
 	}
-	j.fault = guarded(func() error {
-		answers, err := unpack[[]answer[Result]](result)
+	j.fault = panics.Catch(func() error {
+		answers, err := taskqueue.Decode[[]answer[Result]](result)
 		if err != nil {
 			return err
 		}
@@ -153,17 +162,13 @@ func (j *taskJob[_, Task, Result, _]) Accept(rank int, result []byte, seconds fl
 		for i, a := range answers {
 			times[i] = a.Seconds
 		}
-		now := j.queue.clock()
-		for i, e := range j.queue.land(rank, times, seconds) {
-			if j.queue.stopped {
-				break
-			}
-			o := Outcome[Task, Result]{Task: e.Task, Result: answers[i].Result, Rank: rank, Seconds: times[i], Late: now > e.Due}
-			if err := j.tasks.Done(j.state, j.queue, o); err != nil {
-				return err
-			}
+		tasks, late := j.Complete(rank, times, seconds)
+		for i := 0; i < len(tasks) && err == nil && !j.Stopped(); i++ {
+			err = j.tasks.Done(j.state, j.public, Outcome[Task, Result]{
+				Task: tasks[i], Result: answers[i].Result, Rank: rank, Seconds: times[i], Late: late[i],
+			})
 		}
-		return nil
+		return err
 	})
 	return j.fault
 }
@@ -171,11 +176,11 @@ func (j *taskJob[_, Task, Result, _]) Accept(rank int, result []byte, seconds fl
 // Verdict makes rounds longer as the job goes on, so that its record stays small.
 func (j *taskJob[_, _, _, _]) Verdict() (result []byte, due bool, err error) {
 	const shortest, longest, share = 0.05, 10, 0.02
-	now := j.queue.clock()
+	now := j.Clock()
 	switch {
 	case j.fault != nil:
 		return nil, false, j.fault
-	case j.queue.exhausted():
+	case j.Exhausted():
 		return []byte{isOver}, true, nil
 	case now < j.roundEnds:
 		return nil, false, nil

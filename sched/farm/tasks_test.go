@@ -304,8 +304,12 @@ func TestFailuresOfTasks(t *testing.T) {
 		tasks := tree(50)
 		spoil(&tasks)
 		_, _, err := runTasks(t.Context(), local.New(3), farm.Config{Threads: 2}, same(tasks))
-		if err == nil || !strings.HasSuffix(err.Error(), want) || errors.As(err, new(farm.InputError)) != (want == "bad row") {
+		message, stack, _ := strings.Cut(fmt.Sprint(err), "\n")
+		if !strings.HasSuffix(message, want) || errors.As(err, new(farm.InputError)) != (want == "bad row") {
 			t.Errorf("got %v, want %q", err, want)
+		}
+		if strings.HasPrefix(want, "panic") != strings.Contains(stack, "TestFailuresOfTasks") {
+			t.Errorf("%s has the stack %q", want, stack)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func newCluster(s Scenario) (*cluster, error) {
 		r := &c.ranks[i]
 		r.node = protocol.NewNode(layout, i, r, r)
 	}
-	c.ranks[0].node.SetMessageCost(p.Message)
+	c.ranks[0].node.Pool().MessageSeconds = p.Message
 	return c, nil
 }
 
@@ -101,7 +101,7 @@ func (c *cluster) endRound(now float64) {
 
 func (c *cluster) result() *Result {
 	result := &Result{
-		Sequential: c.costs.sequential(), Worthwhile: c.ranks[0].node.Advice(), Moved: c.moved,
+		Sequential: c.costs.sequential(), Worthwhile: c.ranks[0].node.Pool().Advice(), Moved: c.moved,
 		Extrapolated: c.Workload.Rounds - len(c.rounds), Rounds: c.rounds,
 	}
 	if result.Extrapolated > 0 {

@@ -12,44 +12,40 @@ const adviceRounds = 5
 
 // adviser measures the rounds for the model of how many workers are worth using.
 type adviser struct {
-	load   capacity.Load // of this round
-	latest []int         // what the model made of the latest rounds
+	load capacity.Load
+	// latest is what the model made of the latest rounds.
+	latest []int
 }
 
 func (a *adviser) count(seconds []float64) {
 	chunk := measure.Sum(seconds)
-	a.load.Chunks, a.load.Seconds, a.load.Longest = a.load.Chunks+1, a.load.Seconds+chunk, max(a.load.Longest, chunk)
+	a.load.Chunks++
+	a.load.Seconds += chunk
+	a.load.Longest = max(a.load.Longest, chunk)
 }
 
-func (a *adviser) endRound(plan Plan, messageSeconds float64) {
+// Advice is the number of workers worth using, as a median over the latest rounds. It is zero if unknown,
+// as it is in the topologies without a single master.
+func (p *Pool) Advice() int {
+	if len(p.adviser.latest) == 0 || !topologies[p.config.Topology].oneMaster {
+		return 0
+	}
+	return slices.Sorted(slices.Values(p.adviser.latest))[len(p.adviser.latest)/2]
+}
+
+// EndRound settles which children work in the round after this one, which had the given plan.
+func (p *Pool) EndRound(plan Plan) {
+	a := &p.adviser
 	// Kept items are shared out finely. Their first round prepares them, and says little about the others.
-	a.load.Divisible, a.load.Message = plan.Keep, messageSeconds
+	a.load.Divisible, a.load.Message = plan.Keep, p.MessageSeconds
 	if workers := a.load.Worthwhile(); workers > 0 && (plan.Same || !plan.Keep) {
 		a.latest = append(a.latest[max(0, len(a.latest)-adviceRounds+1):], workers)
 	}
 	a.load = capacity.Load{}
-}
-
-// advice is the median over the latest rounds, or zero.
-func (a *adviser) advice() int {
-	if len(a.latest) == 0 {
-		return 0
+	// Advice within a fifth of the pool's size is taken for noise.
+	if p.config.Retire && len(a.latest) == adviceRounds && 5*p.Advice() < 4*len(p.Workers()) {
+		p.Target = p.Advice()
+		a.latest = a.latest[adviceRounds-1:]
 	}
-	return slices.Sorted(slices.Values(a.latest))[len(a.latest)/2]
-}
-
-// retire shrinks the pool to the advice, unless that is within noise of its size.
-func (r *root) retire() {
-	if len(r.adviser.latest) < adviceRounds {
-		return
-	}
-	pool := 0
-	for _, c := range r.children {
-		if c.active {
-			pool++
-		}
-	}
-	if advice := r.adviser.advice(); 5*advice < 4*pool {
-		r.target, r.adviser.latest = advice, r.adviser.latest[adviceRounds-1:]
-	}
+	p.Fill(true)
 }

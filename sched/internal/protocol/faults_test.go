@@ -12,15 +12,15 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
-// saboteur disturbs a cluster at random. Delays need no help: any link may stand still for long.
-type saboteur struct {
+// injector disturbs a cluster at random. Delays need no help: any link may stand still for long.
+type injector struct {
 	*cluster
 	dead, lost map[int]bool
 	done       map[string]int // how often each fault has struck
 }
 
 // heard does what the driver does when a rank that was given up speaks.
-func (s *saboteur) heard(from int) error {
+func (s *injector) heard(from int) error {
 	if !s.lost[from] || s.ranks[0].node.Done() {
 		return nil
 	}
@@ -29,12 +29,12 @@ func (s *saboteur) heard(from int) error {
 	return s.ranks[0].node.Admit(s.now, from, 1)
 }
 
-func (s *saboteur) lose(number int) error {
+func (s *injector) lose(number int) error {
 	s.lost[number] = true
 	return s.ranks[0].node.Lose(s.now, number)
 }
 
-func (s *saboteur) strike() error {
+func (s *injector) inject() error {
 	victim := s.ranks[s.random.IntN(len(s.ranks))]
 	fault := pick(s.random, "death", "stall", "stall", "thaw", "thaw", "timeout", "timeout", "sign", "join", "pool")
 	if victim.number == 0 && fault != "join" || s.dead[victim.number] {
@@ -59,18 +59,18 @@ func (s *saboteur) strike() error {
 		newcomer, log := s.add(), s.log[:s.random.IntN(len(s.log)+1)]
 		return cmp.Or(newcomer.start(log), s.ranks[0].node.Admit(s.now, newcomer.number, 1))
 	case "pool":
-		s.ranks[0].node.SetPool(s.random.IntN(len(s.ranks) + 1))
+		s.ranks[0].node.Pool().Target = s.random.IntN(len(s.ranks) + 1)
 	}
 	return nil
 }
 
 // run goes on until the job has ended, or the master is killed after so many steps.
-func (s *saboteur) run(faults, steps int) error {
+func (s *injector) run(faults, steps int) error {
 	root, rarity := s.ranks[0].node, pick(s.random, 3, 20, 100)
 	for ; steps != 0; steps-- {
 		if faults > 0 && !root.Done() && s.random.IntN(rarity) == 0 {
 			faults--
-			if err := s.strike(); err != nil {
+			if err := s.inject(); err != nil {
 				return err
 			}
 		}
@@ -93,7 +93,7 @@ func (s *saboteur) run(faults, steps int) error {
 	return nil
 }
 
-func (s *saboteur) check() (err error) {
+func (s *injector) check() (err error) {
 	for _, r := range s.ranks {
 		if !r.frozen && !s.lost[r.number] {
 			err = cmp.Or(err, r.check())
@@ -116,7 +116,7 @@ func runSchedule(seed uint64, done map[string]int) error {
 			steps = 1 + random.IntN(400)
 		}
 		c, err := newCluster(random, config, randomPlaces(random), plans)
-		s := &saboteur{c, map[int]bool{}, map[int]bool{}, done}
+		s := &injector{c, map[int]bool{}, map[int]bool{}, done}
 		if err = cmp.Or(err, c.start(log), s.run(faults, steps)); err != nil {
 			return fmt.Errorf("%+v: %w", config, err)
 		}

@@ -1,27 +1,10 @@
 package protocol
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gridboost/gridboost/sched"
 )
-
-// Topology says who picks a round's result.
-type Topology string
-
-const (
-	// Master has rank 0 merge all results and broadcast the outcome.
-	Master Topology = "master"
-	// Tree has a sub-master at each site, so that one message a round crosses each slow link each way.
-	Tree Topology = "tree"
-	// Elect freezes the placement once the items are dealt, and merges by an all-reduce.
-	Elect Topology = "elect"
-	// Space passes everything through a shared space of tuples, served by rank 0.
-	Space Topology = "space"
-)
-
-func (t Topology) hasOneMaster() bool { return t == Master || t == Space }
 
 // Config is the same on all ranks.
 type Config struct {
@@ -37,17 +20,14 @@ type Config struct {
 
 // Check reports what is wrong with the configuration.
 func (c Config) Check() error {
-	switch c.Topology {
-	case Master:
-	case Tree, Elect, Space:
-		if c.PointToPoint {
-			return errors.New("the " + string(c.Topology) + " topology cannot lose or gain workers: use the master topology")
-		}
-	default:
+	t, known := topologies[c.Topology]
+	switch {
+	case !known:
 		return fmt.Errorf("unknown topology %q: choose master, tree, elect or space", c.Topology)
-	}
-	if c.Retire && !c.Topology.hasOneMaster() {
-		return errors.New("the " + string(c.Topology) + " topology cannot retire workers: use the master topology")
+	case c.PointToPoint && !t.elastic:
+		return fmt.Errorf("the %s topology cannot lose or gain workers: use the master topology", c.Topology)
+	case c.Retire && !t.oneMaster:
+		return fmt.Errorf("the %s topology cannot retire workers: use the master topology", c.Topology)
 	}
 	_, err := sched.NewDealer(c.Sched)
 	return err
@@ -62,27 +42,31 @@ type Rank struct {
 // Layout says who answers to whom.
 type Layout struct {
 	Config
-	ranks    []Rank
-	parents  []int
-	children map[int][]int // without the master's own rank
+	ranks   []Rank
+	parents []int
+	// children leaves out the worker on the master's own rank.
+	children map[int][]int
 }
 
-// NewLayout makes the lowest rank of each site its sub-master, if the topology has any.
+// NewLayout arranges the ranks as the topology wants them.
 func NewLayout(config Config, ranks []Rank) (*Layout, error) {
 	if err := config.Check(); err != nil {
 		return nil, err
 	}
-	l := &Layout{Config: config, ranks: ranks, parents: make([]int, len(ranks)), children: map[int][]int{}}
-	heads := map[string]int{}
+	l := &Layout{Config: config, ranks: ranks, children: map[int][]int{}}
+	l.parents = topologies[config.Topology].parents(ranks)
 	for rank := 1; rank < len(ranks); rank++ {
-		if config.Topology == Tree {
-			if l.parents[rank] = heads[ranks[rank].Site]; l.parents[rank] == 0 {
-				heads[ranks[rank].Site] = rank
-			}
-		}
 		l.children[l.parents[rank]] = append(l.children[l.parents[rank]], rank)
 	}
 	return l, nil
+}
+
+// parent is rank 0 for a rank that has joined since the layout was made.
+func (l *Layout) parent(rank int) int {
+	if rank >= len(l.parents) {
+		return 0
+	}
+	return l.parents[rank]
 }
 
 // weight is that of a rank with all that answer to it.
@@ -94,8 +78,8 @@ func (l *Layout) weight(rank int) float64 {
 	return weight
 }
 
-// policy is the one by which a master deals. Between sites that is always auto: the others know
-// nothing of workers as unequal as sites are.
+// policy is the one by which a master deals. Between sites that is always auto, as the other policies
+// do not expect workers that differ as much as sites do.
 func (l *Layout) policy(master int) sched.Config {
 	if master == 0 && len(l.children) > 1 {
 		return sched.Config{}

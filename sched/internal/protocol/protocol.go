@@ -1,9 +1,11 @@
-// Package protocol is the master and the workers as state machines. They read no clock and do no
-// I/O, so package farm can drive them over a network and package sim in virtual time.
+// Package protocol is the master and the workers of a job in rounds, as state machines. They read no
+// clock and do no I/O, so package farm can drive them over a network and package sim in virtual time.
 //
-// Every rank holds a copy of the job. A round deals out the job's items, merges the workers'
-// results into one, and has every copy apply it. A copy's state therefore follows from the list
-// of results alone, which is all that a checkpoint or a late worker needs.
+// Invariants:
+//   - Every rank holds a copy of the job, and all copies apply the same results in the same order. A copy's
+//     state follows from that log of results alone, which is all that a checkpoint or a late worker needs.
+//   - A round's result merges each of its items exactly once.
+//   - Messages between two ranks arrive in order, but a broadcast and a message may overtake each other.
 package protocol
 
 import "github.com/gridboost/gridboost/sched"
@@ -23,6 +25,11 @@ type Plan struct {
 	RoundsLeft int
 }
 
+// continues reports whether workers keep their items from one round to the next.
+func continues(previous, next Plan) bool {
+	return previous.Keep && next.Keep && next.Same && !next.Done
+}
+
 // State is the part of a job that the state machines call.
 type State interface {
 	// Plan depends only on the results applied so far.
@@ -36,53 +43,6 @@ type State interface {
 	Release(items sched.Spans)
 }
 
-// Effects is how a Node acts on the world. No method calls back into the Node.
-type Effects interface {
-	Send(to int, m Message)
-	// Broadcast sends from rank 0 to all other ranks.
-	Broadcast(m Message)
-	// Work starts on the items, to be answered with Node.Worked. If itemized, each span is timed.
-	Work(items sched.Spans, itemized bool)
-	// Applied follows each State.Apply.
-	Applied(result []byte)
-}
-
-// Kind is what a message is for.
-type Kind uint8
-
-const (
-	// Ready is a worker's first request for a chunk.
-	Ready Kind = iota + 1
-	// Request carries the Result and Seconds of the worker's oldest open task, and asks for another.
-	// Step counts its answers in the round.
-	Request
-	// Assign carries a chunk in Spans, and for a Stream its parcel in Result.
-	Assign
-	// Verdict ends a round with its Result. Whoever holds any of Spans must give them up.
-	Verdict
-	// Admit starts a new Epoch for a worker that is new or was given up. Log has all results so far.
-	Admit
-	// Vote carries a partial Result at one Step of an election.
-	Vote
-	// Take asks the shared space for a message to the sender, and removes it.
-	Take
-	// Read asks the shared space for the verdict of a round, and leaves it there.
-	Read
-)
-
-// Message is what nodes tell each other. Its slices are never changed once it is sent.
-type Message struct {
-	Kind  Kind
-	Round int // from 0
-	// Epoch counts a worker's admissions, so that answers from before the latest are known as stale.
-	Epoch   int
-	Step    int
-	Spans   sched.Spans
-	Seconds []float64
-	Result  []byte
-	Log     [][]byte
-}
-
 // Merge is State.Merge for results that may be empty.
 func Merge(state State, a, b []byte) ([]byte, error) {
 	switch {
@@ -92,4 +52,38 @@ func Merge(state State, a, b []byte) ([]byte, error) {
 		return a, nil
 	}
 	return state.Merge(a, b)
+}
+
+// Effects is how a Machine acts on the world. No method calls back into the Machine.
+type Effects interface {
+	Send(to int, m Message)
+	// Broadcast sends from rank 0 to all other ranks.
+	Broadcast(m Message)
+	// Work starts on the items, to be answered with Machine.Worked. If itemized, each span is timed.
+	Work(items sched.Spans, itemized bool)
+	// Applied follows each State.Apply.
+	Applied(result []byte)
+}
+
+// Machine is all the state machines of one rank: a Node, or the node of a task queue. Times are in seconds,
+// on any clock that does not run backwards. After an error the Machine is of no further use.
+type Machine interface {
+	// Start begins the first round. The state has already applied the results in log.
+	Start(now float64, log [][]byte) error
+	// Receive takes a message from another rank.
+	Receive(now float64, from int, m Message) error
+	// Worked answers Effects.Work.
+	Worked(now float64, result []byte, seconds []float64) error
+	// Lose tells a master to carry on without a worker.
+	Lose(now float64, rank int) error
+	// Admit tells a master of a worker that is new, or that was lost and has given a sign of life.
+	Admit(now float64, rank int, weight float64) error
+	// Pool is the workers that answer to this rank, or nil if it is no master.
+	Pool() *Pool
+	// Done reports whether the job has ended on this rank.
+	Done() bool
+	// Round is the number of results that this rank has applied.
+	Round() int
+	// Held is the number of items that this rank keeps.
+	Held() int
 }

@@ -114,13 +114,13 @@ func TestWireRoundTripAndTruncation(t *testing.T) {
 func TestWorkersRetireWhenTheMasterCannotFeedThem(t *testing.T) {
 	for retire, want := range map[bool]int{false: 12, true: 5} {
 		c := steadyCluster(t, protocol.Config{Topology: protocol.Master, Retire: retire}, strings.Repeat("a", 13), 480, 20)
-		c.ranks[0].node.SetMessageCost(10) // with 12 chunks, the index is least at 5 workers
+		c.ranks[0].node.Pool().MessageSeconds = 10 // with 12 chunks, the index is least at 5 workers
 		c.finish(t)
 		holders := 0
 		for _, r := range c.ranks {
 			holders += min(r.node.Held(), 1)
 		}
-		if advice := c.ranks[0].node.Advice(); holders != want || advice < 4 || advice > 5 {
+		if advice := c.ranks[0].node.Pool().Advice(); holders != want || advice < 4 || advice > 5 {
 			t.Errorf("retire %v: %d workers hold items, and the advice is %d", retire, holders, advice)
 		}
 	}

@@ -1,4 +1,4 @@
-package farm
+package journal
 
 import (
 	"crypto/sha256"
@@ -9,7 +9,8 @@ import (
 
 // The fuzzer could never hit a checksum, so each input is also tried with the right one added.
 func FuzzDecodeCheckpoint(f *testing.F) {
-	whole := checkpoint{Identity: map[string]string{"the job": "x"}, log: [][]byte{{1, 2}, {}, make([]byte, 200)}}.encode()
+	log := [][]byte{{1, 2}, {}, make([]byte, 200)}
+	whole := checkpoint{Identity: map[string]string{"the job": "x"}, log: log}.encode()
 	for _, cut := range []int{0, sha256.Size, sha256.Size + 1, len(whole) - len(checkpointMagic), len(whole)} {
 		f.Add(whole[:len(whole)-cut])
 	}
@@ -22,7 +23,8 @@ func FuzzDecodeCheckpoint(f *testing.F) {
 				continue
 			}
 			again, err := decodeCheckpoint(c.encode())
-			if err != nil || !maps.Equal(again.Identity, c.Identity) || !slices.EqualFunc(again.log, c.log, slices.Equal) {
+			same := maps.Equal(again.Identity, c.Identity) && slices.EqualFunc(again.log, c.log, slices.Equal)
+			if err != nil || !same {
 				t.Errorf("%+v became %+v: %v", c, again, err)
 			}
 			if _, err := decodeCheckpoint(file[:len(file)-1]); err == nil {

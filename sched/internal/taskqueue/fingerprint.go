@@ -1,4 +1,4 @@
-package farm
+package taskqueue
 
 import (
 	"crypto/sha256"
@@ -11,10 +11,10 @@ import (
 	"slices"
 )
 
-// fingerprint is a hash of what gob would send of some values, and goes into checkpoints. Gob's own
+// Fingerprint is a hash of what gob would send of some values, and goes into checkpoints. Gob's own
 // bytes would not do: they vary with the order of maps, with the names of types, and with the types
 // that the program has encoded before. Fields may be reordered, and added as long as they are zero.
-func fingerprint(values ...reflect.Value) (string, error) {
+func Fingerprint(values ...reflect.Value) (string, error) {
 	hash := sha256.New()
 	for _, v := range values {
 		if err := describe(hash, v); err != nil {
@@ -43,7 +43,7 @@ func describe(w io.Writer, v reflect.Value) error {
 		return describeUnordered(w, v)
 	case reflect.String:
 		fmt.Fprintf(w, "%q\n", v.String())
-	default: // unlike %v, this calls no String method
+	default: // Unlike %v, this calls no String method.
 		fmt.Fprintf(w, "%#v\n", v)
 	}
 	return nil
@@ -87,7 +87,7 @@ func describeUnordered(w io.Writer, v reflect.Value) error {
 	}
 	var hashes []string
 	for key, value := range pairs() {
-		hash, err := fingerprint(key, value)
+		hash, err := Fingerprint(key, value)
 		if err != nil {
 			return err
 		}

@@ -8,6 +8,42 @@ import (
 	"github.com/gridboost/gridboost/sched"
 )
 
+// Kind is what a message is for.
+type Kind uint8
+
+const (
+	// Ready is a worker's first request for a chunk.
+	Ready Kind = iota + 1
+	// Request carries the Result and Seconds of the worker's oldest open chunk, and asks for another.
+	Request
+	// Assign carries a chunk in Spans. A task queue puts the tasks themselves in Result.
+	Assign
+	// Verdict ends a round with its Result. Whoever holds any of Spans must give them up.
+	Verdict
+	// Admit starts a new Epoch for a worker that is new or was given up. Log has all results so far.
+	Admit
+	// Vote carries a partial Result at one Step of an election.
+	Vote
+	// Take asks the shared space for a message to the sender, and removes it.
+	Take
+	// Read asks the shared space for the verdict of a round, and leaves it there for the other workers.
+	Read
+)
+
+// Message is what nodes tell each other. Its slices are never changed once it is sent.
+type Message struct {
+	Kind Kind
+	// Round counts from 0.
+	Round int
+	// Epoch counts a worker's admissions, so that answers from before the latest are known as stale.
+	Epoch   int
+	Step    int
+	Spans   sched.Spans
+	Seconds []float64
+	Result  []byte
+	Log     [][]byte
+}
+
 // Append appends the message's bytes. Its Kind travels beside them, as the tag.
 func (m Message) Append(b []byte) []byte {
 	numbers := func(values ...int) {

@@ -1,9 +1,9 @@
-package farm
+package taskqueue
 
 // speeds is the measured time for a unit of work, by worker and by kind of task.
 type speeds map[speedKey]timed
 
-// speedKey is for all workers if the rank is anyWorker.
+// speedKey is for all workers if the rank is AnyWorker.
 type speedKey struct {
 	rank     int
 	kind     string
@@ -17,7 +17,7 @@ func (s speeds) add(rank int, kind string, size, seconds float64) {
 	// A measurement fades with the time that has been measured since, so tiny tasks are averaged over many.
 	const memorySeconds, leastKept = 0.25, 0.7
 	fade := max(leastKept, 1-seconds/memorySeconds)
-	for _, key := range [...]speedKey{{rank, kind, false}, {rank, "", true}, {anyWorker, kind, false}, {anyWorker, "", true}} {
+	for _, key := range [...]speedKey{{rank, kind, false}, {rank, "", true}, {AnyWorker, kind, false}, {AnyWorker, "", true}} {
 		s[key] = timed{fade*s[key].seconds + seconds, fade*s[key].size + size}
 	}
 }
@@ -38,8 +38,8 @@ func (s speeds) expected(rank int, kind string, size float64) float64 {
 		return size * own
 	}
 	perUnit := s.perUnit(speedKey{rank, "", true})
-	if others := s.perUnit(speedKey{anyWorker, kind, false}); others > 0 {
-		perUnit *= others / s.perUnit(speedKey{anyWorker, "", true})
+	if others := s.perUnit(speedKey{AnyWorker, kind, false}); others > 0 {
+		perUnit *= others / s.perUnit(speedKey{AnyWorker, "", true})
 	}
 	return size * perUnit
 }

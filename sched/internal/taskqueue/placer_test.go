@@ -1,4 +1,4 @@
-package farm
+package taskqueue
 
 import (
 	"testing"
@@ -10,8 +10,8 @@ import (
 // measuredQueue has two workers that were timed on two kinds of task. Times are in hours, so
 // that the test's own clock does not matter.
 func measuredQueue(placement string, hours map[string][2]float64) *Queue[string] {
-	q := newQueue[string](Config{Placement: placement, Sched: sched.Config{Policy: "static"}})
-	q.setPool([]sched.Worker{{ID: 1, Weight: 1}, {ID: 2, Weight: 1}})
+	q := NewQueue[string](sched.Config{Policy: "static"}, placement)
+	q.SetWorkers([]sched.Worker{{ID: 1, Weight: 1}, {ID: 2, Weight: 1}})
 	for kind, times := range hours {
 		for i, h := range times {
 			q.speeds.add(i+1, kind, 1, h*3600)
@@ -22,7 +22,7 @@ func measuredQueue(placement string, hours map[string][2]float64) *Queue[string]
 
 func takeAll(t *testing.T, q *Queue[string], rank int) (names string) {
 	t.Helper()
-	tasks, err := q.take(rank, 100, func(*string) bool { return true })
+	tasks, err := q.Take(rank, 100, func(*string) bool { return true })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,7 +35,7 @@ func takeAll(t *testing.T, q *Queue[string], rank int) (names string) {
 func TestPlacementFollowsMeasuredTimes(t *testing.T) {
 	q := measuredQueue("minmin", map[string][2]float64{"a": {1, 9}, "b": {9, 1}})
 	for _, kind := range "abbaab" {
-		q.Add(string(kind), Terms{Kind: string(kind)})
+		q.Add(AnyWorker, string(kind), Terms{Kind: string(kind)})
 	}
 	if first, second := takeAll(t, q, 1), takeAll(t, q, 2); first != "aaa" || second != "bbb" {
 		t.Errorf("the workers got %q and %q", first, second)
@@ -46,8 +46,8 @@ func TestPlacementMeetsDeadlines(t *testing.T) {
 	// The slow worker asks first. Left to itself it takes the urgent task, and is late with it.
 	for placement, want := range map[string]string{"": "UL", "pud": "L"} {
 		q := measuredQueue(placement, map[string][2]float64{"": {1, 3}})
-		q.Add("L", Terms{Deadline: 4 * time.Hour})
-		q.Add("U", Terms{Deadline: 2 * time.Hour})
+		q.Add(AnyWorker, "L", Terms{Deadline: 4 * time.Hour})
+		q.Add(AnyWorker, "U", Terms{Deadline: 2 * time.Hour})
 		if got := takeAll(t, q, 2); got != want {
 			t.Errorf("with placement %q the slow worker got %q, want %q", placement, got, want)
 		}

@@ -1,4 +1,4 @@
-package farm
+package journal
 
 import (
 	"bytes"
@@ -28,14 +28,16 @@ type checkpoint struct {
 
 var errDamaged = errors.New("it is damaged")
 
-func appendLog(b []byte, log [][]byte) []byte {
+// AppendLog appends each result after its length.
+func AppendLog(b []byte, log [][]byte) []byte {
 	for _, result := range log {
 		b = append(binary.AppendUvarint(b, uint64(len(result))), result...)
 	}
 	return b
 }
 
-func decodeLog(b []byte) (log [][]byte, err error) {
+// DecodeLog is the inverse of AppendLog.
+func DecodeLog(b []byte) (log [][]byte, err error) {
 	for len(b) > 0 {
 		size, head := binary.Uvarint(b)
 		if head <= 0 || size > uint64(len(b)-head) {
@@ -48,7 +50,8 @@ func decodeLog(b []byte) (log [][]byte, err error) {
 
 func (c checkpoint) encode() []byte {
 	c.Format = checkpointFormat
-	file := appendLog(slices.Concat([]byte(checkpointMagic), encode(c), []byte("\n")), c.log)
+	head, _ := json.Marshal(c) // A number and a map of strings cannot fail.
+	file := AppendLog(slices.Concat([]byte(checkpointMagic), head, []byte("\n")), c.log)
 	sum := sha256.Sum256(file)
 	return append(file, sum[:]...)
 }
@@ -63,9 +66,10 @@ func decodeCheckpoint(file []byte) (c checkpoint, err error) {
 		return c, errDamaged
 	}
 	if c.Format != checkpointFormat {
-		return c, fmt.Errorf("it is a checkpoint of format %d, and this version of gridboost reads format %d", c.Format, checkpointFormat)
+		return c, fmt.Errorf("it is a checkpoint of format %d, and this version of gridboost reads format %d",
+			c.Format, checkpointFormat)
 	}
-	c.log, err = decodeLog(results)
+	c.log, err = DecodeLog(results)
 	return c, err
 }
 

@@ -1,4 +1,4 @@
-package farm
+package taskqueue
 
 import (
 	"math"
@@ -31,7 +31,7 @@ func TestFingerprintsFollowOnlyTheContent(t *testing.T) {
 	lineOf := map[string]int{}
 	for line, values := range lines {
 		for i, value := range values {
-			hash, err := fingerprint(reflect.ValueOf(value))
+			hash, err := Fingerprint(reflect.ValueOf(value))
 			if other, seen := lineOf[hash]; err != nil || seen != (i > 0) || seen && other != line {
 				t.Errorf("%#v: seen before is %v, in line %d: %v", value, seen, other, err)
 			}

@@ -1,4 +1,4 @@
-package farm
+package taskqueue
 
 import (
 	"container/heap"
@@ -23,13 +23,15 @@ type placer[Task any] struct {
 	heuristic string
 	queue     *Queue[Task]
 
-	plan   map[int][]*entry[Task] // by rank, in order; no list is empty
-	stale  bool
-	stands float64 // until when, on the queue's clock
+	// plan has each rank's tasks in order. No list is empty.
+	plan  map[int][]*entry[Task]
+	stale bool
+	// stands is the time on the queue's clock before which even a stale plan is kept.
+	stands float64
 }
 
-// disturb says that the plan may no longer be the best.
-func (p *placer[Task]) disturb() {
+// invalidate says that the plan may no longer be the best.
+func (p *placer[Task]) invalidate() {
 	if p != nil {
 		p.stale = true
 	}
@@ -60,7 +62,7 @@ func (p *placer[Task]) withdraw() {
 
 // next removes the rank's next task from the plan, if it has one.
 func (p *placer[Task]) next(rank int) (*entry[Task], error) {
-	if len(p.plan) == 0 || p.stale && p.queue.clock() >= p.stands {
+	if len(p.plan) == 0 || p.stale && p.queue.Clock() >= p.stands {
 		if err := p.replan(); err != nil {
 			return nil, err
 		}
@@ -80,7 +82,7 @@ func (p *placer[Task]) replan() error {
 	if p.withdraw(); len(q.open) == 0 {
 		return nil
 	}
-	now := q.clock()
+	now := q.Clock()
 	ranks := slices.DeleteFunc(q.Workers(), func(rank int) bool { return !q.speeds.knows(rank) })
 	entries := p.mostUrgent(len(ranks))
 	schedule, err := etc.Map(p.heuristic, p.problem(entries, ranks, now), etc.Options{Budget: placerBudget})
@@ -92,7 +94,7 @@ func (p *placer[Task]) replan() error {
 		rank := ranks[schedule.Assignment[task]]
 		p.plan[rank] = append(p.plan[rank], entries[task])
 	}
-	p.stale, p.stands = false, now+planLife*(q.clock()-now)
+	p.stale, p.stands = false, now+planLife*(q.Clock()-now)
 	return nil
 }
 
@@ -101,7 +103,7 @@ func (p *placer[Task]) replan() error {
 func (p *placer[Task]) mostUrgent(workers int) (entries []*entry[Task]) {
 	open := &p.queue.open
 	for first := open.top(); len(*open) > 0; {
-		if len(entries) >= 2*workers && (len(entries) >= mostPlaced || open.top().Priority < first.Priority) {
+		if len(entries) >= 2*workers && (len(entries) >= mostPlaced || open.top().priority < first.priority) {
 			break
 		}
 		entries = append(entries, heap.Pop(open).(*entry[Task]))
@@ -114,18 +116,18 @@ func (p *placer[Task]) problem(entries []*entry[Task], ranks []int, now float64)
 	q := p.queue
 	for _, rank := range ranks {
 		ready := q.backlog(rank)
-		if flights := q.flights[rank]; len(flights) > 0 {
+		if batches := q.inFlight[rank]; len(batches) > 0 {
 			// A worker that is overdue is taken to need as long again.
-			ready = math.Abs(ready - (now - flights[0].since))
+			ready = math.Abs(ready - (now - batches[0].since))
 		}
 		problem.Ready = append(problem.Ready, ready)
 	}
 	for _, e := range entries {
 		times := make([]float64, len(ranks))
 		for i, rank := range ranks {
-			times[i] = q.speeds.expected(rank, e.Kind, e.Size)
+			times[i] = q.speeds.expected(rank, e.kind, e.size)
 		}
-		problem.Times, problem.Deadlines = append(problem.Times, times), append(problem.Deadlines, max(0, e.Due-now))
+		problem.Times, problem.Deadlines = append(problem.Times, times), append(problem.Deadlines, max(0, e.due-now))
 	}
 	if math.IsInf(slices.Min(problem.Deadlines), 1) {
 		problem.Deadlines = nil

@@ -1,0 +1,29 @@
+package transfer
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func TestPartsArriveWhole(t *testing.T) {
+	var parts [][]byte
+	for _, size := range []int{0, 1, pieceBytes, 0, 2*pieceBytes + 3, 0} {
+		part := make([]byte, size)
+		_, _ = rand.NewChaCha8([32]byte{byte(size)}).Read(part)
+		parts = append(parts, part)
+	}
+	sizes, pieces := Split(parts)
+	var r Receiver
+	r.Expect(sizes)
+	for i, piece := range pieces {
+		if !r.Pending() {
+			t.Fatalf("piece %d of %d is not expected", i+1, len(pieces))
+		}
+		r.Add(piece)
+	}
+	if len(pieces) != 5 || r.Pending() || !slices.EqualFunc(r.Parts, parts, bytes.Equal) {
+		t.Errorf("%d pieces did not give the parts back", len(pieces))
+	}
+}
