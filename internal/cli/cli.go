@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/sys/supervise"
 )
 
 // process is what commands know of their surroundings.
@@ -19,7 +20,7 @@ type process struct {
 	launch         mpi.Launch
 	launched       bool
 	began          time.Time
-	statusFile     string
+	statusFile     supervise.StatusFile // empty on all ranks but 0
 	concluded      bool
 }
 

@@ -31,6 +31,7 @@ The exit status is 0 when done, 1 on failure, 2 for bad usage or input, and 75 a
 	addGroup(root, "Detectors", p.checkCommand(), p.cascadeCommand(), p.traincascadeCommand(), p.detectCommand(), p.exportCommand())
 	addGroup(root, "Clusters and scaling", p.doctorCommand(), p.studyCommand(), p.reportCommand(), p.simulateCommand())
 	addGroup(root, "Other workloads", p.runCommand(), p.mapCommand())
+	root.AddCommand(p.superviseCommand())
 	setUpHelp(root)
 	eachCommand(root, func(command *cobra.Command) {
 		if command.HasSubCommands() {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -39,37 +38,30 @@ func badInput(err error) error {
 func (p *process) exit(err error) int {
 	status := p.conclude(err)
 	if status != statusDone && p.launch.Rank != 0 {
-		time.Sleep(time.Second) // or the launcher may end rank 0 before it has spoken
+		time.Sleep(time.Second) // Otherwise the launcher may end rank 0 before it has printed the error.
 	}
 	return status
 }
 
-// conclude tells the outcome, once, and returns the exit status.
+// conclude reports the outcome, only once, and returns the exit status.
 func (p *process) conclude(err error) int {
 	status := statusOf(err)
 	if !p.concluded {
 		if p.concluded = true; status != statusDone {
 			printError(p.stderr, err)
 		}
-		if err := p.writeStatus(strconv.Itoa(status)); err != nil && status == statusDone {
+		if err := p.statusFile.Write(strconv.Itoa(status)); err != nil && status == statusDone {
 			printError(p.stderr, err)
 		}
 	}
 	return status
 }
 
-func (p *process) writeStatus(text string) error {
-	if p.statusFile == "" || p.launch.Rank != 0 {
-		return nil
-	}
-	return safefile.WriteBytes(p.statusFile, []byte(text+"\n"))
-}
-
 func statusOf(err error) int {
 	chosen, chose := errors.AsType[statusError](err)
 	switch {
 	case err == nil || errors.Is(err, farm.ErrElsewhere):
-		return statusDone // rank 0's status is the job's
+		return statusDone // Rank 0's status is the job's.
 	case errors.As(err, new(*farm.SavedError)):
 		return statusSaved
 	case errors.Is(err, farm.ErrInterrupted):
@@ -84,5 +76,6 @@ func statusOf(err error) int {
 
 // printError keeps to one line, even for joined errors. Indented lines stay, as they quote another program.
 func printError(w io.Writer, err error) {
-	fmt.Fprintf(w, "gridboost: %s\n", strings.NewReplacer("\n ", "\n ", "\n", "; ").Replace(strings.TrimSpace(err.Error())))
+	oneLine := strings.NewReplacer("\n ", "\n ", "\n", "; ")
+	fmt.Fprintf(w, "gridboost: %s\n", oneLine.Replace(strings.TrimSpace(err.Error())))
 }

@@ -11,36 +11,43 @@ import (
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/sys/supervise"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// onFarm is together for a job on the master-worker runtime, which a signal or a time limit can stop.
-func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(ctx context.Context, c comm.Comm) error) error {
+// onFarm runs a job on the master-worker runtime, which a signal or a time limit can stop.
+func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Context, comm.Comm) error) error {
 	ctx = p.interruptible(ctx, time.Duration(f.timeLimit))
 	start := mpi.Init
 	if f.config.Elastic() {
 		start = mpi.InitElastic
 	}
 	if f.config.Survive && p.launched && !mpi.Recovers() {
-		p.warn("this launcher will end the job if a rank dies; --survive needs mpirun --enable-recovery (Open MPI 4) or --with-ft ulfm (5)")
+		p.warn("this launcher will end the job if a rank dies; " +
+			"--survive needs mpirun --enable-recovery (Open MPI 4) or --with-ft ulfm (5)")
 	}
-	return p.within(start, func(c comm.Comm) error {
+	return p.runInWorld(start, func(c comm.Comm) error {
 		if err := f.config.Check(c.Size()); err != nil && c.Rank() == 0 {
 			return badInput(err)
 		}
+		// Every rank handles signals before it starts MPI, and MPI_Init has waited for them all.
+		if err := p.statusFile.Write(supervise.Running); err != nil {
+			p.warn(err.Error())
+		}
 		err := job(ctx, c)
-		if saved, is := errors.AsType[*farm.SavedError](err); is && saved.Rounds > 0 && f.config.Checkpoints.Path == "" {
+		saved, isSaved := errors.AsType[*farm.SavedError](err)
+		if isSaved && saved.Rounds > 0 && f.config.Checkpoints.Path == "" {
 			err = fmt.Errorf("%w: add --checkpoint %s to go on", err, saved.Path)
 		}
 		return err
 	})
 }
 
-// together runs a job on all ranks. Without a launcher there is one, and MPI is not started.
+// together runs a job on all ranks. Without a launcher there is one rank, and MPI is not started.
 // The job saves its results before it returns, as leaving MPI can fail.
-func (p *process) together(job func(c comm.Comm) error) error { return p.within(mpi.Init, job) }
+func (p *process) together(job func(c comm.Comm) error) error { return p.runInWorld(mpi.Init, job) }
 
-func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm) error) error {
+func (p *process) runInWorld(start func() (*mpi.World, error), job func(c comm.Comm) error) error {
 	if !p.launched {
 		return job(local.New(1)[0])
 	}
@@ -62,19 +69,19 @@ func (p *process) within(start func() (*mpi.World, error), job func(c comm.Comm)
 		}
 		return err
 	}
-	// Only this rank knows what went wrong. If all workers have lost rank 0, let one speak for them.
+	// Only this rank knows what went wrong. If all workers have lost rank 0, only the first reports it.
 	if world.Rank() > 1 {
-		listen(world, time.Second+time.Duration(min(world.Rank(), 20))*time.Second/2)
+		awaitAbort(world, time.Second+time.Duration(min(world.Rank(), 20))*time.Second/2)
 	}
 	p.stderr = p.ownStderr
 	world.Abort(p.conclude(err))
 	return err
 }
 
-// listen passes time in a way that lets another rank's Abort arrive, which under recovery is a message.
-func listen(c comm.Comm, length time.Duration) {
+// awaitAbort passes time in a way that lets another rank's Abort arrive, which under recovery is a message.
+func awaitAbort(c comm.Comm, length time.Duration) {
 	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Millisecond) {
-		_, _ = c.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Deadline: end}) // the job is lost already
+		_, _ = c.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Deadline: end}) // The job has failed already.
 	}
 }
 

@@ -10,9 +10,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
-// writeProgram keeps other tests from forking meanwhile: a child would hold the file open, and so unrunnable.
+// writeProgram keeps other tests from forking meanwhile: a child would hold the file open, and it could not be run.
 func writeProgram(t testing.TB, path, content string) {
 	t.Helper()
 	syscall.ForkLock.RLock()
@@ -40,9 +42,12 @@ func TestHostfileFromOAR(t *testing.T) {
 	} {
 		writeFile(t, filepath.Join(folder, name), []byte(nodes))
 		for flag, want := range map[string]string{
-			"--form=openmpi": "b.x slots=3\na.x slots=1\n", "--form=hydra": "b.x:3\na.x:1\n", "--slots=2": "b.x slots=2\na.x slots=2\n",
+			"--form=openmpi": "b.x slots=3\na.x slots=1\n",
+			"--form=hydra":   "b.x:3\na.x:1\n",
+			"--slots=2":      "b.x slots=2\na.x slots=2\n",
 		} {
-			if got := runScript(t, folder, []string{"OAR_NODEFILE=" + name}, "hostfile", flag).must(t); got != want {
+			got := runScript(t, folder, []string{"OAR_NODEFILE=" + name}, "hostfile", flag).must(t)
+			if got != want {
 				t.Errorf("%s with %s: got %q, want %q", name, flag, got, want)
 			}
 		}
@@ -82,13 +87,15 @@ func TestScriptsRefuseBadInput(t *testing.T) {
 		"package --version 1.0/../x":        "give one such as 1.2.0",
 		"package --out":                     "--out needs a value",
 		"package --out bad":                 "give a folder that you can write to",
+		"survive":                           "survive: usage",
 		"sites":                             "give a command",
 		"sites --delays 1.5 true":           "give whole milliseconds",
 		"oar/rank-per-core.oar --rounds 10": "submit this script with oarsub",
 	} {
 		words := strings.Fields(line)
 		got := runScript(t, folder, nil, words[0], words[1:]...)
-		if got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, want) || strings.Count(got.stderr, "\n") != 1 {
+		oneLine := strings.Count(got.stderr, "\n") == 1
+		if got.status != 2 || got.stdout != "" || !strings.Contains(got.stderr, want) || !oneLine {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
@@ -97,7 +104,8 @@ func TestScriptsRefuseBadInput(t *testing.T) {
 func TestBothFormsOfAHostfileAgree(t *testing.T) {
 	for _, name := range []string{"one-cluster", "mixed-speeds", "four-sites"} {
 		path := filepath.Join(checkout, "hostfiles", name)
-		for file, source := range map[string][]string{path: {path + ".hydra"}, path + ".hydra": {"--form=hydra", path}} {
+		sources := map[string][]string{path: {path + ".hydra"}, path + ".hydra": {"--form=hydra", path}}
+		for file, source := range sources {
 			lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(must(os.ReadFile(file))(t)))),
 				func(line string) bool { return line == "\n" || line[0] == '#' })
 			if want := runScript(t, t.TempDir(), nil, "hostfile", source...).must(t); strings.Join(lines, "") != want {
@@ -107,8 +115,8 @@ func TestBothFormsOfAHostfileAgree(t *testing.T) {
 	}
 }
 
-// mockLauncher stands for a launcher and its ranks. It sends the job script the scheduler's SIGNAL and,
-// if it is a warning, waits to be told. Rank 0 then ends with OUTCOME, and the launcher with EXIT.
+// mockLauncher stands for a launcher and its ranks. If there is a SIGNAL, it sends that to the job script as the
+// scheduler would, and waits for SIGUSR1. Rank 0 then ends with OUTCOME, and the launcher with EXIT.
 const mockLauncher = `#!/bin/bash
 printf '%s\n' "$@" >arguments
 while (($# > 0)); do
@@ -120,8 +128,8 @@ while (($# > 0)); do
 	shift
 done
 trap 'told=yes' USR1
-[[ -z $SIGNAL ]] || kill -s "$SIGNAL" $PPID
-while [[ $SIGNAL == USR? && -z $told ]]; do
+[[ -z $SIGNAL ]] || { echo running >"$status_file" && kill -s "$SIGNAL" $PPID; }
+while [[ -n $SIGNAL && -z $told ]]; do
 	((SECONDS < 60)) || exit 3
 	sleep 0.01
 done
@@ -130,7 +138,15 @@ echo run >>"$checkpoint"
 exit "${EXIT:-0}"
 `
 
-// mockJob is a job script in a folder of stand-ins for Slurm, OAR and the launchers.
+// linkProgram makes gridboost available under another path.
+func linkProgram(t *testing.T, path string) {
+	t.Helper()
+	if err := os.Symlink(build(t, mpitest.OpenMPI), path); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// mockJob is a job script in a folder of mocks for Slurm, OAR and the launchers.
 type mockJob struct {
 	script, folder string
 	isOAR          bool
@@ -140,11 +156,14 @@ type mockJob struct {
 func newMockJob(t *testing.T, script string) *mockJob {
 	j := &mockJob{script: script, folder: t.TempDir(), isOAR: strings.HasSuffix(script, ".oar")}
 	for name, content := range map[string]string{
-		"srun": mockLauncher, "mpirun.openmpi": mockLauncher, "mpiexec.mpich": mockLauncher, "oarsh": "#!/bin/sh\nexit 1\n",
-		"gridboost": "#!/bin/sh\nexit 1\n", "squeue": "#!/bin/sh\necho ${STATE:-RUNNING}\n", "scontrol": "#!/bin/sh\necho scontrol $*\n",
+		"srun": mockLauncher, "mpirun.openmpi": mockLauncher, "mpiexec.mpich": mockLauncher,
+		"oarsh":    "#!/bin/sh\nexit 1\n",
+		"squeue":   "#!/bin/sh\necho ${STATE:-RUNNING}\n",
+		"scontrol": "#!/bin/sh\necho scontrol $*\n",
 	} {
 		writeProgram(t, filepath.Join(j.folder, name), content)
 	}
+	linkProgram(t, filepath.Join(j.folder, "gridboost"))
 	writeFile(t, filepath.Join(j.folder, "nodes"), []byte("a\na\nb\n"))
 	return j
 }
@@ -177,7 +196,9 @@ func (j *mockJob) read(t *testing.T, pattern string) (text string) {
 }
 
 func forEachJobScript(t *testing.T, test func(t *testing.T, j *mockJob)) {
-	for _, script := range []string{"slurm/rank-per-core.sbatch", "slurm/rank-per-node.sbatch", "oar/rank-per-core.oar", "oar/rank-per-node.oar"} {
+	for _, script := range []string{
+		"slurm/rank-per-core.sbatch", "slurm/rank-per-node.sbatch", "oar/rank-per-core.oar", "oar/rank-per-node.oar",
+	} {
 		t.Run(script, func(t *testing.T) { test(t, newMockJob(t, script)) })
 	}
 }
@@ -203,8 +224,8 @@ func TestJobsRequeueUpToACap(t *testing.T) {
 func TestJobsDoNotRequeueAfterFailureOrCancelling(t *testing.T) {
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		endings := map[string]string{
-			"OUTCOME=2 EXIT=137": "2", "OUTCOME=running EXIT=137": "137", "OUTCOME=running EXIT=0": "1", "EXIT=127": "127",
-			"OUTCOME=75 SIGNAL=TERM": "75", "OUTCOME=0 GRIDBOOST_MAX_RESTARTS=many": "2",
+			"OUTCOME=2 EXIT=137": "2", "OUTCOME=running EXIT=137": "137", "OUTCOME=running EXIT=0": "1",
+			"EXIT=127": "127", "OUTCOME=75 SIGNAL=TERM": "75", "OUTCOME=0 GRIDBOOST_MAX_RESTARTS=many": "2",
 		}
 		if !j.isOAR {
 			endings["OUTCOME=75 STATE=COMPLETING"] = "75"
@@ -220,7 +241,9 @@ func TestJobsDoNotRequeueAfterFailureOrCancelling(t *testing.T) {
 func TestJobsUseTheUsersOwnFiles(t *testing.T) {
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		own := []string{"--checkpoint", "my $(file)", "--status-file", "my status"}
-		got := []string{j.submit(t, "OUTCOME=75", own...), j.submit(t, "EXIT=127", own...), j.submit(t, "OUTCOME=0", own...)}
+		got := []string{
+			j.submit(t, "OUTCOME=75", own...), j.submit(t, "EXIT=127", own...), j.submit(t, "OUTCOME=0", own...),
+		}
 		if !slices.Equal(got, []string{"requeued", "127", "0"}) || j.read(t, "my *") != "run\nrun\nrun\n0\n" {
 			t.Errorf("got %q, with %q in the user's files", got, j.read(t, "my *"))
 		}
@@ -228,19 +251,21 @@ func TestJobsUseTheUsersOwnFiles(t *testing.T) {
 }
 
 func TestSlurmRequeuesOneTaskOfAnArray(t *testing.T) {
-	got := newMockJob(t, "slurm/rank-per-core.sbatch").submit(t, "OUTCOME=75 SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=3")
-	if got != "scontrol requeue 7_3\n" {
+	j := newMockJob(t, "slurm/rank-per-core.sbatch")
+	if got := j.submit(t, "OUTCOME=75 SLURM_ARRAY_JOB_ID=7 SLURM_ARRAY_TASK_ID=3"); got != "scontrol requeue 7_3\n" {
 		t.Errorf("got %q", got)
 	}
 }
 
 func TestOARJobsLaunchOnTheirNodes(t *testing.T) {
 	for _, c := range []struct{ script, library, want string }{
-		{"oar/rank-per-core.oar", "openmpi", "a slots=2\nb slots=1\n"}, {"oar/rank-per-node.oar", "mpich", "a:1\nb:1\n"},
+		{"oar/rank-per-core.oar", "openmpi", "a slots=2\nb slots=1\n"},
+		{"oar/rank-per-node.oar", "mpich", "a:1\nb:1\n"},
 	} {
 		j := newMockJob(t, c.script)
 		j.submit(t, "OUTCOME=0 GRIDBOOST_MPI="+c.library)
-		if hosts, arguments := j.read(t, "hosts"), j.read(t, "arguments"); hosts != c.want || !strings.Contains(arguments, "oarsh\n") {
+		hosts, arguments := j.read(t, "hosts"), j.read(t, "arguments")
+		if hosts != c.want || !strings.Contains(arguments, "oarsh\n") {
 			t.Errorf("%s launched %q on %q", c.script, arguments, hosts)
 		}
 	}
@@ -250,7 +275,7 @@ func TestJobsFindTheBinary(t *testing.T) {
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		here, bin := filepath.Join(j.folder, "gridboost"), t.TempDir()
 		installed := filepath.Join(bin, "gridboost")
-		writeProgram(t, installed, "#!/bin/sh\nexit 1\n")
+		linkProgram(t, installed)
 		expect := func(settings, want string) {
 			t.Helper()
 			j.submit(t, "OUTCOME=0 PATH="+j.folder+":"+bin+":/usr/bin:/bin "+settings)
@@ -258,7 +283,7 @@ func TestJobsFindTheBinary(t *testing.T) {
 				t.Errorf("launched %q, want %s", got, want)
 			}
 		}
-		expect("GRIDBOOST=/opt/mine", "/opt/mine")
+		expect("GRIDBOOST="+installed, installed)
 		expect("", "./gridboost")
 		// A checkout in the working folder has the binary's name.
 		if err := errors.Join(os.Remove(here), os.Mkdir(here, 0o755)); err != nil {
@@ -266,15 +291,4 @@ func TestJobsFindTheBinary(t *testing.T) {
 		}
 		expect("", installed)
 	})
-}
-
-func TestSlurmScriptsShareTheirBody(t *testing.T) {
-	body := func(name string) string {
-		script := must(os.ReadFile(filepath.Join(checkout, "scripts", "slurm", name)))(t)
-		_, rest, _ := strings.Cut(string(script), "# The rest is the same in both scripts")
-		return rest
-	}
-	if core := body("rank-per-core.sbatch"); core == "" || core != body("rank-per-node.sbatch") {
-		t.Error("the two scripts differ below the line that says they do not")
-	}
 }
