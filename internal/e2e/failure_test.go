@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,32 +10,33 @@ import (
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
-// doomed is a sound training command, for a test to spoil. Its outputs have a folder of their own.
-type doomed struct {
+// failingRun is a valid training command, to which a test adds a mistake. Its outputs have a folder of their own.
+type failingRun struct {
 	arguments []string
 	outputs   string
 }
 
-// newDoomed also enters the folder of the inputs, x.npy and y.npy.
-func newDoomed(t *testing.T) doomed {
+// newFailingRun also enters the folder of the inputs, x.npy and y.npy.
+func newFailingRun(t *testing.T) failingRun {
 	t.Chdir(t.TempDir())
 	synthetic(1, 90, 8, 6).write(t, ".")
 	outputs := t.TempDir()
-	return doomed{outputs: outputs, arguments: []string{
+	return failingRun{outputs: outputs, arguments: []string{
 		"train", "--data", "x.npy", "--labels", "y.npy",
 		"--out", filepath.Join(outputs, "model.json"), "--report", filepath.Join(outputs, "run.json"),
 	}}
 }
 
-func (d doomed) with(flags string) []string { return slices.Concat(d.arguments, strings.Fields(flags)) }
+func (d failingRun) with(flags string) []string {
+	return slices.Concat(d.arguments, strings.Fields(flags))
+}
 
 // check wants the status, one message that matches, no round and no file.
-func (d doomed) check(t *testing.T, o outcome, status int, pattern string) {
+func (d failingRun) check(t *testing.T, o outcome, status int, pattern string) {
 	t.Helper()
-	messages := regexp.MustCompile(`(?m)^gridboost: .*`).FindAllString(o.stderr, -1)
-	if o.status != status || len(messages) != 1 || !regexp.MustCompile(pattern).MatchString(messages[0]) ||
-		strings.Contains(o.stderr, "goroutine ") || strings.Contains(o.stderr, "round 1") {
-		t.Errorf("%s: want status %d and one message like %q; got status %d and\n%s", o.line, status, pattern, o.status, o.stderr)
+	o.endsWith(t, status, pattern)
+	if strings.Contains(o.stderr, "goroutine ") || strings.Contains(o.stderr, "round 1") {
+		t.Errorf("%s has panicked or begun to train:\n%s", o.line, o.stderr)
 	}
 	if left := must(os.ReadDir(d.outputs))(t); len(left) > 0 {
 		t.Errorf("%s left %v", o.line, left)
@@ -44,7 +44,7 @@ func (d doomed) check(t *testing.T, o outcome, status int, pattern string) {
 }
 
 func TestBadInputEndsTheJob(t *testing.T) {
-	d := newDoomed(t)
+	d := newFailingRun(t)
 	writeFile(t, "cut.npy", must(os.ReadFile("x.npy"))(t)[:1000])
 	writeNumPy(t, "few.npy", synthetic(1, 89, 1, 1).labels, 89)
 	writeNumPy(t, "zeros.npy", make([]uint8, 90), 90)
@@ -68,7 +68,7 @@ func TestBadInputEndsTheJob(t *testing.T) {
 func TestOneRankFails(t *testing.T) {
 	for _, m := range mpitest.All {
 		t.Run(m.Name, func(t *testing.T) {
-			d := newDoomed(t)
+			d := newFailingRun(t)
 			// Rank 2 alone is asked for an instruction set that it lacks, as an older node would be.
 			line := slices.Concat(d.arguments, []string{":", "-n", "1", build(t, m)}, d.with("--isa future"))
 			d.check(t, launch(t, m, 2, line...), 1, `rank 2 on \S+: instruction set "future" is not available`)
@@ -87,7 +87,7 @@ func TestWrongLauncherIsRefused(t *testing.T) {
 		{mpitest.MPICH, launcherless, `built without MPI.*CGO_ENABLED=1`},
 	} {
 		t.Run(c.library.Name+" under "+c.launcher.Name, func(t *testing.T) {
-			d := newDoomed(t)
+			d := newFailingRun(t)
 			d.check(t, run(t, c.launcher.Command(t, 3, build(t, c.library), d.arguments...)), 2, c.pattern)
 		})
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -19,38 +20,48 @@ func surviving(m mpitest.MPI) mpitest.MPI {
 	return m.Through(filepath.Join(checkout, "scripts", "survive"))
 }
 
+// A fault disturbs a run under one MPI library, and checks how the run ends.
+type fault func(attempt, mpitest.MPI)
+
+func plain(m mpitest.MPI) mpitest.MPI { return m }
+
+func survivingOverTCP(m mpitest.MPI) mpitest.MPI { return surviving(m.OverTCP()) }
+
+var faults = map[string]fault{
+	"a worker is killed in round 1":       killInRound1,
+	"a worker is killed later":            loseWorkers(surviving, syscall.SIGKILL, 2),
+	"all workers but one are killed":      loseWorkers(survivingOverTCP, syscall.SIGKILL, 1, 3),
+	"a worker is stopped":                 loseWorkers(mpitest.MPI.Recovering, syscall.SIGSTOP, 1),
+	"a worker is stopped, no recovery":    loseWorkers(plain, syscall.SIGSTOP, 1),
+	"a worker gets SIGTERM":               loseWorkers(surviving, syscall.SIGTERM, 3),
+	"a worker gets SIGTERM, no recovery":  loseWorkers(plain, syscall.SIGTERM, 3),
+	"a worker is stopped and continued":   stopAndContinue,
+	"a remote worker is stopped":          stopARemoteWorker,
+	"a worker is slow":                    keepASlowWorker,
+	"the master is killed":                killTheMaster,
+	"the master is stopped":               stopTheMaster,
+	"workers are added":                   addWorkers,
+	"a dead worker is replaced":           replaceAWorker,
+	"workers retire and are woken":        retireAndWake,
+	"a stall without --survive":           stallEndsTheJob,
+	"a stall without --survive, recovery": stallUnderRecovery,
+}
+
 func TestFaults(t *testing.T) {
 	r := newLongRun(t)
 	for _, library := range []mpitest.MPI{mpitest.OpenMPI, mpitest.OpenMPI5} {
 		t.Run(library.Name, func(t *testing.T) {
 			build(t, library)
 			tests := map[string]func(*testing.T){}
-			for name, fault := range map[string]func(attempt, mpitest.MPI){
-				"a worker is killed in round 1":       killInRound1,
-				"a worker is killed later":            func(a attempt, m mpitest.MPI) { loseWorkers(a, surviving(m), syscall.SIGKILL, 2) },
-				"all workers but one are killed":      func(a attempt, m mpitest.MPI) { loseWorkers(a, surviving(m.OverTCP()), syscall.SIGKILL, 1, 3) },
-				"a worker is stopped":                 func(a attempt, m mpitest.MPI) { loseWorkers(a, m.Recovering(), syscall.SIGSTOP, 1) },
-				"a worker is stopped, no recovery":    func(a attempt, m mpitest.MPI) { loseWorkers(a, m, syscall.SIGSTOP, 1) },
-				"a worker is told to go":              func(a attempt, m mpitest.MPI) { loseWorkers(a, surviving(m), syscall.SIGTERM, 3) },
-				"a worker is told to go, no recovery": func(a attempt, m mpitest.MPI) { loseWorkers(a, m, syscall.SIGTERM, 3) },
-				"a worker is stopped and continued":   stopAndContinue,
-				"a worker is stopped out of reach":    stopOutOfReach,
-				"a worker is slow":                    keepASlowWorker,
-				"the master is killed":                killTheMaster,
-				"the master is stopped":               stopTheMaster,
-				"workers are added":                   addWorkers,
-				"a dead worker is replaced":           replaceAWorker,
-				"workers retire and are woken":        retireAndWake,
-				"a stall without --survive":           stallEndsTheJob,
-				"a stall without --survive, recovery": stallUnderRecovery,
-			} {
-				tests[name] = func(t *testing.T) { fault(r.attempt(t), library) }
+			for name, inject := range faults {
+				tests[name] = func(t *testing.T) { inject(r.attempt(t), library) }
 			}
 			if library.Name == mpitest.OpenMPI.Name {
-				tests["MPICH, a stall without --survive"] = func(t *testing.T) { stallEndsTheJob(r.attempt(t), mpitest.MPICH) }
-				tests["MPICH, a worker is stopped"] = func(t *testing.T) { loseWorkers(r.attempt(t), mpitest.MPICH, syscall.SIGSTOP, 1) }
+				for _, name := range []string{"a stall without --survive", "a worker is stopped, no recovery"} {
+					tests["MPICH, "+name] = func(t *testing.T) { faults[name](r.attempt(t), mpitest.MPICH) }
+				}
 			} else {
-				delete(tests, "a dead worker is replaced") // ULFM and spawning exclude each other
+				delete(tests, "a dead worker is replaced") // ULFM and spawning exclude each other.
 			}
 			sideBySide(t, tests)
 		})
@@ -76,14 +87,16 @@ func killInRound1(a attempt, m mpitest.MPI) {
 	a.survives(j, 2)
 }
 
-func loseWorkers(a attempt, m mpitest.MPI, signal syscall.Signal, victims ...int) {
-	j := a.start(m, 4, "--survive", stallTimeout)
-	j.await(`round 10/`)
-	ranks := j.ranks()
-	for _, rank := range victims {
-		j.signal(ranks[rank], signal)
+func loseWorkers(launcher func(mpitest.MPI) mpitest.MPI, signal syscall.Signal, victims ...int) fault {
+	return func(a attempt, m mpitest.MPI) {
+		j := a.start(launcher(m), 4, "--survive", stallTimeout)
+		j.await(`round 10/`)
+		ranks := j.ranks()
+		for _, rank := range victims {
+			j.signal(ranks[rank], signal)
+		}
+		a.survives(j, victims...)
 	}
-	a.survives(j, victims...)
 }
 
 func stopAndContinue(a attempt, m mpitest.MPI) {
@@ -97,9 +110,10 @@ func stopAndContinue(a attempt, m mpitest.MPI) {
 	a.survives(j)
 }
 
-// stopOutOfReach gives each rank a parent of its own. As on another host, no rank can then end the stopped one.
-func stopOutOfReach(a attempt, m mpitest.MPI) {
-	line := slices.Concat([]string{"-c", `"$@"; exit`, "sh", build(a.t, m)}, a.with(stallTimeout, "--sched", "static", "--slow", "1:5@2"))
+// stopARemoteWorker gives each rank a parent of its own. As on another host, no rank can then end the stopped one.
+func stopARemoteWorker(a attempt, m mpitest.MPI) {
+	arguments := a.with(stallTimeout, "--sched", "static", "--slow", "1:5@2")
+	line := slices.Concat([]string{"-c", `"$@"; exit`, "sh", build(a.t, m)}, arguments)
 	j := startLive(a.t, surviving(m).Command(a.t, 3, "sh", line...))
 	j.await(`round 10/`)
 	j.signal(j.ranks()[2], syscall.SIGSTOP)
@@ -112,7 +126,8 @@ func keepASlowWorker(a attempt, m mpitest.MPI) {
 	job := []string{"--data", x, "--labels", y, "--rounds", "1", "--kernel", "reference"}
 	a.want = alone(a.t, slices.Concat(a.arguments, job)...).must(a.t)
 	for factor := 10.0; ; {
-		j := a.start(surviving(m), 3, append(job, "--stall-timeout=2s", "--sched", "static", "--slow", fmt.Sprintf("2:%f", factor))...)
+		slow := fmt.Sprintf("--slow=2:%f", factor)
+		j := a.start(surviving(m), 3, append(job, "--stall-timeout=2s", "--sched", "static", slow)...)
 		record := a.survives(j)
 		if strings.Contains(j.end().stderr, "going on without") {
 			a.t.Fatalf("a living worker was given up:\n%s", j.end().stderr)
@@ -129,7 +144,8 @@ func keepASlowWorker(a attempt, m mpitest.MPI) {
 }
 
 func killTheMaster(a attempt, m mpitest.MPI) {
-	j := a.start(surviving(m), 4, stallTimeout, "--checkpoint", a.checkpoint, "--checkpoint-every", "0s", "--sched", "gss")
+	j := a.start(surviving(m), 4, endless, stallTimeout,
+		"--checkpoint", a.checkpoint, "--checkpoint-every=0s", "--sched=gss")
 	j.await(`round 10/`)
 	j.signal(j.ranks()[0], syscall.SIGKILL)
 	j.await(`no sign of life from rank 0`)
@@ -142,7 +158,7 @@ func killTheMaster(a attempt, m mpitest.MPI) {
 }
 
 func stopTheMaster(a attempt, m mpitest.MPI) {
-	j := a.start(surviving(m).WithEnvironment("SURVIVE_PATIENCE=4"), 2, stallTimeout)
+	j := a.start(surviving(m).WithEnvironment("SURVIVE_PATIENCE=4"), 2, endless, stallTimeout)
 	j.await(`round 10/`)
 	j.signal(j.ranks()[0], syscall.SIGSTOP)
 	if o := j.end(); o.status != 1 || !strings.Contains(o.stderr, "survive: rank 0 did not finish") {
@@ -152,7 +168,7 @@ func stopTheMaster(a attempt, m mpitest.MPI) {
 
 func (a attempt) workersFile() string { return a.out + ".workers" }
 
-func (a attempt) wish(j *liveJob, workers int) {
+func (a attempt) setWorkers(j *liveJob, workers int) {
 	a.t.Helper()
 	writeFile(a.t, a.workersFile(), fmt.Appendln(nil, workers))
 	j.await(fmt.Sprintf(`sets the number of workers to %d`, workers))
@@ -171,10 +187,11 @@ func (r runRecord) worked(rank int) bool {
 func addWorkers(a attempt, m mpitest.MPI) {
 	j := a.start(m.OverTCP().WithSlots(4), 2, "--workers-file", a.workersFile())
 	j.await(`round 10/`)
-	a.wish(j, 9)
+	a.setWorkers(j, 9)
 	j.await(`9 workers are wanted.* 4 slots`)
-	a.wish(j, 3)
-	if record := a.survives(j); !record.worked(2) || !record.worked(3) || strings.Count(j.end().stderr, "round 10/") != 1 {
+	a.setWorkers(j, 3)
+	record := a.survives(j)
+	if !record.worked(2) || !record.worked(3) || strings.Count(j.end().stderr, "round 10/") != 1 {
 		a.t.Errorf("ranks 2 and 3 should have worked in silence:\n%s", j.end().stderr)
 	}
 }
@@ -184,7 +201,7 @@ func replaceAWorker(a attempt, m mpitest.MPI) {
 	j.await(`round 10/`)
 	j.signal(j.ranks()[1], syscall.SIGKILL)
 	j.await(`rank 1 .* going on without it`)
-	a.wish(j, 3)
+	a.setWorkers(j, 3)
 	j.await(`(?s)has joined.*has joined`)
 	j.signal(j.ranks()[3], syscall.SIGKILL)
 	if !a.survives(j, 1, 3).worked(4) {
@@ -195,8 +212,8 @@ func replaceAWorker(a attempt, m mpitest.MPI) {
 func retireAndWake(a attempt, m mpitest.MPI) {
 	j := a.start(m, 4, "--workers", "1", "--workers-file", a.workersFile(), "--sched", "static")
 	j.await(`round 10/`)
-	a.wish(j, 3)
-	a.wish(j, 2)
+	a.setWorkers(j, 3)
+	a.setWorkers(j, 2)
 	record := a.survives(j)
 	var first, ever, last int
 	for _, w := range record.Workers {
@@ -214,7 +231,7 @@ func retireAndWake(a attempt, m mpitest.MPI) {
 }
 
 func (a attempt) stalled(m mpitest.MPI, flags ...string) outcome {
-	j := a.start(m, 3, append(flags, stallTimeout, "--checkpoint", a.checkpoint)...)
+	j := a.start(m, 3, append(flags, endless, stallTimeout, "--checkpoint", a.checkpoint)...)
 	j.await(`round 10/`)
 	j.signal(j.ranks()[2], syscall.SIGSTOP)
 	return j.end()
@@ -228,14 +245,14 @@ func stallEndsTheJob(a attempt, m mpitest.MPI) {
 func stallUnderRecovery(a attempt, m mpitest.MPI) {
 	status := a.out + ".status"
 	o := a.stalled(m.Recovering(), "--status-file", status)
-	o.endsWith(a.t, o.status, `rank 2 on \S+: no sign of life for 3 s`) // the launcher's status means nothing
+	o.endsWith(a.t, o.status, `rank 2 on \S+: no sign of life for 3 s`) // The launcher's status means nothing.
 	if text := string(must(os.ReadFile(status))(a.t)); text != "1\n" {
 		a.t.Errorf("the status file reads %q", text)
 	}
 }
 
 func TestOtherTopologiesRefuseToSurvive(t *testing.T) {
-	d := newDoomed(t)
+	d := newFailingRun(t)
 	for _, topology := range []string{"tree", "elect", "space"} {
 		o := launch(t, surviving(mpitest.OpenMPI), 3, d.with("--topology "+topology)...)
 		d.check(t, o, 2, topology+` topology cannot lose or gain workers`)
@@ -249,4 +266,36 @@ func TestSurviveIgnoresAnEarlierStatus(t *testing.T) {
 	if o.status == 0 {
 		t.Errorf("a job that did not start has succeeded:\n%s", o.stderr)
 	}
+}
+
+// Rank 1 is held in a shell, which SIGUSR1 would kill, until the stop has been pending for a whole heartbeat.
+func TestSurviveHoldsAStopUntilAllRanksAreReady(t *testing.T) {
+	a := newLongRun(t).attempt(t)
+	status, gate := a.out+".status", a.out+".gate"
+	const hold = `until [ "$OMPI_COMM_WORLD_RANK" = 0 ] || [ -e "$0" ]; do sleep 0.02; done; exec "$@"`
+	line := slices.Concat([]string{"-c", hold, gate, build(t, mpitest.OpenMPI)},
+		a.with(endless, "--checkpoint", a.checkpoint, "--status-file", status))
+	j := startLive(t, surviving(mpitest.OpenMPI).Command(t, 2, "sh", line...))
+	j.awaitChange(status)
+	j.signal(j.command.Process, syscall.SIGUSR2)
+	j.awaitChange(status)
+	j.awaitChange(status)
+	writeFile(t, gate, nil)
+	j.end().endsWith(t, statusSaved, `interrupted by SIGUSR1`)
+}
+
+// A shell starts a background job with SIGINT ignored, and nohup does the same with SIGHUP.
+func TestSurviveTakesAnIgnoredSIGINTButKeepsNohup(t *testing.T) {
+	a := newLongRun(t).attempt(t)
+	command := a.command(surviving(mpitest.OpenMPI), 2, endless, "--checkpoint", a.checkpoint)
+	command.Path = "/bin/sh"
+	command.Args = append([]string{"sh", "-c", `trap "" INT HUP; exec "$@"`, "sh"}, command.Args...)
+	j := startLive(t, command)
+	j.await(`round 10/`)
+	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", command.Process.Pid)))(t)
+	if !regexp.MustCompile(`SigIgn:\s\w*[13579bdf]\n`).Match(status) { // SIGHUP is the lowest bit.
+		t.Errorf("SIGHUP is no longer ignored:\n%s", status)
+	}
+	j.signal(command.Process, syscall.SIGINT)
+	j.end().endsWith(t, statusSaved, `interrupted by SIGUSR1`)
 }

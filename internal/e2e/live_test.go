@@ -39,7 +39,7 @@ func startLive(t *testing.T, command *exec.Cmd) *liveJob {
 	if err := command.Start(); err != nil {
 		t.Fatal(err)
 	}
-	go func() { _ = command.Wait(); close(j.ended) }() // end reports the status
+	go func() { _ = command.Wait(); close(j.ended) }() // The method end reports the status.
 	t.Cleanup(func() { <-j.ended })
 	return j
 }
@@ -98,6 +98,16 @@ func (j *liveJob) pollUntil(happened func() bool) {
 	}
 }
 
+// awaitChange waits until a file appears, or is modified or touched.
+func (j *liveJob) awaitChange(path string) {
+	j.t.Helper()
+	before, _ := os.Stat(path)
+	j.pollUntil(func() bool {
+		now, err := os.Stat(path)
+		return err == nil && (before == nil || !now.ModTime().Equal(before.ModTime()))
+	})
+}
+
 func (j *liveJob) end() outcome {
 	j.t.Helper()
 	select {
@@ -120,9 +130,9 @@ func (j *liveJob) signal(process *os.Process, signal os.Signal) {
 // ranks finds the job's ranks among the command's descendants. None outlives the test.
 func (j *liveJob) ranks() map[int]*os.Process {
 	j.t.Helper()
-	ranks := map[int]*os.Process{}
+	ranks, folder := map[int]*os.Process{}, must(filepath.EvalSymlinks(binaries))(j.t)
 	for _, pid := range descendants(j.command.Process.Pid) {
-		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); !strings.HasPrefix(program, must(filepath.EvalSymlinks(binaries))(j.t)) {
+		if program, _ := os.Readlink(fmt.Sprintf("/proc/%d/exe", pid)); !strings.HasPrefix(program, folder) {
 			continue
 		}
 		environment, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
@@ -132,9 +142,10 @@ func (j *liveJob) ranks() map[int]*os.Process {
 			n, _ := strconv.Atoi(string(digits))
 			return n
 		}
-		process := must(os.FindProcess(pid))(j.t) // holds on to this very process
+		process := must(os.FindProcess(pid))(j.t) // The handle cannot reach a later process with this number.
 		j.t.Cleanup(func() { _ = process.Kill() })
-		ranks[number("GRIDBOOST_FIRST_SPAWNED_RANK")+cmp.Or(number("OMPI_COMM_WORLD_RANK"), number("PMI_RANK"))] = process
+		rank := cmp.Or(number("OMPI_COMM_WORLD_RANK"), number("PMI_RANK"))
+		ranks[number("GRIDBOOST_FIRST_SPAWNED_RANK")+rank] = process
 	}
 	if len(ranks) == 0 {
 		j.t.Fatalf("%v has no ranks left", j.command)
@@ -145,7 +156,7 @@ func (j *liveJob) ranks() map[int]*os.Process {
 func descendants(pid int) (all []int) {
 	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid))
 	for _, list := range lists {
-		content, _ := os.ReadFile(list) // a thread may have ended
+		content, _ := os.ReadFile(list) // The thread may have ended.
 		for word := range strings.FieldsSeq(string(content)) {
 			child, _ := strconv.Atoi(word)
 			all = slices.Concat(all, []int{child}, descendants(child))
@@ -216,7 +227,8 @@ type attempt struct {
 
 func (r longRun) attempt(t *testing.T) attempt {
 	folder := t.TempDir()
-	return attempt{r, t, filepath.Join(folder, "model.json"), filepath.Join(folder, "saved"), filepath.Join(folder, "run.json")}
+	path := func(name string) string { return filepath.Join(folder, name) }
+	return attempt{r, t, path("model.json"), path("saved"), path("run.json")}
 }
 
 func (a attempt) with(flags ...string) []string {
@@ -275,6 +287,7 @@ func (o outcome) endsWith(t *testing.T, status int, pattern string) {
 	t.Helper()
 	messages := regexp.MustCompile(`(?m)^gridboost: .*`).FindAllString(o.stderr, -1)
 	if o.status != status || len(messages) != 1 || !regexp.MustCompile(pattern).MatchString(messages[0]) {
-		t.Fatalf("%s: want status %d and one message like %q; got status %d and\n%s", o.line, status, pattern, o.status, o.stderr)
+		t.Fatalf("%s: want status %d and one message like %q; got status %d and\n%s",
+			o.line, status, pattern, o.status, o.stderr)
 	}
 }

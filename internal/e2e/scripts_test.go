@@ -271,6 +271,25 @@ func TestOARJobsLaunchOnTheirNodes(t *testing.T) {
 	}
 }
 
+func TestSurviveFindsTheBinary(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"gridboost", "mine", "wrapper"} {
+		writeProgram(t, filepath.Join(folder, name), "#!/bin/sh\necho "+name+" $*\n")
+	}
+	for line, want := range map[string]string{
+		"-np 2 ./mine train":                   "mine",
+		"-np 2 wrapper run image mine select":  "mine",
+		"-np 2 mine run exec -- wrapper train": "mine",
+		"-np 2 wrapper /in/an/image train":     "gridboost",
+		"-np 2 wrapper":                        "gridboost",
+	} {
+		got := runScript(t, folder, nil, "survive", strings.Fields(line)...).must(t)
+		if got != want+" supervise -- mpirun "+line+"\n" {
+			t.Errorf("%s: got %q, want %s", line, got, want)
+		}
+	}
+}
+
 func TestJobsFindTheBinary(t *testing.T) {
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		here, bin := filepath.Join(j.folder, "gridboost"), t.TempDir()

@@ -26,10 +26,11 @@ begin_namespaces() {
 }
 
 add_namespace() {
-	local complaint
+	local error
 	namespaces+=("$1")
-	complaint=$(ip netns add "$1" 2>&1) ||
-		die "this machine does not let us make network namespaces (a container needs CAP_SYS_ADMIN and CAP_NET_ADMIN): $complaint"
+	error=$(ip netns add "$1" 2>&1) ||
+		die "this machine does not let us make network namespaces" \
+			"(a container needs CAP_SYS_ADMIN and CAP_NET_ADMIN): $error"
 	ip -n "$1" link set lo up
 }
 

@@ -102,7 +102,8 @@ need_build_tools() {
 
 # The second MPI, and the programs that the tests compare with.
 # shellcheck disable=SC2034 # for the callers
-test_packages=(mpich libmpich-dev qemu-user man-db ncbi-blast+ python3-numpy python3-sklearn python3-opencv opencv-data)
+test_packages=(mpich libmpich-dev qemu-user man-db ncbi-blast+
+	python3-numpy python3-sklearn python3-opencv opencv-data)
 
 # open_mpirun ARG...: Open MPI's launcher, even where plain mpirun is MPICH's,
 # allowed to run as root and with more ranks than cores.

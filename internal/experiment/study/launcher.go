@@ -19,7 +19,7 @@ import (
 //go:embed scripts
 var templates embed.FS
 
-// scriptsOf lists each launcher's scripts. The study calls the one that bears the launcher's name.
+// scriptsOf lists each launcher's scripts. The study calls the one that is named after the launcher.
 var scriptsOf = map[string][]string{
 	"mpirun": {"mpirun.sh"},
 	"sbatch": {"sbatch.sh", "sbatch-job.sh"},
@@ -67,7 +67,7 @@ func (l Launcher) Install(folder string) error {
 
 // line is the command that runs or submits a point.
 func (l Launcher) line(s *Study, p Point) []string {
-	library := "mpich" // or one of its kin, which share its launcher
+	library := "mpich" // MPICH's derivatives share its launcher.
 	if strings.HasPrefix(l.Library, "Open MPI") {
 		library = "openmpi"
 	} else if !HasMPI {

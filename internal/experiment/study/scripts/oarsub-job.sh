@@ -13,10 +13,12 @@ awk -v threads="$threads" '(NR - 1) % threads == 0' "$OAR_NODEFILE" >hosts
 
 case $library in
 openmpi)
-	exec "$(command -v mpirun.openmpi || echo mpirun)" --bind-to none --hostfile hosts --mca plm_rsh_agent oarsh -n "$ranks" "$@"
+	exec "$(command -v mpirun.openmpi || echo mpirun)" --bind-to none --hostfile hosts \
+		--mca plm_rsh_agent oarsh -n "$ranks" "$@"
 	;;
 mpich)
-	exec "$(command -v mpiexec.mpich || echo mpiexec)" -bind-to none -f hosts -launcher ssh -launcher-exec oarsh -n "$ranks" "$@"
+	exec "$(command -v mpiexec.mpich || echo mpiexec)" -bind-to none -f hosts \
+		-launcher ssh -launcher-exec oarsh -n "$ranks" "$@"
 	;;
 none) exec "$@" ;;
 esac
