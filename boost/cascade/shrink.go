@@ -48,7 +48,7 @@ func (s *shrinker) part(picture *image.Gray, size image.Point, part image.Rectan
 	if !s.plain {
 		s.blender.ISA = fastest
 	}
-	s.blender.Aim(s.columns, from.X)
+	s.blender.SetTaps(s.columns, from.X)
 	s.result = image.Gray{Pix: slices.Grow(s.result.Pix[:0], width*part.Dy())[:width*part.Dy()], Stride: width, Rect: part.Sub(part.Min)}
 	row := func(y int32) []uint8 { return picture.Pix[int(y)*picture.Stride:][:from.X] }
 	for y := range part.Dy() {

@@ -69,7 +69,7 @@ func (s *sweeper) scan(picture *image.Gray, visit func(*lanes.Block)) {
 func (s *sweeper) makeRoom(size image.Point) {
 	var room image.Point
 	if s.tables != nil {
-		room = s.tables.Room()
+		room = s.tables.MaxSize()
 	}
 	if size.X > room.X || size.Y > room.Y {
 		s.tables = lanes.NewTables(s.isa, image.Pt(max(size.X, room.X), max(size.Y, room.Y)), s.cascade.lastTable(), s.step)

@@ -3,8 +3,8 @@ package lanes
 // Tap blends two neighbouring pixels, the second with a weight out of 256.
 type Tap struct{ First, Second, Weight int32 }
 
-// reach is the number of neighbouring pixels from which one shuffle can pick.
-const reach = 16
+// shuffleSpan is the number of neighbouring pixels from which one shuffle can pick.
+const shuffleSpan = 16
 
 // tapGroup is eight taps, as two shuffles that each widen four pairs of pixels to 16 bits.
 type tapGroup struct {
@@ -20,15 +20,16 @@ type Blender struct {
 	groups []tapGroup // for the first taps, as far as shuffles reach
 }
 
-// Aim sets the taps, which ascend, for rows of a width. It keeps the slice.
-func (b *Blender) Aim(taps []Tap, width int) {
+// SetTaps sets the taps, which ascend, for rows of a width. It keeps the slice.
+func (b *Blender) SetTaps(taps []Tap, width int) {
 	b.taps, b.groups = taps, b.groups[:0]
-	for ; b.ISA.asm != nil && width >= reach && len(taps) >= Width; taps = taps[Width:] {
-		g := tapGroup{starts: [2]int32{min(taps[0].First, int32(width-reach)), min(taps[Width/2].First, int32(width-reach))}}
+	for ; b.ISA.asm != nil && width >= shuffleSpan && len(taps) >= Width; taps = taps[Width:] {
+		lastStart := int32(width - shuffleSpan)
+		g := tapGroup{starts: [2]int32{min(taps[0].First, lastStart), min(taps[Width/2].First, lastStart)}}
 		for i, tap := range taps[:Width] {
 			const highByteZero = 0x8000
 			start := g.starts[i/(Width/2)]
-			if tap.Second-start >= reach {
+			if tap.Second-start >= shuffleSpan {
 				return
 			}
 			g.picks[2*i], g.picks[2*i+1] = highByteZero|uint16(tap.First-start), highByteZero|uint16(tap.Second-start)

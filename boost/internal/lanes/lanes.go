@@ -2,7 +2,7 @@
 // Each has a pure-Go twin, which also says what the assembly for AVX2 computes.
 package lanes
 
-//go:generate go run -C ../kernel/_gen . -cascade -lanes 8 -pkg lanes -out ../../lanes/avx2_amd64.s -stubs ../../lanes/avx2_amd64.go
+//go:generate go run -C ../../../internal/sys/_gen . lanes avx2
 
 import "github.com/gridboost/gridboost/boost/internal/kernel/simd"
 
@@ -12,7 +12,8 @@ const Width = 8
 // ISA is one implementation of the loops. All give the same results. The zero value is pure Go.
 type ISA struct{ asm *routines }
 
-// routines are the assembly functions. The generator knows the layout of what the bytes stand for.
+// routines are the assembly functions. A *byte points to Blocks, Nodes or tapGroups, whose layouts the
+// generator repeats.
 type routines struct {
 	haarStage, lbpStage  func(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int
 	contrast             func(blocks *byte, n int, table *int32, corners *[8]int32, area, limit float64) int

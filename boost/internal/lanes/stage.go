@@ -57,14 +57,16 @@ func bytesOf[T Block | Node | tapGroup](items []T) *byte { return (*byte)(unsafe
 // It returns the blocks that are still alive, in order and in the same memory.
 func (t *Tables) Contrast(blocks []Block, width, height int) []Block {
 	var corners [8]int32
-	*(*[4]int32)(corners[:]), *(*[4]int32)(corners[4:]) = t.Corners(Upright, 1, 1, width-2, height-2), t.Corners(Squares, 1, 1, width-2, height-2)
+	*(*[4]int32)(corners[:]) = t.Corners(Upright, 1, 1, width-2, height-2)
+	*(*[4]int32)(corners[4:]) = t.Corners(Squares, 1, 1, width-2, height-2)
 	area := int64((width - 2) * (height - 2))
 	if t.isa.asm != nil && len(blocks) > 0 {
-		return blocks[:t.isa.asm.contrast(bytesOf(blocks), len(blocks), &t.sums[0], &corners, float64(area), leastContrast)]
+		kept := t.isa.asm.contrast(bytesOf(blocks), len(blocks), &t.sums[0], &corners, float64(area), leastContrast)
+		return blocks[:kept]
 	}
-	return sift(blocks, func(b *Block, lane int) bool {
+	return filter(blocks, func(b *Block, lane int) bool {
 		table := t.sums[int(b.At)+lane:]
-		sum, squares := int64(within(table, corners[:4])), int64(uint32(within(table, corners[4:])))
+		sum, squares := int64(rectangleSum(table, corners[:4])), int64(uint32(rectangleSum(table, corners[4:])))
 		b.Scale[lane] = float32(1 / math.Sqrt(float64(area*squares-sum*sum)))
 		return float64(area)*float64(b.Scale[lane]) < leastContrast
 	})
@@ -73,7 +75,7 @@ func (t *Tables) Contrast(blocks []Block, width, height int) []Block {
 // Run rejects the windows that fail a stage, and returns blocks as Contrast does.
 func (t *Tables) Run(s *Stage, blocks []Block) []Block {
 	if t.isa.asm == nil || len(blocks) == 0 {
-		return sift(blocks, func(b *Block, lane int) bool { return t.Sum(s, b, lane) >= s.Least })
+		return filter(blocks, func(b *Block, lane int) bool { return t.Sum(s, b, lane) >= s.Least })
 	}
 	run := t.isa.asm.haarStage
 	if s.UsesLBP {
@@ -82,7 +84,8 @@ func (t *Tables) Run(s *Stage, blocks []Block) []Block {
 	return blocks[:run(bytesOf(blocks), len(blocks), &t.sums[0], bytesOf(s.Nodes), len(s.Nodes), s.Least)]
 }
 
-func sift(blocks []Block, passes func(b *Block, lane int) bool) []Block {
+// filter is the plain loop of Contrast and Run: it rejects the windows that fail, and drops the empty blocks.
+func filter(blocks []Block, passes func(b *Block, lane int) bool) []Block {
 	kept := blocks[:0]
 	for i := range blocks {
 		b := &blocks[i]
@@ -109,14 +112,15 @@ func (t *Tables) Sum(s *Stage, b *Block, lane int) (sum float64) {
 			if s.UsesLBP {
 				left = n.hasCode(table)
 			} else {
-				value := float32(n.Weights[0]*float32(within(table, n.Places[:4]))) + float32(n.Weights[1]*float32(within(table, n.Places[4:8])))
+				value := float32(n.Weights[0]*float32(rectangleSum(table, n.Places[:4]))) +
+					float32(n.Weights[1]*float32(rectangleSum(table, n.Places[4:8])))
 				if n.Third {
-					value += float32(n.Weights[2] * float32(within(table, n.Places[8:])))
+					value += float32(n.Weights[2] * float32(rectangleSum(table, n.Places[8:])))
 				}
 				left = value*scale < n.Threshold
 			}
 			at = n.Right
-			if step := n.Left; left { // loaded first, so that no branch is needed
+			if step := n.Left; left { // Loading it first lets the compiler avoid a branch.
 				at = step
 			}
 		}
@@ -127,7 +131,7 @@ func (t *Tables) Sum(s *Stage, b *Block, lane int) (sum float64) {
 	return sum
 }
 
-func within(table, corners []int32) int32 {
+func rectangleSum(table, corners []int32) int32 {
 	return table[corners[0]] - table[corners[1]] - table[corners[2]] + table[corners[3]]
 }
 

@@ -17,32 +17,32 @@ const (
 // Sums may wrap round, which differences undo.
 type Tables struct {
 	isa          ISA
-	room         image.Point
+	maxSize      image.Point
 	last         Kind
 	step         int
 	stride, size int // of a table, or of one parity of it
 	sums         []int32
 
 	pixels    []uint8    // a row, padded
-	rows      [2][]int32 // the latest two, before their columns are parted
+	rows      [2][]int32 // the latest two rows, before their even and odd columns are separated
 	diagonals []int32
 }
 
-// NewTables makes room for pictures up to a size, whose windows are 1 or 2 pixels apart.
-func NewTables(isa ISA, room image.Point, last Kind, step int) *Tables {
+// NewTables allocates for pictures up to a size, whose windows are 1 or 2 pixels apart.
+func NewTables(isa ISA, maxSize image.Point, last Kind, step int) *Tables {
 	// A block may reach past the picture. An odd number of cache lines spreads a column over the cache.
-	stride := roundUp((room.X+1)/step+2*Width, 16) | 16
-	t := &Tables{isa: isa, room: room, last: last, step: step, stride: stride, size: stride * (room.Y + 1)}
+	stride := roundUp((maxSize.X+1)/step+2*Width, 16) | 16
+	t := &Tables{isa: isa, maxSize: maxSize, last: last, step: step, stride: stride, size: stride * (maxSize.Y + 1)}
 	t.sums = make([]int32, (int(last)+1)*step*t.size)
 	t.pixels, t.rows = make([]uint8, step*stride), [2][]int32{make([]int32, step*stride), make([]int32, step*stride)}
-	t.diagonals = make([]int32, 2*(step*stride+room.Y))
+	t.diagonals = make([]int32, 2*(step*stride+maxSize.Y))
 	return t
 }
 
-// Room is the size of the largest picture.
-func (t *Tables) Room() image.Point { return t.room }
+// MaxSize is the size of the largest picture.
+func (t *Tables) MaxSize() image.Point { return t.maxSize }
 
-// Place is where a corner lies. If a window starts on a multiple of the step, the place of its
+// Place is the index of a corner in the sums. If a window starts on a multiple of the step, the place of its
 // corner is that of its top left in Upright plus that of the corner in a window at (0, 0).
 func (t *Tables) Place(kind Kind, x, y int) int32 {
 	return int32((int(kind)*t.step+x%t.step)*t.size + y*t.stride + x/t.step)
@@ -56,7 +56,9 @@ func (t *Tables) Position(b *Block, lane int) (x, y int) {
 // Corners are the places of a rectangle's corners, with the signs + - - +.
 func (t *Tables) Corners(kind Kind, x, y, w, h int) [4]int32 {
 	if kind == Tilted {
-		return [4]int32{t.Place(kind, x, y), t.Place(kind, x+w, y+w), t.Place(kind, x-h, y+h), t.Place(kind, x+w-h, y+w+h)}
+		return [4]int32{
+			t.Place(kind, x, y), t.Place(kind, x+w, y+w), t.Place(kind, x-h, y+h), t.Place(kind, x+w-h, y+w+h),
+		}
 	}
 	return [4]int32{t.Place(kind, x, y), t.Place(kind, x+w, y), t.Place(kind, x, y+h), t.Place(kind, x+w, y+h)}
 }
@@ -64,7 +66,7 @@ func (t *Tables) Corners(kind Kind, x, y, w, h int) [4]int32 {
 // Load integrates a picture, as package integral does.
 func (t *Tables) Load(picture *image.Gray) {
 	width := picture.Rect.Dx()
-	pixels := t.pixels[:roundUp(width, Width)] // whatever pads it lies in no window
+	pixels := t.pixels[:roundUp(width, Width)] // The padding lies in no window, so its values do not matter.
 	for kind := range t.last + 1 {
 		clear(t.rows[0])
 		clear(t.rows[1])
@@ -110,7 +112,7 @@ func (t *Tables) addRow(row, above []int32, pixels []uint8, squared bool) {
 
 func (t *Tables) addTiltedRow(row, above []int32, pixels []uint8, y int) {
 	n := len(pixels)
-	left, right := t.diagonals[t.room.Y-y:][:n], t.diagonals[len(t.diagonals)/2+y:][:n+1]
+	left, right := t.diagonals[t.maxSize.Y-y:][:n], t.diagonals[len(t.diagonals)/2+y:][:n+1]
 	row[0] = above[0] + right[0]
 	row, above, right = row[1:][:n], above[1:][:n], right[1:]
 	if t.isa.asm != nil {

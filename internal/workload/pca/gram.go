@@ -1,6 +1,6 @@
 package pca
 
-//go:generate go run -C ../../../boost/internal/kernel/_gen ./gram -pkg pca -out ../../../../internal/workload/pca/avx2_amd64.s -stubs ../../../../internal/workload/pca/avx2_amd64.go
+//go:generate go run -C ../../sys/_gen . pca avx2
 
 import (
 	"math"

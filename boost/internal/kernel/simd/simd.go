@@ -2,8 +2,8 @@
 // also says what the assembly for AVX2 and AVX-512 computes.
 package simd
 
-//go:generate go run -C ../_gen . -lanes 8 -pkg simd -out ../simd/avx2_amd64.s -stubs ../simd/avx2_amd64.go
-//go:generate go run -C ../_gen . -lanes 16 -pkg simd -out ../simd/avx512_amd64.s -stubs ../simd/avx512_amd64.go
+//go:generate go run -C ../../../../internal/sys/_gen . simd avx2
+//go:generate go run -C ../../../../internal/sys/_gen . simd avx512
 
 import (
 	"fmt"

@@ -2,8 +2,8 @@
 // vector code of vectors.go repeats bit for bit.
 package nearest
 
-//go:generate go run -C ../../../../boost/internal/kernel/_gen . -nearest -lanes 8 -pkg nearest -out ../../../../internal/workload/kmeans/nearest/avx2_amd64.s -stubs ../../../../internal/workload/kmeans/nearest/avx2_amd64.go
-//go:generate go run -C ../../../../boost/internal/kernel/_gen . -nearest -lanes 16 -pkg nearest -out ../../../../internal/workload/kmeans/nearest/avx512_amd64.s -stubs ../../../../internal/workload/kmeans/nearest/avx512_amd64.go
+//go:generate go run -C ../../../sys/_gen . nearest avx2
+//go:generate go run -C ../../../sys/_gen . nearest avx512
 
 import (
 	"fmt"

@@ -54,7 +54,9 @@ func (s *tile) each(visit func(c, g int, sum reg.VecVirtual)) {
 }
 
 // multiply runs down the block and one tile of centres. It keeps `held` of a column's vectors in registers.
-func (t target) multiply(block, tiles Mem, columns reg.Register, held int, add func(rows Op, centre, sum reg.VecVirtual)) *tile {
+func (t target) multiply(
+	block, tiles Mem, columns reg.Register, held int, add func(rows Op, centre, sum reg.VecVirtual),
+) *tile {
 	sums := new(tile)
 	sums.each(func(c, g int, _ reg.VecVirtual) { sums[c][g] = t.zero() })
 	column := Mem{Base: copyOf(block.Base)}
@@ -79,11 +81,15 @@ func (t target) multiply(block, tiles Mem, columns reg.Register, held int, add f
 }
 
 func (t target) score() {
-	t.function("score", "func(scores *[24]float32, starts *float32, block *float32, columns int, tiles *float32, centres int)",
+	t.function("score",
+		"func(scores *[24]float32, starts *float32, block *float32, columns int, tiles *float32, centres int)",
 		"takes each row's product with each centre from the centre's start, or from the score so far if starts is nil.")
-	scores, starts, block, columns, tiles := pointer("scores"), pointer("starts"), pointer("block"), integer("columns"), pointer("tiles")
+	scores, starts, block := pointer("scores"), pointer("starts"), pointer("block")
+	columns, tiles := integer("columns"), pointer("tiles")
 	repeat(integer("centres"), tileCentres, func() {
-		sums := t.multiply(block, tiles, columns, rowGroups, func(rows Op, centre, sum reg.VecVirtual) { VFNMADD231PS(rows, centre, sum) })
+		sums := t.multiply(block, tiles, columns, rowGroups, func(rows Op, centre, sum reg.VecVirtual) {
+			VFNMADD231PS(rows, centre, sum)
+		})
 		later, store := newLabel("later"), newLabel("store")
 		TESTQ(starts.Base, starts.Base)
 		JZ(LabelRef(later))
@@ -118,7 +124,8 @@ func (t target) quantise() {
 	}
 	repeat(integer("pairs"), 1, func() {
 		for g, scale := range scales {
-			low, high := t.apply(VMULPS, scale, block.Offset(32*g)), t.apply(VMULPS, scale, block.Offset(columnBytes+32*g))
+			low := t.apply(VMULPS, scale, block.Offset(32*g))
+			high := t.apply(VMULPS, scale, block.Offset(columnBytes+32*g))
 			VCVTPS2DQ(low, low)
 			VCVTPS2DQ(high, high)
 			VPSLLD(U8(16), high, high)
@@ -131,13 +138,13 @@ func (t target) quantise() {
 	t.finish()
 }
 
-const scoreShortsSignature = "func(scores *[24]float32, starts *float32, block *float32, pairs int, tiles *int16, centres int, " +
-	"rowUnits *[24]float32, centreUnits *float32)"
+const scoreShortsSignature = "func(scores *[24]float32, starts *float32, block *float32, pairs int, " +
+	"tiles *int16, centres int, rowUnits *[24]float32, centreUnits *float32)"
 
 func (t target) scoreShorts() {
 	t.function("scoreShorts", scoreShortsSignature, "is score for quantised rows and centres.")
-	scores, starts, block, pairs, tiles := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs"), pointer("tiles")
-	rowUnits, centreUnits := pointer("rowUnits"), pointer("centreUnits")
+	scores, starts, block, pairs := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs")
+	tiles, rowUnits, centreUnits := pointer("tiles"), pointer("rowUnits"), pointer("centreUnits")
 	repeat(integer("centres"), tileCentres, func() {
 		sums := t.multiply(block, tiles, pairs, rowGroups-1, func(rows Op, centre, sum reg.VecVirtual) {
 			VPADDD(t.apply(VPMADDWD, centre, rows), sum, sum)
@@ -161,8 +168,8 @@ func (t target) scoreShorts() {
 // scoreShortsVNNI holds a block's rows in one whole vector and one half.
 func (t target) scoreShortsVNNI() {
 	t.function("scoreShorts", scoreShortsSignature, "is scoreShortsAVX2, and needs VNNI and VL.")
-	scores, starts, block, pairs, tiles := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs"), pointer("tiles")
-	rowUnits, centreUnits := pointer("rowUnits"), pointer("centreUnits")
+	scores, starts, block, pairs := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs")
+	tiles, rowUnits, centreUnits := pointer("tiles"), pointer("rowUnits"), pointer("centreUnits")
 	part := func(v reg.VecVirtual, g int) reg.Register { return [...]reg.Register{v, v.AsY()}[g] }
 	repeat(integer("centres"), tileCentres, func() {
 		var sums [tileCentres][2]reg.VecVirtual
@@ -201,10 +208,13 @@ func (t target) scoreShortsVNNI() {
 
 func (t target) judge() {
 	t.function("judge",
-		"func(labels *[24]int32, limits, lengths, scores *[24]float32, centres int, slack *float32, guard, rate float32) (doubts uint32)",
-		"labels each row with its lowest score. Its limit is that score, the label's slack, and length times guard times rate. "+
+		"func(labels *[24]int32, limits, lengths, scores *[24]float32, centres int, slack *float32, "+
+			"guard, rate float32) (doubts uint32)",
+		"labels each row with its lowest score. "+
+			"Its limit is that score, the label's slack, and length times guard times rate. "+
 			"Its bit in doubts is set unless all other scores are above the limit.")
-	labels, limits, lengths, scores, slack := pointer("labels"), pointer("limits"), pointer("lengths"), pointer("scores"), pointer("slack")
+	labels, limits, lengths := pointer("labels"), pointer("limits"), pointer("lengths")
+	scores, slack := pointer("scores"), pointer("slack")
 	var best, second, label [rowGroups]reg.VecVirtual
 	infinity := math.Float32bits(float32(math.Inf(1)))
 	for g := range rowGroups {

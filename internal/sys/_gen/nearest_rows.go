@@ -20,6 +20,10 @@ type element struct {
 }
 
 func (t target) nearestRoutines() {
+	if t.avx512() {
+		t.scoreShortsVNNI()
+		return
+	}
 	for _, e := range []element{{"Doubles", "float64", 8}, {"Floats", "float32", 4}, {"Bytes", "uint8", 1}} {
 		t.packRows(e)
 		t.addRows(e)
@@ -90,8 +94,10 @@ func (t target) packRows(e element) {
 	block, rows, columns, origin := pointer("block"), pointer("rows"), integer("columns"), pointer("origin")
 	stride := times(columns, e.bytes)
 	triple := times(stride, 3)
+	fourRows := []Mem{{}, {Index: stride, Scale: 1}, {Index: stride, Scale: 2}, {Index: triple, Scale: 1}}
 	repeat(counter(rowGroups), 1, func() {
-		out, shift, low, high := Mem{Base: copyOf(block.Base)}, Mem{Base: copyOf(origin.Base)}, copyOf(rows.Base), GP64()
+		out, shift := Mem{Base: copyOf(block.Base)}, Mem{Base: copyOf(origin.Base)}
+		low, high := copyOf(rows.Base), GP64()
 		LEAQ(rows.Idx(stride, 4), high)
 		repeat(copyOf(columns), 4, func() {
 			centre := t.load(shift)
@@ -100,7 +106,7 @@ func (t target) packRows(e element) {
 				VINSERTF128(U8(1), centre.AsX(), centre, centre)
 			}
 			var v []reg.VecVirtual
-			for _, row := range []Mem{{}, {Index: stride, Scale: 1}, {Index: stride, Scale: 2}, {Index: triple, Scale: 1}} {
+			for _, row := range fourRows {
 				partner := row
 				row.Base, partner.Base = low, high
 				v = append(v, e.narrow(row, partner, centre))
@@ -137,8 +143,10 @@ func eachRow(e element, table string, body func(row, line Mem, columns reg.Regis
 }
 
 func (t target) addRows(e element) {
-	t.function("add"+e.suffix, "func(sums *float64, stride int, rows *"+e.name+", labels *int32, n, columns int, origin *float64)",
-		"adds each row, less the origin, to the sum of its label, eight columns at a time. It prefetches the next block.")
+	t.function("add"+e.suffix,
+		"func(sums *float64, stride int, rows *"+e.name+", labels *int32, n, columns int, origin *float64)",
+		"adds each row, less the origin, to the sum of its label, eight columns at a time. "+
+			"It prefetches the next block.")
 	origin := pointer("origin")
 	eachRow(e, "sums", func(row, sum Mem, columns reg.Register) {
 		column, loop, ahead := counter(0), newLabel("loop"), Mem{Base: times(columns, 8*rowGroups*e.bytes)}
@@ -146,7 +154,8 @@ func (t target) addRows(e element) {
 		Label(loop)
 		PREFETCHT1(ahead.Idx(column, uint8(e.bytes)))
 		for half := range 2 {
-			v, total := e.widen(row.Idx(column, uint8(e.bytes)).Offset(4*half*e.bytes)), sum.Idx(column, 8).Offset(32*half)
+			v := e.widen(row.Idx(column, uint8(e.bytes)).Offset(4 * half * e.bytes))
+			total := sum.Idx(column, 8).Offset(32 * half)
 			VSUBPD(origin.Idx(column, 8).Offset(32*half), v, v)
 			VADDPD(total, v, v)
 			VMOVUPD(v, total)
@@ -160,7 +169,8 @@ func (t target) addRows(e element) {
 
 func (t target) measureRows(e element) {
 	t.function("measure"+e.suffix,
-		"func(distances, centres *float64, stride int, rows *"+e.name+", labels *int32, n, columns int, last *[8]uint64)",
+		"func(distances, centres *float64, stride int, rows *"+e.name+", labels *int32, n, columns int, "+
+			"last *[8]uint64)",
 		"finds each row's squared distance from the centre of its label. last masks the last eight columns.")
 	distances, last := pointer("distances"), pointer("last")
 	whole := integer("stride")

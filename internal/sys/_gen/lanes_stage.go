@@ -54,8 +54,8 @@ func (t target) compareDoubles(predicate U8, halves [2]reg.VecVirtual, limit Op)
 	return masks[0]
 }
 
-// placed is the address so many sums on from base as the 32 bits at place say.
-func placed(base reg.Register, place Mem) Mem {
+// indexed is the address of the sum whose index from base is the int32 at place.
+func indexed(base reg.Register, place Mem) Mem {
 	index := GP64()
 	MOVLQSX(place, index)
 	return Mem{Base: base, Index: index, Scale: 4}
@@ -67,19 +67,19 @@ func address(m Mem) reg.Register {
 	return r
 }
 
-func (t target) within(window reg.Register, corners Mem) reg.VecVirtual {
-	corner := func(i int) Mem { return placed(window, corners.Offset(4*i)) }
+func (t target) rectangleSum(window reg.Register, corners Mem) reg.VecVirtual {
+	corner := func(i int) Mem { return indexed(window, corners.Offset(4*i)) }
 	return t.add(t.subtract(t.subtract(t.load(corner(0)), corner(1)), corner(2)), corner(3))
 }
 
-// eachBlock keeps the blocks in which a window is alive and passes, without a branch, and returns their number.
-// The judge may change the scales.
-func (t target) eachBlock(judge func(window reg.Register, scale reg.VecVirtual) (passing reg.Register)) {
+// eachBlock keeps the blocks in which a window is alive and passes the test, without a branch, and returns their
+// number. The test may change the scales.
+func (t target) eachBlock(test func(window reg.Register, scale reg.VecVirtual) (passing reg.Register)) {
 	block, left, table, kept := pointer("blocks"), integer("n"), pointer("table"), counter(0)
 	out := Mem{Base: address(block)}
 	repeat(left, 1, func() {
 		scale := t.load(block)
-		alive := judge(address(placed(table.Base, block.Offset(blockAt))), scale)
+		alive := test(address(indexed(table.Base, block.Offset(blockAt))), scale)
 		at, lives := GP32(), GP64()
 		MOVL(block.Offset(blockAt), at)
 		XORQ(lives, lives)
@@ -98,17 +98,19 @@ func (t target) eachBlock(judge func(window reg.Register, scale reg.VecVirtual) 
 }
 
 func (t target) contrast() {
-	t.function("contrast", "func(blocks *byte, n int, table *int32, corners *[8]int32, area, limit float64) int", "is the loop of Tables.Contrast.")
+	t.function("contrast", "func(blocks *byte, n int, table *int32, corners *[8]int32, area, limit float64) int",
+		"is the loop of Tables.Contrast.")
 	corners, area, limit := pointer("corners"), t.doubleParam("area"), t.doubleParam("limit")
 	sign := t.constant(1 << 31)
 	one, minus2To31 := t.doubles(VCVTDQ2PD, t.constant(1))[0], t.doubles(VCVTDQ2PD, sign)[0]
 	t.eachBlock(func(window reg.Register, scale reg.VecVirtual) reg.Register {
-		sums := t.doubles(VCVTDQ2PD, t.within(window, corners))
+		sums := t.doubles(VCVTDQ2PD, t.rectangleSum(window, corners))
 		// The squares are unsigned, so they are converted less 2^31.
-		squares := t.doubles(VCVTDQ2PD, t.add(t.within(window, corners.Offset(16)), sign))
+		squares := t.doubles(VCVTDQ2PD, t.add(t.rectangleSum(window, corners.Offset(16)), sign))
 		scales := [2]reg.VecVirtual{t.vec(), t.vec()}
 		for i := range scales {
-			spread := t.apply(VSUBPD, t.apply(VMULPD, t.apply(VSUBPD, squares[i], minus2To31), area), t.apply(VMULPD, sums[i], sums[i]))
+			scaled := t.apply(VMULPD, t.apply(VSUBPD, squares[i], minus2To31), area)
+			spread := t.apply(VSUBPD, scaled, t.apply(VMULPD, sums[i], sums[i]))
 			VSQRTPD(spread, spread)
 			VCVTPD2PSY(t.apply(VDIVPD, one, spread), scales[i].AsX())
 		}
@@ -124,13 +126,15 @@ func (t target) contrast() {
 // stage takes a test that sets the sign of the lanes that go left. Every node of a tree is
 // evaluated, and moves on those lanes that have reached it.
 func (t target) stage(name string, test func(window reg.Register, node Mem, scale Op) reg.VecVirtual) {
-	t.function(name, "func(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int", "is the loop of Tables.Run.")
+	t.function(name, "func(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int",
+		"is the loop of Tables.Run.")
 	least := t.doubleParam("least")
 	t.eachBlock(func(window reg.Register, scale reg.VecVirtual) reg.Register {
 		node, sums, at := pointer("nodes"), [2]reg.VecVirtual{t.zero(), t.zero()}, t.zero()
 		repeat(integer("nodeCount"), 1, func() {
 			moved, done, next := newLabel("moved"), newLabel("done"), t.vec()
-			VBLENDVPS(test(window, node, scale), t.broadcast(node.Offset(nodeLeft)), t.broadcast(node.Offset(nodeRight)), next)
+			goLeft := test(window, node, scale)
+			VBLENDVPS(goLeft, t.broadcast(node.Offset(nodeLeft)), t.broadcast(node.Offset(nodeRight)), next)
 			CMPL(node.Offset(nodeSelf), U8(0))
 			JE(LabelRef(moved))
 			VBLENDVPS(t.apply(VPCMPEQD, at, t.broadcast(node.Offset(nodeSelf))), next, at, next)
@@ -150,7 +154,8 @@ func (t target) stage(name string, test func(window reg.Register, node Mem, scal
 
 func (t target) haarTest(window reg.Register, node Mem, scale Op) reg.VecVirtual {
 	term := func(i int) reg.VecVirtual {
-		return t.apply(VMULPS, t.float(t.within(window, node.Offset(16*i))), t.broadcast(node.Offset(nodeWeights+4*i)))
+		sum := t.float(t.rectangleSum(window, node.Offset(16*i)))
+		return t.apply(VMULPS, sum, t.broadcast(node.Offset(nodeWeights+4*i)))
 	}
 	value, summed := t.apply(VADDPS, term(0), term(1)), newLabel("summed")
 	CMPB(node.Offset(nodeThird), U8(0))
@@ -189,13 +194,13 @@ func (t target) eachCell(minus func(...Op), row func(int) [4]Mem, visit func(bit
 func (t target) lbpTest(window reg.Register, node Mem, _ Op) reg.VecVirtual {
 	var columns [4]Mem
 	for x := range columns {
-		columns[x] = placed(window, node.Offset(16+4*x))
+		columns[x] = indexed(window, node.Offset(16+4*x))
 	}
 	// A comparison gives -1 for a clear bit. So word is the code's upper three bits less 7, and
 	// shift is 31 less its lower five, negated.
 	var word, shift reg.VecVirtual
 	t.eachCell(VPSUBD, func(y int) (corners [4]Mem) {
-		start := address(placed(window, node.Offset(4*y)))
+		start := address(indexed(window, node.Offset(4*y)))
 		for x, column := range columns {
 			corners[x] = Mem{Base: start, Index: column.Index, Scale: 4}
 		}
@@ -213,12 +218,14 @@ func (t target) lbpTest(window reg.Register, node Mem, _ Op) reg.VecVirtual {
 		}
 	})
 	minusOne := t.vec()
-	VPCMPEQD(word, word, minusOne) // adding it adds 7, as far as a permutation looks
-	return t.apply(VPSLLVD, t.apply(VPERMD, t.add(word, minusOne), node.Offset(nodeCodes)), t.subtract(t.zero(), shift))
+	VPCMPEQD(word, word, minusOne) // Adding -1 adds 7 to the three bits that a permutation reads.
+	codes := t.apply(VPERMD, t.add(word, minusOne), node.Offset(nodeCodes))
+	return t.apply(VPSLLVD, codes, t.subtract(t.zero(), shift))
 }
 
 func (t target) codes() {
-	t.function("codes", "func(codes *uint8, corners *[16]*uint16, n int)", "is the loop of ISA.Codes, for a multiple of 16 images.")
+	t.function("codes", "func(codes *uint8, corners *[16]*uint16, n int)",
+		"is the loop of ISA.Codes, for a multiple of 16 images.")
 	codes, corners, offset := pointer("codes"), pointer("corners"), counter(0)
 	repeat(integer("n"), 16, func() {
 		code := t.zero()

@@ -89,7 +89,8 @@ func (t target) cutMask(cuts Mem, laneBits Mem) func(v reg.VecVirtual) reg.VecVi
 
 func (t target) scan(kind string, indexBytes int) {
 	t.function(fmt.Sprint("scan", kind, 8*indexBytes),
-		"func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)",
+		"func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, "+
+			"totals *[2]int32, laneBits *[8]int32)",
 		"finds the least loss of 16 interleaved orders.")
 	out, weights, totals, laneBits := pointer("least"), pointer("weights"), pointer("totals"), pointer("laneBits")
 	all := masses{t.broadcast(totals), t.broadcast(totals.Offset(4))}
@@ -108,7 +109,8 @@ func (t target) scan(kind string, indexBytes int) {
 			PREFETCHT0(order.Offset(1024))
 			for i, s := range scanners {
 				half := first + i
-				s.step(t.gather(weights, order.Offset(half*t.lanes*indexBytes), indexBytes), t.cutMask(cuts.Offset(half), laneBits))
+				gathered := t.gather(weights, order.Offset(half*t.lanes*indexBytes), indexBytes)
+				s.step(gathered, t.cutMask(cuts.Offset(half), laneBits))
 			}
 			advance(order, 16*indexBytes)
 			advance(cuts, 2)
@@ -158,7 +160,7 @@ func (t target) scanner(kind string, all masses) scanner {
 func (t target) bound(kind string) {
 	t.function("bound"+kind, "func(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)",
 		"takes the least loss over the boxes of each feature's 16 bins.")
-	bounds, sums, solidAt, box := pointer("bounds"), pointer("sums"), pointer("skip"), pointer("box")
+	bounds, sums, skipAt, box := pointer("bounds"), pointer("sums"), pointer("skip"), pointer("box")
 	const classBytes = 16 * lineBytes
 	totalPos, totalNeg, one := box, box.Offset(lineBytes), box.Offset(6*lineBytes)
 	all, zero := masses{t.load(totalPos), t.load(totalNeg)}, t.zero()
@@ -173,16 +175,17 @@ func (t target) bound(kind string) {
 		for half := range t.halves() {
 			at := Mem{Base: GP64()}
 			LEAQ(sums.Offset(half*t.bytes()), at.Base)
-			skip, least := t.load(solidAt.Offset(half*t.bytes())), t.constant(math.Float32bits(math.MaxFloat32))
+			skip := t.load(skipAt.Offset(half * t.bytes()))
+			least := t.constant(math.Float32bits(math.MaxFloat32))
 			most := masses{t.load(all.pos), t.load(all.neg)}
 			repeat(counter(16), 1, func() {
 				a := corner(most.pos, widened(at.Offset(classBytes), 3, all.neg))
 				VMINPS(corner(widened(at, 2, all.pos), most.neg), a, a)
 				// Losses are not negative, so they order as integers, and all ones never wins.
-				skip := t.vec()
-				VPSRAD(U8(31), skip, skip)
+				skipped := t.vec()
+				VPSRAD(U8(31), skip, skipped)
 				VPADDD(skip, skip, skip)
-				t.or(skip, a, a)
+				t.or(skipped, a, a)
 				VPMINUD(a, least, least)
 				VMOVUPS(widened(at, 4, all.pos), most.pos)
 				VMOVUPS(widened(at.Offset(classBytes), 5, all.neg), most.neg)
@@ -191,7 +194,7 @@ func (t target) bound(kind string) {
 			VMOVUPS(least, bounds.Offset(half*t.bytes()))
 		}
 		advance(bounds, lineBytes)
-		advance(solidAt, lineBytes)
+		advance(skipAt, lineBytes)
 		advance(sums, 2*classBytes)
 	})
 	t.finish()

@@ -1,4 +1,4 @@
-module github.com/gridboost/gridboost/boost/internal/kernel/_gen
+module github.com/gridboost/gridboost/internal/sys/_gen
 
 go 1.26.0
 

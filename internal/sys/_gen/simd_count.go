@@ -60,7 +60,8 @@ func (t target) passes() []pass {
 	}
 	for _, p := range []struct{ plane, common int }{{0, 0}, {0, 4}, {0, 8}, {0, 12}, {2, 0}} {
 		x, y := 1<<p.plane, 2<<p.plane
-		passes = append(passes, pass{[]int{p.common | x, p.common | y, p.common | x | y}, func(row Mem) []reg.VecVirtual {
+		products := []int{p.common | x, p.common | y, p.common | x | y}
+		passes = append(passes, pass{products, func(row Mem) []reg.VecVirtual {
 			var a, b reg.VecVirtual
 			if p.common == 0 {
 				a, b = t.product(row, x), t.product(row, y)

@@ -122,7 +122,8 @@ func (t target) tally() {
 
 func (t target) filter() {
 	t.function("filter",
-		"func(keptValues, values *float32, keptWeights, weights *int32, n int, low, high float32, packing *[256][8]uint8) int",
+		"func(keptValues, values *float32, keptWeights, weights *int32, n int, "+
+			"low, high float32, packing *[256][8]uint8) int",
 		"copies the pairs with low <= values[i] < high and returns their number.")
 	keptValues, values := pointer("keptValues"), pointer("values")
 	keptWeights, weights := pointer("keptWeights"), pointer("weights")

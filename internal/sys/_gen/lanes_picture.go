@@ -42,8 +42,10 @@ func (t target) addRow(name string, squared bool) {
 }
 
 func (t target) addTiltedRow() {
-	t.function("addTiltedRow", "func(row, above, left, right *int32, pixels *uint8, n int)", "is the loop of Tables.addTiltedRow.")
-	row, above, left, right, pixels := pointer("row"), pointer("above"), pointer("left"), pointer("right"), pointer("pixels")
+	t.function("addTiltedRow", "func(row, above, left, right *int32, pixels *uint8, n int)",
+		"is the loop of Tables.addTiltedRow.")
+	row, above := pointer("row"), pointer("above")
+	left, right, pixels := pointer("left"), pointer("right"), pointer("pixels")
 	t.eachEight(func(x reg.Register, at func(Mem) Mem) {
 		pixel := t.widened(pixels.Idx(x, 1))
 		fromLeft, fromRight := t.add(pixel, at(left)), t.load(at(right))
@@ -76,7 +78,8 @@ const (
 )
 
 func (t target) blendRow() {
-	t.function("blendRow", "func(row, upper, lower *uint8, groups *byte, n int, weight uint32)", "is the loop of Blender.Row, for n groups.")
+	t.function("blendRow", "func(row, upper, lower *uint8, groups *byte, n int, weight uint32)",
+		"is the loop of Blender.Row, for n groups.")
 	row, upper, lower, group := pointer("row"), pointer("upper"), pointer("lower"), pointer("groups")
 	weight, lowerWeight := XMM(), t.vec()
 	VMOVD(Load(Param("weight"), GP32()), weight)
