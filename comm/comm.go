@@ -41,9 +41,9 @@ type Message struct {
 // Wait says how long Recv waits, and how it trades latency for processor time.
 // The zero value waits for ever and cheaply.
 type Wait struct {
-	_ struct{} // literals must name their fields
+	_ struct{} // This makes literals name their fields.
 
-	// Deadline ends the wait, unless it is zero. A past deadline still looks once.
+	// Deadline ends the wait, unless it is zero. With a past deadline, Recv still polls once.
 	Deadline time.Time
 	// Spin is how long to poll without sleeping at first.
 	Spin time.Duration
@@ -73,7 +73,7 @@ type Comm interface {
 	Abort(status int)
 }
 
-// Elastic is a Comm whose ranks may go and come. Messages to a dead rank vanish, and Bcast is not to be used.
+// Elastic is a Comm whose ranks may fail or be added. Messages to a failed rank vanish, and Bcast is not to be used.
 type Elastic interface {
 	Comm
 	// Spawn starts more ranks of this program, numbered from Size on. Only rank 0 may call it, and

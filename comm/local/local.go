@@ -24,11 +24,11 @@ var (
 type Comm struct {
 	job     *job
 	rank    int
-	changed chan struct{} // holds a token when Recv should look again
+	changed chan struct{} // It holds a token when Recv should poll again.
 
 	// The job's mutex guards the rest.
 	inbox   []envelope   // by arrival time, then in the order sent
-	links   map[int]link // outgoing, for receivers that were ever delayed
+	links   map[int]link // the outgoing links that were ever delayed, by receiver
 	woken   bool
 	failure error
 }
@@ -61,7 +61,8 @@ func (j *job) grow(more int) (added []*Comm) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
 	for range more {
-		j.ranks = append(j.ranks, &Comm{job: j, rank: len(j.ranks), changed: make(chan struct{}, 1), links: map[int]link{}})
+		c := &Comm{job: j, rank: len(j.ranks), changed: make(chan struct{}, 1), links: map[int]link{}}
+		j.ranks = append(j.ranks, c)
 	}
 	return j.ranks[len(j.ranks)-more:]
 }
@@ -138,12 +139,12 @@ func (c *Comm) nextArrival(to int) time.Time {
 	return route.lastArrival
 }
 
-func (c *Comm) accept(letter envelope) {
+func (c *Comm) accept(item envelope) {
 	place := len(c.inbox)
-	for place > 0 && c.inbox[place-1].arrival.After(letter.arrival) {
+	for place > 0 && c.inbox[place-1].arrival.After(item.arrival) {
 		place--
 	}
-	c.inbox = slices.Insert(c.inbox, place, letter)
+	c.inbox = slices.Insert(c.inbox, place, item)
 	c.notify()
 }
 
@@ -160,20 +161,20 @@ func (c *Comm) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, error
 		return comm.Message{}, err
 	}
 	for {
-		letter, arrived, err := c.look(from, tag, wait.Deadline)
+		item, arrived, err := c.poll(from, tag, wait.Deadline)
 		if arrived || err != nil {
-			return letter.message, err
+			return item.message, err
 		}
 		select {
 		case <-c.changed:
-		case <-alarm(letter.arrival):
-		case <-alarm(wait.Deadline):
+		case <-timerAt(item.arrival):
+		case <-timerAt(wait.Deadline):
 		}
 	}
 }
 
-// look returns the earliest matching envelope. If that is still on its way, only its arrival is set.
-func (c *Comm) look(from int, tag comm.Tag, deadline time.Time) (letter envelope, arrived bool, err error) {
+// poll returns the earliest matching envelope. If that is still on its way, only its arrival is set.
+func (c *Comm) poll(from int, tag comm.Tag, deadline time.Time) (item envelope, arrived bool, err error) {
 	c.job.mutex.Lock()
 	defer c.job.mutex.Unlock()
 	if c.failure != nil {
@@ -182,9 +183,9 @@ func (c *Comm) look(from int, tag comm.Tag, deadline time.Time) (letter envelope
 	now := time.Now()
 	first := slices.IndexFunc(c.inbox, func(e envelope) bool { return rules.Matches(e.message, from, tag) })
 	if first >= 0 {
-		if letter = c.inbox[first]; !letter.arrival.After(now) {
+		if item = c.inbox[first]; !item.arrival.After(now) {
 			c.inbox = slices.Delete(c.inbox, first, first+1)
-			return letter, true, nil
+			return item, true, nil
 		}
 	}
 	switch {
@@ -194,11 +195,11 @@ func (c *Comm) look(from int, tag comm.Tag, deadline time.Time) (letter envelope
 		c.woken = false
 		err = comm.ErrWoken
 	}
-	return envelope{arrival: letter.arrival}, false, err
+	return envelope{arrival: item.arrival}, false, err
 }
 
-// alarm never rings for the zero time.
-func alarm(at time.Time) <-chan time.Time {
+// timerAt returns a channel that fires at the time, or never for the zero time.
+func timerAt(at time.Time) <-chan time.Time {
 	if at.IsZero() {
 		return nil
 	}
@@ -218,7 +219,7 @@ func (c *Comm) Abort(status int) {
 	c.job.mutex.Lock()
 	defer c.job.mutex.Unlock()
 	if c.failure != nil {
-		return // the dead cannot end the job
+		return // A failed rank cannot end the job.
 	}
 	cause := fmt.Errorf("%w by rank %d with status %d", ErrAborted, c.rank, status)
 	for _, member := range c.job.ranks {

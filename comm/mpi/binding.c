@@ -14,7 +14,8 @@
 
 enum { SHORTEST_NAP = 20000, SECOND = 1000000000 };
 
-// The flag is the truth, and the pipe only cuts a nap short. It is never closed, so gb_wake is always safe.
+// The flag records a wake-up, and the pipe only ends a nap early. The pipe is never closed, so gb_wake is
+// always safe.
 static atomic_int wake_pending;
 static int wake_pipe[2];
 
@@ -32,7 +33,7 @@ int gb_speaks_slurm_pmi(void) {
 	static const char *const settings[] = {"pmix_s1_major_version", "pmix_s2_major_version", "pmix_cray_major_version"};
 	int provided, index;
 	if (MPI_T_init_thread(MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS)
-		return 1; // in doubt, let MPI_Init try
+		return 1; // When in doubt, let MPI_Init try.
 	for (size_t i = 0; i < sizeof settings / sizeof *settings; i++)
 		if (MPI_T_cvar_get_index(settings[i], &index) == MPI_SUCCESS)
 			return 1;
@@ -73,7 +74,7 @@ int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request 
 	MPI_Comm comm = gb_route(&to);
 	if (!confirmed)
 		return MPI_Isend(data, length, MPI_BYTE, to, tag, comm, request);
-	// Open MPI 4 aborts when it writes to a socket that a dead rank has closed, unless a poll has seen that first.
+	// Open MPI 4 aborts when it writes to a socket that a failed rank has closed, unless a poll saw that first.
 	int nothing;
 	MPI_Iprobe(0, 0, MPI_COMM_SELF, &nothing, MPI_STATUS_IGNORE);
 	return MPI_Issend(data, length, MPI_BYTE, to, tag, comm, request);
@@ -91,7 +92,7 @@ int gb_sum(int64_t *values, int count, MPI_Request *request) {
 	return MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, request);
 }
 
-// On meeting a death, Open MPI 5 also frees failed requests that it does not list as completed.
+// On a rank's failure, Open MPI 5 also frees failed requests that it does not list as completed.
 static void add_unreported(gb_requests requests, gb_events *events) {
 	for (int index = 0; index < requests.count; index++) {
 		int reported = requests.handles[index] != MPI_REQUEST_NULL;
@@ -109,11 +110,11 @@ int gb_test(gb_requests requests, gb_events *events) {
 	if (requests.count == 0)
 		return MPI_SUCCESS;
 	int code = MPI_Testsome(requests.count, requests.handles, &events->finished, requests.finished, requests.statuses);
-	if (code != MPI_ERR_IN_STATUS && !gb_is_death(code))
+	if (code != MPI_ERR_IN_STATUS && !gb_is_rank_failure(code))
 		return code;
 	for (int i = 0; i < events->finished; i++) {
 		code = requests.statuses[i].MPI_ERROR;
-		if (code != MPI_SUCCESS && !gb_is_death(code))
+		if (code != MPI_SUCCESS && !gb_is_rank_failure(code))
 			return code;
 	}
 	add_unreported(requests, events);
@@ -151,11 +152,11 @@ static void nap_unless_woken(int64_t length) {
 	}
 }
 
-int gb_wait(gb_requests requests, gb_patience patience, gb_events *events) {
+int gb_wait(gb_requests requests, gb_wait_limits limits, gb_events *events) {
 	// A wake-up costs tens of microseconds, so naps start short only while data is moving.
-	int64_t start = now(), nap = patience.longest_nap / 4;
-	if (patience.hurry > 0 || nap < SHORTEST_NAP)
-		nap = least(SHORTEST_NAP, patience.longest_nap);
+	int64_t start = now(), nap = limits.longest_nap / 4;
+	if (limits.backoff > 0 || nap < SHORTEST_NAP)
+		nap = least(SHORTEST_NAP, limits.longest_nap);
 	for (;;) {
 		// The first poll often only moves a message to where the second finds it.
 		for (int polls = 0; polls < 2; polls++) {
@@ -164,25 +165,25 @@ int gb_wait(gb_requests requests, gb_patience patience, gb_events *events) {
 				return code;
 		}
 		int64_t waited = now() - start;
-		if (patience.timeout >= 0 && waited >= patience.timeout)
+		if (limits.timeout >= 0 && waited >= limits.timeout)
 			return MPI_SUCCESS;
 		if (atomic_exchange(&wake_pending, 0)) {
 			events->woken = 1;
 			return MPI_SUCCESS;
 		}
-		if (waited < patience.spin) {
+		if (waited < limits.spin) {
 			sched_yield();
 			continue;
 		}
-		nap_unless_woken(patience.timeout < 0 ? nap : least(nap, patience.timeout - waited));
-		if (waited >= patience.hurry)
-			nap = least(2 * nap, patience.longest_nap);
+		nap_unless_woken(limits.timeout < 0 ? nap : least(nap, limits.timeout - waited));
+		if (waited >= limits.backoff)
+			nap = least(2 * nap, limits.longest_nap);
 	}
 }
 
 void gb_wake(void) {
 	if (!atomic_exchange(&wake_pending, 1)) {
 		ssize_t written = write(wake_pipe[1], "", 1);
-		(void)written; // a full pipe ends the nap just as well
+		(void)written; // A full pipe ends the nap just as well.
 	}
 }

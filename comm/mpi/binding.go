@@ -25,15 +25,15 @@ func Library() string {
 	return shortVersion(C.GoString(&text[0]))
 }
 
-// errDead is how Open MPI 5 refuses to talk to a rank that it knows to be dead.
-var errDead = errors.New("a rank has died")
+// errRankFailed is how Open MPI 5 refuses to talk to a rank that it knows to have failed.
+var errRankFailed = errors.New("a rank has died")
 
 func check(action string, code C.int) error {
 	if code == C.MPI_SUCCESS {
 		return nil
 	}
-	if C.gb_is_death(code) != 0 {
-		return errDead
+	if C.gb_is_rank_failure(code) != 0 {
+		return errRankFailed
 	}
 	var text [C.MPI_MAX_ERROR_STRING]C.char
 	var length C.int
@@ -59,7 +59,7 @@ func speaksSlurmPMI() bool { return C.gb_speaks_slurm_pmi() != 0 }
 func finalize() error      { return check("finish", C.MPI_Finalize()) }
 func abort(status int)     { C.gb_abort(C.int(status)) }
 func wake()                { C.gb_wake() }
-func tolerateDeaths()      { C.gb_tolerate_deaths() }
+func tolerateFailures()    { C.gb_tolerate_failures() }
 func unlink() error        { return check("part from spawned ranks", C.gb_unlink()) }
 func linkParent() error    { return check("reach rank 0", C.gb_link_parent()) }
 
@@ -72,8 +72,8 @@ func spawn(command []string, count, firstRank int) error {
 	return check("start more ranks", C.gb_spawn(&words[0], C.int(count), C.int(firstRank)))
 }
 
-// patience is gb_patience.
-type patience struct{ timeout, spin, hurry, longestNap time.Duration }
+// waitLimits is gb_wait_limits.
+type waitLimits struct{ timeout, spin, backoff, longestNap time.Duration }
 
 // probed is a message that has been matched and must now be received.
 type probed struct {
@@ -84,7 +84,7 @@ type probed struct {
 // events is what one poll found.
 type events struct {
 	finished       []*transfer // one entry for each completed request; valid until the next poll
-	failed         []*transfer // those among them that met a dead rank
+	failed         []*transfer // those among them that met a failed rank
 	message        probed
 	matched, woken bool
 }
@@ -150,7 +150,7 @@ func (r *requests) add(action string, code C.int, handle C.MPI_Request, owner *t
 
 func (r *requests) empty() bool { return len(r.handles) == 0 }
 
-func (r *requests) inC() C.gb_requests {
+func (r *requests) toC() C.gb_requests {
 	return C.gb_requests{
 		handles: unsafe.SliceData(r.handles), finished: unsafe.SliceData(r.indices),
 		statuses: unsafe.SliceData(r.statuses), count: C.int(len(r.handles)),
@@ -160,18 +160,18 @@ func (r *requests) inC() C.gb_requests {
 // test drives the requests once, and looks for no new message.
 func (r *requests) test() (events, error) {
 	var found C.gb_events
-	code := C.gb_test(r.inC(), &found)
+	code := C.gb_test(r.toC(), &found)
 	return r.collect(code, &found)
 }
 
 // wait returns at the first event, or with none when its time is up.
-func (r *requests) wait(p patience) (events, error) {
-	limits := C.gb_patience{
+func (r *requests) wait(p waitLimits) (events, error) {
+	limits := C.gb_wait_limits{
 		timeout: C.int64_t(p.timeout), spin: C.int64_t(p.spin),
-		hurry: C.int64_t(p.hurry), longest_nap: C.int64_t(p.longestNap),
+		backoff: C.int64_t(p.backoff), longest_nap: C.int64_t(p.longestNap),
 	}
 	var found C.gb_events
-	code := C.gb_wait(r.inC(), limits, &found)
+	code := C.gb_wait(r.toC(), limits, &found)
 	return r.collect(code, &found)
 }
 

@@ -5,10 +5,10 @@
 // How gb_wait waits, in nanoseconds from its call.
 typedef struct {
 	int64_t timeout; // negative for none
-	int64_t spin;    // no naps before this
-	int64_t hurry;   // only the shortest naps before this
+	int64_t spin;    // the time until which it polls without naps
+	int64_t backoff;   // the time after which the naps start to grow
 	int64_t longest_nap;
-} gb_patience;
+} gb_wait_limits;
 
 // The requests in flight. A poll writes the index and the status of each completed one.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 // What a poll found.
 typedef struct {
 	int finished; // how many requests completed
-	int failed;   // whether some of them met a dead rank; only then are their statuses set
+	int failed;   // whether some of them met a failed rank; only then are their statuses set
 	int matched;  // whether a message came; the next four describe it
 	int source, tag, length;
 	MPI_Message message;
@@ -40,7 +40,7 @@ int gb_broadcast(void *data, int length, MPI_Request *request);
 int gb_sum(int64_t *values, int count, MPI_Request *request);
 
 int gb_test(gb_requests requests, gb_events *events);
-int gb_wait(gb_requests requests, gb_patience patience, gb_events *events);
+int gb_wait(gb_requests requests, gb_wait_limits limits, gb_events *events);
 void gb_wake(void);
 
 // Links give the ranks of all communicators one numbering.
@@ -51,5 +51,5 @@ MPI_Comm gb_route(int *rank); // replaces the rank by its number in the communic
 int gb_unlink(void);
 int gb_probe(gb_events *events);
 
-void gb_tolerate_deaths(void);
-int gb_is_death(int code); // a truth value, and false unless deaths are tolerated
+void gb_tolerate_failures(void);
+int gb_is_rank_failure(int code); // a truth value, and false unless failures are tolerated

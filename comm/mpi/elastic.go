@@ -11,28 +11,28 @@ import (
 	"time"
 )
 
-// elastic is what a World keeps when ranks may go and come. It makes no collective call then.
+// elastic is what a World keeps when ranks may fail or be added. It makes no collective call then.
 type elastic struct {
-	firstSpawned int // the ranks from here on talk only to rank 0
+	firstSpawned int // The ranks from this one on talk only to rank 0.
 	outboxes     map[int]*outbox
-	cutOff       map[int]bool // senders that died in the middle of a message
+	truncated    map[int]bool // the senders that failed in the middle of a message
 	abandoned    map[int]bool
-	goodbyes     map[int]bool
+	closing      map[int]bool // the ranks whose closeTag has arrived
 }
 
 // InitElastic is Init for a job whose ranks may die or be added.
 func InitElastic() (*World, error) {
 	if isOn(os.Getenv(ulfmSetting)) {
-		debug.SetTraceback("crash") // ULFM reports a death by signal, but not a panic's exit status
+		debug.SetTraceback("crash") // ULFM reports a rank that a signal ended, but not a panic's exit status.
 	}
 	w, err := join()
 	if err != nil {
 		return nil, err
 	}
-	tolerateDeaths()
+	tolerateFailures()
 	w.elastic = &elastic{
 		firstSpawned: w.size, outboxes: map[int]*outbox{},
-		cutOff: map[int]bool{}, abandoned: map[int]bool{}, goodbyes: map[int]bool{},
+		truncated: map[int]bool{}, abandoned: map[int]bool{}, closing: map[int]bool{},
 	}
 	if first := firstSpawned(os.Getenv); first > 0 {
 		w.rank, w.size, w.elastic.firstSpawned = first+w.rank, first+w.size, first
@@ -65,7 +65,8 @@ func (w *World) Spawn(ranks int) error {
 	case w.elastic == nil || w.rank != 0:
 		return errors.New("only rank 0 of an elastic job can start more ranks")
 	case isOn(os.Getenv(ulfmSetting)):
-		return errors.New("Open MPI 5 no longer outlives a rank once it has started more") //nolint:staticcheck // a proper name
+		//nolint:staticcheck // The message starts with a proper name.
+		return errors.New("Open MPI 5 no longer outlives a rank once it has started more")
 	case ranks < 1:
 		return nil
 	}
@@ -76,7 +77,7 @@ func (w *World) Spawn(ranks int) error {
 	if err != nil {
 		return err
 	}
-	// The launcher would start env, and rank 0 wait in vain for what env cannot start.
+	// If the program is gone, the launcher would still start env, and rank 0 would wait in vain.
 	if _, err := os.Stat(program); err != nil {
 		return err
 	}
@@ -90,13 +91,13 @@ func (w *World) Spawn(ranks int) error {
 	return nil
 }
 
-// spoil drops a transfer that has met a dead rank, and all that must not overtake it.
-func (w *World) spoil(t *transfer) {
+// dropTransfer drops a transfer that has met a failed rank, and the messages that must not overtake it.
+func (w *World) dropTransfer(t *transfer) {
 	if t.broken = true; t.outbox != nil {
-		t.outbox.dead = true
+		t.outbox.failed = true
 		return
 	}
-	w.elastic.cutOff[t.sender] = true // its assembly stays, as pinned memory must remain reachable
+	w.elastic.truncated[t.sender] = true // Its assembly stays, as pinned memory must remain reachable.
 	behind := false
 	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
 		same := d.message.From == t.sender

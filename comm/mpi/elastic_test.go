@@ -18,7 +18,7 @@ import (
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 )
 
-func TestRanksGoAndCome(t *testing.T) {
+func TestRanksFailAndJoin(t *testing.T) {
 	for _, library := range []mpitest.MPI{mpitest.OpenMPI, mpitest.OpenMPI5} {
 		t.Run(library.Name, func(t *testing.T) {
 			binary := newJob(t, library).binary
@@ -46,7 +46,8 @@ func TestRanksGoAndCome(t *testing.T) {
 					}
 					output, status := job{c.launcher, binary}.run(t, c.ranks, c.program, 1<<20)
 					// A launcher that had to be stopped has a status of 1.
-					if strings.Count(output, "finished\n") != c.finished || status == 1 || status != 0 && c.program == "spawn" {
+					if strings.Count(output, "finished\n") != c.finished ||
+						status == 1 || status != 0 && c.program == "spawn" {
 						t.Errorf("want %d ranks to finish, got exit status %d\n%s", c.finished, status, output)
 					}
 				})
@@ -98,7 +99,7 @@ func floodADeadRank(w *World) error {
 		return echo(w)
 	case 2:
 		err := w.Send(0, 0, []byte(strconv.Itoa(os.Getpid())))
-		w.leave()
+		w.flush()
 		return errors.Join(err, die())
 	}
 	// A send in the very moment of the death can make Open MPI 4 abort.
@@ -123,10 +124,11 @@ func dieInMidMessage(w *World) error {
 		return err
 	}
 	if w.Rank() == 2 {
-		w.leave()
+		w.flush()
 		return errors.Join(w.Send(0, 9, make([]byte, 3*window*pieceSize)), die())
 	}
-	if message, err := w.Recv(2, 9, comm.Wait{Deadline: time.Now().Add(500 * time.Millisecond)}); !errors.Is(err, comm.ErrDeadline) {
+	message, err := w.Recv(2, 9, comm.Wait{Deadline: time.Now().Add(500 * time.Millisecond)})
+	if !errors.Is(err, comm.ErrDeadline) {
 		return fmt.Errorf("half a message gave %d bytes and %w", len(message.Data), err)
 	}
 	return echo(w, 1)
@@ -138,7 +140,7 @@ func panicBeforeClose(w *World) error {
 		return err
 	}
 	if w.Rank() == 2 {
-		w.leave()
+		w.flush()
 		panic("at the very end")
 	}
 	return w.Send(2, 0, nil)

@@ -88,7 +88,8 @@ func Recovers() bool { return recovers(os.Getenv) }
 
 func recovers(getenv func(string) string) bool {
 	launch, _ := detect(getenv)
-	return launch.Launcher == openMPILauncher && (isOn(getenv("OMPI_MCA_orte_enable_recovery")) || isOn(getenv(ulfmSetting)))
+	enabled := isOn(getenv("OMPI_MCA_orte_enable_recovery")) || isOn(getenv(ulfmSetting))
+	return launch.Launcher == openMPILauncher && enabled
 }
 
 const ulfmSetting = "OMPI_MCA_mpi_ft_enable"
@@ -109,7 +110,8 @@ func checkSlots(getenv func(string) string, ranks int) error {
 	case launch.Launcher != openMPILauncher || err != nil:
 		return errors.New("only " + openMPILauncher + " can start more ranks")
 	case ranks > slots && !oversubscribes:
-		return fmt.Errorf("%d ranks do not fit into the job's %d slots: give mpirun more with --host or --hostfile", ranks, slots)
+		return fmt.Errorf("%d ranks do not fit into the job's %d slots: give mpirun more with --host or --hostfile",
+			ranks, slots)
 	}
 	return nil
 }
@@ -123,9 +125,9 @@ func (l Launch) agrees(worldSize int) bool {
 	return worldSize > 1 || (l.Size <= 1 && l.Rank == 0)
 }
 
-// doomed reports whether MPI_Init is sure to abort or to leave every rank alone.
+// cannotInit reports whether MPI_Init is sure to abort or to leave every rank alone.
 // Anything in doubt is left for MPI_Init to try.
-func (l Launch) doomed(library string, speaksSlurmPMI func() bool) bool {
+func (l Launch) cannotInit(library string, speaksSlurmPMI func() bool) bool {
 	if !isOpenMPI(library) {
 		return false
 	}

@@ -35,7 +35,7 @@ func TestDetect(t *testing.T) {
 	}
 }
 
-func TestOnlyHopelessLaunchesAreRefusedEarly(t *testing.T) {
+func TestOnlyImpossibleLaunchesAreRefusedEarly(t *testing.T) {
 	for _, c := range []struct {
 		launcher, library string
 		slurmPMI, want    bool
@@ -47,7 +47,7 @@ func TestOnlyHopelessLaunchesAreRefusedEarly(t *testing.T) {
 		{hydraLauncher, "Open MPI 4.1.4", true, true},
 		{srunPlain, "MPICH 4.0.2", false, false},
 	} {
-		if got := (Launch{c.launcher, 0, 2}).doomed(c.library, func() bool { return c.slurmPMI }); got != c.want {
+		if got := (Launch{c.launcher, 0, 2}).cannotInit(c.library, func() bool { return c.slurmPMI }); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
 	}

@@ -14,7 +14,7 @@ typedef struct {
 } link;
 
 static link only_link, *links = &only_link;
-static int link_count = 1, deaths_tolerated;
+static int link_count = 1, failures_tolerated;
 
 void gb_link_world(void) { only_link.comm = MPI_COMM_WORLD; }
 
@@ -33,7 +33,7 @@ int gb_spawn(char **command, int count, int first_rank) {
 	MPI_Info options;
 	MPI_Info_create(&options);
 	MPI_Info_set(options, "bind_to", "none");
-	// Rank 0 spawns alone, since the others may be busy or dead.
+	// Rank 0 spawns alone, since the others may be busy or have failed.
 	MPI_Comm comm;
 	int code = MPI_Comm_spawn(command[0], command + 1, count, options, 0, MPI_COMM_SELF, &comm, MPI_ERRCODES_IGNORE);
 	MPI_Info_free(&options);
@@ -60,23 +60,23 @@ MPI_Comm gb_route(int *rank) {
 	return links[i].comm;
 }
 
-void gb_tolerate_deaths(void) { deaths_tolerated = 1; }
+void gb_tolerate_failures(void) { failures_tolerated = 1; }
 
 #ifdef MPIX_ERR_PROC_FAILED
-int gb_is_death(int code) {
+int gb_is_rank_failure(int code) {
 	int class;
-	return deaths_tolerated && code != MPI_SUCCESS && MPI_Error_class(code, &class) == MPI_SUCCESS &&
+	return failures_tolerated && code != MPI_SUCCESS && MPI_Error_class(code, &class) == MPI_SUCCESS &&
 	       (class == MPIX_ERR_PROC_FAILED || class == MPIX_ERR_PROC_FAILED_PENDING);
 }
 #else
-int gb_is_death(int code) { return (void)code, 0; }
+int gb_is_rank_failure(int code) { return (void)code, 0; }
 #endif
 
 static int probe(link from, gb_events *events) {
 	MPI_Status status;
 	int code = MPI_Improbe(MPI_ANY_SOURCE, MPI_ANY_TAG, from.comm, &events->matched, &events->message, &status);
 #if defined OPEN_MPI && defined MPIX_ERR_PROC_FAILED
-	if (gb_is_death(code)) { // every probe fails until the death is acknowledged
+	if (gb_is_rank_failure(code)) { // Every probe fails until the failure is acknowledged.
 		events->matched = 0;
 		return MPIX_Comm_failure_ack(from.comm);
 	}
@@ -89,7 +89,7 @@ static int probe(link from, gb_events *events) {
 }
 
 int gb_probe(gb_events *events) {
-	static int turn; // so that a busy link starves no other
+	static int turn; // The links take turns, so that a busy one starves no other.
 	int code = MPI_SUCCESS;
 	for (int i = 0; i < link_count && code == MPI_SUCCESS && !events->matched; i++) {
 		turn = (turn + 1) % link_count;

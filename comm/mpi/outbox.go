@@ -5,25 +5,25 @@ package mpi
 import "errors"
 
 // window is how many messages a rank may leave unmatched before further ones are held back.
-// Open MPI's buffers in shared memory serve all peers, and a dead or stopped one never returns its own.
+// Open MPI's buffers in shared memory serve all peers, and a failed or stopped one never returns its own.
 const window = 8
 
 // outbox holds what an elastic job sends to one rank.
 type outbox struct {
 	to          int
-	held        []parcel
+	held        []packet
 	unconfirmed int
-	dead        bool
+	failed      bool
 }
 
-// parcel is one MPI message.
-type parcel struct {
+// packet is one MPI message.
+type packet struct {
 	owner *transfer
 	data  []byte
 	tag   int
 }
 
-func (w *World) post(to int, p parcel) error {
+func (w *World) post(to int, p packet) error {
 	box := w.elastic.outboxes[to]
 	if box == nil {
 		box = &outbox{to: to}
@@ -33,16 +33,16 @@ func (w *World) post(to int, p parcel) error {
 	return w.release(box)
 }
 
-// release sends as much as the window allows, or drops all if the rank is known to be dead.
+// release sends as much as the window allows, or drops all if the rank is known to have failed.
 func (w *World) release(box *outbox) error {
-	for len(box.held) > 0 && (box.unconfirmed < window || box.dead) {
+	for len(box.held) > 0 && (box.unconfirmed < window || box.failed) {
 		p := box.held[0]
-		box.held[0], box.held = parcel{}, box.held[1:]
-		err := errDead
-		if !box.dead {
+		box.held[0], box.held = packet{}, box.held[1:]
+		err := errRankFailed
+		if !box.failed {
 			err = w.requests.send(p.owner, p.data, box.to, p.tag, true)
 		}
-		if box.dead = errors.Is(err, errDead); box.dead {
+		if box.failed = errors.Is(err, errRankFailed); box.failed {
 			err = w.finishPiece(p.owner)
 		} else {
 			box.unconfirmed++

@@ -74,7 +74,8 @@ func stallInMidMessage(w *World) error {
 	data := commtest.Payload(0, 2*pieceSize)
 	if w.Rank() == 0 {
 		for len(w.inbox) == 0 {
-			if _, err := w.Recv(1, long, comm.Wait{Deadline: time.Now().Add(time.Millisecond)}); !errors.Is(err, comm.ErrDeadline) {
+			wait := comm.Wait{Deadline: time.Now().Add(time.Millisecond)}
+			if _, err := w.Recv(1, long, wait); !errors.Is(err, comm.ErrDeadline) {
 				return fmt.Errorf("half a message ended Recv with %w", err)
 			}
 		}

@@ -22,14 +22,14 @@ import (
 const (
 	firstLongTag = int(comm.MaxTag) + 1
 	pieceTag     = 2 * firstLongTag
-	goodbyeTag   = pieceTag + 1 // in an elastic job, the last message
-	abortTag     = pieceTag + 2 // where the launcher ignores MPI_Abort, an exit status
+	closeTag     = pieceTag + 1 // This is a rank's last message in an elastic job.
+	abortTag     = pieceTag + 2 // This carries an exit status where the launcher ignores MPI_Abort.
 
 	lengthSize = 8
 	frameSize  = 256 // the most that Open MPI sends through shared memory without the receiver's help
 	lastFrame  = math.MaxUint64
 
-	bulkSize = 32 << 10 // longer data may take many polls to move
+	bulkSize = 32 << 10 // Longer data may take many polls to move.
 )
 
 // pieceSize is the same on all ranks. It is far below MPI's limit of 2 GiB, because a
@@ -41,10 +41,10 @@ type transfer struct {
 	pinner     runtime.Pinner
 	piecesLeft int
 	bulk       bool
-	then       func() error // optional
-	outbox     *outbox      // of a send in an elastic job
-	sender     int          // of a receive
-	broken     bool         // a piece has met a dead rank
+	onDone     func() error // optional
+	outbox     *outbox      // set for a send in an elastic job
+	sender     int          // set for a receive
+	broken     bool         // whether a piece has met a failed rank
 }
 
 // assembly is a long message whose pieces have not all been matched.
@@ -79,16 +79,16 @@ func (w *World) finishPiece(t *transfer) error {
 	if t.bulk {
 		w.bulkTransfers--
 	}
-	if t.then == nil || t.broken {
+	if t.onDone == nil || t.broken {
 		return nil
 	}
-	return t.then()
+	return t.onDone()
 }
 
 // handle acts on the outcome of a poll, and keeps any error as the world's failure.
 func (w *World) handle(found events, err error) events {
 	for _, owner := range found.failed {
-		w.spoil(owner)
+		w.dropTransfer(owner)
 	}
 	for _, owner := range found.finished {
 		if err == nil {
@@ -125,14 +125,14 @@ func (w *World) sendMessage(to int, tag comm.Tag, data []byte) error {
 
 func (w *World) sendPiece(owner *transfer, piece []byte, to, tag int) error {
 	if w.elastic != nil {
-		return w.post(to, parcel{owner, piece, tag})
+		return w.post(to, packet{owner, piece, tag})
 	}
 	w.sentTo[to]++
 	return w.requests.send(owner, piece, to, tag, false)
 }
 
 func (w *World) receive(message probed) error {
-	if w.elastic != nil && w.elastic.cutOff[message.from] {
+	if w.elastic != nil && w.elastic.truncated[message.from] {
 		return nil
 	}
 	if long := w.assembling[message.from]; long != nil && long.transfer == nil {
@@ -149,15 +149,15 @@ func (w *World) receive(message probed) error {
 	case message.tag == pieceTag:
 		return w.receivePiece(message)
 	default:
-		return w.receiveParting(message)
+		return w.receiveControl(message)
 	}
 }
 
 func (w *World) receiveInto(owner *transfer, piece []byte, message probed) error {
 	owner.sender = message.from
 	err := w.requests.receive(owner, piece, message)
-	if errors.Is(err, errDead) {
-		w.spoil(owner)
+	if errors.Is(err, errRankFailed) {
+		w.dropTransfer(owner)
 		return w.finishPiece(owner)
 	}
 	return err
@@ -175,7 +175,7 @@ func (w *World) receiveLength(message probed) error {
 	w.assembling[message.from] = long
 	length := make([]byte, lengthSize)
 	t := w.begin(length, 1)
-	t.then = func() error {
+	t.onDone = func() error {
 		long.rest = make([]byte, binary.LittleEndian.Uint64(length))
 		long.transfer = w.expect(message.from, comm.Tag(message.tag-firstLongTag), long.rest, pieceCount(long.rest))
 		for _, next := range long.early {
@@ -234,7 +234,7 @@ func (w *World) broadcastPieces(owner *transfer, data []byte) error {
 func (w *World) expectFrame() error {
 	frame := make([]byte, frameSize)
 	t := w.begin(frame, 1)
-	t.then = func() error { return w.readFrame(frame) }
+	t.onDone = func() error { return w.readFrame(frame) }
 	return w.requests.broadcast(t, frame)
 }
 

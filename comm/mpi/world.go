@@ -15,11 +15,14 @@ import (
 	"github.com/gridboost/gridboost/comm/internal/rules"
 )
 
-// World is all the ranks of the job. The goroutine that called Init makes every call but Wake.
-// Transfers advance only while that goroutine is inside a call.
+// World is all the ranks of the job. The goroutine that called Init makes every call but Wake. Invariants:
+//   - Transfers advance only while that goroutine is inside a call.
+//   - A buffer stays pinned until MPI has finished with all of its pieces.
+//   - A message is delivered only when it is complete, and never before an earlier match from the same sender.
+//     Broadcasts are ordered only among themselves.
 type World struct {
 	rank, size          int
-	failure             error // once set, every call returns it
+	failure             error // Once it is set, every call returns it.
 	finalized, aborting bool
 	elastic             *elastic // nil unless it came from InitElastic
 
@@ -31,7 +34,7 @@ type World struct {
 	assembling      map[int]*assembly // by sender
 	broadcastsEnded bool
 
-	// Counts of MPI messages, which tell Close when none is left on its way.
+	// These counts of MPI messages tell Close when none is left in flight.
 	sentTo   []int64
 	received int64
 }
@@ -68,7 +71,7 @@ func join() (*World, error) {
 		return nil, errors.New("MPI can be started only once in a process")
 	}
 	launch, launched := Detect()
-	if launched && launch.doomed(Library(), speaksSlurmPMI) {
+	if launched && launch.cannotInit(Library(), speaksSlurmPMI) {
 		return nil, launch.mismatch(Library())
 	}
 	// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
@@ -108,7 +111,7 @@ func (w *World) Send(to int, tag comm.Tag, data []byte) error {
 	if w.failure == nil {
 		w.failure = w.sendMessage(to, tag, data)
 	}
-	return w.kick(1)
+	return w.progress(1)
 }
 
 // Bcast implements comm.Comm.
@@ -123,19 +126,19 @@ func (w *World) Bcast(data []byte) error {
 		w.failure = w.sendBroadcast(data)
 	}
 	// The root may need a poll for each of its children in the broadcast tree.
-	return w.kick(2 * bits.Len(uint(w.size)))
+	return w.progress(2 * bits.Len(uint(w.size)))
 }
 
-// kick gets new requests under way, since the caller may compute for long before its next call.
-func (w *World) kick(polls int) error {
+// progress gets new requests under way, since the caller may compute for long before its next call.
+func (w *World) progress(polls int) error {
 	for ; polls > 0 && w.failure == nil && !w.requests.empty(); polls-- {
 		w.handle(w.requests.test())
 	}
 	return w.failure
 }
 
-// lateLooks bounds how many waiting events Recv works through once its deadline has passed.
-const lateLooks = 256
+// latePolls bounds how many waiting events Recv works through once its deadline has passed.
+const latePolls = 256
 
 // Recv implements comm.Comm.
 func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, error) {
@@ -143,15 +146,15 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 		return comm.Message{}, err
 	}
 	start := time.Now()
-	looksLeft := lateLooks
+	pollsLeft := latePolls
 	for w.failure == nil {
 		if message, found := w.take(from, tag); found {
 			return message, nil
 		}
-		if looksLeft <= 0 {
+		if pollsLeft <= 0 {
 			return comm.Message{}, comm.ErrDeadline
 		}
-		limits := w.patience(wait, start)
+		limits := w.waitLimits(wait, start)
 		found := w.handle(w.requests.wait(limits))
 		switch {
 		case w.failure != nil:
@@ -160,9 +163,9 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 		case found.nothing():
 			return comm.Message{}, comm.ErrDeadline
 		case limits.timeout == 0 && w.bulkTransfers > 0:
-			looksLeft -= lateLooks / 4 // a look may copy a whole piece
+			pollsLeft -= latePolls / 4 // A poll may copy a whole piece.
 		case limits.timeout == 0:
-			looksLeft--
+			pollsLeft--
 		}
 	}
 	return comm.Message{}, w.failure
@@ -173,19 +176,19 @@ func (e events) nothing() bool { return len(e.finished) == 0 && !e.matched && !e
 // take removes the earliest complete match from the inbox. An incomplete one holds back
 // only what must not overtake it, so a peer that stops in mid-message delays no other.
 func (w *World) take(from int, tag comm.Tag) (comm.Message, bool) {
-	type lane struct {
+	type stream struct {
 		from      int
 		broadcast bool
 	}
-	var blocked []lane
+	var blocked []stream
 	for i, candidate := range w.inbox {
 		message := candidate.message
-		its := lane{message.From, message.Tag == comm.Broadcast}
-		if !rules.Matches(message, from, tag) || slices.Contains(blocked, its) {
+		own := stream{message.From, message.Tag == comm.Broadcast}
+		if !rules.Matches(message, from, tag) || slices.Contains(blocked, own) {
 			continue
 		}
 		if candidate.transfer != nil && candidate.transfer.piecesLeft > 0 {
-			blocked = append(blocked, its)
+			blocked = append(blocked, own)
 			continue
 		}
 		w.inbox = slices.Delete(w.inbox, i, i+1)
@@ -197,14 +200,14 @@ func (w *World) take(from int, tag comm.Tag) (comm.Message, bool) {
 // A bulk transfer needs both ends to poll. After each sign of life they spin, then keep
 // their naps short, and fall back to ordinary waiting if the peer stays silent.
 const (
-	bulkSpin  = 2 * time.Millisecond
-	bulkHurry = time.Second
+	bulkSpin    = 2 * time.Millisecond
+	bulkBackoff = time.Second
 )
 
-// patience is what remains of a wait that began at start.
-func (w *World) patience(wait comm.Wait, start time.Time) patience {
+// waitLimits is what remains of a wait that began at start.
+func (w *World) waitLimits(wait comm.Wait, start time.Time) waitLimits {
 	now := time.Now()
-	limits := patience{timeout: -1, spin: wait.Spin - now.Sub(start), longestNap: wait.Nap}
+	limits := waitLimits{timeout: -1, spin: wait.Spin - now.Sub(start), longestNap: wait.Nap}
 	if wait.Nap <= 0 {
 		limits.longestNap = time.Millisecond
 	}
@@ -214,7 +217,7 @@ func (w *World) patience(wait comm.Wait, start time.Time) patience {
 	if w.bulkTransfers > 0 {
 		silence := now.Sub(w.bulkMoved)
 		limits.spin = max(limits.spin, bulkSpin-silence)
-		limits.hurry = bulkHurry - silence
+		limits.backoff = bulkBackoff - silence
 	}
 	return limits
 }
@@ -249,13 +252,13 @@ func (w *World) Close() error {
 	switch {
 	case w.failure != nil:
 	case w.elastic == nil:
-		w.failure = w.settle()
+		w.failure = w.quiesce()
 	case Recovers():
-		w.leave()
+		w.flush()
 		w.failure, w.finalized = errClosed, true
 		return nil
 	default:
-		w.failure = w.sayGoodbye()
+		w.failure = w.closeElastic()
 	}
 	if w.failure != nil {
 		return w.failure
@@ -273,8 +276,8 @@ func (w *World) watchdog(call string, limit time.Duration) *time.Timer {
 	})
 }
 
-// settle leaves no request open and no message on its way, as MPI_Finalize demands.
-func (w *World) settle() error {
+// quiesce leaves no request open and no message in flight, as MPI_Finalize demands.
+func (w *World) quiesce() error {
 	if w.rank == 0 {
 		if err := w.endBroadcasts(); err != nil {
 			return err
@@ -294,7 +297,7 @@ func (w *World) settle() error {
 func (w *World) drainUntil(longestSilence time.Duration, done func() bool) error {
 	for w.failure == nil && !done() {
 		now := time.Now()
-		found := w.handle(w.requests.wait(w.patience(comm.Wait{Deadline: now.Add(longestSilence)}, now)))
+		found := w.handle(w.requests.wait(w.waitLimits(comm.Wait{Deadline: now.Add(longestSilence)}, now)))
 		w.inbox = nil
 		if w.failure == nil && found.nothing() {
 			return fmt.Errorf("rank %d waited %v for the other ranks to finish", w.rank, longestSilence)

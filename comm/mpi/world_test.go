@@ -59,7 +59,8 @@ func TestUnderLaunchers(t *testing.T) {
 			})
 			t.Run("close gives up", func(t *testing.T) { j.fails(t, "deserter", "for the other ranks to finish") })
 			t.Run("wrong launcher", func(t *testing.T) {
-				job{mpitest.All[1-i], j.binary}.fails(t, "rounds", "cannot find each other", library.Launcher, "-tags mpich")
+				mismatched := job{mpitest.All[1-i], j.binary}
+				mismatched.fails(t, "rounds", "cannot find each other", library.Launcher, "-tags mpich")
 			})
 		})
 	}

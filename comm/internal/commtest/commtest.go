@@ -58,7 +58,8 @@ func receive(c comm.Comm, from int, tag comm.Tag) comm.Message {
 
 func same(got comm.Message, from int, tag comm.Tag, data []byte) {
 	if got.From != from || got.Tag != tag || !bytes.Equal(got.Data, data) {
-		panic(fmt.Sprintf("got %d bytes from rank %d with tag %d, want other content: %d bytes from rank %d with tag %d",
+		panic(fmt.Sprintf("got %d bytes from rank %d with tag %d, "+
+			"want other content: %d bytes from rank %d with tag %d",
 			len(got.Data), got.From, got.Tag, len(data), from, tag))
 	}
 }

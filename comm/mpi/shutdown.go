@@ -1,0 +1,100 @@
+//go:build cgo
+
+package mpi
+
+import (
+	"math"
+	"os"
+	"time"
+
+	"github.com/gridboost/gridboost/comm"
+)
+
+// flushTimeout is how long a rank that leaves waits for silent ones to take its last messages.
+const flushTimeout = 2 * time.Second
+
+// flush is Close under a launcher that recovers. It needs nobody's help, as any rank may die at
+// any moment, and MPI_Finalize would then wait for ever.
+func (w *World) flush() {
+	_ = w.drainUntil(flushTimeout, w.elastic.delivered) // A rank that has not received by then has failed.
+}
+
+// closeElastic is Close for an elastic job under a launcher that does not recover. Such a launcher ends the job
+// when a rank exits without MPI_Finalize. So each worker sends closeTag to rank 0 and waits for the answer, which
+// rank 0 gives only once it has heard from all. If an abandoned rank stays silent, rank 0 must abort.
+func (w *World) closeElastic() error {
+	e := w.elastic
+	if w.rank != 0 {
+		err := w.drainUntil(closeTimeout, e.delivered)
+		if err == nil {
+			err = w.sendControl(0, closeTag, 0)
+		}
+		if err != nil {
+			return err
+		}
+		timeout := closeTimeout
+		if e.abandoned[w.rank] { // The job goes on without this rank, for any length of time.
+			timeout = math.MaxInt64 / 2
+		}
+		return w.drainUntil(timeout, func() bool { return e.closing[0] && w.requests.empty() })
+	}
+	allButAbandoned := func() bool {
+		for rank := 1; rank < w.size; rank++ {
+			if !e.closing[rank] && !e.abandoned[rank] {
+				return false
+			}
+		}
+		return true
+	}
+	if err := w.drainUntil(closeTimeout, allButAbandoned); err != nil {
+		return err
+	}
+	if w.drainUntil(flushTimeout, func() bool { return len(e.closing) == w.size-1 }) != nil {
+		return comm.ErrAbandoned
+	}
+	for rank := 1; rank < w.size; rank++ {
+		if err := w.sendControl(rank, closeTag, 0); err != nil {
+			return err
+		}
+	}
+	return w.drainUntil(closeTimeout, w.requests.empty)
+}
+
+// abortByMessage stands in for MPI_Abort, which hangs or ends no rank under a launcher that recovers.
+func (w *World) abortByMessage(status int) {
+	w.failure, w.aborting = nil, true
+	for rank := range w.size {
+		if rank != w.rank && (w.elastic == nil || w.elastic.connects(w.rank, rank)) {
+			_ = w.sendControl(rank, abortTag, byte(status)) // A failed rank needs no message.
+		}
+	}
+	if w.elastic != nil {
+		w.flush()
+		return
+	}
+	// Without a sign that the messages have arrived, allow them a moment.
+	_ = w.drainUntil(flushTimeout/4, func() bool { return false })
+}
+
+func (w *World) sendControl(to, tag int, value byte) error {
+	data := []byte{value}
+	return w.sendPiece(w.begin(data, 1), data, to, tag)
+}
+
+func (w *World) receiveControl(message probed) error {
+	data := make([]byte, max(message.length, 1))
+	t := w.begin(data, 1)
+	t.onDone = func() error {
+		switch {
+		case message.tag == closeTag && w.elastic != nil:
+			w.elastic.closing[message.from] = true
+		case message.tag == abortTag && !w.aborting:
+			if w.rank == 0 && w.elastic != nil { // Only rank 0 can reach every rank.
+				w.abortByMessage(int(data[0]))
+			}
+			os.Exit(int(data[0]))
+		}
+		return nil
+	}
+	return w.receiveInto(t, data, message)
+}
