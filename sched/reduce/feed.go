@@ -16,13 +16,13 @@ type feed struct {
 	// window is how many chunks are fetched ahead, or 0.
 	window int
 
-	mutex   sync.Mutex
-	arrived sync.Cond
-	wanted  sched.Spans // of this request, and not yet begun
-	hinted  sched.Spans // of later requests, likewise
-	current []*fetch
-	early   []*fetch
-	spare   [][]byte
+	mutex      sync.Mutex
+	arrived    sync.Cond
+	wanted     sched.Spans // the chunks of this request that are not yet being read
+	hinted     sched.Spans // the chunks of later requests that are not yet being read
+	current    []*fetch    // the fetches for this request
+	prefetched []*fetch    // the fetches for later requests
+	spare      [][]byte
 }
 
 // fetch is a chunk on its way.
@@ -48,7 +48,7 @@ func (f *feed) begin(items sched.Spans) {
 	defer f.mutex.Unlock()
 	f.wanted, f.current = slices.Clone(items), nil
 	f.hinted, _ = f.hinted.Without(items.Sorted())
-	f.early = slices.DeleteFunc(f.early, func(e *fetch) bool {
+	f.prefetched = slices.DeleteFunc(f.prefetched, func(e *fetch) bool {
 		rest, found := f.wanted.Without(sched.Spans{{From: e.chunk.Number, To: e.chunk.Number + 1}})
 		if len(found) > 0 {
 			f.wanted, f.current = rest, append(f.current, e)
@@ -71,7 +71,7 @@ func (f *feed) hint(items sched.Spans) {
 func (f *feed) forget() {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	f.hinted, f.early = nil, nil
+	f.hinted, f.prefetched = nil, nil
 }
 
 // abandon ends the request for all threads.
@@ -82,12 +82,13 @@ func (f *feed) abandon() {
 	f.arrived.Broadcast()
 }
 
+// fill starts fetches until the window is full, those of this request first.
 func (f *feed) fill() {
 	for len(f.wanted) > 0 && len(f.current) < f.window {
 		f.current = append(f.current, f.start(&f.wanted))
 	}
-	for len(f.hinted) > 0 && len(f.current)+len(f.early) < f.window {
-		f.early = append(f.early, f.start(&f.hinted))
+	for len(f.hinted) > 0 && len(f.current)+len(f.prefetched) < f.window {
+		f.prefetched = append(f.prefetched, f.start(&f.hinted))
 	}
 }
 
@@ -100,7 +101,7 @@ func (f *feed) take(from *sched.Spans) *fetch {
 		next.data, f.spare = f.spare[last], f.spare[:last]
 	}
 	if size := next.chunk.Size; cap(next.data) < size {
-		next.data = make([]byte, (size+63)&^63) // such sizes are aligned
+		next.data = make([]byte, (size+63)&^63) // Go aligns allocations of such sizes.
 	}
 	next.data = next.data[:next.chunk.Size]
 	return next

@@ -10,11 +10,11 @@ import (
 const localHost = "disk"
 
 const (
-	// memory is the weight that a host's measurements keep at each new one.
-	memory = 0.8
-	// A host so many times slower than the best would hold up the end of each request for
-	// chunks. It is only measured again, after a rest of so many times its last read.
-	laggard, laggardRest = 8, 50
+	// decay is the weight that a host's measurements keep at each new one.
+	decay = 0.8
+	// A host that is slowFactor times slower than the best would delay the end of each request. It gets a read
+	// only to be measured again, after a rest of slowRest times its last read.
+	slowFactor, slowRest = 8, 50
 	// probeBytes limits the read with which a host that is down is tried.
 	probeBytes = 1 << 20
 )
@@ -22,15 +22,15 @@ const (
 // dataHost is what one rank knows of a folder on a server.
 type dataHost struct {
 	recentBytes, recentSeconds float64
-	// turn grows by the time that each read is expected to take. The host with the least is next,
-	// so requests follow the bandwidths.
-	turn     float64
-	took     time.Duration // the last read
-	rested   time.Time
-	failures int // in a row; the host is down if there are any
-	retry    time.Time
-	probing  bool
-	cause    error // of the last failure
+	// virtualTime grows by the time that each read is expected to take. The host with the least is next, so
+	// reads are shared in proportion to the bandwidths.
+	virtualTime float64
+	took        time.Duration // the time of the last read
+	restUntil   time.Time
+	failures    int // the failures in a row; the host is down if there are any
+	retry       time.Time
+	probing     bool
+	cause       error // of the last failure
 
 	warnedOfFault bool
 	bytes, failed int64
@@ -43,8 +43,8 @@ func backOff(failures int) time.Duration {
 	return min(10*time.Millisecond<<min(failures, 7), time.Second)
 }
 
-// choose picks the copy for a read, or nil if all are ruled out. Only if no host is up is it one
-// that is down; otherwise those are tried in the background, where they delay nothing.
+// choose picks the copy for a read, or nil if all are ruled out. It picks a host that is down only if none is up.
+// Otherwise such hosts are probed in the background, where they delay nothing.
 func (s *Store) choose(file int, offset int64, size int) (chosen *replica, up bool) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
@@ -61,8 +61,8 @@ func (s *Store) choose(file int, offset int64, size int) (chosen *replica, up bo
 	}
 	for _, c := range s.copies[file] {
 		h := c.host
-		resting := h.bandwidth() > 0 && laggard*h.bandwidth() < best && now.Before(h.rested)
-		if c.fault == nil && h.failures == 0 && !resting && (chosen == nil || h.turn < chosen.host.turn) {
+		resting := h.bandwidth() > 0 && slowFactor*h.bandwidth() < best && now.Before(h.restUntil)
+		if c.fault == nil && h.failures == 0 && !resting && (chosen == nil || h.virtualTime < chosen.host.virtualTime) {
 			chosen = c
 		}
 	}
@@ -76,44 +76,46 @@ func (s *Store) choose(file int, offset int64, size int) (chosen *replica, up bo
 	if chosen == nil {
 		return soonest, false
 	}
-	// Turns count from the chosen host's, so that one that was away has nothing to catch up on.
-	h, since := chosen.host, chosen.host.turn
+	// Virtual time counts from the chosen host's, so that a host that was away has nothing to catch up on.
+	h, since := chosen.host, chosen.host.virtualTime
 	for _, c := range s.copies[file] {
-		c.host.turn = max(0, c.host.turn-since)
+		c.host.virtualTime = max(0, c.host.virtualTime-since)
 	}
-	h.turn, h.rested = 1/max(h.bandwidth()/best, 1.0/laggard), now.Add(laggardRest*h.took)
+	h.virtualTime, h.restUntil = 1/max(h.bandwidth()/best, 1.0/slowFactor), now.Add(slowRest*h.took)
 	if h.bandwidth() == 0 {
-		h.turn = 1
+		h.virtualTime = 1
 	}
 	return chosen, true
 }
 
 func (s *Store) probe(c *replica, file int, offset int64, size int) {
-	_ = s.attempt(c, file, make([]byte, min(size, probeBytes)), offset) // it notes the outcome
+	_ = s.attempt(c, file, make([]byte, min(size, probeBytes)), offset) // The attempt records its own outcome.
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	c.host.probing = false
 }
 
-// note takes the outcome of a read.
-func (s *Store) note(c *replica, bytes int, took time.Duration, err error) {
+// record updates what is known of a copy and its host after a read.
+func (s *Store) record(c *replica, bytes int, took time.Duration, err error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	switch h := c.host; {
 	case err == nil:
 		h.failures, h.took, h.bytes = 0, took, h.bytes+int64(bytes)
-		h.recentBytes, h.recentSeconds = memory*h.recentBytes+float64(bytes), memory*h.recentSeconds+took.Seconds()
-	case errors.As(err, new(unfit)):
+		h.recentBytes = decay*h.recentBytes + float64(bytes)
+		h.recentSeconds = decay*h.recentSeconds + took.Seconds()
+	case errors.As(err, new(permanentError)):
 		if !h.warnedOfFault {
-			s.news = append(s.news, fmt.Sprintf("%s: %v; going on without this copy", c.name, err))
+			s.pending = append(s.pending, fmt.Sprintf("%s: %v; going on without this copy", c.name, err))
 		}
 		c.fault, h.failed, h.warnedOfFault = err, h.failed+1, true
 	default:
 		if h.cause == nil {
-			s.news = append(s.news, fmt.Sprintf("%s: %v; going on, and using the host when it answers", c.name, err))
+			text := fmt.Sprintf("%s: %v; going on, and using the host when it answers", c.name, err)
+			s.pending = append(s.pending, text)
 		}
 		h.failures, h.failed, h.cause = h.failures+1, h.failed+1, err
 		h.recentBytes, h.recentSeconds = 0, 0
-		h.retry = time.Now().Add(took + backOff(h.failures)) // a host that hangs is the dearest to try
+		h.retry = time.Now().Add(took + backOff(h.failures)) // A host that hangs is tried least often.
 	}
 }

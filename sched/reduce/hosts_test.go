@@ -76,10 +76,12 @@ func faults(data []byte) map[string]http.HandlerFunc {
 			w.Header().Set("Content-Encoding", "gzip")
 			serving(data, `"1"`)(w, r)
 		},
-		"short body":            halfAnswer(data, false),
-		"silent for":            halfAnswer(data, true),
-		"404 Not Found":         http.NotFound,
-		"503 Service":           func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) },
+		"short body":    halfAnswer(data, false),
+		"silent for":    halfAnswer(data, true),
+		"404 Not Found": http.NotFound,
+		"503 Service": func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		},
 		"closed the connection": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 	}
 }
@@ -127,10 +129,10 @@ func TestFaultyHosts(t *testing.T) {
 				}
 				e, name := run(serve(t, data))
 				e.equals(t, want)
-				names(t, e.notices+fmt.Sprint(e.counts), name+": ", cause, "bytes_from")
+				names(t, e.warnings+fmt.Sprint(e.counts), name+": ", cause, "bytes_from")
 				e, name = run()
-				if names(t, fmt.Sprint(e.err), name+": ", cause); e.notices != "" {
-					t.Errorf("the error follows the notices %q", e.notices)
+				if names(t, fmt.Sprint(e.err), name+": ", cause); e.warnings != "" {
+					t.Errorf("the error follows the warnings %q", e.warnings)
 				}
 			})
 		}
@@ -148,10 +150,10 @@ func TestAnotherFile(t *testing.T) {
 	names(t, fmt.Sprint(r.run(t).err), good.name, "has changed during the run")
 }
 
-func surveyed(t *testing.T, hosts ...*mockHost) *Store {
+func openStore(t *testing.T, hosts ...*mockHost) *Store {
 	store, err := newStore(t.Context(), hostTrial(time.Minute, hosts...).source)
 	if err == nil {
-		err = store.survey()
+		err = store.describeFiles()
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -164,10 +166,11 @@ func TestHostsThatComeBack(t *testing.T) {
 	steady, late, other := serve(t, data), serve(t, data), serve(t, noise(9, 2000))
 	late.fault.Store(&down)
 	other.fault.Store(&down)
-	store, warned := surveyed(t, late, other, steady), ""
+	store, warned := openStore(t, late, other, steady), ""
 	late.fault.Store(nil)
 	other.fault.Store(nil)
-	for got := make([]byte, 100); late.served.Load() < 10 || !strings.Contains(warned, other.name+": its content differs"); {
+	got := make([]byte, 100)
+	for late.served.Load() < 10 || !strings.Contains(warned, other.name+": its content differs") {
 		if err := store.ReadAt(got, 0, 700); err != nil || !bytes.Equal(got, data[700:800]) {
 			t.Fatalf("read %v: %v", got, err)
 		}
@@ -191,17 +194,19 @@ func TestALoneHostIsRetried(t *testing.T) {
 }
 
 func TestRequestsFollowBandwidths(t *testing.T) {
-	store, err := newStore(t.Context(), Source{Files: [][]string{{"http://fast/x", "http://slow/x", "http://crawling/x"}}})
+	copies := []string{"http://fast/x", "http://slow/x", "http://crawling/x"}
+	store, err := newStore(t.Context(), Source{Files: [][]string{copies}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	took, requests := map[string]time.Duration{"http://fast/x": time.Second, "http://slow/x": 3 * time.Second, "http://crawling/x": time.Minute}, map[string]int{}
+	took := map[string]time.Duration{copies[0]: time.Second, copies[1]: 3 * time.Second, copies[2]: time.Minute}
+	requests := map[string]int{}
 	for _, c := range store.copies[0] {
-		store.note(c, 1000, took[c.name], nil)
+		store.record(c, 1000, took[c.name], nil)
 	}
 	for range 401 {
 		c, _ := store.choose(0, 0, 1000)
-		store.note(c, 1000, took[c.name], nil)
+		store.record(c, 1000, took[c.name], nil)
 		requests[c.name]++
 	}
 	if slow := requests["http://slow/x"]; slow < 99 || slow > 101 || requests["http://crawling/x"] != 1 {
@@ -212,7 +217,7 @@ func TestRequestsFollowBandwidths(t *testing.T) {
 func TestHintedChunksAreFetchedEarlyAndOnce(t *testing.T) {
 	data := noise(11, 2000)
 	h := serve(t, data)
-	store := surveyed(t, h)
+	store := openStore(t, h)
 	chunks, _ := newIndex([]Extent{{Size: 2000, ChunkSize: 100}}, store.files)
 	f, items := newFeed(store, chunks, 1), sched.Spans{{From: 3, To: 18}}
 	read := func() int64 { return store.counts()["bytes_from "+h.URL+"/"] }
@@ -231,8 +236,9 @@ func TestHintedChunksAreFetchedEarlyAndOnce(t *testing.T) {
 
 func TestSecretsStayOutOfMessages(t *testing.T) {
 	for _, address := range []string{
-		"http://u:secret@h/x", "http://secret@h/x", "https://h/x?secret", "http://h:80/x?a=b@secret", "ftp://u:secret@h/x", "http://u:secret%@h/x",
-		"http://u:secret/@h/x", "http://u:12/secret@h/x", "http://u:secret#@h/x", "http://u:12?secret@h/x", "http://u:a@secret@h/x",
+		"http://u:secret@h/x", "http://secret@h/x", "https://h/x?secret", "http://h:80/x?a=b@secret",
+		"ftp://u:secret@h/x", "http://u:secret%@h/x", "http://u:secret/@h/x", "http://u:12/secret@h/x",
+		"http://u:secret#@h/x", "http://u:12?secret@h/x", "http://u:a@secret@h/x",
 	} {
 		_, err := newRemoteFile(nil, address, 0)
 		names(t, fmt.Sprint(urltext.Redact(address), err), "://")

@@ -36,7 +36,8 @@ func newIndex(extents []Extent, files []File) (*index, error) {
 	}
 	x, chunks := &index{extents: extents}, int64(0)
 	for i, e := range extents {
-		if e.File < 0 || e.File >= len(files) || e.Offset < 0 || e.Size <= 0 || e.ChunkSize <= 0 || e.Size > files[e.File].Size-e.Offset {
+		inside := e.File >= 0 && e.File < len(files) && e.Offset >= 0 && e.Size <= files[e.File].Size-e.Offset
+		if !inside || e.Size <= 0 || e.ChunkSize <= 0 {
 			return nil, fmt.Errorf("extent %d of the index, %+v, is empty or lies outside the files", i, e)
 		}
 		if chunks += (e.Size-1)/int64(e.ChunkSize) + 1; chunks > math.MaxInt32 {
@@ -56,10 +57,12 @@ func (x *index) chunk(number int) Chunk {
 		within -= x.ends[i-1]
 	}
 	skipped := int64(within) * int64(e.ChunkSize)
-	return Chunk{Number: number, Extent: i, File: e.File, Offset: e.Offset + skipped, Size: int(min(int64(e.ChunkSize), e.Size-skipped))}
+	size := int(min(int64(e.ChunkSize), e.Size-skipped))
+	return Chunk{Number: number, Extent: i, File: e.File, Offset: e.Offset + skipped, Size: size}
 }
 
-// fingerprint goes into checkpoints, so it must not follow the layout of Extent.
+// fingerprint hashes the index for checkpoints, as a line of four decimal numbers for each extent. It lists the
+// fields itself, so that a change to Extent leaves old checkpoints valid.
 func fingerprint(index []Extent) string {
 	var text []byte
 	for _, e := range index {
@@ -68,11 +71,10 @@ func fingerprint(index []Extent) string {
 	return digest(text)
 }
 
-func digest(parts ...[]byte) string {
+// digest is the SHA-256 of the data's length, on a line of its own, and then the data. Checkpoints hold it.
+func digest(data []byte) string {
 	hash := sha256.New()
-	for _, part := range parts {
-		fmt.Fprintln(hash, len(part))
-		hash.Write(part)
-	}
+	fmt.Fprintln(hash, len(data))
+	hash.Write(data)
 	return fmt.Sprintf("%x", hash.Sum(nil))
 }

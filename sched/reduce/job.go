@@ -1,11 +1,9 @@
 package reduce
 
 import (
-	"cmp"
-	"fmt"
+	"context"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -30,7 +28,8 @@ type thread struct {
 
 func newJob(reduction Reduction, store *Store, index *index, threads int) *job {
 	threads = max(1, threads)
-	return &job{reduction: reduction, feed: newFeed(store, index, threads), chunks: index.len(), threads: make([]thread, threads)}
+	feed := newFeed(store, index, threads)
+	return &job{reduction: reduction, feed: feed, chunks: index.len(), threads: make([]thread, threads)}
 }
 
 func (j *job) Plan() farm.Plan {
@@ -50,11 +49,8 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 			threads[i].fold = j.reduction.Folder()
 		}
 	}
-	var group errgroup.Group
-	for i := 1; i < len(threads); i++ {
-		group.Go(func() error { return j.run(&threads[i], pass) })
-	}
-	if err := cmp.Or(j.run(&threads[0], pass), group.Wait()); err != nil {
+	run := func(_ context.Context, _, i int) error { return j.run(&threads[i], pass) }
+	if err := parallel.Try(context.Background(), len(threads), len(threads), run); err != nil {
 		return nil, err
 	}
 	total := &threads[0].total
@@ -66,15 +62,8 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 }
 
 // run folds chunks until the request has no more.
-func (j *job) run(t *thread, pass Pass) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil { // the runtime guards only its own goroutine
-			err = fmt.Errorf("panic: %v", cause)
-		}
-		if err != nil {
-			j.feed.abandon()
-		}
-	}()
+func (j *job) run(t *thread, pass Pass) error {
+	defer j.feed.abandon() // After an error or a panic, this stops the other threads too.
 	t.total.reset(pass)
 	for next := j.feed.next(nil); next != nil; next = j.feed.next(next) {
 		if next.err != nil {

@@ -15,9 +15,13 @@ type partial struct {
 	others []float64
 }
 
-// A result has its numbers of chunks, sums and others; then those; then lines of warnings for
-// rank 0. That of all the chunks has plain floats for sums, since it is broadcast and kept for checkpoints.
-// Every later release must read that form.
+// A result is encoded in little-endian order as:
+//   - the numbers of chunks, sums and others, as a uint32 each;
+//   - the sums, each as a uint16 top and three int64 digits, or as a float64 if the result covers all chunks;
+//   - the others, as a float64 each;
+//   - lines of warnings for rank 0.
+//
+// The form that covers all chunks goes into checkpoints, so every later release must read it.
 const (
 	headBytes = 3 * 4
 	sumBytes  = 2 + 3*8
@@ -25,7 +29,7 @@ const (
 
 var (
 	wire       = binary.LittleEndian
-	errGarbled = errors.New("a reduction object is damaged")
+	errDamaged = errors.New("a reduction object is damaged")
 )
 
 // reset empties p, and keeps its memory.
@@ -59,8 +63,8 @@ func (p *partial) addOthers(r Reduction, others []float64, chunks int) {
 
 // result is an encoded partial, cut into its parts.
 type result struct {
-	chunks, count          int // count is that of the sums
-	whole                  bool
+	chunks, count          int  // count is the number of sums.
+	whole                  bool // whether it covers all chunks
 	sums, others, warnings []byte
 }
 
@@ -74,19 +78,22 @@ func (r result) sumsBytes() int {
 // begin returns the head of the encoding, with room for the sums and others.
 func (r result) begin(others int) []byte {
 	data := make([]byte, 0, headBytes+r.sumsBytes()+8*others)
-	return wire.AppendUint32(wire.AppendUint32(wire.AppendUint32(data, uint32(r.chunks)), uint32(r.count)), uint32(others))
+	for _, n := range [...]int{r.chunks, r.count, others} {
+		data = wire.AppendUint32(data, uint32(n))
+	}
+	return data
 }
 
 func split(data []byte, allChunks int) (result, error) {
 	if len(data) < headBytes {
-		return result{}, errGarbled
+		return result{}, errDamaged
 	}
 	r := result{chunks: int(wire.Uint32(data)), count: int(wire.Uint32(data[4:]))}
 	r.whole = r.chunks == allChunks
 	middle := headBytes + r.sumsBytes()
 	end := middle + 8*int(wire.Uint32(data[8:]))
 	if end > len(data) {
-		return r, errGarbled
+		return r, errDamaged
 	}
 	r.sums, r.others, r.warnings = data[headBytes:middle], data[middle:end], data[end:]
 	return r, nil
@@ -106,8 +113,9 @@ func mergeEncoded(reduction Reduction, first, second []byte, allChunks int) ([]b
 	a, errA := split(first, allChunks)
 	b, errB := split(second, allChunks)
 	r := result{chunks: a.chunks + b.chunks, count: a.count, whole: a.chunks+b.chunks == allChunks}
-	if errA != nil || errB != nil || r.chunks > allChunks || len(a.sums) != len(b.sums) || len(a.others) != len(b.others) {
-		return nil, errGarbled
+	sameShape := len(a.sums) == len(b.sums) && len(a.others) == len(b.others)
+	if errA != nil || errB != nil || r.chunks > allChunks || !sameShape {
+		return nil, errDamaged
 	}
 	data := r.begin(len(a.others) / 8)
 	var s, other sum
@@ -127,7 +135,7 @@ func mergeEncoded(reduction Reduction, first, second []byte, allChunks int) ([]b
 func decodeWhole(data []byte, pass Pass, allChunks int) (object []float64, warnings []string, err error) {
 	r, err := split(data, allChunks)
 	if err != nil || !r.whole || r.count != pass.Sums || len(r.others) != 8*pass.Others {
-		return nil, nil, errGarbled
+		return nil, nil, errDamaged
 	}
 	return decodeFloats(data[headBytes : len(data)-len(r.warnings)]), lines(r.warnings), nil
 }
@@ -141,7 +149,7 @@ func appendLines(data []byte, lines []string) []byte {
 	return append(data, strings.Join(slices.Compact(lines), "\n")...)
 }
 
-// append needs data to have room.
+// append encodes the sum at the end of data, which must have the capacity for it.
 func (s *sum) append(data []byte, rounded bool) []byte {
 	if rounded {
 		return wire.AppendUint64(data, math.Float64bits(s.value()))
@@ -158,7 +166,7 @@ func (s *sum) append(data []byte, rounded bool) []byte {
 func (s *sum) decode(data []byte) {
 	data = data[:sumBytes]
 	s.top = int64(wire.Uint16(data))
-	s.digits[0], s.digits[1], s.digits[2] = int64(wire.Uint64(data[2:])), int64(wire.Uint64(data[10:])), int64(wire.Uint64(data[18:]))
+	s.digits = [3]int64{int64(wire.Uint64(data[2:])), int64(wire.Uint64(data[10:])), int64(wire.Uint64(data[18:]))}
 }
 
 func appendFloats(data []byte, values []float64) []byte {

@@ -63,7 +63,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, app App) (*farm.R
 	// Reads outlast an interruption, which the runtime must see first.
 	reading, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
-	r := &rank{App: app, ctx: reading, notice: config.Notice, identity: map[string]string{}, told: map[string]bool{}}
+	r := &rank{App: app, ctx: reading, config: config, identity: map[string]string{}, warned: map[string]bool{}}
 	return farm.Run(ctx, c, config, farm.App{
 		Load: r.load, Open: r.open, Progress: r.progress,
 		Identity: func() map[string]string { return r.identity },
@@ -74,25 +74,25 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, app App) (*farm.R
 type rank struct {
 	App
 	ctx      context.Context
-	notice   func(string)
+	config   farm.Config
 	store    *Store
 	job      *job
 	identity map[string]string
-	told     map[string]bool
+	warned   map[string]bool
 }
 
 func (r *rank) load([]farm.Place) (_ [][]byte, err error) {
 	if r.store, err = newStore(r.ctx, r.Source); err != nil {
 		return nil, err
 	}
-	if err := r.store.survey(); err != nil {
+	if err := r.store.describeFiles(); err != nil {
 		return nil, err
 	}
 	index, setup, err := r.Load(r.store)
 	if err != nil {
 		return nil, err
 	}
-	r.tell(r.store.warnings())
+	r.warn(r.store.warnings())
 	r.identity["the data"] = r.store.Fingerprint()
 	r.identity["the chunks"] = fingerprint(index)
 	if r.Identity == nil {
@@ -100,16 +100,16 @@ func (r *rank) load([]farm.Place) (_ [][]byte, err error) {
 	} else {
 		maps.Copy(r.identity, r.Identity())
 	}
-	listed, err := json.Marshal(r.store.catalogue(index))
-	return [][]byte{listed, setup}, err
+	encoded, err := json.Marshal(r.store.manifest(index))
+	return [][]byte{encoded, setup}, err
 }
 
 func (r *rank) open(data [][]byte, place farm.Place) (farm.Job, error) {
-	var listed catalogue
-	if err := json.Unmarshal(data[0], &listed); err != nil {
+	var m manifest
+	if err := json.Unmarshal(data[0], &m); err != nil {
 		return nil, err
 	}
-	chunks, err := newIndex(listed.Index, listed.Files)
+	chunks, err := newIndex(m.Index, m.Files)
 	if err != nil {
 		return nil, err
 	}
@@ -117,10 +117,11 @@ func (r *rank) open(data [][]byte, place farm.Place) (farm.Job, error) {
 		if r.store, err = newStore(r.ctx, r.Source); err != nil {
 			return nil, err
 		}
-		if len(r.Source.Files) != len(listed.Files) {
-			return nil, farm.InputError{Err: fmt.Errorf("it finds %d files of data, but rank 0 finds %d", len(r.Source.Files), len(listed.Files))}
+		if len(r.Source.Files) != len(m.Files) {
+			err := fmt.Errorf("it finds %d files of data, but rank 0 finds %d", len(r.Source.Files), len(m.Files))
+			return nil, farm.InputError{Err: err}
 		}
-		r.store.adopt(listed)
+		r.store.adopt(m)
 	}
 	reduction, err := r.Open(r.store, data[1], place)
 	if err != nil {
@@ -131,17 +132,18 @@ func (r *rank) open(data [][]byte, place farm.Place) (farm.Job, error) {
 }
 
 func (r *rank) progress(seconds float64) error {
-	if r.tell(r.job.warnings); r.Progress == nil {
+	if r.warn(r.job.warnings); r.Progress == nil {
 		return nil
 	}
 	return r.Progress(seconds)
 }
 
-func (r *rank) tell(warnings []string) {
+// warn passes each warning on once, however many ranks or passes report it.
+func (r *rank) warn(warnings []string) {
 	for _, text := range warnings {
-		if !r.told[text] && r.notice != nil {
-			r.told[text] = true
-			r.notice("warning: " + text)
+		if !r.warned[text] {
+			r.warned[text] = true
+			r.config.Warn(farm.WarnInput, text)
 		}
 	}
 }

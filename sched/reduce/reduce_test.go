@@ -70,15 +70,19 @@ type trial struct {
 }
 
 type ending struct {
-	objects [][]float64
-	counts  map[string]int64
-	notices string
-	err     error
+	objects  [][]float64
+	counts   map[string]int64
+	warnings string
+	err      error
 }
 
 func (r trial) run(t *testing.T) ending {
 	e, tallies := ending{counts: map[string]int64{}}, make([]tally, r.ranks)
-	r.config.Notice = func(text string) { e.notices += text + "\n" }
+	r.config.OnWarning = func(w farm.Warning) {
+		if e.warnings += w.Text + "\n"; w.Kind != farm.WarnInput {
+			t.Errorf("%v is not a warning about the input", w)
+		}
+	}
 	app := App{
 		Source: r.source,
 		Load: func(store *Store) (index []Extent, _ []byte, _ error) {
@@ -124,7 +128,8 @@ func (e ending) equals(t *testing.T, want ending) {
 
 func TestTheScheduleChangesNothing(t *testing.T) {
 	first, second := noise(1, 10007), noise(2, 333)
-	base := trial{source: Source{Files: [][]string{{saved(t, first)}, {saved(t, second)}}}, ranks: 1, passes: 3, chunkSize: 100}
+	source := Source{Files: [][]string{{saved(t, first)}, {saved(t, second)}}}
+	base := trial{source: source, ranks: 1, passes: 3, chunkSize: 100}
 	want, plain, size := base.run(t), 0.0, 0.0
 	for _, data := range [][]byte{first, second} {
 		for chunk := range slices.Chunk(data, 100) {
@@ -139,7 +144,9 @@ func TestTheScheduleChangesNothing(t *testing.T) {
 	remote := Source{Files: [][]string{{serve(t, first).address, serve(t, first).address}, {serve(t, second).address}}}
 	var configs []farm.Config
 	for i, policy := range sched.Policies() {
-		configs = append(configs, farm.Config{Sched: sched.Config{Policy: policy}, Threads: 1 + i%3, MasterWorks: i%4 == 0})
+		configs = append(configs, farm.Config{
+			Sched: sched.Config{Policy: policy}, Threads: 1 + i%3, MasterWorks: i%4 == 0,
+		})
 	}
 	for _, topology := range []farm.Topology{farm.Tree, farm.Elect, farm.Space} {
 		configs = append(configs, farm.Config{Topology: topology, Threads: 2})
@@ -181,7 +188,8 @@ func TestALocalFileChanges(t *testing.T) {
 			t.Error(err)
 		}
 	}}
-	if err := r.run(t).err; !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), path+": the file has changed") {
+	err := r.run(t).err
+	if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), path+": the file has changed") {
 		t.Errorf("got %v", err)
 	}
 }

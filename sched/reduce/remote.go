@@ -40,8 +40,9 @@ func newRemoteFile(client *http.Client, address string, timeout time.Duration) (
 	name := urltext.Redact(address)
 	u, err := url.Parse(address)
 	switch {
-	case err != nil || u.Host == "" || strings.Count(address, "@") > 1 || u.User == nil && strings.Contains(address, "@"):
-		return nil, fmt.Errorf("%s is not a valid URL; write special characters in a password, and any @ but the one after it, as %%XX", name)
+	case err != nil, u.Host == "", strings.Count(address, "@") > 1, u.User == nil && strings.Contains(address, "@"):
+		return nil, fmt.Errorf("%s is not a valid URL; "+
+			"write special characters in a password, and any @ but the one after it, as %%XX", name)
 	case u.Scheme != "http" && u.Scheme != "https":
 		return nil, fmt.Errorf("%s: a data host must speak http or https", name)
 	case u.Path == "":
@@ -50,7 +51,7 @@ func newRemoteFile(client *http.Client, address string, timeout time.Duration) (
 	return &remoteFile{client, address, name, timeout}, nil
 }
 
-func (r *remoteFile) look(ctx context.Context) (version, error) {
+func (r *remoteFile) stat(ctx context.Context) (version, error) {
 	return r.get(ctx, make([]byte, 1), 0, nil)
 }
 
@@ -91,7 +92,7 @@ func (r *remoteFile) get(ctx context.Context, p []byte, offset int64, expected *
 	}
 	// Reading to the end also frees the connection for the next request.
 	if n, _ := body.Read(make([]byte, 1)); n > 0 {
-		return v, unfitf("it sent more than the bytes %s that were asked for", span)
+		return v, permanentf("it sent more than the bytes %s that were asked for", span)
 	}
 	return v, nil
 }
@@ -106,18 +107,19 @@ func checkResponse(response *http.Response, span string, expected *version) (ver
 	case status == http.StatusRequestedRangeNotSatisfiable && expected != nil:
 		return v, errChanged
 	case status == http.StatusRequestedRangeNotSatisfiable || status == http.StatusOK && response.ContentLength == 0:
-		return v, unfitf("the file is empty")
+		return v, permanentf("the file is empty")
 	case status != http.StatusOK && status != http.StatusPartialContent:
-		return v, unfitf("it answered %d %s", status, http.StatusText(status))
+		return v, permanentf("it answered %d %s", status, http.StatusText(status))
 	case encoding != "" && !strings.EqualFold(encoding, "identity"):
-		return v, unfitf("the server compresses the file (Content-Encoding %q), so ranges of it cannot be read", encoding)
+		return v, permanentf("the server compresses the file (Content-Encoding %q), so ranges of it cannot be read",
+			encoding)
 	case status == http.StatusOK:
-		return v, unfitf("the server ignores range requests (it answered 200, not 206)")
+		return v, permanentf("the server ignores range requests (it answered 200, not 206)")
 	}
 	_, err := fmt.Sscanf(sent, "bytes "+span+"/%d", &v.size)
 	switch {
 	case err != nil || v.size < 1:
-		return v, unfitf("it sent the Content-Range %q when asked for the bytes %s", sent, span)
+		return v, permanentf("it sent the Content-Range %q when asked for the bytes %s", sent, span)
 	case expected != nil && v != *expected:
 		return v, errChanged
 	}

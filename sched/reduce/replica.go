@@ -8,42 +8,43 @@ import (
 	"os"
 	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/singleflight"
+
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
-// A file's sample is all of it, or so many pieces that run from its first byte to its last.
+// A file's sample is all of it if it is small, or else evenly spaced pieces from its first byte to its last.
 const (
 	wholeSampleBytes = 1 << 20
 	samplePieces     = 16
 	pieceBytes       = 32 << 10
 )
 
-// unfit is a fault of a copy that no retry would mend.
-type unfit struct{ error }
+// permanentError is a fault of a copy that no retry would mend.
+type permanentError struct{ error }
 
-func unfitf(format string, values ...any) error { return unfit{fmt.Errorf(format, values...)} }
+func permanentf(format string, args ...any) error { return permanentError{fmt.Errorf(format, args...)} }
 
-var errChanged = unfit{errors.New("the file has changed during the run")}
+var errChanged = permanentError{errors.New("the file has changed during the run")}
 
-// version is what every read tells of a copy, and must stay the same.
+// version identifies a copy's content. Every read reports it, and it must stay the same.
 type version struct {
 	size  int64
 	stamp string
 }
 
-// medium is where a copy is kept.
-type medium interface {
-	look(ctx context.Context) (version, error)
+// storage is where a copy is kept.
+type storage interface {
+	stat(ctx context.Context) (version, error)
 	read(ctx context.Context, p []byte, offset int64, expected version) error
 }
 
 // replica is one copy of a file.
 type replica struct {
-	medium
+	storage
 	name  string
 	host  *dataHost
-	fault error // rules it out; the Store's mutex guards it
+	fault error // A fault rules the copy out. The Store's mutex guards it.
 
 	sampling singleflight.Group
 	mutex    sync.Mutex
@@ -67,7 +68,7 @@ func (c *replica) describe(ctx context.Context) (version, string, error) {
 }
 
 func (c *replica) takeSample(ctx context.Context) error {
-	v, err := c.look(ctx)
+	v, err := c.stat(ctx)
 	if err != nil {
 		return err
 	}
@@ -76,22 +77,13 @@ func (c *replica) takeSample(ctx context.Context) error {
 		pieces, size = min(1, v.size), v.size
 	}
 	sample := make([]byte, pieces*size)
-	var group errgroup.Group
-	group.SetLimit(4)
-	reading, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	for i := range pieces {
+	err = parallel.Try(ctx, 4, int(pieces), func(ctx context.Context, _, piece int) error {
+		i := int64(piece)
 		offset := (v.size - size) - (v.size-size)/(samplePieces-1)*(pieces-1-i)
-		group.Go(func() error {
-			err := c.read(reading, sample[i*size:][:size], offset*min(i, 1), v)
-			if err != nil {
-				stop(err)
-			}
-			return err
-		})
-	}
-	if group.Wait() != nil {
-		return context.Cause(reading)
+		return c.read(ctx, sample[i*size:][:size], offset*min(i, 1), v)
+	})
+	if err != nil {
+		return err
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
@@ -107,9 +99,9 @@ func (c *replica) verify(ctx context.Context, file File) (version, error) {
 	switch {
 	case err != nil:
 	case v.size != file.Size:
-		err = unfitf("it has %d bytes, but %s had %d at the start", v.size, file.Name, file.Size)
+		err = permanentf("it has %d bytes, but %s had %d at the start", v.size, file.Name, file.Size)
 	case sample != file.Sample:
-		err = unfitf("its content differs from that of %s at the start", file.Name)
+		err = permanentf("its content differs from that of %s at the start", file.Name)
 	}
 	return v, err
 }
@@ -122,7 +114,7 @@ type localFile struct {
 	err  error
 }
 
-func (l *localFile) look(ctx context.Context) (version, error) {
+func (l *localFile) stat(ctx context.Context) (version, error) {
 	l.once.Do(func() {
 		// Opening a pipe could block.
 		if info, err := os.Stat(l.path); err == nil && info.IsDir() {
@@ -130,7 +122,7 @@ func (l *localFile) look(ctx context.Context) (version, error) {
 		} else if err == nil && !info.Mode().IsRegular() {
 			l.err = errors.New("it is not a regular file, and cannot be read in chunks")
 		} else if l.file, l.err = os.Open(l.path); l.err == nil {
-			context.AfterFunc(ctx, func() { _ = l.file.Close() }) // it was only read
+			context.AfterFunc(ctx, func() { _ = l.file.Close() }) // Closing a file that was only read loses nothing.
 		}
 	})
 	if l.err != nil {
@@ -145,7 +137,7 @@ func (l *localFile) look(ctx context.Context) (version, error) {
 
 func (l *localFile) read(ctx context.Context, p []byte, offset int64, expected version) error {
 	_, err := l.file.ReadAt(p, offset)
-	if now, problem := l.look(ctx); problem == nil && now != expected {
+	if now, problem := l.stat(ctx); problem == nil && now != expected {
 		return errChanged
 	}
 	if err != nil {
@@ -158,5 +150,5 @@ func localFault(err error) error {
 	if withPath, has := errors.AsType[*fs.PathError](err); has {
 		err = withPath.Err
 	}
-	return unfit{err}
+	return permanentError{err}
 }

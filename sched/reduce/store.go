@@ -36,14 +36,14 @@ type File struct {
 
 // Store reads the files of a Source, each from the best of its copies. It is safe for concurrent use.
 type Store struct {
-	ctx     context.Context // ends with the job
+	ctx     context.Context // It ends with the job.
 	timeout time.Duration
 	files   []File
 	copies  [][]*replica // by file
 
-	mutex sync.Mutex // for the hosts, and the faults of the copies
-	hosts map[string]*dataHost
-	news  []string // warnings that nobody has collected
+	mutex   sync.Mutex // It guards the hosts, and the faults of the copies.
+	hosts   map[string]*dataHost
+	pending []string // warnings that nobody has collected
 }
 
 // newStore makes no request. Its files are yet to be described.
@@ -54,13 +54,13 @@ func newStore(ctx context.Context, source Source) (*Store, error) {
 	for _, addresses := range source.Files {
 		var copies []*replica
 		for _, address := range addresses {
-			c, hostName := &replica{name: address, medium: &localFile{path: address}}, localHost
+			c, hostName := &replica{name: address, storage: &localFile{path: address}}, localHost
 			if urltext.IsURL(address) {
 				remote, err := newRemoteFile(client, address, s.timeout)
 				if err != nil {
 					return nil, farm.InputError{Err: err}
 				}
-				c.name, c.medium = remote.name, remote
+				c.name, c.storage = remote.name, remote
 				hostName = c.name[:strings.LastIndex(c.name, "/")+1]
 			}
 			if s.hosts[hostName] == nil {
@@ -125,7 +125,7 @@ func (s *Store) sleep(d time.Duration) {
 	}
 }
 
-// attempt reads from one copy, and notes how that went.
+// attempt reads from one copy, and records how that went.
 func (s *Store) attempt(c *replica, file int, p []byte, offset int64) error {
 	began := time.Now()
 	version, err := c.verify(s.ctx, s.files[file])
@@ -133,7 +133,7 @@ func (s *Store) attempt(c *replica, file int, p []byte, offset int64) error {
 		began = time.Now()
 		err = c.read(s.ctx, p, offset, version)
 	}
-	s.note(c, len(p), time.Since(began), err)
+	s.record(c, len(p), time.Since(began), err)
 	return err
 }
 
@@ -161,11 +161,11 @@ func (s *Store) unreadable(file int) error {
 
 // warnings returns those that have arisen since the last call. They are only collected after
 // work that went well, so that a job that cannot go on ends with one message.
-func (s *Store) warnings() (news []string) {
+func (s *Store) warnings() (pending []string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	news, s.news = s.news, nil
-	return news
+	pending, s.pending = s.pending, nil
+	return pending
 }
 
 func (s *Store) counts() map[string]int64 {

@@ -17,8 +17,8 @@ const (
 	exponentMask = 1<<11 - 1
 	// unitExponent is the power of two at which place 0 begins.
 	unitExponent = -1075
-	// spoiled is the top of a sum with a term that is not finite.
-	spoiled = 1 << 10
+	// notFinite is the top of a sum with a term that is not finite.
+	notFinite = 1 << 10
 )
 
 func addTerms(sums []sum, terms []float64) {
@@ -33,7 +33,7 @@ func addTerms(sums []sum, terms []float64) {
 		case 0:
 			exponent, mantissa = 1, mantissa&^(1<<fractionBits)
 		case exponentMask:
-			s.raise(spoiled)
+			s.raise(notFinite)
 			continue
 		}
 		if top := int64(uint64(exponent+fractionBits) / placeBits); top > s.top {
@@ -65,7 +65,7 @@ func (s *sum) raise(top int64) {
 	s.top = top
 }
 
-// merge may raise other too.
+// merge adds other to s. It may raise other's top too.
 func (s *sum) merge(other *sum) {
 	if other.top > s.top {
 		s.raise(other.top)
@@ -78,7 +78,7 @@ func (s *sum) merge(other *sum) {
 }
 
 func (s *sum) value() float64 {
-	if s.top == spoiled {
+	if s.top == notFinite {
 		return math.NaN()
 	}
 	const low = 1<<placeBits - 1
