@@ -25,20 +25,22 @@ func (m moments) variance() float64 {
 // af is adaptive factoring: chunks that all workers will likely finish within the time that is left.
 type af struct {
 	workers []moments
-	// Sums over the measured workers of variance/mean and of 1/mean.
-	unrest, speed, judged float64
+	// These are the sums over the measured workers of variance/mean, of 1/mean and of 1.
+	dispersion, speed, measured float64
 }
 
 func (a *af) begin(d *Dealer) {
-	a.unrest, a.speed, a.judged = 0, 0, 0
+	a.dispersion, a.speed, a.measured = 0, 0, 0
 	for _, w := range d.workers {
 		a.count(w.ID, 1)
 	}
 }
 
+// count adds a worker to the sums, or takes it out.
 func (a *af) count(id int, sign float64) {
 	if m := measure.Entry(&a.workers, id); m.mean() > 0 {
-		a.unrest, a.speed, a.judged = a.unrest+sign*m.variance()/m.mean(), a.speed+sign/m.mean(), a.judged+sign
+		a.dispersion += sign * m.variance() / m.mean()
+		a.speed, a.measured = a.speed+sign/m.mean(), a.measured+sign
 	}
 }
 
@@ -51,12 +53,12 @@ func (a *af) observe(t Timing) {
 func (a *af) size(d *Dealer, w Worker) int {
 	mean := measure.Entry(&a.workers, w.ID).mean()
 	if mean == 0 || a.speed <= 0 {
-		return d.atLeast(1) // a probe
+		return d.atLeast(1) // The least chunk serves to measure the worker.
 	}
 	// Workers that are not yet measured count as average ones.
 	workers := float64(len(d.workers))
-	scale := workers / max(a.judged, 1)
-	unrest, rest := max(0, a.unrest*scale), float64(d.left)/(a.speed*scale)
-	size := (unrest + 2*rest - math.Sqrt(unrest*unrest+4*unrest*rest)) / (2 * mean)
+	scale := workers / max(a.measured, 1)
+	dispersion, rest := max(0, a.dispersion*scale), float64(d.left)/(a.speed*scale)
+	size := (dispersion + 2*rest - math.Sqrt(dispersion*dispersion+4*dispersion*rest)) / (2 * mean)
 	return d.atLeast(min(size, float64(d.total)/(2*workers)))
 }

@@ -1,22 +1,20 @@
 package sched
 
-import (
-	"github.com/gridboost/gridboost/sched/internal/measure"
-)
+import "github.com/gridboost/gridboost/sched/internal/measure"
 
 // auto gives a worker a quarter of its fair share of what is left, so that chunks shrink towards
 // the end. Shares follow the measured speeds, or the weights until a worker has been measured.
 type auto struct {
 	rates []measure.Rate
-	// Sums over the measured workers of this deal.
+	// speed and weight are sums over the measured workers.
 	speed, weight float64
 	weights       []float64
 }
 
 const (
-	autoParts    = 4   // a worker holds two chunks at a time, so this allows for a speed half as high as thought
-	autoCaution  = 4   // a worker that was never measured gets that much less
-	autoSmallest = 128 // the smallest chunk is a share divided by this
+	autoParts    = 4   // A worker holds two chunks at a time, so this allows for half the expected speed.
+	autoCaution  = 4   // A worker that was never measured gets a chunk this many times smaller.
+	autoSmallest = 128 // The smallest chunk is a worker's share of all items divided by this.
 )
 
 func (a *auto) begin(d *Dealer) {
@@ -30,7 +28,8 @@ func (a *auto) begin(d *Dealer) {
 
 // count adds a worker to the sums, or takes it out.
 func (a *auto) count(id int, sign float64) {
-	if perItem, weight := measure.Entry(&a.rates, id).PerItem(), *measure.Entry(&a.weights, id); perItem > 0 && weight > 0 {
+	perItem, weight := measure.Entry(&a.rates, id).PerItem(), *measure.Entry(&a.weights, id)
+	if perItem > 0 && weight > 0 {
 		a.speed, a.weight = a.speed+sign/perItem, a.weight+sign*weight
 	}
 }

@@ -9,14 +9,14 @@ import (
 // awf is adaptive weighted factoring: half of what is left, shared by measured speed.
 type awf struct {
 	batches
-	byStep      bool // a measurement is a whole deal, not a chunk
-	eachRequest bool // the base size follows each request, not each batch
-	elapsed     bool // times include the messages
+	byStep      bool // whether a measurement is a whole round rather than a chunk
+	eachRequest bool // whether the base size follows each request rather than each batch
+	elapsed     bool // whether times include the messages
 
-	histories     []measure.History
-	step          []measure.Rate // of the present deal
-	speed, judged float64
-	base          float64
+	histories       []measure.History
+	step            []measure.Rate // each worker's work in this round
+	speed, measured float64        // the measured workers' total speed, and their number
+	base            float64
 }
 
 func (a *awf) begin(d *Dealer) {
@@ -27,7 +27,7 @@ func (a *awf) begin(d *Dealer) {
 		}
 	}
 	clear(a.step)
-	a.speed, a.judged = 0, 0
+	a.speed, a.measured = 0, 0
 	for _, w := range d.workers {
 		a.count(w.ID, 1)
 	}
@@ -36,7 +36,7 @@ func (a *awf) begin(d *Dealer) {
 // count adds a worker to the sum of speeds, or takes it out.
 func (a *awf) count(id int, sign float64) {
 	if speed := measure.Entry(&a.histories, id).Speed(); speed > 0 {
-		a.speed, a.judged = a.speed+sign*speed, a.judged+sign
+		a.speed, a.measured = a.speed+sign*speed, a.measured+sign
 	}
 }
 
@@ -58,12 +58,12 @@ func (a *awf) observe(t Timing) {
 func (a *awf) size(d *Dealer, w Worker) int {
 	h, weight := measure.Entry(&a.histories, w.ID), 1.0
 	if !a.byStep && h.Empty() {
-		return d.atLeast(1) // a probe
+		return d.atLeast(1) // The least chunk serves to measure the worker.
 	}
 	if h.Speed() > 0 && a.speed > 0 {
-		weight = h.Speed() * a.judged / a.speed
+		weight = h.Speed() * a.measured / a.speed
 	}
-	if _, opens := a.next(d); opens || a.eachRequest {
+	if _, first := a.next(d); first || a.eachRequest {
 		a.base = math.Ceil(d.leftEach() / 2)
 	}
 	return d.atLeast(weight * a.base)

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Worker is someone to deal to.
+// Worker describes a worker that asks for chunks.
 type Worker struct {
 	// ID is a small number, from 0, that stays the same from round to round.
 	ID int
@@ -35,8 +35,8 @@ type Dealer struct {
 	queue       Spans
 	total, left int
 	workers     []Worker
-	weight      float64 // of all workers
-	lanes       int     // of all workers
+	weight      float64 // the sum over all workers
+	slots       int     // the sum of slotsOf over all workers
 }
 
 // NewDealer returns a dealer with nothing to deal.
@@ -51,7 +51,8 @@ func NewDealer(config Config) (*Dealer, error) {
 	case config.Chunk < 0:
 		return nil, fmt.Errorf("a chunk of %d items is less than none", config.Chunk)
 	case !(config.Spread >= 0 && config.RequestCost >= 0) || math.IsInf(config.Spread+config.RequestCost, 0):
-		return nil, fmt.Errorf("the spread %v and the request cost %v must be finite and not negative", config.Spread, config.RequestCost)
+		return nil, fmt.Errorf("the spread %v and the request cost %v must be finite and not negative",
+			config.Spread, config.RequestCost)
 	}
 	return &Dealer{config: config, policy: p}, nil
 }
@@ -71,9 +72,9 @@ func (d *Dealer) Left() int { return d.left }
 func (d *Dealer) Begin(work Spans, workers []Worker) {
 	d.queue = slices.Concat(d.queue, work)
 	d.left = d.queue.Len()
-	d.total, d.workers, d.weight, d.lanes = d.left, workers, 0, 0
+	d.total, d.workers, d.weight, d.slots = d.left, workers, 0, 0
 	for _, w := range workers {
-		d.weight, d.lanes = d.weight+w.Weight, d.lanes+d.lanesOf(w)
+		d.weight, d.slots = d.weight+w.Weight, d.slots+d.slotsOf(w)
 	}
 	if d.left > 0 && len(workers) > 0 {
 		d.rule.begin(d)
@@ -106,24 +107,24 @@ func (d *Dealer) Next(w Worker) Spans {
 	return chunk
 }
 
-// size leaves none of a worker's lanes without an item. hff sees to that itself.
+// size is the rule's size, raised to an item for each of the worker's slots. hff fills the slots itself.
 func (d *Dealer) size(w Worker) int {
 	size := d.rule.size(d, w)
 	if size == 0 || d.itemized {
 		return size
 	}
-	return max(size, d.lanesOf(w))
+	return max(size, d.slotsOf(w))
 }
 
-// lanesOf is the number of spans that a worker works on at a time.
-func (d *Dealer) lanesOf(w Worker) int {
+// slotsOf is the number of spans that a worker works on at a time.
+func (d *Dealer) slotsOf(w Worker) int {
 	if d.config.Processes {
 		return max(int(w.Weight), 1)
 	}
 	return 1
 }
 
-// Observe takes note of a finished chunk, for the policies that learn.
+// Observe records a finished chunk, for the policies that learn.
 func (d *Dealer) Observe(t Timing) {
 	if o, learns := d.rule.(observer); learns {
 		o.observe(t)

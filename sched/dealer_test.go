@@ -86,7 +86,9 @@ func TestEveryPolicyDealsEachItemOnce(t *testing.T) {
 }
 
 func TestBadConfigsAreRefused(t *testing.T) {
-	for _, config := range []Config{{Policy: "fastest"}, {Chunk: -1}, {Spread: math.NaN()}, {RequestCost: math.Inf(1)}} {
+	for _, config := range []Config{
+		{Policy: "fastest"}, {Chunk: -1}, {Spread: math.NaN()}, {RequestCost: math.Inf(1)},
+	} {
 		if _, err := NewDealer(config); err == nil {
 			t.Errorf("%+v was accepted", config)
 		}

@@ -30,22 +30,22 @@ type batches struct{ requests int }
 func (b *batches) begin(*Dealer) { b.requests = 0 }
 
 // next counts a request, and returns the number of its batch and whether it is the first of it.
-func (b *batches) next(d *Dealer) (batch int, opens bool) {
-	batch, opens = b.requests/len(d.workers), b.requests%len(d.workers) == 0
+func (b *batches) next(d *Dealer) (batch int, first bool) {
+	batch, first = b.requests/len(d.workers), b.requests%len(d.workers) == 0
 	b.requests++
-	return batch, opens
+	return batch, first
 }
 
 // factoring deals batches of equal chunks, which leave enough to make up for the spread of times.
 type factoring struct {
 	batches
-	halves bool // each batch is half of what is left, whatever the spread
+	halves bool // whether each batch is half of what is left, whatever the spread
 	items  int
 }
 
 func (f *factoring) size(d *Dealer, _ Worker) int {
-	batch, opens := f.next(d)
-	if !opens {
+	batch, first := f.next(d)
+	if !first {
 		return f.items
 	}
 	b := float64(len(d.workers)) * d.config.spread() / (2 * math.Sqrt(float64(d.left)))

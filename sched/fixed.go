@@ -7,7 +7,7 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
-// static gives every worker one equal range, and the remainder to the first who asks.
+// static gives every worker one equal range, and the remainder to the first that asks.
 type static struct {
 	served []bool
 	share  int
@@ -40,11 +40,11 @@ type fixed struct{ items int }
 
 func (f *fixed) begin(d *Dealer) {
 	if f.items = d.config.Chunk; f.items == 0 {
-		f.items = ceilDiv(d.total, chunksEach*d.lanes)
+		f.items = ceilDiv(d.total, chunksEach*d.slots)
 	}
 }
 
-func (f *fixed) size(d *Dealer, w Worker) int { return f.items * d.lanesOf(w) }
+func (f *fixed) size(d *Dealer, w Worker) int { return f.items * d.slotsOf(w) }
 
 // single is self-scheduling: the least that may be dealt.
 type single struct{}
@@ -53,7 +53,7 @@ func (single) begin(*Dealer) {}
 
 func (single) size(d *Dealer, _ Worker) int { return d.atLeast(1) }
 
-// optimalFixed deals chunks of the size at which requests cost as much as uneven ends.
+// optimalFixed deals chunks of the size that balances the cost of requests against that of uneven finishing times.
 type optimalFixed struct{ fixed }
 
 func (f *optimalFixed) begin(d *Dealer) {

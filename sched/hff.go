@@ -26,12 +26,12 @@ func heaviestFirst(a, b fragment) int {
 // hff deals the heaviest fragments first. Items that were never timed come before them, in fixed chunks.
 type hff struct {
 	fixed
-	factor bool // split the heavy fragments and group the light ones
+	factor bool // whether to split the heavy fragments and group the light ones
 
-	known, fresh []fragment
+	known, fresh []fragment   // the times from before and since the last begin
 	untimed      int          // items at the head of the queue
 	pending      []timedChunk // the chunks after them
-	seconds      float64      // of those chunks
+	seconds      float64      // the time of those chunks
 }
 
 type timedChunk struct {
@@ -68,7 +68,7 @@ func divide(fragments []fragment, spans Spans) (outside, inside []fragment) {
 	return outside, inside
 }
 
-// disjoint counts items once that were timed twice, as those are that have moved.
+// disjoint removes the overlaps between fragments. An item is timed twice when it has moved to another worker.
 func disjoint(fragments []fragment) (apart []fragment) {
 	slices.SortStableFunc(fragments, func(a, b fragment) int { return a.From - b.From })
 	end := 0
@@ -90,7 +90,7 @@ func (h *hff) begin(d *Dealer) {
 	d.queue, _ = d.queue.Without(spansOf(timed).Sorted())
 	h.untimed, h.pending, h.seconds = d.queue.Len(), nil, secondsOf(timed)
 	if d.config.Processes {
-		d.queue = cutUp(d.queue, h.items)
+		d.queue = splitSpans(d.queue, h.items)
 	}
 	for _, chunk := range h.chunks(timed, d) {
 		spans := spansOf(chunk)
@@ -99,13 +99,13 @@ func (h *hff) begin(d *Dealer) {
 }
 
 func (h *hff) size(d *Dealer, w Worker) (size int) {
-	lanes := d.lanesOf(w)
+	slots := d.slotsOf(w)
 	if h.untimed > 0 {
-		size = min(h.untimed, h.items*untimedBatch(ceilDiv(h.untimed, h.items), lanes, d.lanes))
+		size = min(h.untimed, h.items*untimedBatch(ceilDiv(h.untimed, h.items), slots, d.slots))
 		h.untimed -= size
 		return size
 	}
-	batch := timedBatch(h.pending, h.seconds, lanes, d.lanes)
+	batch := timedBatch(h.pending, h.seconds, slots, d.slots)
 	for _, chunk := range h.pending[:batch] {
 		size, h.seconds = size+chunk.items, h.seconds-chunk.seconds
 	}
@@ -115,11 +115,11 @@ func (h *hff) size(d *Dealer, w Worker) (size int) {
 
 func (h *hff) chunks(fragments []fragment, d *Dealer) [][]fragment {
 	if h.factor && len(fragments) > 0 {
-		ideal := secondsOf(fragments) / float64(d.lanes)
+		ideal := secondsOf(fragments) / float64(d.slots)
 		fragments = splitHeavy(fragments, ideal, d)
 		if !d.config.Processes {
 			slices.SortFunc(fragments, heaviestFirst)
-			return group(fragments, d.lanes, ideal)
+			return group(fragments, d.slots, ideal)
 		}
 		fragments = joinLight(fragments, ideal/joinedParts)
 	}
@@ -140,7 +140,7 @@ func splitHeavy(fragments []fragment, ideal float64, d *Dealer) (parts []fragmen
 	for _, f := range fragments {
 		n := 1
 		if f.seconds > ideal {
-			n = int(min(float64(f.Len()), math.Ceil(partsNeeded(f.seconds, deviation, ideal, d.lanes)-1e-9)))
+			n = int(min(float64(f.Len()), math.Ceil(partsNeeded(f.seconds, deviation, ideal, d.slots)-1e-9)))
 		}
 		if d.config.Processes {
 			n = evenParts(f.Len(), n)
@@ -157,8 +157,8 @@ func partsNeeded(seconds, deviation, ideal float64, workers int) float64 {
 	return (seconds + deviation*math.Sqrt(float64(workers)/2)) / ideal
 }
 
-// group puts each of the sorted fragments into the lightest of one group a worker. What would
-// take that over the limit stays alone, and evens out the end of the round.
+// group puts each of the sorted fragments into the lightest of the groups, of which each worker has one. A fragment
+// that would take that group over the limit stays alone, and evens out the end of the round.
 func group(sorted []fragment, workers int, limit float64) (groups [][]fragment) {
 	type bin struct {
 		members []fragment

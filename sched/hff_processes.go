@@ -2,14 +2,14 @@ package sched
 
 import "slices"
 
-// This is what hff does otherwise where each span is a process: see Config.Processes.
+// This file has the rules that hff adds when each span is a process: see Config.Processes.
 
-// joinedParts is the ideal time over that of joined fragments. Joining up to the ideal
-// time itself would leave nothing small to make up for a wrong prediction.
+// joinedParts limits a joined fragment to this fraction of the ideal time. Joining up to the ideal time itself
+// would leave nothing small to make up for a wrong prediction.
 const joinedParts = 8
 
-// cutUp returns the same items in spans of at most size.
-func cutUp(spans Spans, size int) (cut Spans) {
+// splitSpans returns the same items in spans of at most size.
+func splitSpans(spans Spans, size int) (cut Spans) {
 	for _, s := range spans {
 		for from := s.From; from < s.To; from += size {
 			cut = append(cut, Span{from, from + min(size, s.To-from)})
@@ -18,27 +18,27 @@ func cutUp(spans Spans, size int) (cut Spans) {
 	return cut
 }
 
-// untimedBatch is how many chunks a worker gets at once. Its lanes wait for each other at
+// untimedBatch is how many chunks a worker gets at once. Its slots wait for each other at
 // the end of a batch, so batches start large. They shrink to let the workers end together.
-func untimedBatch(chunks, lanes, allLanes int) int {
-	switch lanes {
+func untimedBatch(chunks, slots, allSlots int) int {
+	switch slots {
 	case 1:
 		return 1
-	case allLanes:
+	case allSlots:
 		return chunks
 	}
-	return max(lanes, chunks*lanes/(2*allLanes))
+	return max(slots, chunks*slots/(2*allSlots))
 }
 
-// timedBatch is a chunk for each lane, and then as many as keep the lanes busy beside the
+// timedBatch is a chunk for each slot, and then as many as keep the slots busy beside the
 // heaviest, within the worker's share of the seconds that are left.
-func timedBatch(pending []timedChunk, left float64, lanes, allLanes int) (batch int) {
-	if lanes > 1 && lanes == allLanes {
+func timedBatch(pending []timedChunk, left float64, slots, allSlots int) (batch int) {
+	if slots > 1 && slots == allSlots {
 		return len(pending)
 	}
-	room := float64(lanes) * min(pending[0].seconds, left/float64(allLanes))
-	for ; batch < len(pending) && (batch < lanes || lanes > 1 && pending[batch].seconds <= room); batch++ {
-		room -= pending[batch].seconds
+	spare := float64(slots) * min(pending[0].seconds, left/float64(allSlots))
+	for ; batch < len(pending) && (batch < slots || slots > 1 && pending[batch].seconds <= spare); batch++ {
+		spare -= pending[batch].seconds
 	}
 	return batch
 }

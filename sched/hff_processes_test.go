@@ -33,7 +33,8 @@ func TestBatchesFillTheThreads(t *testing.T) {
 		t.Errorf("one thread gets %v", got)
 	}
 	alone := []Worker{{0, 4}}
-	if got := timedOnce(t, "hff", 1, exampleTimes, alone).Next(alone[0]); len(got) != len(exampleTimes) || got[0].From != 4 {
+	got := timedOnce(t, "hff", 1, exampleTimes, alone).Next(alone[0])
+	if len(got) != len(exampleTimes) || got[0].From != 4 {
 		t.Errorf("a lone worker gets %v, want all with the heaviest first", got)
 	}
 }

@@ -17,7 +17,7 @@ type Config struct {
 	Spread float64
 	// RequestCost is the time of a request over the mean time of an item, for fsc; zero means 1.
 	RequestCost float64
-	// Processes says that each span is the work of a process of its own, which is dear to start
+	// Processes says that each span is the work of a process of its own, which is costly to start
 	// and takes one thread. A worker runs as many at a time as its Weight.
 	Processes bool
 }
@@ -31,7 +31,7 @@ func (c Config) spread() float64 { return cmp.Or(c.Spread, 1) }
 type rule interface {
 	// begin is called when d has new work or new workers.
 	begin(d *Dealer)
-	// size is the number of items for a worker that asks; zero sends it away.
+	// size is the number of items for a worker that asks; zero gives it nothing.
 	size(d *Dealer, w Worker) int
 }
 
@@ -41,8 +41,8 @@ type observer interface{ observe(Timing) }
 // policy is a rule with what else the master must know about it.
 type policy struct {
 	rule     rule
-	ahead    bool // workers get their next chunk before they finish this one
-	itemized bool // each span is timed
+	ahead    bool // whether workers get their next chunk before they finish this one
+	itemized bool // whether each span is timed
 }
 
 // newPolicies returns each policy in its first state.
@@ -69,7 +69,7 @@ func newPolicies() map[string]policy {
 	}
 }
 
-// policies is only read.
+// policies is for looking up properties. Its rules never run.
 var policies = newPolicies()
 
 // Policies lists the names of the policies, which docs/scheduling.md describes:

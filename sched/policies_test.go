@@ -53,7 +53,8 @@ func TestChunkSequences(t *testing.T) {
 func TestAdaptiveWeights(t *testing.T) {
 	// An item takes 1, 1, 3 and 3 s of computing, and 3 s on all workers with the messages.
 	for policy, want := range map[string]string{
-		"awf": "188x2 63x2", "awf-b": "188x2 63x2", "awf-c": "188 153 42 39", "awf-d": "125x4", "awf-e": "125 110 96 84",
+		"awf": "188x2 63x2", "awf-b": "188x2 63x2", "awf-c": "188 153 42 39",
+		"awf-d": "125x4", "awf-e": "125 110 96 84",
 	} {
 		workers := equalWorkers(4)
 		d := begun(t, Config{Policy: policy}, 0, workers)
@@ -121,7 +122,8 @@ func secondQuery(t *testing.T, policy string) (chunks []float64, spans int, make
 }
 
 func TestHeaviestFragmentsFirst(t *testing.T) {
-	if chunks, _, makespan := secondQuery(t, "hff"); !slices.Equal(chunks, []float64{40, 10, 6, 5, 4, 4, 4, 3, 3, 1}) || makespan != 40 {
+	chunks, _, makespan := secondQuery(t, "hff")
+	if !slices.Equal(chunks, []float64{40, 10, 6, 5, 4, 4, 4, 3, 3, 1}) || makespan != 40 {
 		t.Errorf("hff dealt %v, which took %v", chunks, makespan)
 	}
 	near(t, "the number of parts", partsNeeded(40, 11.49, 16, 5), 3.635, 0.001)

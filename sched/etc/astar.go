@@ -13,7 +13,7 @@ type node struct {
 	parent         *node
 	machine, depth int
 	loads          []float64 // dropped once the node is expanded
-	estimate       float64   // no schedule below the node is shorter
+	estimate       float64   // a lower bound on the makespans below the node
 }
 
 // An estimator bounds the makespans below a node.
@@ -25,7 +25,7 @@ type estimator struct {
 }
 
 func newEstimator(s *search) estimator {
-	e := estimator{s, make([]float64, s.tasks()), make([]float64, s.tasks()+1), count(s.tasks())}
+	e := estimator{s, make([]float64, s.tasks()), make([]float64, s.tasks()+1), indices(s.tasks())}
 	for task := s.tasks() - 1; task >= 0; task-- {
 		e.least[task] = slices.Min(s.Times[task])
 		e.leastFrom[task] = e.leastFrom[task+1] + e.least[task]
@@ -79,7 +79,8 @@ func aStar(s *search) []int {
 				continue
 			}
 			child := &node{parent, machine, parent.depth + 1, slices.Clone(trial), estimate}
-			open = slices.Insert(open, sort.Search(len(open), func(i int) bool { return open[i].estimate < estimate }), child)
+			at := sort.Search(len(open), func(i int) bool { return open[i].estimate < estimate })
+			open = slices.Insert(open, at, child)
 			open = open[max(0, len(open)-mostOpenNodes):]
 			s.spend(mostOpenNodes / 4)
 		}

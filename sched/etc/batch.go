@@ -5,14 +5,14 @@ import (
 	"slices"
 )
 
-// A claim is where a waiting task would end first, and where second.
-type claim struct {
+// A candidate is where a waiting task would end first, and where second.
+type candidate struct {
 	task, machine, runnerUp int
 	end, runnerUpEnd        float64
 }
 
-func (p Problem) claim(task int, loads []float64) claim {
-	c := claim{task: task, end: never, runnerUpEnd: never}
+func (p Problem) candidate(task int, loads []float64) candidate {
+	c := candidate{task: task, end: never, runnerUpEnd: never}
 	for m, t := range p.Times[task] {
 		switch end := loads[m] + t; {
 		case end < c.end:
@@ -24,24 +24,24 @@ func (p Problem) claim(task int, loads []float64) claim {
 	return c
 }
 
-func (p Problem) claims(loads []float64) []claim {
-	claims := make([]claim, p.tasks())
-	for task := range claims {
-		claims[task] = p.claim(task, loads)
+func (p Problem) candidates(loads []float64) []candidate {
+	candidates := make([]candidate, p.tasks())
+	for task := range candidates {
+		candidates[task] = p.candidate(task, loads)
 	}
-	return claims
+	return candidates
 }
 
-// A precedence says whether claim a is granted before b. Where neither is, the earlier task wins.
-type precedence func(a, b *claim) bool
+// A precedence says whether candidate a is placed before b. Where neither is, the earlier task wins.
+type precedence func(a, b *candidate) bool
 
-func endsLater(a, b *claim) bool   { return a.end > b.end }
-func suffersMore(a, b *claim) bool { return a.runnerUpEnd-a.end > b.runnerUpEnd-b.end }
+func endsLater(a, b *candidate) bool   { return a.end > b.end }
+func suffersMore(a, b *candidate) bool { return a.runnerUpEnd-a.end > b.runnerUpEnd-b.end }
 
-// oneByOne grants the foremost of all claims, and renews those that this affects.
+// oneByOne places the foremost of all candidates, and recomputes those that this affects.
 func (p Problem) oneByOne(before precedence) []int {
 	assignment, loads := make([]int, p.tasks()), p.emptyLoads()
-	for waiting := p.claims(loads); len(waiting) > 0; {
+	for waiting := p.candidates(loads); len(waiting) > 0; {
 		first := 0
 		for i := range waiting {
 			if before(&waiting[i], &waiting[first]) {
@@ -53,19 +53,19 @@ func (p Problem) oneByOne(before precedence) []int {
 		waiting = slices.Delete(waiting, first, first+1)
 		for i, c := range waiting {
 			if c.machine == won.machine || c.runnerUp == won.machine {
-				waiting[i] = p.claim(c.task, loads)
+				waiting[i] = p.candidate(c.task, loads)
 			}
 		}
 	}
 	return assignment
 }
 
-// byPasses gives each machine the foremost of its claimants. The losers claim anew in the next pass.
+// byPasses gives each machine the foremost of its candidates. The losers are recomputed for the next pass.
 func (p Problem) byPasses(before precedence) []int {
 	assignment, loads := make([]int, p.tasks()), p.emptyLoads()
-	winners := make([]claim, p.machines())
+	winners := make([]candidate, p.machines())
 	taken := make([]bool, p.machines())
-	for waiting := p.claims(loads); len(waiting) > 0; {
+	for waiting := p.candidates(loads); len(waiting) > 0; {
 		clear(taken)
 		for i := range waiting {
 			if c := &waiting[i]; !taken[c.machine] || before(c, &winners[c.machine]) {
@@ -80,7 +80,7 @@ func (p Problem) byPasses(before precedence) []int {
 		losers := waiting[:0]
 		for _, c := range waiting {
 			if winners[c.machine].task != c.task {
-				losers = append(losers, p.claim(c.task, loads))
+				losers = append(losers, p.candidate(c.task, loads))
 			}
 		}
 		waiting = losers
@@ -93,10 +93,10 @@ func duplex(p Problem) []int            { return p.shorter(minMin(p), maxMin(p))
 func sufferage(p Problem) []int         { return p.oneByOne(suffersMore) }
 func sufferageByPasses(p Problem) []int { return p.byPasses(suffersMore) }
 
-// ada, the application-demand-aware rule, gives each machine the claimant that is on time with the least slack.
+// ada, the application-demand-aware rule, gives each machine the candidate that is on time with the least slack.
 // Failing that it takes the least late, and last the tasks without a deadline, shortest first.
 func ada(p Problem) []int {
-	rank := func(c *claim) (class int, within float64) {
+	rank := func(c *candidate) (class int, within float64) {
 		switch deadline := p.deadline(c.task); {
 		case deadline == never:
 			return 2, c.end
@@ -106,7 +106,7 @@ func ada(p Problem) []int {
 			return 1, c.end - deadline
 		}
 	}
-	return p.byPasses(func(a, b *claim) bool {
+	return p.byPasses(func(a, b *candidate) bool {
 		classA, withinA := rank(a)
 		classB, withinB := rank(b)
 		return classA < classB || classA == classB && withinA < withinB
@@ -130,14 +130,14 @@ func minMin(p Problem) []int {
 	}
 	assignment, loads := slices.Repeat([]int{-1}, p.tasks()), p.emptyLoads()
 	for range p.Times {
-		first := claim{end: never}
+		first := candidate{end: never}
 		for m := range queues {
 			for assignment[queues[m][0].task] >= 0 {
 				queues[m] = queues[m][1:]
 			}
 			head := queues[m][0]
 			if end := loads[m] + head.time; end < first.end || end == first.end && head.task < first.task {
-				first = claim{task: head.task, machine: m, end: end}
+				first = candidate{task: head.task, machine: m, end: end}
 			}
 		}
 		assignment[first.task], loads[first.machine] = first.machine, first.end

@@ -6,14 +6,14 @@ import (
 )
 
 const (
-	searchSharpness = 12  // prices this exact are enough to steer by
-	pricingShare    = 0.4 // of the budget, at most
-	firstRoundSteps = 40  // for each task
+	searchSharpness = 12  // Prices this exact are enough to guide the search.
+	pricingShare    = 0.4 // Pricing takes at most this share of the budget.
+	firstRoundSteps = 40  // The first round has this many steps for each task.
 	roundGrowth     = 4
 )
 
 // best prices the machines' time (bound.go), puts each task where it is cheapest, and anneals from
-// there (anneal.go). On a small problem it also tries to prove the optimum (exhaust.go).
+// there (anneal.go). On a small problem it also tries to prove the optimum (branch.go).
 func best(s *search) []int {
 	start := s.shorter(minMin(s.Problem), mct(s.Problem))
 	in := newIncumbent(s, start)
@@ -28,14 +28,15 @@ type incumbent struct {
 	assignment []int
 	makespan   float64
 	pricing    pricing
-	leastCost  []float64 // of each task, on the machine where it is cheapest
-	floor      float64   // no makespan is less
-	unit       float64   // every makespan is a multiple of it, unless it is 0
+	leastCost  []float64 // each task's cost on the machine where it is cheapest
+	floor      float64   // a lower bound on the makespan
+	unit       float64   // a number of which every makespan is a multiple, or 0
 	mostLate   int       // tasks that may miss their deadlines; negative if any may
 }
 
 func newIncumbent(s *search, start []int) *incumbent {
-	in := &incumbent{search: s, assignment: start, makespan: s.makespan(start), leastCost: make([]float64, s.tasks()), mostLate: -1}
+	in := &incumbent{search: s, assignment: start, makespan: s.makespan(start), mostLate: -1}
+	in.leastCost = make([]float64, s.tasks())
 	s.within(pricingShare, func(s *search) { in.pricing = s.findPrices(searchSharpness) })
 	for task, times := range s.Times {
 		_, in.leastCost[task] = cheapest(times, in.pricing.prices)
@@ -65,20 +66,21 @@ func (in *incumbent) offer(assignment []int) {
 // limit is the greatest load in an assignment that beats the incumbent.
 func (in *incumbent) limit() float64 { return in.makespan - max(in.unit, in.makespan*rounding) }
 
-func (in *incumbent) unbeatable() bool { return in.limit() < in.floor || in.makespan == 0 }
+func (in *incumbent) optimal() bool { return in.limit() < in.floor || in.makespan == 0 }
 
-// premium is what a task costs on a machine beyond its least cost. The premiums of an assignment sum to
-// no more than its makespan's distance from the bound, so most pairs can be ruled out.
-func (in *incumbent) premium(task, machine int) float64 {
+// reducedCost is what a task costs on a machine beyond its least cost. The reduced costs of an assignment sum to no
+// more than its makespan's distance from the bound, so most pairs can be ruled out.
+func (in *incumbent) reducedCost(task, machine int) float64 {
 	return in.Times[task][machine]*in.pricing.prices[machine] - in.leastCost[task]
 }
 
 // shorten anneals in ever longer rounds, until the time is up or the incumbent is shown to be the optimum.
 func (in *incumbent) shorten() {
-	for steps := firstRoundSteps * in.tasks(); !in.unbeatable() && in.spend(stepsPerReading); steps = min(steps*roundGrowth, math.MaxInt/roundGrowth) {
+	for steps := firstRoundSteps * in.tasks(); !in.optimal() && in.spend(stepsPerReading); {
 		in.anneal(steps)
-		if in.tasks() <= mostTasksToExhaust && in.exhaust(steps/8) {
+		if in.tasks() <= mostTasksToBranch && in.branchAndBound(steps/8) {
 			return
 		}
+		steps = min(steps*roundGrowth, math.MaxInt/roundGrowth)
 	}
 }

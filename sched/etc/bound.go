@@ -36,10 +36,14 @@ func (p Problem) whole() bool {
 		!slices.ContainsFunc(p.Times, func(row []float64) bool { return slices.ContainsFunc(row, fractional) })
 }
 
-// A pricing gives each machine's time a price, and the prices sum to 1. A task then costs its time on a
-// machine times that machine's price. A makespan is at least the priced mean of the loads, which is least
-// with every task where it is cheapest: so any prices give a lower bound. The best ones solve the dual of
-// the problem in which tasks may be split, and show where each task belongs.
+// A pricing is a lower bound on the makespan, with the prices of the machines' time that prove it. Invariants:
+//   - The prices are positive and sum to 1, so a makespan is at least the priced mean of the loads.
+//   - A task costs its time on a machine times that machine's price. The priced mean is least with every task where
+//     it is cheapest, and that is the bound. So any prices give a valid one, however early the search for them
+//     ends.
+//   - Floating-point error may raise the bound slightly, so whatever prunes by it allows for the constant rounding.
+//
+// The best prices solve the dual of the problem in which tasks may be split, and show where each task belongs.
 type pricing struct {
 	prices []float64
 	bound  float64
@@ -57,12 +61,12 @@ func cheapest(times, prices []float64) (machine int, cost float64) {
 }
 
 const (
-	finestSharpness = 20 // the last power is 2^20
-	newtonSteps     = 40 // at one sharpness
+	finestSharpness = 20 // The last power is 2^20.
+	newtonSteps     = 40 // Each sharpness gets at most this many steps.
 	lowestPrice     = 1e-150
 )
 
-// findPrices maximises the bound. That has corners, so each task's least cost gives way to the smooth
+// findPrices maximises the bound. It is not smooth, so each task's least cost is replaced by
 // (Σ cost^-p)^(-1/p), which damped Newton steps maximise for p = 2^sharpness = 4, 16, 64, ...
 func (s *search) findPrices(finest int) pricing {
 	current, trial := newSmoothing(s), newSmoothing(s)
@@ -72,8 +76,8 @@ func (s *search) findPrices(finest int) pricing {
 		current.evaluate(current.prices, sharpness)
 		damping := 1.0
 		for range newtonSteps {
-			next, promise := current.newtonStep(damping)
-			if !(promise > 1e-3*current.smoothBound/current.power()) && damping <= 1 || s.expired {
+			next, gain := current.newtonStep(damping)
+			if !(gain > 1e-3*current.smoothBound/current.power()) && damping <= 1 || s.expired {
 				break
 			}
 			if trial.evaluate(next, sharpness); trial.bound > found.bound {

@@ -1,17 +1,16 @@
 package etc
 
 import (
-	"cmp"
 	"math"
 	"slices"
 )
 
 const (
-	packingShare   = 0.5  // of the budget, at most
-	packingSteps   = 2000 // in the longest round, for each entry of the matrix
-	packingHottest = 0.3  // in units of a punctual task's mean cost
+	packingShare   = 0.5  // Packing takes at most this share of the budget.
+	packingSteps   = 2000 // The longest round has this many steps for each entry of the matrix.
+	packingHottest = 0.3  // Temperatures are in units of a punctual task's mean cost.
 	packingCoolest = 0.02
-	lateCost       = 4.0 // of leaving a task out, in the same unit
+	lateCost       = 4.0 // This is the cost of leaving a task out, in the same unit.
 )
 
 // meetDeadlines starts from the best of pud, ada and minmin, searches for more punctual tasks,
@@ -56,24 +55,25 @@ func (p Problem) morePunctual(a, b []int) []int {
 type packer struct {
 	*search
 	prices, ready []float64
-	hopeful       []int   // the tasks that are on time somewhere if they go first
+	feasible      []int   // the tasks that are on time somewhere if they go first
 	choices       [][]int // those machines, cheapest first
 	queues        dueQueues
-	home          []int   // nowhere for a task that is left out
-	packed        int     // the tasks that have a home
+	machineOf     []int   // nowhere for a task that is left out
+	packed        int     // the tasks that have a machine
 	cost          float64 // their priced time
-	fullest       []int   // the homes when most were packed
+	fullest       []int   // machineOf when most tasks were packed
 	mostPacked    int
-	dice          dice
+	rng           wyrand
 }
 
 // pack returns an assignment with as many punctual tasks as it can find.
 func pack(s *search, start []int, prices []float64) []int {
 	k := &packer{
-		search: s, prices: prices, ready: s.emptyLoads(), choices: make([][]int, s.tasks()), queues: make(dueQueues, s.machines()),
-		home: slices.Repeat([]int{nowhere}, s.tasks()), dice: dice(s.random.Uint64()),
+		search: s, prices: prices, ready: s.emptyLoads(), choices: make([][]int, s.tasks()),
+		queues: make(dueQueues, s.machines()), machineOf: slices.Repeat([]int{nowhere}, s.tasks()),
+		rng: wyrand(s.random.Uint64()),
 	}
-	k.fullest = slices.Clone(k.home)
+	k.fullest = slices.Clone(k.machineOf)
 	for task, times := range s.Times {
 		for m, t := range times {
 			if s.Deadlines[task] != never && onTime(k.ready[m]+t, s.Deadlines[task]) {
@@ -81,34 +81,35 @@ func pack(s *search, start []int, prices []float64) []int {
 			}
 		}
 		if len(k.choices[task]) > 0 {
-			k.hopeful = append(k.hopeful, task)
-			slices.SortFunc(k.choices[task], func(a, b int) int { return cmp.Or(cmp.Compare(k.price(task, a), k.price(task, b)), a-b) })
+			k.feasible = append(k.feasible, task)
+			slices.SortFunc(k.choices[task], byKey(func(m int) float64 { return k.price(task, m) }))
 		}
 		if !s.spend(8 * len(times)) {
 			return start
 		}
 	}
 	k.fill()
-	for steps := firstRoundSteps * s.tasks(); steps/packingSteps <= s.tasks()*s.machines() && !k.done(); steps *= roundGrowth {
+	entries := s.tasks() * s.machines()
+	for steps := firstRoundSteps * s.tasks(); steps/packingSteps <= entries && !k.done(); steps *= roundGrowth {
 		k.anneal(steps)
 	}
 	return k.completed()
 }
 
-func (k *packer) done() bool { return k.mostPacked == len(k.hopeful) || k.expired }
+func (k *packer) done() bool { return k.mostPacked == len(k.feasible) || k.expired }
 
 func (k *packer) price(task, machine int) float64 { return k.Times[task][machine] * k.prices[machine] }
 
 // fill takes the tasks cheapest first, and puts each on the cheapest machine that has room.
 func (k *packer) fill() {
-	least := func(task int) float64 { return k.price(task, k.choices[task][0]) }
-	slices.SortFunc(k.hopeful, func(a, b int) int { return cmp.Or(cmp.Compare(least(a), least(b)), a-b) })
-	for _, task := range k.hopeful {
-		if at := slices.IndexFunc(k.choices[task], func(m int) bool { return !k.expired && k.fits(task, m, nowhere) }); at >= 0 {
+	slices.SortFunc(k.feasible, byKey(func(task int) float64 { return k.price(task, k.choices[task][0]) }))
+	for _, task := range k.feasible {
+		at := slices.IndexFunc(k.choices[task], func(m int) bool { return !k.expired && k.fits(task, m, nowhere) })
+		if at >= 0 {
 			k.shift(task, k.choices[task][at])
 		}
 	}
-	k.noteFullest()
+	k.recordFullest()
 }
 
 // fits reports whether all of a machine's tasks are on time if one joins them and another, or none, leaves.
@@ -133,9 +134,9 @@ func (k *packer) fits(joining, machine, leaving int) bool {
 }
 
 func (k *packer) shift(task, to int) {
-	from := k.home[task]
+	from := k.machineOf[task]
 	k.queues.apply(k.Problem, shift{task, from, to})
-	if k.home[task] = to; from != nowhere {
+	if k.machineOf[task] = to; from != nowhere {
 		k.packed, k.cost = k.packed-1, k.cost-k.price(task, from)
 	}
 	if to != nowhere {
@@ -143,11 +144,11 @@ func (k *packer) shift(task, to int) {
 	}
 }
 
-// noteFullest remembers the packing if it has the most tasks so far.
-func (k *packer) noteFullest() {
+// recordFullest remembers the packing if it has the most tasks so far.
+func (k *packer) recordFullest() {
 	if k.packed > k.mostPacked {
 		k.mostPacked = k.packed
-		copy(k.fullest, k.home)
+		copy(k.fullest, k.machineOf)
 	}
 }
 
@@ -165,50 +166,50 @@ func (k *packer) anneal(steps int) {
 
 // choose draws one of a task's machines, and mostly a cheap one.
 func (k *packer) choose(task int) int {
-	roll, choices := k.dice.roll(), k.choices[task]
-	return choices[pick(uint32(roll), 1+pick(uint32(roll>>32), len(choices)))]
+	draw, choices := k.rng.next(), k.choices[task]
+	return choices[pick(uint32(draw), 1+pick(uint32(draw>>32), len(choices)))]
 }
 
 // step tries a task on a machine. If there is no room, it pushes another task to a second machine, or out.
 func (k *packer) step(temperature, penalty float64) {
-	roll := k.dice.roll()
-	task := k.hopeful[pick(uint32(roll), len(k.hopeful))]
-	from, to := k.home[task], k.choose(task)
+	draw := k.rng.next()
+	task := k.feasible[pick(uint32(draw), len(k.feasible))]
+	from, to := k.machineOf[task], k.choose(task)
 	if from == to {
 		return
 	}
-	allowance := temperature*exponential[uint8(roll>>32)] - k.price(task, to)
+	allowance := temperature*exponential[uint8(draw>>32)] - k.price(task, to)
 	if from != nowhere {
 		allowance += k.price(task, from)
 	}
 	if (from == nowhere || allowance >= 0) && k.fits(task, to, nowhere) {
 		k.shift(task, to)
-		k.noteFullest()
+		k.recordFullest()
 		return
 	}
 	if len(k.queues[to]) == 0 {
 		return
 	}
-	roll = k.dice.roll()
-	other := k.queues[to][pick(uint32(roll), len(k.queues[to]))]
+	draw = k.rng.next()
+	other := k.queues[to][pick(uint32(draw), len(k.queues[to]))]
 	allowance += k.price(other, to)
-	refuge := from
-	if from == nowhere || roll>>63 == 0 {
-		refuge = k.choose(other)
+	otherTo := from
+	if from == nowhere || draw>>63 == 0 {
+		otherTo = k.choose(other)
 	}
-	mayMove := refuge != to && (from == nowhere || k.price(other, refuge) <= allowance)
+	mayMove := otherTo != to && (from == nowhere || k.price(other, otherTo) <= allowance)
 	mayDrop := from == nowhere && allowance >= 0 || allowance >= penalty
 	if !mayMove && !mayDrop || !k.fits(task, to, other) {
 		return
 	}
-	if !mayMove || !k.fits(other, refuge, task) {
-		if refuge = nowhere; !mayDrop {
+	if !mayMove || !k.fits(other, otherTo, task) {
+		if otherTo = nowhere; !mayDrop {
 			return
 		}
 	}
 	k.shift(task, to)
-	k.shift(other, refuge)
-	k.noteFullest()
+	k.shift(other, otherTo)
+	k.recordFullest()
 }
 
 // completed adds the tasks that were left out to the fullest packing, each where it ends first.

@@ -1,5 +1,5 @@
-// Package etc maps independent tasks onto unlike machines, given the expected time to compute (ETC) of each
-// task on each machine. It holds the heuristics of Braun et al., two that look at deadlines, and stronger
+// Package etc maps independent tasks onto heterogeneous machines, given the expected time to compute (ETC) of
+// each task on each machine. It holds the heuristics of Braun et al., two that look at deadlines, and stronger
 // searches for both aims. It does no input or output.
 package etc
 
@@ -15,11 +15,13 @@ const DefaultBudget = 10 * time.Second
 
 // Options steer the searches. The other heuristics ignore them.
 type Options struct {
-	Budget time.Duration // the longest that a search may take; 0 is DefaultBudget
-	Seed   uint64        // a search that ends before its budget gives one schedule for a seed, on one kind of processor
+	// Budget is the longest that a search may take. Zero means DefaultBudget.
+	Budget time.Duration
+	// Seed decides the schedule of a search that ends before its budget, on one kind of processor.
+	Seed uint64
 }
 
-// A heuristic either constructs its assignment outright, or searches with a clock and chance.
+// A heuristic either constructs its assignment outright, or searches with a time budget and random numbers.
 type heuristic struct {
 	name      string
 	construct func(Problem) []int
@@ -75,7 +77,7 @@ func Map(heuristic string, p Problem, o Options) (Schedule, error) {
 			return p.schedule(h.construct(p)), nil
 		}
 		schedule := p.schedule(h.search(s))
-		schedule.OutOfTime = s.hurried
+		schedule.OutOfTime = s.cutShort
 		return schedule, nil
 	}
 	return Schedule{}, fmt.Errorf("unknown heuristic %q: choose from %s", heuristic, strings.Join(Heuristics(), ", "))

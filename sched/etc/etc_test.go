@@ -33,7 +33,8 @@ func mapped(t rapid.TB, heuristic string, p Problem, o Options) Schedule {
 
 func TestWorkedExample(t *testing.T) {
 	makespans := map[string]float64{
-		"pud": 17, "olb": 25, "met": 18, "mct": 17, "minmin": 18, "maxmin": 18, "duplex": 18, "sufferage": 17, "best": 17, "deadline": 18,
+		"pud": 17, "olb": 25, "met": 18, "mct": 17, "minmin": 18, "maxmin": 18, "duplex": 18,
+		"sufferage": 17, "best": 17, "deadline": 18,
 	}
 	for name, want := range makespans {
 		if got := mapped(t, name, pudExample, ample).Makespan; got != want {
@@ -91,15 +92,17 @@ func TestSchedulesAreSound(t *testing.T) {
 			ends, met := p.emptyLoads(), 0
 			for _, task := range s.Order {
 				m := s.Assignment[task]
-				if s.Start[task] != ends[m] || s.End[task] != ends[m]+p.Times[task][m] || s.Late[task] != (s.End[task] > p.deadline(task)) {
+				if s.Start[task] != ends[m] || s.End[task] != ends[m]+p.Times[task][m] ||
+					s.Late[task] != (s.End[task] > p.deadline(task)) {
 					t.Fatalf("%s: task %d is misplaced in %+v", name, task, s)
 				}
 				if ends[m] = s.End[task]; !s.Late[task] && p.deadline(task) != never {
 					met++
 				}
 			}
-			complete := slices.Equal(slices.Sorted(slices.Values(s.Order)), count(p.tasks()))
-			if !complete || s.Makespan != slices.Max(ends) || s.Makespan == never || s.DeadlinesMet != met || s.Makespan < bound*(1-1e-12) {
+			complete := slices.Equal(slices.Sorted(slices.Values(s.Order)), indices(p.tasks()))
+			if !complete || s.Makespan != slices.Max(ends) || s.Makespan == never ||
+				s.DeadlinesMet != met || s.Makespan < bound*(1-1e-12) {
 				t.Fatalf("%s gave %+v under a bound of %v", name, s, bound)
 			}
 		}
@@ -131,7 +134,8 @@ func TestBestFindsTheOptimumOfSmallProblems(t *testing.T) {
 
 func TestBestWithoutTimeIsNoWorseThanMinMin(t *testing.T) {
 	p := generated(t, "u_c_hihi", 2000, 16, 1)
-	if got, floor := mapped(t, "best", p, Options{Budget: 1}).Makespan, mapped(t, "minmin", p, ample).Makespan; got > floor {
+	got, floor := mapped(t, "best", p, Options{Budget: 1}).Makespan, mapped(t, "minmin", p, ample).Makespan
+	if got > floor {
 		t.Errorf("best gave %v, and minmin %v", got, floor)
 	}
 }
@@ -169,13 +173,13 @@ func TestTheOrderOnAMachineMeetsMostDeadlines(t *testing.T) {
 	})
 }
 
-// plainOneByOne makes every claim anew for each task that it places.
+// plainOneByOne recomputes every candidate for each task that it places.
 func plainOneByOne(p Problem, before precedence) []int {
 	assignment, loads := slices.Repeat([]int{nowhere}, p.tasks()), p.emptyLoads()
 	for range p.Times {
-		var first *claim
+		var first *candidate
 		for task, machine := range assignment {
-			if c := p.claim(task, loads); machine == nowhere && (first == nil || before(&c, first)) {
+			if c := p.candidate(task, loads); machine == nowhere && (first == nil || before(&c, first)) {
 				first = &c
 			}
 		}
@@ -185,10 +189,11 @@ func plainOneByOne(p Problem, before precedence) []int {
 }
 
 func TestBatchHeuristicsEqualTheirPlainForms(t *testing.T) {
-	endsSooner := func(a, b *claim) bool { return a.end < b.end }
+	endsSooner := func(a, b *candidate) bool { return a.end < b.end }
 	rapid.Check(t, func(t *rapid.T) {
 		p := problems(25).Draw(t, "problem")
-		for name, before := range map[string]precedence{"minmin": endsSooner, "maxmin": endsLater, "sufferage": suffersMore} {
+		rules := map[string]precedence{"minmin": endsSooner, "maxmin": endsLater, "sufferage": suffersMore}
+		for name, before := range rules {
 			if got, want := mapped(t, name, p, ample).Assignment, plainOneByOne(p, before); !slices.Equal(got, want) {
 				t.Fatalf("%s: got %v, want %v", name, got, want)
 			}
@@ -196,7 +201,8 @@ func TestBatchHeuristicsEqualTheirPlainForms(t *testing.T) {
 	})
 }
 
-// relaxedMakespan solves the linear program whose columns are the tasks' shares, the machines' idle times and the makespan.
+// relaxedMakespan solves the linear program whose columns are the tasks' shares, the machines' idle times and
+// the makespan.
 func relaxedMakespan(t *testing.T, p Problem) float64 {
 	n, k := p.tasks(), p.machines()
 	a, b, cost := mat.NewDense(n+k, n*k+k+1, nil), make([]float64, n+k), make([]float64, n*k+k+1)
@@ -243,7 +249,8 @@ func TestSearchesRepeatAndImproveOnTheirStart(t *testing.T) {
 			start = "minmin"
 		}
 		got, begun := mapped(t, name, p, ample), mapped(t, start, p, ample).Makespan
-		if got.Makespan > begun || got.Makespan == begun && name != "sa" || !reflect.DeepEqual(got, mapped(t, name, p, ample)) {
+		if got.Makespan > begun || got.Makespan == begun && name != "sa" ||
+			!reflect.DeepEqual(got, mapped(t, name, p, ample)) {
 			t.Errorf("%s gave %v after %s's %v, or another schedule the second time", name, got.Makespan, start, begun)
 		}
 	}
@@ -275,8 +282,10 @@ func TestGeneratedClasses(t *testing.T) {
 			}
 		}
 		top := greatest[class[4:]]
-		if sorted != (class[2] == 'c') || evensSorted != (class[2] != 'i') || slices.Min(all) < 1 || slices.Max(all) > top || slices.Max(all) < top/2 {
-			t.Errorf("%s: sorted %v, even columns sorted %v, times from %v to %v", class, sorted, evensSorted, slices.Min(all), slices.Max(all))
+		if sorted != (class[2] == 'c') || evensSorted != (class[2] != 'i') ||
+			slices.Min(all) < 1 || slices.Max(all) > top || slices.Max(all) < top/2 {
+			t.Errorf("%s: sorted %v, even columns sorted %v, times from %v to %v",
+				class, sorted, evensSorted, slices.Min(all), slices.Max(all))
 		}
 		deadlines, _ := GenerateDeadlines(p, 0.5, 7)
 		horizon := 0.5 * p.makespan(minMin(p))

@@ -10,7 +10,7 @@ import (
 const (
 	populationSize  = 200
 	mostGenerations = 1000
-	patience        = 150 // iterations without a change, after which ga, gsa and sa stop
+	mostUnchanged   = 150 // iterations without a change, after which ga, gsa and sa stop
 	crossoverRate   = 0.6
 	mutationRate    = 0.4
 	coolingRate     = 0.9
@@ -70,7 +70,7 @@ func (s *search) breed(population []chromosome, survives func(child, parent chro
 // evolve runs generations, keeps the elite among them, and returns it once it stops improving.
 func (s *search) evolve(population []chromosome, generation func()) []int {
 	elite := slices.MinFunc(population, byMakespan)
-	for i, unchanged := 0, 0; i < mostGenerations && unchanged < patience && !s.expired; i++ {
+	for i, unchanged := 0, 0; i < mostGenerations && unchanged < mostUnchanged && !s.expired; i++ {
 		generation()
 		if fittest := slices.MinFunc(population, byMakespan); fittest.makespan < elite.makespan {
 			elite, unchanged = fittest, 0
@@ -108,7 +108,8 @@ func geneticAnnealing(s *search) []int {
 func simulatedAnnealing(s *search) []int {
 	current := s.chromosome(minMin(s.Problem))
 	elite := current
-	for temperature, unchanged := current.makespan, 0; temperature > coldest && unchanged < patience && !s.expired; temperature *= coolingRate {
+	temperature, unchanged := current.makespan, 0
+	for ; temperature > coldest && unchanged < mostUnchanged && !s.expired; temperature *= coolingRate {
 		next := s.mutated(current)
 		unchanged++
 		if s.random.Float64() > 1/(1+math.Exp((current.makespan-next.makespan)/temperature)) {

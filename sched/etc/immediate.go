@@ -15,7 +15,7 @@ func (p Problem) place(order []int, choose func(task int, loads []float64) int) 
 
 // olb, opportunistic load balancing, takes the machine that is free first.
 func olb(p Problem) []int {
-	return p.place(count(p.tasks()), func(task int, loads []float64) int {
+	return p.place(indices(p.tasks()), func(task int, loads []float64) int {
 		first := -1
 		for m, t := range p.Times[task] {
 			if t != never && (first < 0 || loads[m] < loads[first]) {
@@ -28,14 +28,14 @@ func olb(p Problem) []int {
 
 // met, minimum execution time, takes the machine that is fastest for the task, however busy.
 func met(p Problem) []int {
-	return p.place(count(p.tasks()), func(task int, _ []float64) int {
+	return p.place(indices(p.tasks()), func(task int, _ []float64) int {
 		return slices.Index(p.Times[task], slices.Min(p.Times[task]))
 	})
 }
 
 // mct, minimum completion time, takes the machine on which the task ends first.
 func mct(p Problem) []int {
-	return p.place(count(p.tasks()), func(task int, loads []float64) int {
+	return p.place(indices(p.tasks()), func(task int, loads []float64) int {
 		machine, _ := earliest(p.Times[task], loads)
 		return machine
 	})

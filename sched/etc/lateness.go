@@ -37,7 +37,7 @@ type lateness struct {
 	*incumbent
 	ready  []float64
 	queues dueQueues
-	late   []int     // on each machine
+	late   []int     // the number of late tasks on each machine
 	kept   []float64 // scratch
 }
 
@@ -46,7 +46,8 @@ func (in *incumbent) newLateness(assignment []int) *lateness {
 	if in.mostLate < 0 {
 		return nil
 	}
-	l := &lateness{incumbent: in, ready: in.emptyLoads(), queues: make(dueQueues, in.machines()), late: make([]int, in.machines())}
+	l := &lateness{incumbent: in, ready: in.emptyLoads()}
+	l.queues, l.late = make(dueQueues, in.machines()), make([]int, in.machines())
 	for _, task := range in.byDeadline() {
 		if assignment != nil && in.Deadlines[task] != never {
 			l.queues[assignment[task]] = append(l.queues[assignment[task]], task)

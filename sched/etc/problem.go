@@ -1,6 +1,7 @@
 package etc
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -40,7 +41,8 @@ func (p Problem) Check() error {
 			if t >= 0 && t <= MaxTime {
 				runnable = true
 			} else if t != never {
-				return fmt.Errorf("task %d takes %g on machine %d, which is not between 0 and %g", task, t, machine, MaxTime)
+				return fmt.Errorf("task %d takes %g on machine %d, which is not between 0 and %g",
+					task, t, machine, MaxTime)
 			}
 		}
 		if !runnable {
@@ -100,8 +102,13 @@ func earliest(times, loads []float64) (machine int, end float64) {
 	return machine, end
 }
 
-// count returns 0, 1, ..., n-1.
-func count(n int) []int {
+// byKey orders tasks or machines by a key, and by their numbers where the keys tie.
+func byKey(key func(int) float64) func(a, b int) int {
+	return func(a, b int) int { return cmp.Or(cmp.Compare(key(a), key(b)), a-b) }
+}
+
+// indices returns 0, 1, ..., n-1.
+func indices(n int) []int {
 	numbers := make([]int, n)
 	for i := range numbers {
 		numbers[i] = i

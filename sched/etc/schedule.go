@@ -11,12 +11,12 @@ import (
 type Schedule struct {
 	Assignment   []int     // the machine of each task
 	Order        []int     // all tasks by their start; those of one machine come in the order in which it runs them
-	Start, End   []float64 // of each task
-	Late         []bool    // of each task: it ends after its deadline
+	Start, End   []float64 // when each task starts and ends
+	Late         []bool    // whether each task ends after its deadline
 	Makespan     float64   // when the last machine is free
 	Utilisation  float64   // the machines' mean end over the makespan
 	DeadlinesMet int       // tasks that have a deadline and end no later
-	OutOfTime    bool      // the budget ended the search, so another run may give another schedule
+	OutOfTime    bool      // whether the budget ended the search, so another run may give another schedule
 }
 
 // onTime forgives the rounding of a sum, so that 0.1 and 0.2 meet a deadline of 0.3.
@@ -24,10 +24,8 @@ func onTime(end, deadline float64) bool { return end <= deadline*(1+1e-12) }
 
 // byDeadline returns the tasks by earliest deadline, and in their own order where those tie.
 func (p Problem) byDeadline() []int {
-	tasks := count(p.tasks())
-	if p.Deadlines != nil {
-		slices.SortFunc(tasks, func(a, b int) int { return cmp.Or(cmp.Compare(p.Deadlines[a], p.Deadlines[b]), a-b) })
-	}
+	tasks := indices(p.tasks())
+	slices.SortFunc(tasks, byKey(p.deadline))
 	return tasks
 }
 
@@ -65,7 +63,8 @@ func (p Problem) queues(assignment []int) (punctual, rest [][]int) {
 
 func (p Problem) schedule(assignment []int) Schedule {
 	n := p.tasks()
-	s := Schedule{Assignment: assignment, Start: make([]float64, n), End: make([]float64, n), Late: make([]bool, n), Utilisation: 1}
+	s := Schedule{Assignment: assignment, Utilisation: 1}
+	s.Start, s.End, s.Late = make([]float64, n), make([]float64, n), make([]bool, n)
 	punctual, rest := p.queues(assignment)
 	total := 0.0
 	for m, now := range p.emptyLoads() {

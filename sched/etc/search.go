@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A search is a problem with the clock and the chance that one call of Map may use.
+// A search is a problem with the time budget and the random numbers that one call of Map may use.
 type search struct {
 	Problem
 	random    *rand.Rand
@@ -14,11 +14,12 @@ type search struct {
 	budget    time.Duration
 	unclocked int // steps since the clock was read
 	expired   bool
-	hurried   bool // the clock has had a say in the result
+	cutShort  bool // whether the clock has affected the result
 }
 
 func newSearch(p Problem, o Options) *search {
-	return &search{Problem: p, random: rand.New(rand.NewPCG(o.Seed, 0)), start: time.Now(), budget: cmp.Or(o.Budget, DefaultBudget)}
+	random := rand.New(rand.NewPCG(o.Seed, 0))
+	return &search{Problem: p, random: random, start: time.Now(), budget: cmp.Or(o.Budget, DefaultBudget)}
 }
 
 // stepsPerReading keeps the clock's cost below a percent, and its readings some 20 µs apart.
@@ -29,7 +30,7 @@ func (s *search) spend(steps int) bool {
 	if s.unclocked += steps; s.unclocked >= stepsPerReading {
 		s.unclocked = 0
 		s.expired = time.Since(s.start) >= s.budget
-		s.hurried = s.hurried || s.expired
+		s.cutShort = s.cutShort || s.expired
 	}
 	return !s.expired
 }
@@ -43,7 +44,7 @@ func (s *search) within(share float64, part func(*search)) {
 	inner.start = time.Now()
 	inner.budget = max(1, time.Duration(share*float64(s.budget-inner.start.Sub(s.start))))
 	part(&inner)
-	s.hurried = s.hurried || inner.hurried
+	s.cutShort = s.cutShort || inner.cutShort
 }
 
 // anyMachine picks one of the machines that can run the task.

@@ -15,7 +15,7 @@ type smoothing struct {
 	prices             []float64
 	sharpness          int       // the logarithm of the power; 0 asks only for the bound
 	bound, smoothBound float64   // the true bound at these prices, and its smooth stand-in
-	pricedLoads        []float64 // of each machine: its price times its load
+	pricedLoads        []float64 // each machine's price times its load
 	shares             []share
 	splits             []split
 }
@@ -51,7 +51,7 @@ func (sm *smoothing) evaluate(prices []float64, sharpness int) {
 	sm.pricedLoads = sm.emptyLoads()
 	floats.Mul(sm.pricedLoads, prices)
 	sm.bound = floats.Sum(sm.pricedLoads)
-	reach := sm.root(1e7) // dearer machines would get less than 1e-7 of a task
+	reach := sm.root(1e7) // Costlier machines would get less than 1e-7 of a task.
 	for _, times := range sm.Times {
 		_, least := cheapest(times, prices)
 		if sm.bound += least; least == 0 || sharpness == 0 || !sm.spend(4*len(times)) {
@@ -82,8 +82,8 @@ func (sm *smoothing) evaluate(prices []float64, sharpness int) {
 	sm.smoothBound = floats.Sum(sm.pricedLoads)
 }
 
-// newtonStep returns the prices after a damped Newton step, and the gain that the slope promises for it.
-func (sm *smoothing) newtonStep(damping float64) (prices []float64, promise float64) {
+// newtonStep returns the prices after a damped Newton step, and the gain that the slope predicts for it.
+func (sm *smoothing) newtonStep(damping float64) (prices []float64, gain float64) {
 	slope, stiffness := slices.Clone(sm.pricedLoads), make([]float64, len(sm.prices))
 	floats.AddScaled(slope, -sm.smoothBound, sm.prices)
 	for m, price := range sm.prices {
