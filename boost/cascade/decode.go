@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/lbp"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // Read decodes the XML file at path. Its errors name the file.
@@ -32,12 +33,10 @@ func Read(path string) (*Cascade, error) {
 
 // Decode reads OpenCV's XML, in the current layout or the old one. Its errors name the line.
 func Decode(file []byte) (*Cascade, error) {
-	text := strings.TrimPrefix(string(file), "\ufeff")
+	text := string(infile.Decode(file))
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		return nil, errors.New("line 1: the file is empty")
-	case strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff"):
-		return nil, errors.New("line 1: the file is in UTF-16: save it as UTF-8")
 	case strings.HasPrefix(strings.ToLower(start[:min(len(start), 20)]), "<!doctype html"):
 		return nil, errors.New("line 1: it is a web page, not a cascade: download the raw file")
 	case start[0] != '<':

@@ -5,18 +5,17 @@ import (
 	"image"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // decodingBytes is what a pixel takes while it is decoded: its colours, and grey twice.
 const decodingBytes = 6
 
-// yield is what one photo gives.
-type yield struct {
+// photoSamples are the positives and the background that one photo gives.
+type photoSamples struct {
 	crops      []uint8
 	background cascade.Background
 }
@@ -26,8 +25,10 @@ func (s *Survey) decode() error {
 	if err := s.checkMemory(); err != nil {
 		return err
 	}
-	yields := make([]yield, len(s.photos))
-	inParallel(s.photos, func(i int, p *photo) { yields[i], p.err = s.harvest(p) })
+	samples := make([]photoSamples, len(s.photos))
+	parallel.For(runtime.GOMAXPROCS(0), len(s.photos), func(_, i int) {
+		samples[i], s.photos[i].err = s.extract(s.photos[i])
+	})
 	for i, p := range s.photos {
 		switch {
 		case p.err != nil && p.listed && len(p.boxes) == 0:
@@ -36,10 +37,10 @@ func (s *Survey) decode() error {
 		case p.err != nil:
 			s.fail(MissingPhoto, at(p.place, p.err))
 			continue
-		case yields[i].background.Picture != nil:
-			s.addBackground(yields[i].background, p.path)
+		case samples[i].background.Picture != nil:
+			s.addBackground(samples[i].background, p.path)
 		}
-		s.Data.Positives.Pixels = append(s.Data.Positives.Pixels, yields[i].crops...)
+		s.Data.Positives.Pixels = append(s.Data.Positives.Pixels, samples[i].crops...)
 		for _, b := range p.boxes {
 			if b.usable {
 				s.origins = append(s.origins, b.place)
@@ -57,26 +58,26 @@ func (s *Survey) isBackground(p *photo) bool {
 	return p.listed || !s.src.NoPhotoNegatives && !p.isCrop && p.hasRoom(s.Window())
 }
 
-func (s *Survey) harvest(p *photo) (y yield, err error) {
+func (s *Survey) extract(p *photo) (found photoSamples, err error) {
 	if len(p.boxes) == 0 && !s.isBackground(p) {
-		return y, nil
+		return found, nil
 	}
 	picture, err := gray.Load(p.path)
 	if err != nil {
-		return y, err
+		return found, err
 	}
 	if picture.Rect != p.bounds() {
-		return y, fmt.Errorf("%s: it has %s pixels, and its header says %s", p.path, sizeText(picture.Rect.Size()), sizeText(p.header.Size()))
+		return found, fmt.Errorf("%s: it has %s pixels, and its header says %s", p.path, sizeText(picture.Rect.Size()), sizeText(p.header.Size()))
 	}
 	for _, b := range p.boxes {
 		if b.usable {
-			y.crops = append(y.crops, gray.Resize(picture.SubImage(b.rect).(*image.Gray), s.Window()).Pix...)
+			found.crops = append(found.crops, gray.Resize(picture.SubImage(b.rect).(*image.Gray), s.Window()).Pix...)
 		}
 	}
 	if s.isBackground(p) {
-		y.background = shrunk(cascade.Background{Picture: picture, Objects: p.objects()}, s.src.MaxSide)
+		found.background = shrunk(cascade.Background{Picture: picture, Objects: p.objects()}, s.src.MaxSide)
 	}
-	return y, nil
+	return found, nil
 }
 
 func (s *Survey) checkMemory() error {
@@ -119,13 +120,4 @@ func shrunk(b cascade.Background, maxSide int) cascade.Background {
 			image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y))
 	}
 	return small
-}
-
-func inParallel(photos []*photo, visit func(i int, p *photo)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, p := range photos {
-		group.Go(func() error { visit(i, p); return nil })
-	}
-	_ = group.Wait() // each photo keeps its own error
 }

@@ -27,13 +27,13 @@ type entry struct {
 
 func splitEntries(text string) (entries []entry) {
 	for _, l := range splitLines(text) {
-		e := splitEntry(withoutComment(l.text))
+		e := splitEntry(withoutComment(l.Text))
 		// OpenCV reads a stream of words, so the boxes may go on in the next line.
 		if last := len(entries) - 1; e.name == "" && last >= 0 {
 			entries[last].fields = append(entries[last].fields, e.fields...)
 			continue
 		}
-		e.number = l.number
+		e.number = l.Number
 		entries = append(entries, e)
 	}
 	return entries
@@ -117,8 +117,8 @@ func (r *reader) withEmptyScenes(photos []*photo, folder string) ([]*photo, erro
 // listedPhotos reads one name a line, as in bg.txt.
 func listedPhotos(path, text string, find finder) (photos []*photo) {
 	for _, l := range splitLines(text) {
-		p := find.photo(l.text, lineOf(path, l.number))
-		if name := withoutComment(l.text); p.err != nil && name != l.text {
+		p := find.photo(l.Text, lineOf(path, l.Number))
+		if name := withoutComment(l.Text); p.err != nil && name != l.Text {
 			p = find.photo(name, p.place)
 		}
 		photos = append(photos, p)

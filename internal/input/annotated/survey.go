@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"runtime"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // photoSide is a shorter side that crops seldom reach.
@@ -140,8 +142,8 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 }
 
 func (j *journal) readHeaders(photos []*photo) {
-	inParallel(photos, func(_ int, p *photo) {
-		if p.err == nil {
+	parallel.For(runtime.GOMAXPROCS(0), len(photos), func(_, i int) {
+		if p := photos[i]; p.err == nil {
 			p.header, p.err = gray.LoadHeader(p.path)
 		}
 	})

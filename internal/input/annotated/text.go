@@ -3,9 +3,11 @@ package annotated
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -18,20 +20,15 @@ func readText(path string) (string, error) {
 	return text, infile.Error(path, err)
 }
 
-// line is a line of a list that is neither blank nor a comment.
-type line struct {
-	number int
-	text   string
-}
-
-func splitLines(text string) (lines []line) {
-	text = strings.NewReplacer("\ufeff", "", "\x1a", "").Replace(text) // left within by joining files
-	for number, text := range infile.Lines(text) {
-		if text = strings.TrimSpace(text); text != "" && text[0] != '#' {
-			lines = append(lines, line{number, text})
+// splitLines returns the lines of a list that are neither blank nor comments.
+func splitLines(text string) []delimited.Line {
+	text = strings.NewReplacer(infile.ByteOrderMark, "", "\x1a", "").Replace(text) // left within by joining files
+	return slices.Collect(delimited.Lines(text, func(line string) string {
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			return ""
 		}
-	}
-	return lines
+		return line
+	}))
 }
 
 // withoutComment cuts a comment from the end of a line. A # within a name is not between blanks.

@@ -1,6 +1,7 @@
 package annotated
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
@@ -9,9 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 var vocRoot = regexp.MustCompile(`<annotation[\s>]`)
@@ -94,14 +97,9 @@ func fromOne(coordinate float64) float64 {
 func decodeVOC(text string) (file vocFile, err error) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
-		if utf8.ValidString(text) { // as it is after a byte-order mark, whatever it declares
-			return input, nil
-		}
-		encoding, err := htmlindex.Get(label)
-		if err != nil {
-			return nil, err
-		}
-		return encoding.NewDecoder().Reader(input), nil
+		declared, _ := htmlindex.Get(label) // with an unknown label, the parser refuses what is not UTF-8
+		rest, err := io.ReadAll(input)
+		return bytes.NewReader(infile.ToUTF8(rest, cmp.Or(declared, encoding.Nop))), err
 	}
 	err = decoder.Decode(&file)
 	if syntax, is := errors.AsType[*xml.SyntaxError](err); is {

@@ -106,7 +106,7 @@ func isYOLOLabels(text string) bool {
 	if len(lines) == 0 {
 		return false
 	}
-	_, err := new(yoloClasses).box(lines[0].text)
+	_, err := new(yoloClasses).box(lines[0].Text)
 	return err == nil
 }
 
@@ -134,8 +134,8 @@ func (r *reader) yolo(photos []*photo, labelOf func(string) string, classes *yol
 			r.fail(Malformed, err)
 		}
 		for _, l := range splitLines(text) {
-			b, err := classes.box(l.text)
-			if b.place = lineOf(path, l.number); err != nil {
+			b, err := classes.box(l.Text)
+			if b.place = lineOf(path, l.Number); err != nil {
 				r.fail(Malformed, at(b.place, err))
 				continue
 			}

@@ -135,7 +135,7 @@ func namesNear(folder string) *yoloClasses {
 			if text, err := readText(filepath.Join(folder, above, name)); err == nil {
 				classes := &yoloClasses{names: map[int]string{}}
 				for i, l := range splitLines(text) {
-					classes.names[i] = l.text
+					classes.names[i] = l.Text
 				}
 				return classes
 			}

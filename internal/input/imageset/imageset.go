@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/ndarray"
 	"github.com/gridboost/gridboost/internal/input/vec"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 const maxWindowSide = 1 << 14
@@ -133,7 +134,7 @@ func (src Source) selectByLabelFile(count int) (labelset.Selection, error) {
 	}
 	if len(labels) != count {
 		return labelset.Selection{}, fmt.Errorf("%s has %s, but %s has %s",
-			src.Labels, plural(len(labels), "label"), src.Data, plural(count, "image"))
+			src.Labels, plural.Count(len(labels), "label"), src.Data, plural.Count(count, "image"))
 	}
 	chosen, err := labelset.TwoClasses(labels, src.Positive, src.Negative)
 	return chosen, infile.Error(src.Labels, err)
@@ -159,11 +160,4 @@ func (s *Set) allocate(values int) ([]uint8, error) {
 		return nil, fmt.Errorf("%w; use fewer images or a smaller --window", err)
 	}
 	return room, nil
-}
-
-func plural(count int, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", count, noun)
 }

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 var usualHeadings = []string{"label", "labels", "class", "target"}
@@ -42,86 +44,69 @@ func parseLabels(file *infile.File, images int) ([]string, error) {
 	return textLabels(text, images)
 }
 
-// labelLine is a line of a text file that is not blank.
-type labelLine struct {
-	number int
-	text   string
-}
-
 func textLabels(text string, images int) ([]string, error) {
-	lines, firstGap := splitLines(text)
+	lines := slices.Collect(delimited.Lines(text, func(line string) string {
+		// Spreadsheets pad rows with empty cells.
+		return strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' })
+	}))
 	if len(lines) == 0 {
 		return nil, errors.New("the file holds no labels")
+	}
+	firstGap := 0 // the number of the first blank line between two others
+	for i := 1; i < len(lines) && firstGap == 0; i++ {
+		if next := lines[i-1].Number + 1; lines[i].Number > next {
+			firstGap = next
+		}
 	}
 	if hasHeader(lines, images) {
 		lines = lines[1:]
 	}
 	labels := make([]string, len(lines))
 	for i, line := range lines {
-		label, err := line.label()
+		label, err := parseLabel(line.Text)
 		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", line.number, err)
+			return nil, fmt.Errorf("line %d: %w", line.Number, err)
 		}
 		labels[i] = label
 	}
 	switch {
 	case len(labels) < images && firstGap > 0:
-		return nil, fmt.Errorf("line %d is blank, which leaves %s for %s", firstGap, plural(len(labels), "label"), plural(images, "image"))
+		return nil, fmt.Errorf("line %d is blank, which leaves %s for %s", firstGap, plural.Count(len(labels), "label"), plural.Count(images, "image"))
 	case len(labels) == images+1:
-		return nil, fmt.Errorf("%s for %s; if line %d (%.40q) is a header, remove it", plural(len(labels), "label"), plural(images, "image"), lines[0].number, lines[0].text)
+		return nil, fmt.Errorf("%s for %s; if line %d (%.40q) is a header, remove it", plural.Count(len(labels), "label"), plural.Count(images, "image"), lines[0].Number, lines[0].Text)
 	}
 	return labels, nil
 }
 
-// splitLines also returns the number of the first blank line between two others, or 0.
-func splitLines(text string) (lines []labelLine, firstGap int) {
-	for number, line := range infile.Lines(text) {
-		// Spreadsheets pad rows with empty cells.
-		line = strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' })
-		if line == "" {
-			continue
-		}
-		if len(lines) > 0 && firstGap == 0 && lines[len(lines)-1].number < number-1 {
-			firstGap = lines[len(lines)-1].number + 1
-		}
-		lines = append(lines, labelLine{number, line})
-	}
-	return lines, firstGap
-}
-
 // hasHeader reports whether the first line is a name that occurs only there,
 // and is one line too many, a usual heading, or above nothing but numbers.
-func hasHeader(lines []labelLine, images int) bool {
+func hasHeader(lines []delimited.Line, images int) bool {
 	first, rest := lines[0], lines[1:]
-	if first.isNumber() {
+	if isNumber(first.Text) {
 		return false
 	}
 	aboveNumbers := len(rest) > 1
 	for _, line := range rest {
-		if line.text == first.text {
+		if line.Text == first.Text {
 			return false
 		}
-		aboveNumbers = aboveNumbers && line.isNumber()
+		aboveNumbers = aboveNumbers && isNumber(line.Text)
 	}
-	isHeading := len(rest) > 1 && slices.Contains(usualHeadings, strings.ToLower(strings.Trim(first.text, `"# `)))
+	isHeading := len(rest) > 1 && slices.Contains(usualHeadings, strings.ToLower(strings.Trim(first.Text, `"# `)))
 	return len(rest) == images || isHeading || aboveNumbers
 }
 
-func (l labelLine) isNumber() bool {
-	label, err := l.label()
+func isNumber(line string) bool {
+	label, err := parseLabel(line)
 	return err == nil && labelset.IsNumber(label)
 }
 
-func (l labelLine) label() (string, error) {
-	for _, quote := range []string{`"`, `'`} {
-		inner, opened := strings.CutPrefix(l.text, quote)
-		inner, closed := strings.CutSuffix(inner, quote)
-		if opened && closed && !strings.Contains(strings.ReplaceAll(inner, quote+quote, ""), quote) {
-			return labelset.Canonical(strings.TrimSpace(strings.ReplaceAll(inner, quote+quote, quote)))
-		}
+func parseLabel(line string) (string, error) {
+	if label, quoted := delimited.Unquote(line); quoted {
+		return labelset.Canonical(strings.TrimSpace(label))
 	}
-	if strings.ContainsAny(l.text, ",;\t") {
-		return "", fmt.Errorf("%.40q has several columns; give one label a line, in quotes if it holds a comma", l.text)
+	if strings.ContainsAny(line, ",;\t") {
+		return "", fmt.Errorf("%.40q has several columns; give one label a line, in quotes if it holds a comma", line)
 	}
-	return labelset.Canonical(l.text)
+	return labelset.Canonical(line)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 const noHeader = -1
@@ -63,7 +65,7 @@ func (d *dialect) isMissing(text string, k kind) bool {
 // missingNumbers are the codes, such as -999, among the texts of --na.
 func (d *dialect) missingNumbers() (codes []float64) {
 	for _, text := range d.na {
-		if value, ok := parsePlain([]byte(text), '.'); ok {
+		if value, ok := delimited.ParseNumber([]byte(text), '.'); ok {
 			codes = append(codes, value)
 		}
 	}

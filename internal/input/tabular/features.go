@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 var boundOrUnit = regexp.MustCompile(`^[<>≤≥~]=? ?[-+]?[\d.,]*\d$|^[-+]?\d+[.,]\d+ ?[\pL°/]+$`)
@@ -149,9 +150,9 @@ func (s *sheet) respell(text string) string {
 	if !wholeWithDecimals.MatchString(text) {
 		return text
 	}
-	value, ok := parsePlain([]byte(text), s.decimal)
+	value, ok := delimited.ParseNumber([]byte(text), s.decimal)
 	if !ok && !strings.HasSuffix(text, "000") { // which may be thousands
-		value, ok = parsePlain([]byte(strings.Replace(text, ",", ".", 1)), '.')
+		value, ok = delimited.ParseNumber([]byte(strings.Replace(text, ",", ".", 1)), '.')
 	}
 	if !ok {
 		return text

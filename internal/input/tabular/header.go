@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 // layout is where a table starts in its file.
@@ -100,7 +102,7 @@ func isScale(cells []string) bool {
 	const fewestCounted, fewestOrdered = 3, 10
 	var values []float64
 	for _, cell := range cells {
-		if value, ok := parsePlain([]byte(strings.Replace(cell, ",", ".", 1)), '.'); ok {
+		if value, ok := delimited.ParseNumber([]byte(strings.Replace(cell, ",", ".", 1)), '.'); ok {
 			values = append(values, value)
 		}
 	}
@@ -113,8 +115,8 @@ func isScale(cells []string) bool {
 }
 
 // headings cleans a header's cells.
-func (at layout) headings(cells [][]byte) []string {
-	names := cleanAll(cells[:usedCells(cells)])
+func (at layout) headings(header *delimited.Reader) []string {
+	names := cleanAll(header.Cells[:header.Used()])
 	if at.separator == ' ' && names[0] == "#" && len(names) > 1 {
 		names = names[1:]
 	}

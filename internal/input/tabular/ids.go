@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 // rowIDs name every row of the sheet.
@@ -46,7 +48,7 @@ func (l *loader) guessIDs(labels *labelFile) int {
 		rank := 0
 		switch {
 		case c.kind == index && c.texts != nil:
-			if rank = 3; isCounter(s.texts(j)) {
+			if rank = 3; delimited.IsCounter(s.texts(j)) {
 				rank = 1
 			}
 		case c.kind != guessed && c.kind != wordy && c.name != l.Group:
@@ -70,18 +72,4 @@ func (l *loader) guessIDs(labels *labelFile) int {
 func allDiffer(texts []string) bool {
 	missing := countFunc(texts, func(text string) bool { return text == "" })
 	return 4*missing < len(texts) && repeated(texts) == nil
-}
-
-// isCounter reports whether texts count the rows from 0 or from 1.
-func isCounter(texts []string) bool {
-	first := 0
-	for i, text := range texts {
-		if i == 0 && text == "1" {
-			first = 1
-		}
-		if text != strconv.Itoa(first+i) {
-			return false
-		}
-	}
-	return true
 }

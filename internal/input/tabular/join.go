@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // joined is a label file, matched with the rows of the table.
@@ -33,14 +36,14 @@ func (l *loader) join(f *labelFile, ids rowIDs) (*joined, error) {
 			return nil, err
 		}
 	}
-	if key >= 0 && ids.column >= 0 && (!isCounter(f.columns[key]) || isCounter(ids.names) || overlap(f.columns[key], ids.names) > 0) {
+	if key >= 0 && ids.column >= 0 && (!delimited.IsCounter(f.columns[key]) || delimited.IsCounter(ids.names) || overlap(f.columns[key], ids.names) > 0) {
 		return j, l.joinByID(j, f.columns[key], ids.names)
 	}
 	if n := len(f.columns[j.label]); n != l.sheet.rows {
 		return nil, fmt.Errorf("it has %s, but %s has %s, and there are no ids on both sides to join them by%s",
-			plural(n, "label"), l.Data, plural(l.sheet.rows, "row"), l.countHint(f, n))
+			plural.Count(n, "label"), l.Data, plural.Count(l.sheet.rows, "row"), l.countHint(f, n))
 	}
-	if key >= 0 && !isCounter(f.columns[key]) {
+	if key >= 0 && !delimited.IsCounter(f.columns[key]) {
 		l.warn("%s has ids, but %s has none, so the labels are taken in order (--id names the table's ids)", l.Labels, l.Data)
 	}
 	j.records = count(l.sheet.rows)
@@ -129,10 +132,10 @@ func (l *loader) joinByID(j *joined, keys, ids []string) error {
 		return fmt.Errorf("none of its ids (%s) is among those of %s (%s); --id names their column", list(keys[:min(3, len(keys))]), l.Data, list(ids[:min(3, len(ids))]))
 	}
 	if unlabelled != nil {
-		l.warn("left out %s whose id is not in %s: %s", plural(len(unlabelled), "row"), l.Labels, list(unlabelled))
+		l.warn("left out %s whose id is not in %s: %s", plural.Count(len(unlabelled), "row"), l.Labels, list(unlabelled))
 	}
 	if unused := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return used[key] }); len(unused) > 0 {
-		l.warn("%s has %s that %s lacks: %s", l.Labels, plural(len(unused), "id"), l.Data, list(unused))
+		l.warn("%s has %s that %s lacks: %s", l.Labels, plural.Count(len(unused), "id"), l.Data, list(unused))
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
@@ -51,7 +52,7 @@ func (l *loader) readLabelFile() (*labelFile, error) {
 	}
 	f, separator, err := l.parseLabels(text, 0)
 	if err == nil && separator == ' ' && repeated(f.columns[0]) != nil { // the blanks are within the labels
-		f, _, err = l.parseLabels(text, noSeparator)
+		f, _, err = l.parseLabels(text, delimited.NoSeparator)
 	}
 	return f, err
 }
@@ -65,18 +66,18 @@ func (l *loader) parseLabels(text *textFile, separator byte) (*labelFile, byte, 
 	if err != nil {
 		return nil, 0, err
 	}
-	r, err := text.records(at.separator, at.line)
+	r, err := text.records(at)
 	if err != nil {
 		return nil, 0, err
 	}
 	f := &labelFile{columns: make([][]string, at.width)}
-	for err = r.next(); err == nil; err = r.next() {
-		cells := cleanAll(r.cells)
-		if at.short && r.line == at.line {
+	for err = r.Next(); err == nil; err = r.Next() {
+		cells := cleanAll(r.Cells)
+		if at.short && r.Line == at.line {
 			cells = append([]string{""}, cells...)
 		}
-		if usedCells(r.cells) > at.width {
-			return nil, 0, fmt.Errorf("line %d has %d cells, but the lines before it have %d", r.line, len(cells), at.width)
+		if r.Used() > at.width {
+			return nil, 0, fmt.Errorf("line %d has %d cells, but the lines before it have %d", r.Line, len(cells), at.width)
 		}
 		cells = append(cells, make([]string, max(0, at.width-len(cells)))...)
 		for j := range f.columns {
@@ -85,7 +86,7 @@ func (l *loader) parseLabels(text *textFile, separator byte) (*labelFile, byte, 
 			}
 			f.columns[j] = append(f.columns[j], cells[j])
 		}
-		f.lines = append(f.lines, r.line)
+		f.lines = append(f.lines, r.Line)
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, 0, err

@@ -11,6 +11,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // annotation is a column that is no feature, from the table or from the label file.
@@ -63,7 +64,7 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 		return nil, infile.Error(target.file, err)
 	}
 	if len(kept) < len(rows) {
-		l.warn("left out %s of other classes than %s", plural(len(rows)-len(kept), "row"), list(set.Classes))
+		l.warn("left out %s of other classes than %s", plural.Count(len(rows)-len(kept), "row"), list(set.Classes))
 	}
 	rows = pick(rows, kept)
 	l.noteLoneRows(set.Rows, func(i int) string { return target.place(rows[i]) })
@@ -105,7 +106,7 @@ func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, na
 		return nil, nil, fmt.Errorf("%s: no row has a label", target.file)
 	}
 	if unlabelled != nil {
-		l.warn("left out %s without a label in %s: %s", plural(len(unlabelled), "row"), target.file, strings.Join(unlabelled[:min(len(unlabelled), 5)], "; "))
+		l.warn("left out %s without a label in %s: %s", plural.Count(len(unlabelled), "row"), target.file, strings.Join(unlabelled[:min(len(unlabelled), 5)], "; "))
 	}
 	return rows, names, nil
 }

@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 var libsvmStart = regexp.MustCompile(`^\s*[-+.\w]+\s+(qid:\d+\s+)?\d+:[-+.\w]+(\s+\d+:|\s*#|\s*$)`)
@@ -18,7 +20,7 @@ func isLIBSVM(text *textFile) bool {
 	lines, err := text.lines()
 	for err == nil && lines.Scan() && lines.Number < sampleLines {
 		line := bytes.TrimSpace(lines.Bytes())
-		if _, onlyLabel := parsePlain(line, '.'); len(line) > 0 && line[0] != '#' && !onlyLabel {
+		if _, onlyLabel := delimited.ParseNumber(line, '.'); len(line) > 0 && line[0] != '#' && !onlyLabel {
 			return libsvmStart.Match(line)
 		}
 	}
@@ -84,13 +86,13 @@ func scanLIBSVM(text *textFile, row func(line int, label []byte), cell func(at i
 				continue
 			}
 			at, err := strconv.Atoi(string(name))
-			value, ok := parsePlain(number, '.')
+			value, ok := delimited.ParseNumber(number, '.')
 			if !ok && bytes.EqualFold(number, []byte("nan")) {
 				value, ok = math.NaN(), true
 			}
 			switch {
-			case at > maxColumns:
-				return fmt.Errorf("line %d: the index %.40s is over the limit of %d", lines.Number, name, maxColumns)
+			case at > delimited.MaxCells:
+				return fmt.Errorf("line %d: the index %.40s is over the limit of %d", lines.Number, name, delimited.MaxCells)
 			case err != nil || at < 0 || !ok:
 				return fmt.Errorf("line %d: %.40q is not index:number", lines.Number, field)
 			case !cell(at, value):

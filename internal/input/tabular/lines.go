@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -57,4 +58,13 @@ func (t *textFile) lines() (*infile.Scanner, error) {
 	lines := infile.NewScanner(content)
 	lines.Buffer(make([]byte, min(t.size+1, 1<<18)), math.MaxInt)
 	return lines, err
+}
+
+// records starts at the first record of the table.
+func (t *textFile) records(at layout) (*delimited.Reader, error) {
+	lines, err := t.lines()
+	if err != nil {
+		return nil, err
+	}
+	return delimited.NewReader(lines, at.separator, at.line), nil
 }

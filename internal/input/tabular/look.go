@@ -55,9 +55,9 @@ func LookAt(path string) Look {
 		return FlatImages
 	case matrix != nil:
 		return Matrix
-	case bytes.HasPrefix(start, []byte(zipMagic)) && workbookPart.Match(start), infile.IsUTF16(start):
+	case bytes.HasPrefix(start, []byte(zipMagic)) && workbookPart.Match(start):
 		return Text
-	case bytes.IndexByte(start, 0) >= 0 || netpbmStart.Match(start):
+	case bytes.IndexByte(infile.Decode(start), 0) >= 0 || netpbmStart.Match(start):
 		return NoTable
 	}
 	return Text

@@ -5,50 +5,9 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unsafe"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
-
-var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
-
-// parsePlain reads a sign, digits with at most one decimal mark, and an exponent, as strconv does.
-// Up to 15 digits and their power of ten are exact as float64, so one division rounds correctly.
-func parsePlain(cell []byte, mark byte) (value float64, ok bool) {
-	if len(cell) == 0 {
-		return 0, false
-	}
-	// The sign is as good as random, so it is handled without a branch.
-	var negative, start int
-	if cell[0] == '-' {
-		negative = 1
-	}
-	if start = negative; cell[0] == '+' {
-		start = 1
-	}
-	var mantissa int64
-	i, decimals := start, 0
-	for ; i < len(cell) && cell[i]-'0' <= 9; i++ {
-		mantissa = 10*mantissa + int64(cell[i]-'0')
-	}
-	digits := i - start
-	if i < len(cell) && cell[i] == mark {
-		for i++; i < len(cell) && cell[i]-'0' <= 9; i++ {
-			mantissa = 10*mantissa + int64(cell[i]-'0')
-			decimals++
-		}
-	}
-	switch digits += decimals; {
-	case digits == 0 || i < len(cell) && cell[i]|0x20 != 'e':
-		return 0, false
-	case i == len(cell) && digits < len(powersOfTen):
-		return math.Float64frombits(math.Float64bits(float64(mantissa)/powersOfTen[decimals]) | uint64(negative)<<63), true
-	}
-	text := unsafe.String(unsafe.SliceData(cell), len(cell))
-	if mark == ',' {
-		text = strings.Replace(text, ",", ".", 1)
-	}
-	value, err := strconv.ParseFloat(text, 64)
-	return value, err == nil && strings.IndexByte(text[i:], '_') < 0
-}
 
 var (
 	// The first group of these patterns is the part with thousands separators.
@@ -84,7 +43,7 @@ func parseDressed(text string, mark byte) (float64, bool) {
 	if share, percent := strings.CutSuffix(text, "%"); percent {
 		text, exponent = strings.TrimSpace(share), "e-2"
 	}
-	if value, ok := parsePlain([]byte(text+exponent), mark); ok {
+	if value, ok := delimited.ParseNumber([]byte(text+exponent), mark); ok {
 		return value, true
 	}
 	grouped := groupedWithPoint
@@ -95,7 +54,7 @@ func parseDressed(text string, mark byte) (float64, bool) {
 	if at == nil {
 		return 0, false
 	}
-	return parsePlain([]byte(text[:at[2]]+grouping.Replace(text[at[2]:at[3]])+text[at[3]:]+exponent), mark)
+	return delimited.ParseNumber([]byte(text[:at[2]]+grouping.Replace(text[at[2]:at[3]])+text[at[3]:]+exponent), mark)
 }
 
 // isNumber reports whether a text is a number with either decimal mark.

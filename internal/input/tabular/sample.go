@@ -2,12 +2,11 @@ package tabular
 
 import (
 	"bytes"
-	"errors"
-	"io"
+	"cmp"
 	"regexp"
 	"slices"
 
-	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 // A sample has enough lines to outnumber any titles, and of long lines only a few.
@@ -34,8 +33,6 @@ type sample struct {
 	separator byte
 	records   []sampled
 	width     int // the commonest
-	agreeing  int // records of that width
-	err       error
 }
 
 // takeSample finds the separator, unless given, that splits most of the first lines alike.
@@ -54,24 +51,23 @@ func (t *textFile) takeSample(separator byte, names map[string]kind) (*sample, e
 	if t.workbook {
 		separator = '\t'
 	}
-	head := &textFile{file: infile.FromBytes(start), size: len(start)}
 	if separator == 0 {
-		separator = head.guessSeparator(start)
+		separator = delimited.GuessForTable(start)
 	}
-	s := head.split(separator, from, func(r *recordReader, record *sampled) {
-		record.cells = cleanAll(r.cells[:min(len(r.cells), sampleCells)])
-		record.named = slices.ContainsFunc(r.cells, func(cell []byte) bool {
+	var records []sampled
+	found := delimited.TakeSample(start, separator, from, func(r *delimited.Reader) {
+		record := sampled{line: r.Line, width: len(r.Cells), used: r.Used()}
+		record.cells = cleanAll(r.Cells[:min(len(r.Cells), sampleCells)])
+		record.named = slices.ContainsFunc(r.Cells, func(cell []byte) bool {
 			k, named := names[string(bytes.TrimSpace(cell))]
 			return named && k != ignored && !isNumber(string(cell))
 		})
+		records = append(records, record)
 	})
-	switch {
-	case len(s.records) > 0:
-		return s, nil
-	case s.err != nil:
-		return nil, s.err
+	if len(records) == 0 {
+		return nil, cmp.Or(found.Err, errNoRows)
 	}
-	return nil, errNoRows
+	return &sample{separator, records, found.Width}, nil
 }
 
 // start returns the first lines, ending in LF.
@@ -86,51 +82,4 @@ func (t *textFile) start() (start []byte, err error) {
 		}
 	}
 	return start, lines.Err()
-}
-
-// guessSeparator prefers the characters that are least likely to be part of a cell.
-func (t *textFile) guessSeparator(start []byte) byte {
-	best := &sample{separator: noSeparator}
-	for _, separator := range []byte("\t;|, ") {
-		if bytes.IndexByte(start, separator) < 0 || separator == ' ' && 2*best.agreeing > len(best.records) {
-			continue
-		}
-		s := t.split(separator, 1, func(*recordReader, *sampled) {})
-		if s.width > 1 && s.agreeing > best.agreeing && (separator != ' ' || 2*s.agreeing >= len(s.records)) {
-			best = s
-		}
-	}
-	return best.separator
-}
-
-func (t *textFile) split(separator byte, from int, describe func(*recordReader, *sampled)) *sample {
-	s := &sample{separator: separator}
-	r, err := t.records(separator, from)
-	widths := map[int]int{}
-	for err == nil {
-		if err = r.next(); err != nil {
-			if len(s.records) == 0 && !errors.Is(err, io.EOF) && s.err == nil {
-				s.err, err = err, nil // a title may hold quotes in any way
-			}
-			continue
-		}
-		record := sampled{line: r.line, width: len(r.cells), used: usedCells(r.cells)}
-		describe(r, &record)
-		s.records = append(s.records, record)
-		if bytes.HasPrefix(r.cells[0], []byte("#")) {
-			continue
-		}
-		if widths[record.width]++; widths[record.width] > s.agreeing || widths[record.width] == s.agreeing && record.width > s.width {
-			s.width, s.agreeing = record.width, widths[record.width]
-		}
-	}
-	return s
-}
-
-func usedCells(cells [][]byte) int {
-	used := len(cells)
-	for used > 0 && !isFilled(cells[used-1]) {
-		used--
-	}
-	return used
 }

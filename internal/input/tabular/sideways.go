@@ -5,6 +5,8 @@ import (
 	"io"
 	"slices"
 	"strconv"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
 // readFeatures reads a table with a row for each feature, up to io.EOF. Its header, which names
@@ -13,9 +15,9 @@ func (p *textParser) readFeatures() (err error) {
 	var headings []string
 	width, firstValue := p.width, 1
 	if p.header {
-		headings = p.headings(p.records.cells)
+		headings = p.headings(p.records)
 		width = len(headings)
-	} else if isNumber(cleanText(p.records.cells[0])) {
+	} else if isNumber(cleanText(p.records.Cells[0])) {
 		firstValue = 0 // a bare matrix
 	}
 	var positions []int // of the examples
@@ -38,9 +40,9 @@ func (p *textParser) readFeatures() (err error) {
 			c.kind = index
 		}
 		p.fillFeature(c, func(i int) []byte { return []byte(headings[positions[i]]) })
-		err = p.records.next()
+		err = p.records.Next()
 	}
-	for ; err == nil; err = p.records.next() {
+	for ; err == nil; err = p.records.Next() {
 		if p.isComment(width) {
 			continue
 		}
@@ -61,7 +63,7 @@ func (p *textParser) readFeatures() (err error) {
 }
 
 func (p *textParser) addFeature(name string) *column {
-	p.sheet.lines = append(p.sheet.lines, p.records.line)
+	p.sheet.lines = append(p.sheet.lines, p.records.Line)
 	return p.sheet.add(name, p.loader.kinds)
 }
 
@@ -69,7 +71,7 @@ func (p *textParser) fillFeature(c *column, cellOf func(example int) []byte) {
 	values := p.sheet.values(len(p.sheet.columns) - 1)
 	for i := range values {
 		cell := cellOf(i)
-		value, plain := parsePlain(cell, p.mark)
+		value, plain := delimited.ParseNumber(cell, p.mark)
 		if !plain || !c.kind.holdsNumbers() {
 			value = p.parse(cell, c, i)
 		}

@@ -152,3 +152,26 @@ func TestWideTableKeepsEveryCell(t *testing.T) {
 		}
 	}
 }
+
+// A decoder that judges a file by its start would misread one of these.
+func TestFirstAccentAfterAMegabyte(t *testing.T) {
+	text := "y,hue\n" + strings.Repeat("a,"+strings.Repeat("red", 100)+"\n", 4000) + "b,été\n"
+	for _, e := range []encoding.Encoding{unicode.UTF8, charmap.ISO8859_1, unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		stored, err := e.NewEncoder().String(text)
+		must(t, err)
+		set, err := loadText(t, stored, Source{Target: "y"})
+		must(t, err)
+		if got := set.Table.Columns[0].Categories; len(got) != 2 || got[1] != "été" {
+			t.Errorf("%v: the categories are %.10q", e, got)
+		}
+	}
+}
+
+// A decoder that judges each character by itself would misread these.
+func TestEachCellHasOneEncoding(t *testing.T) {
+	for stored, want := range map[string]string{"\x84Fu\xdf\x93": "„Fuß“", "caf\ufffd": "caf\ufffd"} {
+		if got := cleanText([]byte(stored)); got != want {
+			t.Errorf("%q: got %q, want %q", stored, got, want)
+		}
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/table"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // Source says where a table is and how to read it. Each field is the flag of that name.
@@ -159,7 +160,7 @@ func (l *loader) checkNames(labels *labelFile) error {
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("the model needs %s that the table lacks: %s; %s", plural(len(missing), "column"), list(missing), s.suggest(missing[0]))
+		return fmt.Errorf("the model needs %s that the table lacks: %s; %s", plural.Count(len(missing), "column"), list(missing), s.suggest(missing[0]))
 	}
 	if l.labelled && labels == nil && l.Target == "" && s.labels == nil {
 		return fmt.Errorf("no labels: give their column as --target, or a file as --labels; %s", s.suggest(""))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 )
 
@@ -37,7 +38,7 @@ func (l *loader) weigh(r *boost.Rows, rows []int, labels *joined) error {
 
 func parseWeight(text string) (float64, error) {
 	for _, mark := range []byte(".,") {
-		if weight, ok := parsePlain([]byte(text), mark); ok && weight >= 0 && !math.IsInf(weight, 0) {
+		if weight, ok := delimited.ParseNumber([]byte(text), mark); ok && weight >= 0 && !math.IsInf(weight, 0) {
 			return weight, nil
 		}
 	}

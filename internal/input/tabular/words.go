@@ -3,23 +3,18 @@ package tabular
 import (
 	"fmt"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // cleanText gives a name or a category one spelling, whatever saved it.
 func cleanText(cell []byte) string {
-	if !utf8.Valid(cell) {
-		cell, _ = charmap.Windows1252.NewDecoder().Bytes(cell) // every byte has a meaning
-	}
-	return norm.NFC.String(strings.TrimFunc(strings.ReplaceAll(string(cell), "\u00a0", " "), isPadding))
-}
-
-func isPadding(r rune) bool {
-	return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' || r == '\x1a'
+	cell = infile.ToUTF8(cell, charmap.Windows1252)
+	return norm.NFC.String(strings.TrimFunc(strings.ReplaceAll(string(cell), "\u00a0", " "), delimited.IsPadding))
 }
 
 func cleanAll[Text string | []byte](cells []Text) []string {
@@ -52,13 +47,6 @@ func list(texts []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(texts)-most)
 	}
 	return strings.Join(shown, ", ")
-}
-
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }
 
 // count returns 0 to n-1.

@@ -7,7 +7,9 @@ import (
 	"io"
 	"iter"
 	"strings"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -15,26 +17,32 @@ import (
 // ErrNotText means that a file holds a zero byte.
 var ErrNotText = errors.New("it is not text in UTF-8, or in UTF-16 with a byte-order mark")
 
-const utf8Mark = "\ufeff"
+// ByteOrderMark is for readers that work on byte offsets, and so cannot decode what they read.
+const ByteOrderMark = "\ufeff"
 
-// IsUTF16 reports whether a file starts with a byte-order mark of UTF-16.
-func IsUTF16(start []byte) bool {
-	return bytes.HasPrefix(start, []byte("\xff\xfe")) || bytes.HasPrefix(start, []byte("\xfe\xff"))
+// decoder drops a byte-order mark, and turns the UTF-16 that one announces into UTF-8.
+// Other bytes stay as they are, so that a listed file name which is not UTF-8 still opens.
+func decoder() transform.Transformer { return unicode.BOMOverride(transform.Nop) }
+
+// Decode turns the bytes of a file into text.
+func Decode(stored []byte) []byte {
+	text, _, _ := transform.Bytes(decoder(), stored) // damaged UTF-16 becomes U+FFFD, not an error
+	return text
 }
 
-// Text returns the content without its byte-order mark, and UTF-16 as UTF-8.
+// ToUTF8 converts a name from a legacy encoding, unless it is UTF-8 already. It judges the name whole:
+// html/charset sees only the first kilobyte, and runes.If takes some pairs of Latin-1 letters for UTF-8.
+func ToUTF8(name []byte, legacy encoding.Encoding) []byte {
+	if !utf8.Valid(name) {
+		name, _ = legacy.NewDecoder().Bytes(name) // an unknown byte becomes U+FFFD, not an error
+	}
+	return name
+}
+
+// Text is Decode for the content as a stream.
 func (f *File) Text() (io.Reader, error) {
 	content, err := f.Content()
-	if err != nil {
-		return nil, err
-	}
-	switch start, _ := content.Peek(len(utf8Mark)); { // an error comes again on reading
-	case IsUTF16(start):
-		return transform.NewReader(content, unicode.BOMOverride(transform.Nop)), nil
-	case string(start) == utf8Mark:
-		_, err = content.Discard(len(start))
-	}
-	return content, err
+	return transform.NewReader(content, decoder()), err
 }
 
 // ReadText returns all of Text, but for the end-of-file mark of DOS. The limit is that of ReadAll.
@@ -43,8 +51,7 @@ func (f *File) ReadText(limit int64) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+	if data = Decode(data); bytes.IndexByte(data, 0) >= 0 {
 		return "", ErrNotText
 	}
 	return strings.TrimSuffix(string(data), "\x1a"), nil
@@ -76,8 +83,10 @@ func Lines(text string) iter.Seq2[int, string] {
 // Scanner is Lines for a stream. Its Buffer limits the length of a line.
 type Scanner struct {
 	*bufio.Scanner
-	// Number is that of the last line given.
+	// Number counts the lines given so far, and Offset is the byte at which the last one starts.
 	Number   int
+	Offset   int64
+	length   int // of the last line with its line end
 	searched int // bytes of the next line that hold no line end
 }
 
@@ -111,5 +120,6 @@ func (s *Scanner) split(data []byte, atEOF bool) (advance int, line []byte, err 
 	}
 	s.searched = 0
 	s.Number++
+	s.Offset, s.length = s.Offset+int64(s.length), advance
 	return advance, line, nil
 }

@@ -9,22 +9,16 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // Decode is json.Unmarshal for a file that an editor may have saved with a byte order mark.
 func Decode[T any](file []byte, value *T) error {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), file)
-	if err != nil {
-		return err
-	}
+	text := infile.Decode(file)
 	if len(bytes.TrimSpace(text)) == 0 {
 		return errors.New("the file is empty")
 	}
-	err = json.Unmarshal(text, value)
+	err := json.Unmarshal(text, value)
 	line := func(offset int64) int { return 1 + bytes.Count(text[:min(offset, int64(len(text)))], []byte("\n")) }
 	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
 		return fmt.Errorf("line %d: not valid JSON: %w", line(syntax.Offset), err)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -105,8 +106,7 @@ func (in *Instance) listedDeadlines(rows []row) (deadlines []float64, err error)
 
 // deadlinesByTask reads a row for each task. It goes by name where there are names and a column of tasks, and else by order.
 func (in *Instance) deadlinesByTask(rows []row, tasks, column int) (deadlines []float64, err error) {
-	label := func(i int) string { return rows[i].cells[tasks] }
-	if tasks >= 0 && in.TaskNames == nil && isNumber(label(0)) && !counting(len(rows), label) {
+	if tasks >= 0 && in.TaskNames == nil && isNumber(rows[0].cells[tasks]) && !delimited.IsCounter(cellsIn(rows, tasks)) {
 		return nil, fmt.Errorf("the numbers in column %d do not count the tasks from 0 or 1: sort the rows, or write only the deadlines, with a decimal point", tasks+1)
 	}
 	waiting := map[string][]int{}
@@ -116,7 +116,7 @@ func (in *Instance) deadlinesByTask(rows []row, tasks, column int) (deadlines []
 	deadlines = make([]float64, len(rows))
 	for task, r := range rows {
 		if tasks >= 0 && in.TaskNames != nil {
-			name := label(task)
+			name := r.cells[tasks]
 			if len(waiting[name]) == 0 {
 				return nil, r.errorAt(tasks, "task %.40q is not in the matrix, or has a deadline already", name)
 			}

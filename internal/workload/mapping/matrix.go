@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/sched/etc"
 )
@@ -146,13 +147,13 @@ func (l layout) rivals() (rivals []layout) {
 	const longRun = 8 // shorter runs of 1, 2, 3, ... may well be times
 	top := l.body[0].cells
 	if !l.named && l.Machines > 1 && (l.Tasks >= longRun || l.Tasks > 2 && l.machineNames != nil) &&
-		counting(l.Tasks, func(i int) string { return l.body[i].cells[0] }) {
+		delimited.IsCounter(cellsIn(l.body, 0)) {
 		rivals = append(rivals, layout{Shape{l.Tasks, l.Machines - 1}, l.body, true, l.machineNames[min(1, len(l.machineNames)):], "the first column numbers the tasks"})
 	}
 	if l.machineNames != nil || l.named {
 		return rivals
 	}
-	if l.Tasks > 1 && (l.Machines >= longRun || top[0] == "0") && counting(len(top), func(i int) string { return top[i] }) {
+	if l.Tasks > 1 && (l.Machines >= longRun || top[0] == "0") && delimited.IsCounter(top) {
 		rivals = append(rivals, layout{Shape{l.Tasks - 1, l.Machines}, l.body[1:], false, top, "the first row numbers the machines"})
 	}
 	return rivals

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
 	"math"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/sched/etc"
 )
@@ -38,19 +38,17 @@ func readRows(path string) ([]row, error) {
 	}
 	var rows []row
 	separator, total := chooseSeparator(text), 0
-	for number, line := range filledLines(text) {
+	for l := range delimited.Lines(text, withoutComment) {
+		line := l.Text
 		if strings.Count(line, ",")+strings.Count(line, ";")+strings.Count(line, "\t") > 2*MaxTimes {
 			return nil, errTooMany
 		}
-		cells, err := split(line, separator)
-		if err != nil {
-			return nil, fmt.Errorf("line %d: %w", number, err)
-		}
+		cells := split(line, separator)
 		if total += len(cells); total > 2*MaxTimes { // there may be names too
 			return nil, errTooMany
 		}
 		if len(cells) > 0 {
-			rows = append(rows, row{number, cells})
+			rows = append(rows, row{l.Number, cells})
 		}
 	}
 	if len(rows) == 0 {
@@ -59,27 +57,51 @@ func readRows(path string) ([]row, error) {
 	return rows, settleCommas(rows)
 }
 
-// filledLines leaves out blank lines and comments.
-func filledLines(text string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for number, line := range infile.Lines(text) {
-			if bare := strings.TrimSpace(line); bare != "" && !isComment(bare) && !yield(number, line) {
-				return
-			}
+// withoutComment empties a line that is blank or a comment. It spares tasks with names such as #7.
+func withoutComment(line string) string {
+	bare := strings.TrimSpace(line)
+	rest, marked := strings.CutPrefix(bare, "#")
+	if bare == "" || marked && (rest == "" || rest[0] < '0' || rest[0] > '9') || strings.HasPrefix(bare, "sep=") {
+		return ""
+	}
+	return line
+}
+
+func chooseSeparator(text string) byte {
+	const sampleLines, sampleBytes = 1000, 1 << 12 // of each line
+	var sample []string
+	for l := range delimited.Lines(text, withoutComment) {
+		if sample = append(sample, l.Text[:min(len(l.Text), sampleBytes)]); len(sample) == sampleLines {
+			break
 		}
 	}
+	return delimited.GuessForNumbers(sample...)
 }
 
-// isComment spares tasks with names such as #7.
-func isComment(line string) bool {
-	rest, marked := strings.CutPrefix(line, "#")
-	return marked && (rest == "" || rest[0] < '0' || rest[0] > '9') || strings.HasPrefix(line, "sep=")
+// split cuts a line into trimmed cells, and drops the empty ones at its end.
+func split(line string, separator byte) []string {
+	separated := strings.IndexByte(line, separator) >= 0
+	switch {
+	case strings.Contains(line, `"`):
+	case separator == ' ' || separator == '\t' && !separated:
+		return strings.Fields(line)
+	case (separator == '\t' || !separated) && !slices.ContainsFunc(strings.Fields(line), isWord):
+		return strings.Fields(line) // a line of sizes, or tabs and spaces that only align numbers
+	}
+	if separator == ' ' {
+		line = strings.ReplaceAll(line, "\t", " ")
+	}
+	cells := delimited.Fields(line, separator)
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(cell)
+	}
+	for len(cells) > 0 && cells[len(cells)-1] == "" {
+		cells = cells[:len(cells)-1]
+	}
+	return cells
 }
 
-var (
-	withComma    = regexp.MustCompile(`^\d*,\d+([eE][-+]?\d+)?$`)
-	mayBeGrouped = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
-)
+var mayBeGrouped = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 
 // settleCommas turns decimal commas into points, if that is surely what they are.
 func settleCommas(rows []row) error {
@@ -88,7 +110,7 @@ func settleCommas(rows []row) error {
 	decimal, points := false, false
 	for _, r := range rows {
 		for i, cell := range r.cells {
-			if !strings.Contains(cell, ",") || !withComma.MatchString(cell) {
+			if !strings.Contains(cell, ",") || !delimited.DecimalComma.MatchString(cell) {
 				points = points || strings.Contains(cell, ".") && !isWord(cell)
 				continue
 			}
@@ -162,13 +184,10 @@ func (r row) time(column int) (float64, error) {
 	}
 }
 
-// counting reports whether the n cells are 0, 1, 2, ... or 1, 2, 3, ...
-func counting(n int, cell func(i int) string) bool {
-	first := slices.Index([]string{"0", "1"}, cell(0))
-	for i := 0; i < n && first >= 0; i++ {
-		if cell(i) != strconv.Itoa(first+i) {
-			return false
-		}
+func cellsIn(rows []row, column int) []string {
+	cells := make([]string, len(rows))
+	for i, r := range rows {
+		cells[i] = r.cells[column]
 	}
-	return first >= 0
+	return cells
 }

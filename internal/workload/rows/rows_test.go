@@ -100,6 +100,7 @@ func TestFormats(t *testing.T) {
 		{numpy("|b1", "3, 2", true, false, true, true, false, false), []float64{1, 0, 1, 1, 0, 0}},
 		{"\x00\x00\x08\x03\x00\x00\x00\x03\x00\x00\x00\x01\x00\x00\x00\x02\x01\x02\x03\x04\x05\xc8", unsigned},
 		{"1,-2\n3,4\n-5,100\n", signed},
+		{"1,-2\r3,4\r\r\n-5,100\r", signed},
 		{"\ufeff\"a;b\",c\r\n1, -2\r\n\r\n\"3\",+4\r\n-5.0,1e2", signed},
 		{"# note\nx y\tz\n1\t-2\n3\t4\n# more\n-5\t100\n\t\n", signed},
 		{" 1  -2\n 3   4\n-5 100 \n", signed},
@@ -175,7 +176,6 @@ func TestBadFiles(t *testing.T) {
 		"a,b,c\n1,2\n":                                   "header above it has 3",
 		",a\n0,5\n":                                      "may be an index",
 		"0,1,2\n5,6,7\n":                                 "header or a row",
-		"1,2\r3,4\r":                                     "CR alone",
 	} {
 		source := save(t, t.TempDir(), "x", content)
 		_, _, err := read(t, source)

@@ -3,7 +3,6 @@ package rows
 import (
 	"bufio"
 	"bytes"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -14,7 +13,9 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/sched/reduce"
 )
 
@@ -24,8 +25,6 @@ const (
 	// scanBytes is read at a time, and maxLine is the longest line.
 	scanBytes = 1 << 20
 	maxLine   = 64 << 20
-
-	byteOrderMark = "\ufeff"
 )
 
 // storedFile is an io.ReaderAt for reads that lie within the file.
@@ -44,20 +43,16 @@ func (f storedFile) ReadAt(p []byte, offset int64) (int, error) {
 // scanRows visits the lines that hold something, from a part's start to its file's end, until visit returns false.
 func scanRows(store *reduce.Store, from part, visit func(row []byte, offset int64, line int) bool) error {
 	file := store.Files()[from.File]
-	lines := bufio.NewScanner(io.NewSectionReader(storedFile{store, from.File}, from.Offset, file.Size-from.Offset))
+	lines := infile.NewScanner(io.NewSectionReader(storedFile{store, from.File}, from.Offset, file.Size-from.Offset))
 	lines.Buffer(make([]byte, scanBytes), maxLine)
-	offset, line, length := from.Offset, from.Line, 0
-	lines.Split(func(data []byte, atEnd bool) (_ int, text []byte, err error) {
-		length, text, err = bufio.ScanLines(data, atEnd)
-		return length, text, err
-	})
-	for ; lines.Scan() && lines.Err() == nil; offset, line = offset+int64(length), line+1 {
-		if row := content(lines.Bytes()); len(row) > 0 && !visit(row, offset, line) {
+	lines.Number, lines.Offset = from.Line-1, from.Offset
+	for lines.Scan() && lines.Err() == nil {
+		if row := content(lines.Bytes()); len(row) > 0 && !visit(row, lines.Offset, lines.Number) {
 			return nil
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return badFile(file.Name, fmt.Errorf("line %d is longer than %d MiB", line, maxLine>>20))
+		return badFile(file.Name, fmt.Errorf("line %d is longer than %d MiB", lines.Number+1, maxLine>>20))
 	}
 	return lines.Err()
 }
@@ -67,7 +62,7 @@ var spreadsheetError = regexp.MustCompile(`^#([A-Z/0_]+[!?]|N/?[AV]\b|#+[,;\t])`
 
 // content drops the empty cells at a line's end. It is empty for a comment.
 func content(line []byte) []byte {
-	line = bytes.TrimRight(bytes.TrimLeft(bytes.TrimPrefix(line, []byte(byteOrderMark)), " "), " \t,;\r\n")
+	line = bytes.TrimRight(bytes.TrimLeft(bytes.TrimPrefix(line, []byte(infile.ByteOrderMark)), " "), " \t,;")
 	if len(line) == 0 || line[0] == '#' && !spreadsheetError.Match(line) {
 		return nil
 	}
@@ -78,8 +73,8 @@ func textLayout(store *reduce.Store, file int) (layout, error) {
 	var opening [][]string
 	first := part{File: file, Line: 1}
 	err := scanRows(store, first, func(row []byte, offset int64, line int) bool {
-		first.Offset, first.Line, first.Separator = offset, line, separatorOf(row)
-		opening = append(opening, cellsOf(string(row), first.Separator))
+		first.Offset, first.Line, first.Separator = offset, line, delimited.GuessForNumbers(string(row))
+		opening = append(opening, delimited.Fields(string(row), first.Separator))
 		return len(opening) == 1 && isHeader(opening[0])
 	})
 	if err != nil {
@@ -98,14 +93,8 @@ func checkOpening(opening [][]string, line int) error {
 	if len(opening) == 0 {
 		return errors.New("it has no rows")
 	}
-	top, counting := opening[0], len(opening[0]) > 1
-	for i, cell := range top {
-		counting = counting && cell == strconv.Itoa(i)
-	}
-	switch {
-	case slices.ContainsFunc(top, func(cell string) bool { return strings.Contains(cell, "\r") }):
-		return errors.New("its lines end in CR alone; save it with LF or CRLF")
-	case counting:
+	switch top := opening[0]; {
+	case len(top) > 1 && top[0] == "0" && delimited.IsCounter(top):
 		return fmt.Errorf("line %d counts from 0, and may be a header or a row; remove it, or put a line of names above it", line)
 	case !isHeader(top):
 	case len(opening) == 1:
@@ -116,28 +105,6 @@ func checkOpening(opening [][]string, line int) error {
 		return errors.New("the first column has no name, and may be an index; remove it, or name it")
 	}
 	return nil
-}
-
-func separatorOf(row []byte) byte {
-	var unquoted []byte
-	for i, stretch := range bytes.Split(row, []byte(`"`)) {
-		if i%2 == 0 {
-			unquoted = append(unquoted, stretch...)
-		}
-	}
-	for _, separator := range []byte("\t;,") {
-		if bytes.IndexByte(unquoted, separator) >= 0 {
-			return separator
-		}
-	}
-	return ' '
-}
-
-func cellsOf(row string, separator byte) []string {
-	reader := csv.NewReader(strings.NewReader(row))
-	reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(separator), true, separator != '\t'
-	cells, _ := reader.Read() // with lazy quotes, any line is a record
-	return cells
 }
 
 func isHeader(cells []string) bool {
@@ -167,19 +134,24 @@ func cutText(store *reduce.Store, first part, rows int) ([]part, error) {
 }
 
 func parseCell(cell []byte) (float64, error) {
+	if value, plain := delimited.ParseNumber(cell, '.'); plain {
+		return value, nil
+	}
 	cell = bytes.Trim(cell, ` "`)
 	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(cell), len(cell)), 64)
 }
 
 func parseText(b *Block, p part, text []byte) error {
 	b.parsed = b.parsed[:0]
-	line := p.Line - 1
-	for row := range bytes.Lines(text) {
-		if row, line = content(row), line+1; len(row) == 0 {
+	lines, splitter := infile.NewScanner(bytes.NewReader(text)), delimited.Splitter{Separator: p.Separator}
+	lines.Buffer(nil, maxLine)
+	for lines.Number = p.Line - 1; lines.Scan(); {
+		row, line, cells := content(lines.Bytes()), lines.Number, 0
+		if len(row) == 0 {
 			continue
 		}
-		cells := 0
-		for cell := range bytes.SplitSeq(row, []byte{p.Separator}) {
+		splitter.SplitPlain(row)
+		for _, cell := range splitter.Cells {
 			if len(cell) == 0 && p.Separator == ' ' {
 				continue
 			}

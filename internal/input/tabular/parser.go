@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/input/delimited"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 var errChanged = errors.New("the file changed while it was read")
@@ -68,15 +71,15 @@ type textParser struct {
 	text   *textFile
 	layout
 	decimals
-	records   *recordReader
+	records   *delimited.Reader
 	commented bool // whether a comment has been met
 	sheet     *sheet
 	known     map[string]string // cleaned texts, so that a category is stored once
 }
 
 func (p *textParser) read() (err error) {
-	if p.records, err = p.text.records(p.separator, p.line); err == nil {
-		err = p.records.next()
+	if p.records, err = p.text.records(p.layout); err == nil {
+		err = p.records.Next()
 	}
 	if err == nil && p.loader.FeaturesInRows {
 		err = p.readFeatures()
@@ -105,7 +108,7 @@ func (p *textParser) maxRecords(width int) int {
 func (p *textParser) readExamples() (err error) {
 	var names []string
 	if p.header {
-		names = p.headings(p.records.cells)
+		names = p.headings(p.records)
 	} else {
 		for j := range p.width {
 			names = append(names, strconv.Itoa(j))
@@ -124,9 +127,9 @@ func (p *textParser) readExamples() (err error) {
 	rows := newTransposer(s)
 	defer rows.flush()
 	if p.header {
-		err = p.records.next()
+		err = p.records.Next()
 	}
-	for ; err == nil; err = p.records.next() {
+	for ; err == nil; err = p.records.Next() {
 		if p.isComment(len(names)) {
 			continue
 		}
@@ -135,14 +138,14 @@ func (p *textParser) readExamples() (err error) {
 			return err
 		}
 		if p.header && len(names) > 1 && slices.EqualFunc(cells, names, func(cell []byte, name string) bool { return string(cell) == name }) && !isNumber(names[1]) {
-			s.notes = append(s.notes, fmt.Sprintf("line %d repeats the header, and is left out", p.records.line))
+			s.notes = append(s.notes, fmt.Sprintf("line %d repeats the header, and is left out", p.records.Line))
 			continue
 		}
-		s.lines = append(s.lines, p.records.line)
+		s.lines = append(s.lines, p.records.Line)
 		values := rows.next()
 		for j, cell := range cells {
 			c := &s.columns[j]
-			value, plain := parsePlain(cell, p.mark)
+			value, plain := delimited.ParseNumber(cell, p.mark)
 			if !plain || !c.kind.holdsNumbers() {
 				value = p.parse(cell, c, s.rows-1)
 			}
@@ -153,24 +156,24 @@ func (p *textParser) readExamples() (err error) {
 }
 
 func (p *textParser) isComment(width int) bool {
-	cells := p.records.cells
-	comment := bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || usedCells(cells) > width) && !p.text.workbook
+	cells := p.records.Cells
+	comment := bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || p.records.Used() > width) && !p.text.workbook
 	if comment && !p.commented {
 		p.commented = true
-		p.sheet.notes = append(p.sheet.notes, fmt.Sprintf("lines that start with # and do not fit the table are left out, from line %d on", p.records.line))
+		p.sheet.notes = append(p.sheet.notes, fmt.Sprintf("lines that start with # and do not fit the table are left out, from line %d on", p.records.Line))
 	}
 	return comment
 }
 
 // fit returns the record's cells if they are as many as the table is wide.
 func (p *textParser) fit(width int) ([][]byte, error) {
-	cells := p.records.cells
+	cells := p.records.Cells
 	for p.text.workbook && len(cells) < width {
 		cells = append(cells, nil)
 	}
-	if len(cells) < width || usedCells(cells) > width {
+	if len(cells) < width || p.records.Used() > width {
 		return nil, fmt.Errorf("line %d has %s, but line %d has %d; if the separator is not %q, or the table starts elsewhere, give --separator or --header-row",
-			p.records.line, plural(len(cells), "cell"), p.line, width, rune(p.separator))
+			p.records.Line, plural.Count(len(cells), "cell"), p.line, width, rune(p.separator))
 	}
 	if len(p.sheet.lines) >= p.maxRecords(width) {
 		return nil, errChanged
@@ -184,7 +187,7 @@ func (p *textParser) parse(cell []byte, c *column, row int) float64 {
 	if len(cell) == 0 || c.kind == ignored {
 		return math.NaN()
 	}
-	if value, plain := parsePlain(bytes.TrimSpace(cell), p.mark); plain && c.kind.holdsNumbers() {
+	if value, plain := delimited.ParseNumber(bytes.TrimSpace(cell), p.mark); plain && c.kind.holdsNumbers() {
 		return value
 	}
 	text, known := p.known[string(cell)]
@@ -197,7 +200,7 @@ func (p *textParser) parse(cell []byte, c *column, row int) float64 {
 		return math.NaN()
 	}
 	if c.kind.holdsNumbers() {
-		if value, ok := p.decimals.parse(text, p.records.line); ok {
+		if value, ok := p.decimals.parse(text, p.records.Line); ok {
 			return value
 		}
 	}
