@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // maxWorkers is far above any job's ranks.
@@ -108,7 +109,7 @@ func (m *master) tick() {
 	}
 	m.lookedAt = m.now()
 	content, _ := os.ReadFile(m.config.WorkersFile)
-	request := strings.TrimSpace(strings.TrimPrefix(string(content), "\ufeff"))
+	request := strings.TrimSpace(string(infile.Decode(content)))
 	if request == "" || request == m.request {
 		return
 	}

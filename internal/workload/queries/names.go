@@ -13,8 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 const maxListBytes = 256 << 20
@@ -57,12 +56,14 @@ func ReadList(path string) ([]string, error) {
 		return nil, fileError(path, err)
 	}
 	defer file.Close()
-	content, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxListBytes+1), unicode.BOMOverride(transform.Nop)))
+	content, err := io.ReadAll(io.LimitReader(file, maxListBytes+1))
+	tooLong := len(content) > maxListBytes
+	content = infile.Decode(content)
 	var entries []string
 	switch {
 	case err != nil:
 		return nil, fileError(path, err)
-	case len(content) > maxListBytes:
+	case tooLong:
 		return nil, fmt.Errorf("%s is too long for a list: the limit is 256 MiB", quote(path))
 	case compressed(content):
 		return nil, fmt.Errorf("%s is compressed: unpack it first", quote(path))

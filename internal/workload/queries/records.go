@@ -8,6 +8,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // Records says where a file may be cut. It is a flag's value.
@@ -45,21 +47,19 @@ func (r Records) edges(file *io.SectionReader, unit int64) ([]int64, error) {
 	if head = head[:n]; err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	text := bytes.TrimSpace(bytes.TrimPrefix(head, []byte(byteOrderMark)))
-	switch {
+	text := bytes.TrimPrefix(head, []byte(infile.ByteOrderMark))
+	switch start := bytes.TrimSpace(text); {
 	case compressed(head):
 		return nil, errors.New("a compressed file cannot be split: unpack it, or give whole files with --fragment")
-	case bytes.HasPrefix(head, []byte("\xff\xfe")) || bytes.HasPrefix(head, []byte("\xfe\xff")):
+	case !bytes.Equal(infile.Decode(head), text): // decoding did more than drop a byte-order mark
 		return nil, errors.New("UTF-16 cannot be split: save it as UTF-8")
 	case r.kind == "fastq":
 		return fastqEdges(file, unit)
-	case r.kind == "fasta" && len(text) > 0 && !strings.ContainsRune(">;#", rune(text[0])):
+	case r.kind == "fasta" && len(start) > 0 && !strings.ContainsRune(">;#", rune(start[0])):
 		return nil, errors.New("it is not FASTA: it does not start with >")
 	}
 	return r.lineEdges(file, unit)
 }
-
-const byteOrderMark = "\ufeff"
 
 func fixedEdges(size, record, unit int64) ([]int64, error) {
 	if size%record != 0 {
@@ -140,7 +140,7 @@ func (l *lineReader) skip() (first byte, err error) {
 		part, err := l.ReadSlice('\n')
 		text := part
 		if l.at == 0 {
-			text = bytes.TrimPrefix(part, []byte(byteOrderMark))
+			text = bytes.TrimPrefix(part, []byte(infile.ByteOrderMark))
 		}
 		if l.at == start {
 			if first = '\n'; len(bytes.TrimSpace(text)) > 0 {
