@@ -20,7 +20,8 @@ func onARM64(t *testing.T, arguments ...string) {
 		t.Skip("cross-compiles")
 	}
 	emulator := mpitest.Need(t, "qemu-aarch64")
-	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), append([]string{"test", "-short", "-count=1", "-vet=off", "-exec", emulator}, arguments...)...)
+	arguments = append([]string{"test", "-short", "-count=1", "-vet=off", "-exec", emulator}, arguments...)
+	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), arguments...)
 	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -52,7 +53,9 @@ func TestNothingIsFusedOnARM64(t *testing.T) {
 		t.Skip("cross-compiles")
 	}
 	t.Parallel()
-	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), "build", "-gcflags=-S", ".", "./cascade", "./internal/haarpool", "./internal/lanes", "./internal/search", "./internal/tablepool", "./internal/portable")
+	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), "build", "-gcflags=-S", ".", "./cascade",
+		"./internal/haarpool", "./internal/lanes", "./internal/search", "./internal/tablepool",
+		"./internal/portable")
 	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	listing, err := command.CombinedOutput()
 	if err != nil || !bytes.Contains(listing, []byte("FMULD")) {

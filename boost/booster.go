@@ -27,24 +27,29 @@ type Vote struct {
 // Booster is AdaBoost as a farm.Job. Every rank makes its own in farm.App's Open, and updates its
 // weights from each round's winner. After farm.Run, read the outcome from Votes, Scores and Stop.
 type Booster struct {
+	// These fields are fixed before the first round.
 	learner  Learner
 	positive []bool
 	settings Settings
 	order    shuffle
-	// siblings, if set, lists the candidates that leave the pool together.
-	siblings          func(candidate int) []int32
-	continueIfPerfect bool // a perfect stump leaves the pool, and training goes on
+	// siblings, if set, lists the candidates that leave the pool together with one.
+	siblings func(candidate int) []int32
+	// continueIfPerfect takes a perfect stump out of the pool and goes on, instead of stopping.
+	continueIfPerfect bool
 
+	// These follow from the winners so far, and so are the same on every rank. The weights sum to 1.
 	weights, scores []float64
-	lightest        float64 // of the weights that are not trimmed
-	below           []bool
+	minWeight       float64 // lighter examples are trimmed
 	tree            tree
 	aboveIsPositive bool // at the root, by the integer weights
 	round           Round
 	votes           []Vote
 	stop            Stop
-	used            map[int32]bool
-	candidates      []int32 // working memory
+	used            map[int32]bool // candidates that have left the pool
+
+	// These are working memory.
+	below      []bool
+	candidates []int32
 }
 
 // NewBooster starts with equal weights. Positive has the label of each example, and both classes
@@ -60,7 +65,8 @@ func NewBooster(learner Learner, positive []bool, settings Settings) (*Booster, 
 	n := len(positive)
 	b := &Booster{
 		learner: learner, positive: positive, settings: settings, order: newShuffle(learner.Len()),
-		weights: slices.Repeat([]float64{1}, n), scores: make([]float64, n), below: make([]bool, n), used: map[int32]bool{},
+		weights: slices.Repeat([]float64{1}, n), scores: make([]float64, n),
+		below: make([]bool, n), used: map[int32]bool{},
 	}
 	b.round.Weights = make([]int32, n)
 	b.round.objective.Loss, _ = search.LossNamed(string(settings.Variant))
@@ -138,7 +144,7 @@ func (b *Booster) Apply(result []byte) error {
 	if b.settings.NoReuse {
 		b.retire(split)
 	}
-	if len(b.tree.waiting) == 0 {
+	if len(b.tree.pending) == 0 {
 		b.vote()
 	}
 	b.startSearch()
@@ -160,7 +166,7 @@ func (b *Booster) retire(split Split) {
 	b.learner.Release(candidates)
 }
 
-// findSides fills b.below, and checks it against the search.
+// findSides fills b.below, and checks that it has the weight that the search reported.
 func (b *Booster) findSides(split Split) error {
 	clear(b.below)
 	switch {
@@ -188,8 +194,8 @@ func (b *Booster) vote() {
 	if b.tree.nodes[0].Split.Candidate < 0 {
 		votes[0] = votes[1]
 	}
-	nodes := b.tree.harvest(votes)
-	if !slices.ContainsFunc(votes, func(vote float64) bool { return math.Abs(vote) >= leastVote }) {
+	nodes := b.tree.finish(votes)
+	if !slices.ContainsFunc(votes, func(vote float64) bool { return math.Abs(vote) >= minVote }) {
 		b.stop = StopChance
 		return
 	}

@@ -77,8 +77,10 @@ func TestVotesByHand(t *testing.T) {
 	} {
 		b := boostColumns(t, columns{{1, 2, 4, 5, 6}}, "--++-", Settings{Variant: variant, Rounds: 1})
 		v := b.Votes()[0]
-		if !near(v.Below, want[0]) || !near(v.Above, want[1]) || !near(v.Error, 0.2) || v.TrainError != 0.2 || thresholdOf(v.Split) != 3 {
-			t.Errorf("%s: got %+v at %v, want the votes %v at 3 and errors of 0.2", variant, v, thresholdOf(v.Split), want)
+		if !near(v.Below, want[0]) || !near(v.Above, want[1]) || !near(v.Error, 0.2) ||
+			v.TrainError != 0.2 || thresholdOf(v.Split) != 3 {
+			t.Errorf("%s: got %+v at %v, want the votes %v at 3 and errors of 0.2",
+				variant, v, thresholdOf(v.Split), want)
 		}
 		below, right, wrong := math.Exp(want[0]), math.Exp(-want[1]), math.Exp(want[1])
 		for i, w := range []float64{-below, -below, right, right, -wrong} {
@@ -131,7 +133,8 @@ func TestStopReasons(t *testing.T) {
 	} {
 		for _, c.settings.Variant = range variants {
 			if b := boostColumns(t, c.columns, c.signs, c.settings); b.Stop() != c.stop || len(b.Votes()) != c.votes {
-				t.Errorf("%s, %+v: %q after %d votes, want %q after %d", c.signs, c.settings, b.Stop(), len(b.Votes()), c.stop, c.votes)
+				t.Errorf("%s, %+v: %q after %d votes, want %q after %d",
+					c.signs, c.settings, b.Stop(), len(b.Votes()), c.stop, c.votes)
 			}
 		}
 	}

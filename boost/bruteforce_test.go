@@ -93,7 +93,8 @@ func (b *bruteForce) check(t *testing.T, s Stump, retired map[int]bool) (column 
 	got, wrong := b.split(weights, cells, isBelow), 0.0
 	for other := range b.Table.Columns {
 		if least := b.leastLoss(weights, other); !retired[other] && least < got.loss(b.variant)-1e-6 {
-			t.Fatalf("%+v on column %d has a loss of %v, and column %d has %v", s, column, got.loss(b.variant), other, least)
+			t.Fatalf("%+v on column %d has a loss of %v, and column %d has %v",
+				s, column, got.loss(b.variant), other, least)
 		}
 	}
 	votes := [...]float64{s.Below, s.Above}

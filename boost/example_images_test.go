@@ -22,7 +22,9 @@ func ExampleTrainImages() {
 		Classes:  [2]string{"other", "bright on the right"},
 	}
 	training := boost.Training{Settings: boost.Settings{Rounds: 10}, Normalize: haar.None}
-	result, err := boost.TrainImages(context.Background(), local.New(1)[0], training, func() (*boost.Examples, error) { return examples, nil })
+	result, err := boost.TrainImages(context.Background(), local.New(1)[0], training, func() (*boost.Examples, error) {
+		return examples, nil
+	})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -24,7 +24,8 @@ func ExampleTrainTable() {
 		log.Fatal(err)
 	}
 	rows := &boost.Rows{Table: patients, Classes: []string{"well", "ill"}, Labels: []int{0, 0, 1, 1}}
-	result, err := boost.TrainTable(context.Background(), local.New(1)[0], boost.Training{}, func() (*boost.Rows, error) { return rows, nil })
+	load := func() (*boost.Rows, error) { return rows, nil }
+	result, err := boost.TrainTable(context.Background(), local.New(1)[0], boost.Training{}, load)
 	if err != nil {
 		log.Fatal(err)
 	}

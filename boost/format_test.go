@@ -15,7 +15,9 @@ func fixtureRows() *Rows {
 	const n = 60
 	r := &Rows{Classes: []string{"a", "b", "c"}, Table: &table.Table{
 		Rows: n, Cells: make([]float64, 3*n),
-		Columns: []table.Column{{Name: "whole"}, {Name: "gaps"}, {Name: "colour", Categories: []string{"red", "green", "blue", "grey"}}},
+		Columns: []table.Column{
+			{Name: "whole"}, {Name: "gaps"}, {Name: "colour", Categories: []string{"red", "green", "blue", "grey"}},
+		},
 	}}
 	for i := range n {
 		label := i % 3

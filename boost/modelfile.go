@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
-	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 )
 
@@ -38,7 +36,7 @@ func (m *Model) Encode() ([]byte, error) {
 // DecodeModel reads a model's file. It refuses a stump with a field that it does not know, for
 // that is a kind of learner which it would score wrongly.
 func DecodeModel(file []byte) (*Model, error) {
-	var version struct{ Format float64 } // some tools write every number back as 1.0
+	var version struct{ Format float64 } // Some tools write 1 back as 1.0.
 	if err := jsonfile.Decode(file, &version); err != nil {
 		return nil, err
 	}
@@ -61,7 +59,8 @@ func DecodeModel(file []byte) (*Model, error) {
 	case raw.Stumps == nil:
 		return nil, errors.New(`it is not a model: "stumps" is missing`)
 	case len(raw.Classes) < 2 || len(raw.Classes) > 2 && raw.Window != nil:
-		return nil, fmt.Errorf("it has %d classes, and needs two; only a model of a table may have more", len(raw.Classes))
+		return nil, fmt.Errorf("it has %d classes, and needs two; only a model of a table may have more",
+			len(raw.Classes))
 	}
 	m := &Model{Head: raw.Head, Stumps: make([]Stump, len(*raw.Stumps))}
 	if m.Format = modelFormat; raw.Window != nil {
@@ -79,94 +78,21 @@ func DecodeModel(file []byte) (*Model, error) {
 
 func (m *Model) decodeWindow(sides []float64) error {
 	switch {
-	case len(sides) != 2 || !whole(sides[0]) || !whole(sides[1]):
+	case !toInts(m.Window[:], sides):
 		return errors.New(`"window" must be a width and a height`)
 	case m.Normalize == "":
 		return errors.New(`"normalize" is missing: it is "variance" or "none"`)
 	}
-	m.Window = [2]int{int(sides[0]), int(sides[1])}
 	return haar.CheckWindow(m.Window[0], m.Window[1], m.Normalize)
 }
 
-func (m *Model) checkColumnStump(s *Stump) error {
-	if s.Categories != nil && math.IsNaN(s.Threshold) {
-		s.Threshold = 0
-	}
-	switch {
-	case math.IsNaN(s.Threshold) || math.IsNaN(s.Below) || math.IsNaN(s.Above):
-		return errors.New(`it needs "below", "above", and "threshold" or "categories"`)
-	case s.Missing != "" && s.Missing != Below && s.Missing != Above:
-		return errors.New(`"missing" must be "below" or "above"`)
-	case (s.Class != nil) != (len(m.Classes) > 2) || s.Class != nil && !slices.Contains(m.Classes, *s.Class):
-		return errors.New(`"class" must be one of the classes if there are more than two, and else absent`)
-	}
-	return nil
-}
-
-func (m *Model) decodeStump(s *Stump, text []byte) error {
-	// JSON has no NaN, so one that is left marks a missing field.
-	raw := struct {
-		Stump
-		Codes   []float64 `json:"codes"`
-		Feature struct {
-			Rects  [][]float64
-			Tilted bool
-			LBP    []float64
-			Column *string
-		} `json:"feature"`
-	}{Stump: Stump{Threshold: math.NaN(), Below: math.NaN(), Above: math.NaN()}}
-	if err := jsonfile.DecodeStrictly(text, &raw); err != nil {
-		return err
-	}
-	*s = raw.Stump
-	isLBP := raw.Feature.LBP != nil
-	ofImages := isLBP || raw.Feature.Rects != nil || raw.Feature.Tilted || raw.Codes != nil
-	switch ofTable := raw.Feature.Column != nil || s.Categories != nil || s.Missing != "" || s.Class != nil; {
-	case m.IsTable() && (ofImages || raw.Feature.Column == nil):
-		return errors.New(`a model without a "window" needs a "feature" with only a "column"`)
-	case m.IsTable():
-		s.Feature.Column = raw.Feature.Column
-		return m.checkColumnStump(s)
-	case ofTable:
-		return errors.New(`a model with a "window" takes no columns`)
-	}
-	if math.IsNaN(s.Threshold) && !isLBP || math.IsNaN(s.Below) || math.IsNaN(s.Above) || (len(raw.Feature.Rects) > 0) == isLBP || (raw.Codes != nil) != isLBP {
-		return errors.New(`it needs "below", "above", and either "threshold" and a "feature" with "rects", or "codes" and one with "lbp"`)
-	}
-	if isLBP {
-		return m.decodeLBP(s, raw.Feature.LBP, raw.Codes)
-	}
-	for _, numbers := range raw.Feature.Rects {
-		var rect haar.Rect
-		for i := range rect {
-			if len(numbers) != len(rect) || !whole(numbers[i]) {
-				return fmt.Errorf("rectangle %v is not five whole numbers: x, y, width, height, weight", numbers)
-			}
-			rect[i] = int(numbers[i])
+// toInts reports whether the numbers are as many as dst takes, whole and small, and stores them there.
+func toInts(dst []int, numbers []float64) bool {
+	for i := range dst {
+		if len(numbers) != len(dst) || numbers[i] != math.Trunc(numbers[i]) || math.Abs(numbers[i]) > 1<<20 {
+			return false
 		}
-		s.Feature.Rects = append(s.Feature.Rects, rect)
+		dst[i] = int(numbers[i])
 	}
-	if s.Feature.Tilted = raw.Feature.Tilted; s.Feature.Tilted {
-		return s.Feature.Rects.CheckTilted(m.Window[0], m.Window[1])
-	}
-	return s.Feature.Rects.Check(m.Window[0], m.Window[1])
+	return true
 }
-
-func (m *Model) decodeLBP(s *Stump, grid, words []float64) error {
-	s.Threshold, s.Feature.LBP, s.Codes = 0, new(lbp.Feature), new(CodeSet)
-	for i := range s.Feature.LBP {
-		if len(grid) != len(s.Feature.LBP) || !whole(grid[i]) {
-			return fmt.Errorf("the LBP grid %v is not four whole numbers: x, y, cell width, cell height", grid)
-		}
-		s.Feature.LBP[i] = int(grid[i])
-	}
-	for i := range s.Codes {
-		if len(words) != len(s.Codes) || words[i] != math.Trunc(words[i]) || words[i] < 0 || words[i] > math.MaxUint32 {
-			return errors.New(`"codes" must be eight whole numbers from 0 to 2^32-1`)
-		}
-		s.Codes[i] = uint32(words[i])
-	}
-	return s.Feature.LBP.Check(m.Window[0], m.Window[1])
-}
-
-func whole(number float64) bool { return number == math.Trunc(number) && math.Abs(number) <= 1<<20 }

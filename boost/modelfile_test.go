@@ -74,8 +74,11 @@ func TestBadModelFilesAreRefused(t *testing.T) {
 }
 
 func TestWholeNumbersMayHaveADecimalPoint(t *testing.T) {
-	resaved := strings.NewReplacer(`"format":1`, `"format":1.0`, `[2,1],`, `[2.0,1.0],`, `[1,0,`, `[1.0,0.0,`).Replace(smallModel)
-	if got, want := must[Model](t)(DecodeModel([]byte(resaved))), must[Model](t)(DecodeModel([]byte(smallModel))); !reflect.DeepEqual(got, want) {
+	resaved := strings.NewReplacer(
+		`"format":1`, `"format":1.0`, `[2,1],`, `[2.0,1.0],`, `[1,0,`, `[1.0,0.0,`,
+	).Replace(smallModel)
+	got, want := must[Model](t)(DecodeModel([]byte(resaved))), must[Model](t)(DecodeModel([]byte(smallModel)))
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("read %+v, want %+v", got, want)
 	}
 }

@@ -14,7 +14,10 @@ func TestWorkersFollowTheKindOfDataThatRankZeroSends(t *testing.T) {
 		_, err := TrainImages(t.Context(), comms[1], Training{}, nil)
 		worker <- err
 	}()
-	rows := &Rows{Table: &table.Table{Columns: []table.Column{{Name: "x"}}, Rows: 2, Cells: []float64{1, 2}}, Classes: []string{"a", "b"}, Labels: []int{0, 1}}
+	rows := &Rows{
+		Table:   &table.Table{Columns: []table.Column{{Name: "x"}}, Rows: 2, Cells: []float64{1, 2}},
+		Classes: []string{"a", "b"}, Labels: []int{0, 1},
+	}
 	result, err := TrainTable(t.Context(), comms[0], Training{}, func() (*Rows, error) { return rows, nil })
 	if other := <-worker; err != nil || other != nil || result.Model.Stumps[0].Threshold != 1.5 {
 		t.Errorf("the ranks returned %v and %v", err, other)

@@ -83,7 +83,8 @@ func (s *Stump) addTo(scores []float64, t *table.Table, numbers map[string]int) 
 	categories := t.Columns[j].Categories
 	if (categories == nil) != (s.Categories == nil) {
 		kinds := [...]string{"categories", "numbers"}
-		return fmt.Errorf("column %q has %s, but the model was trained on %s", *s.Feature.Column, kinds[bit(categories == nil)], kinds[bit(s.Categories == nil)])
+		return fmt.Errorf("column %q has %s, but the model was trained on %s",
+			*s.Feature.Column, kinds[bit(categories == nil)], kinds[bit(s.Categories == nil)])
 	}
 	for i, cell := range t.Values(j) {
 		switch {

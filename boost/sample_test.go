@@ -12,7 +12,8 @@ func sampleModels(t *testing.T) (files []byte) {
 	e := noisyImages()
 	e.Width, e.Height, e.Pixels = 5, 4, e.Pixels[:20*len(e.Positive)]
 	for _, variant := range variants {
-		files = append(files, encode(t, train(t, 1, Training{Settings: Settings{Variant: variant, Rounds: 40}}, e).Model)...)
+		training := Training{Settings: Settings{Variant: variant, Rounds: 40}}
+		files = append(files, encode(t, train(t, 1, training, e).Model)...)
 	}
 	return files
 }

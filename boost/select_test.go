@@ -22,7 +22,8 @@ func TestTiesEqualBruteForce(t *testing.T) {
 		rows := awkwardRows(n, 35, 2)
 		for j, column := range rows.Table.Columns { // every column gets a twin
 			column.Name += "'"
-			rows.Table.Columns, rows.Table.Cells = append(rows.Table.Columns, column), append(rows.Table.Cells, rows.Table.Values(j)...)
+			rows.Table.Columns = append(rows.Table.Columns, column)
+			rows.Table.Cells = append(rows.Table.Cells, rows.Table.Values(j)...)
 		}
 		for _, variant := range variants {
 			brute := bruteForce{rows, variant, 1, make([]float64, n)}
@@ -60,7 +61,8 @@ func TestTiesBesideAConstantColumn(t *testing.T) {
 }
 
 func TestSelectionGoesOnAfterAPerfectColumn(t *testing.T) {
-	_, picks := selectFrom(t, Training{}, smallRows("aaabbb", []float64{1, 2, 5, 3, 4, 6}, []float64{1, 2, 3, 4, 5, 6}), 2)
+	pair := smallRows("aaabbb", []float64{1, 2, 5, 3, 4, 6}, []float64{1, 2, 3, 4, 5, 6})
+	_, picks := selectFrom(t, Training{}, pair, 2)
 	var got string
 	for _, pick := range picks {
 		got += fmt.Sprintf("%d:%s ", pick.Round, *pick.Feature.Column)

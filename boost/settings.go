@@ -38,7 +38,8 @@ func (s Settings) WithDefaults() (Settings, error) {
 		return s, fmt.Errorf("%d is not a number of rounds", s.Rounds)
 	}
 	if s.TargetError != nil && !(*s.TargetError >= 0 && *s.TargetError < 1) {
-		return s, fmt.Errorf("a target error of %v is out of range: it is a share from 0 to under 1, such as 0.03", *s.TargetError)
+		return s, fmt.Errorf("a target error of %v is out of range: it is a share from 0 to under 1, such as 0.03",
+			*s.TargetError)
 	}
 	if s.Depth < 0 || s.Depth > MaxDepth {
 		return s, fmt.Errorf("a depth of %d is out of range: trees have 1 to %d levels", s.Depth, MaxDepth)

@@ -61,7 +61,8 @@ func encode(t *testing.T, m *Model) []byte {
 func TestOneModelHoweverItIsTrained(t *testing.T) {
 	e := noisyImages()
 	var plan MemoryPlan
-	train(t, 1, Training{Settings: Settings{Rounds: 1}, Farm: farm.Config{Threads: 1}, OnPlan: func(p MemoryPlan) { plan = p }}, e)
+	onPlan := func(p MemoryPlan) { plan = p }
+	train(t, 1, Training{Settings: Settings{Rounds: 1}, Farm: farm.Config{Threads: 1}, OnPlan: onPlan}, e)
 	type way struct {
 		ranks int
 		Training
@@ -83,7 +84,9 @@ func TestOneModelHoweverItIsTrained(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space} {
 		ways = append(ways, way{6, Training{Farm: farm.Config{Topology: topology}}})
 	}
-	for _, settings := range []Settings{{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true}} {
+	for _, settings := range []Settings{
+		{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true},
+	} {
 		settings.Rounds = 8
 		t.Run(fmt.Sprintf("%s,noReuse=%v", settings.Variant, settings.NoReuse), func(t *testing.T) {
 			t.Parallel()
@@ -158,11 +161,14 @@ func TestConstantImagesGiveThePrior(t *testing.T) {
 				e.Positive = append(e.Positive, i < positives)
 			}
 			reported := 0
-			result := train(t, 2, Training{Settings: Settings{Variant: variant}, OnRound: func(int, Vote, float64) { reported++ }}, e)
+			onRound := func(int, Vote, float64) { reported++ }
+			result := train(t, 2, Training{Settings: Settings{Variant: variant}, OnRound: onRound}, e)
 			saved := must[Model](t)(DecodeModel(encode(t, result.Model)))
 			scores, err := saved.Score(e.Images)
-			if err != nil || result.Stop != StopChance || reported != len(saved.Stumps) || !(math.Abs(scores[0]-want) < 1e-7) {
-				t.Errorf("%s, %d positives: %q after %d reports with score %v, want %v; %v", variant, positives, result.Stop, reported, scores[0], want, err)
+			if err != nil || result.Stop != StopChance || reported != len(saved.Stumps) ||
+				!(math.Abs(scores[0]-want) < 1e-7) {
+				t.Errorf("%s, %d positives: %q after %d reports with score %v, want %v; %v",
+					variant, positives, result.Stop, reported, scores[0], want, err)
 			}
 			if slices.ContainsFunc(saved.Stumps, func(s Stump) bool { return s.Below != s.Above }) {
 				t.Errorf("%s: not all of %v are constant", variant, saved.Stumps)

@@ -5,8 +5,8 @@ import "slices"
 const (
 	// MaxDepth is the depth of the deepest tree.
 	MaxDepth = 8
-	// leastToSplit is the number of examples that a leaf needs to be split again, as in OpenCV.
-	leastToSplit = 11
+	// minToSplit is the number of examples that a leaf needs to be split again, as in OpenCV.
+	minToSplit = 11
 )
 
 // Node is one split of a tree.
@@ -20,47 +20,49 @@ type Node struct {
 }
 
 // tree grows breadth first, by one search for each node. Node k has the leaves 2k below and 2k+1 above.
+// Between searches either there are no nodes and the root is next, or pending has a leaf.
 type tree struct {
 	nodes   []Node
 	depths  []int
-	leaves  []int32 // of each example
-	waiting []int32 // the leaves that may be split; the first is being searched
+	leaves  []int32 // the leaf of each example
+	pending []int32 // the leaves that may be split; the first is being searched
 }
 
-// searches reports whether an example takes part in the present search.
-func (t *tree) searches(example int) bool {
-	return len(t.nodes) == 0 || t.leaves[example] == t.waiting[0]
+// includes reports whether an example takes part in the present search.
+func (t *tree) includes(example int) bool {
+	return len(t.nodes) == 0 || t.leaves[example] == t.pending[0]
 }
 
 // grow takes the result of the present search.
 func (t *tree) grow(split Split, below []bool, round *Round, maxDepth int) {
 	number, depth := len(t.nodes), 1
 	if number > 0 && split.Candidate < 0 {
-		t.waiting = t.waiting[1:]
+		t.pending = t.pending[1:]
 		return
 	}
 	var sizes [2]int
 	for i := range t.leaves {
-		if t.searches(i) {
+		if t.includes(i) {
 			side := bit(!below[i])
 			t.leaves[i] = int32(2*number + side)
 			sizes[side]++
 		}
 	}
 	if number > 0 {
-		parent := t.waiting[0]
-		t.nodes[parent/2].Next[parent%2], depth, t.waiting = number, t.depths[parent/2]+1, t.waiting[1:]
+		parent := t.pending[0]
+		t.nodes[parent/2].Next[parent%2] = number
+		depth, t.pending = t.depths[parent/2]+1, t.pending[1:]
 	}
 	t.nodes, t.depths = append(t.nodes, Node{Split: split}), append(t.depths, depth)
 	for side, tally := range [...]Tally{split.Below, round.objective.Total.Minus(split.Below)} {
-		if depth < maxDepth && split.Candidate >= 0 && sizes[side] >= leastToSplit && min(tally.Pos, tally.Neg) > 0 {
-			t.waiting = append(t.waiting, int32(2*number+side))
+		if depth < maxDepth && split.Candidate >= 0 && sizes[side] >= minToSplit && min(tally.Pos, tally.Neg) > 0 {
+			t.pending = append(t.pending, int32(2*number+side))
 		}
 	}
 }
 
-// harvest returns the nodes with the votes of their leaves, and makes room for the next tree.
-func (t *tree) harvest(votes []float64) []Node {
+// finish returns the nodes with the votes of their leaves, and starts the next tree.
+func (t *tree) finish(votes []float64) []Node {
 	nodes := slices.Clone(t.nodes)
 	for k := range nodes {
 		nodes[k].Below, nodes[k].Above = votes[2*k], votes[2*k+1]

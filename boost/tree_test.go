@@ -23,7 +23,9 @@ func TestATreeLearnsWhatNoStumpCan(t *testing.T) {
 		if last := stumps.Votes()[len(stumps.Votes())-1]; last.TrainError == 0 {
 			t.Errorf("%s: stumps have learnt it", variant)
 		}
-		if first := trees.Votes()[0]; trees.Stop() != StopPerfect || first.TrainError != 0 || first.Next != [2]int{1, 2} || len(first.Deeper) != 2 {
+		first := trees.Votes()[0]
+		if trees.Stop() != StopPerfect || first.TrainError != 0 ||
+			first.Next != [2]int{1, 2} || len(first.Deeper) != 2 {
 			t.Errorf("%s: %s after %+v", variant, trees.Stop(), trees.Votes())
 		}
 	}
@@ -31,7 +33,10 @@ func TestATreeLearnsWhatNoStumpCan(t *testing.T) {
 
 func TestTrimmingKeepsTies(t *testing.T) {
 	weights := []float64{0.5, 0.125, 0.0625, 0.25, 0.0625}
-	got := []float64{lightestKept(weights, 0.05), lightestKept(weights, 0.1), lightestKept(weights, 0.2), lightestKept(weights, 0.9)}
+	got := []float64{
+		trimThreshold(weights, 0.05), trimThreshold(weights, 0.1),
+		trimThreshold(weights, 0.2), trimThreshold(weights, 0.9),
+	}
 	if !slices.Equal(got, []float64{0.0625, 0.0625, 0.125, 0.5}) {
 		t.Errorf("got %v", got)
 	}
@@ -40,11 +45,14 @@ func TestTrimmingKeepsTies(t *testing.T) {
 func TestOtherFamiliesGiveOneModelThatScoresAsTrained(t *testing.T) {
 	e := noisyImages()
 	for features, mark := range map[string]string{"all": `"tilted":true`, LBP: `"codes":[`} {
-		training := Training{Features: features, Settings: Settings{Variant: Gentle, Rounds: 25, Trim: 0.05}, Kernel: "reference"}
+		training := Training{
+			Features: features, Settings: Settings{Variant: Gentle, Rounds: 25, Trim: 0.05}, Kernel: "reference",
+		}
 		result := train(t, 1, training, e)
 		want := encode(t, result.Model)
 		training.Kernel, training.Farm = "auto", farm.Config{Threads: 2}
-		if got := encode(t, train(t, 4, training, e).Model); !bytes.Equal(got, want) || !bytes.Contains(got, []byte(mark)) {
+		got := encode(t, train(t, 4, training, e).Model)
+		if !bytes.Equal(got, want) || !bytes.Contains(got, []byte(mark)) {
 			t.Errorf("%s: got\n%s\nwant\n%s", features, got, want)
 		}
 		saved := must[Model](t)(DecodeModel(want))

@@ -30,10 +30,10 @@ func (m mass) mistakes(vote float64) float64 {
 }
 
 const (
-	// leastError keeps the vote of a perfect stump finite.
-	leastError = 1e-10
-	// leastVote is about the resolution of the integer weights. A smaller vote is chance.
-	leastVote = 2e-9
+	// minError keeps the vote of a perfect stump finite.
+	minError = 1e-10
+	// minVote is about the resolution of the integer weights. A smaller vote is chance.
+	minVote = 2e-9
 )
 
 // votes returns what each leaf adds to the score. Which side of a stump is positive in discrete
@@ -57,7 +57,7 @@ func (v Variant) votes(leaves []mass, aboveIsPositive bool, examples int) []floa
 		}
 	}
 	if v == Discrete {
-		wrong = max(leastError, min(wrong, 0.5))
+		wrong = max(minError, min(wrong, 0.5))
 		for leaf := range votes {
 			votes[leaf] *= portable.Log((1-wrong)/wrong) / 2
 		}

@@ -20,7 +20,7 @@ func (b *Booster) setInitialWeights(weights []float64) {
 	b.startSearch()
 }
 
-// masses is the weight in each leaf of the tree.
+// masses is the weight of each class in each leaf of the tree.
 func (b *Booster) masses() []mass {
 	sums := make([][2]float64, 2*len(b.tree.nodes))
 	for i, w := range b.weights {
@@ -42,7 +42,7 @@ func (b *Booster) reweigh(votes []float64) (trainError float64) {
 	wrong, sum := 0, 0.0
 	for i, leaf := range b.tree.leaves {
 		class := bit(b.positive[i])
-		b.weights[i] = float64(b.weights[i] * factors[leaf][class]) // the conversion forbids fusing with the sum
+		b.weights[i] = float64(b.weights[i] * factors[leaf][class]) // The conversion prevents a fused multiply-add.
 		sum += b.weights[i]
 		b.scores[i] += votes[leaf]
 		wrong += bit(b.scores[i] > 0) ^ class
@@ -53,21 +53,21 @@ func (b *Booster) reweigh(votes []float64) (trainError float64) {
 
 // normalize scales the weights to a sum of 1.
 func (b *Booster) normalize(sum float64) {
-	const leastWeight = 1e-250 // a weight of zero could never grow again
+	const floor = 1e-250 // A weight of zero could never grow again.
 	for i, w := range b.weights {
-		if w /= sum; w < leastWeight {
-			w = leastWeight
+		if w /= sum; w < floor {
+			w = floor
 		}
 		b.weights[i] = w
 	}
-	b.lightest = 0
+	b.minWeight = 0
 	if b.settings.Trim > 0 {
-		b.lightest = lightestKept(b.weights, b.settings.Trim)
+		b.minWeight = trimThreshold(b.weights, b.settings.Trim)
 	}
 }
 
-// lightestKept is the least weight that stays when the lightest examples, up to that sum, are left out.
-func lightestKept(weights []float64, trimmed float64) (lightest float64) {
+// trimThreshold is the least weight that stays when the lightest examples, up to that sum, are left out.
+func trimThreshold(weights []float64, trimmed float64) (lightest float64) {
 	for _, lightest = range slices.Sorted(slices.Values(weights)) {
 		if trimmed -= lightest; trimmed < 0 {
 			break
@@ -80,7 +80,8 @@ func lightestKept(weights []float64, trimmed float64) (lightest float64) {
 func (b *Booster) startSearch() {
 	var total Tally
 	for i, w := range b.weights {
-		b.round.Weights[i] = int32(float64(w*kernel.Unit)+0.5) * int32(2*bit(b.positive[i])-1) * int32(bit(w >= b.lightest && b.tree.searches(i)))
+		sign, included := 2*bit(b.positive[i])-1, bit(w >= b.minWeight && b.tree.includes(i))
+		b.round.Weights[i] = int32(float64(w*kernel.Unit)+0.5) * int32(sign*included)
 		total.Add(b.round.Weights[i])
 	}
 	b.round.Number++

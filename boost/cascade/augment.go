@@ -10,7 +10,8 @@ import (
 // Jitter is in fixed point, so that every machine makes the same pixels.
 const (
 	one = 1 << 16
-	// The most by which a copy is scaled, turned (in radians) and shifted, the last as a share of its side.
+	// These are the most by which a copy is scaled, turned (in radians) and shifted
+	// (as a share of its side).
 	jitterScale = one * 6 / 100
 	jitterTurn  = one * 12 / 100
 	jitterShift = one * 3 / 100
@@ -35,13 +36,15 @@ func appendJittered(dst, pixels []uint8, width, height int, random *rand.PCG) []
 	for y := range height {
 		for x := range width {
 			dx, dy := 2*x-width+1, 2*y-height+1 // in half pixels
-			// Beyond the edge, its pixels go on.
-			u, v := max(0, min(centreX+(cosine*dx-sine*dy)/2, (width-1)*one)), max(0, min(centreY+(sine*dx+cosine*dy)/2, (height-1)*one))
+			// The pixels at the edge are repeated beyond it.
+			u := max(0, min(centreX+(cosine*dx-sine*dy)/2, (width-1)*one))
+			v := max(0, min(centreY+(sine*dx+cosine*dy)/2, (height-1)*one))
 			along := func(row int) int64 {
 				line := pixels[min(row, height-1)*width:]
 				return int64(line[u/one])*int64(one-u%one) + int64(line[min(u/one+1, width-1)])*int64(u%one)
 			}
-			dst = append(dst, uint8((along(v/one)*int64(one-v%one)+along(v/one+1)*int64(v%one)+one*one/2)/(one*one)))
+			blend := along(v/one)*int64(one-v%one) + along(v/one+1)*int64(v%one)
+			dst = append(dst, uint8((blend+one*one/2)/(one*one)))
 		}
 	}
 	return dst

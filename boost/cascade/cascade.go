@@ -1,4 +1,5 @@
-// Package cascade trains Viola-Jones detectors, reads and writes them as OpenCV's XML, and runs them. It needs no cgo.
+// Package cascade trains Viola-Jones detectors, reads and writes them as OpenCV's XML, and runs them.
+// It needs no cgo.
 //
 // [Train] learns a [Cascade] from crops of an object and from backgrounds, in one process or on the
 // ranks of an MPI job. [Read] and [Decode] take OpenCV's files, [Cascade.Encode] writes them, and

@@ -18,6 +18,8 @@ type Data struct {
 	Backgrounds []Background
 }
 
+func (d *Data) window() image.Point { return image.Pt(d.Positives.Width, d.Positives.Height) }
+
 // Background is a picture from which negatives are drawn.
 type Background struct {
 	Picture *image.Gray
@@ -25,16 +27,18 @@ type Background struct {
 	Objects []image.Rectangle
 }
 
-// outline is the data without its pixels.
-type outline struct {
-	Window  image.Point
-	Sizes   []image.Point
-	Objects [][]image.Rectangle
+// header is the data without its pixels. Its JSON, in which a point has X and Y and a rectangle Min
+// and Max, is hashed into a checkpoint's identity, so the names and the order must not change.
+type header struct {
+	Window  image.Point         `json:"Window"`
+	Sizes   []image.Point       `json:"Sizes"`
+	Objects [][]image.Rectangle `json:"Objects"`
 }
 
-// pack lays the data out for the other ranks: its outline, the positives, then each background.
+// pack lays the data out for the other ranks: its header, the positives, then each background.
 func (d *Data) pack() ([][]byte, error) {
-	o, parts := outline{Window: image.Pt(d.Positives.Width, d.Positives.Height)}, [][]byte{nil, d.Positives.Pixels}
+	h := header{Window: d.window()}
+	parts := [][]byte{nil, d.Positives.Pixels}
 	for _, b := range d.Backgrounds {
 		size, pixels := b.Picture.Rect.Size(), b.Picture.Pix
 		if b.Picture.Stride != size.X {
@@ -43,21 +47,23 @@ func (d *Data) pack() ([][]byte, error) {
 				pixels = append(pixels, b.Picture.Pix[y*b.Picture.Stride:][:size.X]...)
 			}
 		}
-		o.Sizes, o.Objects, parts = append(o.Sizes, size), append(o.Objects, b.Objects), append(parts, pixels[:size.X*size.Y])
+		h.Sizes, h.Objects = append(h.Sizes, size), append(h.Objects, b.Objects)
+		parts = append(parts, pixels[:size.X*size.Y])
 	}
 	var err error
-	parts[0], err = json.Marshal(o)
+	parts[0], err = json.Marshal(h)
 	return parts, err
 }
 
 func unpack(parts [][]byte) (*Data, error) {
-	var o outline
-	if err := json.Unmarshal(parts[0], &o); err != nil {
+	var h header
+	if err := json.Unmarshal(parts[0], &h); err != nil {
 		return nil, err
 	}
-	d := &Data{Positives: haar.Images{Width: o.Window.X, Height: o.Window.Y, Pixels: parts[1]}}
-	for i, size := range o.Sizes {
-		d.Backgrounds = append(d.Backgrounds, Background{&image.Gray{Pix: parts[2+i], Stride: size.X, Rect: image.Rectangle{Max: size}}, o.Objects[i]})
+	d := &Data{Positives: haar.Images{Width: h.Window.X, Height: h.Window.Y, Pixels: parts[1]}}
+	for i, size := range h.Sizes {
+		picture := &image.Gray{Pix: parts[2+i], Stride: size.X, Rect: image.Rectangle{Max: size}}
+		d.Backgrounds = append(d.Backgrounds, Background{picture, h.Objects[i]})
 	}
 	return d, nil
 }
@@ -75,8 +81,9 @@ func mirrored(pixels []uint8, width int) []uint8 {
 func withMirrors(backgrounds []Background) []Background {
 	all := slices.Clone(backgrounds)
 	for _, b := range backgrounds {
-		width := b.Picture.Stride
-		twin := Background{Picture: &image.Gray{Pix: mirrored(b.Picture.Pix, max(width, 1)), Stride: width, Rect: b.Picture.Rect}}
+		picture, width := *b.Picture, b.Picture.Stride
+		picture.Pix = mirrored(picture.Pix, max(width, 1))
+		twin := Background{Picture: &picture}
 		for _, r := range b.Objects {
 			twin.Objects = append(twin.Objects, image.Rect(width-r.Max.X, r.Min.Y, width-r.Min.X, r.Max.Y))
 		}

@@ -114,7 +114,7 @@ func (d *decoder) addLBP(e *element) {
 		f[i] = d.integer(e, word)
 	}
 	d.LBP = append(d.LBP, f)
-	d.report(e, d.validateFeature(len(d.LBP)-1))
+	d.report(e, d.family().validate(len(d.LBP)-1))
 }
 
 func (d *decoder) addHaar(feature *element) {
@@ -124,7 +124,7 @@ func (d *decoder) addHaar(feature *element) {
 		f.Rects = append(f.Rects, Rect{d.integer(e, w[0]), d.integer(e, w[1]), d.integer(e, w[2]), d.integer(e, w[3]), d.float(e, w[4])})
 	}
 	d.Haar = append(d.Haar, f)
-	d.report(feature, d.validateFeature(len(d.Haar)-1))
+	d.report(feature, d.family().validate(len(d.Haar)-1))
 }
 
 func (d *decoder) tree(e *element) (t Tree) {
@@ -151,7 +151,7 @@ func (d *decoder) tree(e *element) (t Tree) {
 	for word := range strings.FieldsSeq(leaves.text) {
 		t.Leaves = append(t.Leaves, d.float(leaves, word))
 	}
-	d.report(nodes, t.validate(d.features()))
+	d.report(nodes, t.validate(d.family().count()))
 	return t
 }
 

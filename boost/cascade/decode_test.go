@@ -24,14 +24,18 @@ const currentSample = `<?xml version="1.0"?>
 </cascade></opencv_storage>`
 
 const oldSample = `<opencv_storage><old type_id="opencv-haar-classifier"><size>8 6</size><stages><_><trees><_>
-<_><feature><rects><_>0 0 8 6 -1.</_></rects></feature><threshold>0.25</threshold><left_node>1</left_node><right_val>-1.</right_val></_>
-<_><feature><rects><_>3 0 2 2 1.</_></rects><tilted>1</tilted></feature><threshold>1</threshold><left_val>2.</left_val><right_val>3.</right_val></_>
+<_><feature><rects><_>0 0 8 6 -1.</_></rects></feature><threshold>0.25</threshold>
+<left_node>1</left_node><right_val>-1.</right_val></_>
+<_><feature><rects><_>3 0 2 2 1.</_></rects><tilted>1</tilted></feature>
+<threshold>1</threshold><left_val>2.</left_val><right_val>3.</right_val></_>
 </_></trees><stage_threshold>-0.5</stage_threshold></_></stages></old></opencv_storage>`
 
 func TestDecodeTakesBOMAndCRLFAndComments(t *testing.T) {
 	want := &Cascade{
 		Width: 8, Height: 6, Haar: []Haar{{Rects: []Rect{{0, 0, 8, 6, -1}, {0, 0, 4, 6, 2}}}},
-		Stages: []Stage{{-0.5, []Tree{{[]Node{{Left: 1, Threshold: 0.25}, {Left: -1, Right: -2, Threshold: 0.75}}, []float32{-1, 2, 3}}}}},
+		Stages: []Stage{{-0.5, []Tree{
+			{[]Node{{Left: 1, Threshold: 0.25}, {Left: -1, Right: -2, Threshold: 0.75}}, []float32{-1, 2, 3}},
+		}}},
 	}
 	file := "\ufeff" + strings.ReplaceAll(currentSample, "\n", "<!-- a <b> -- \xa9 -->\r\n")
 	if got := sure(Decode([]byte(file)))(t); !reflect.DeepEqual(got, want) {
@@ -40,10 +44,12 @@ func TestDecodeTakesBOMAndCRLFAndComments(t *testing.T) {
 }
 
 func TestEncodeRoundTrips(t *testing.T) {
-	for seed, s := range specimens {
+	for seed, s := range cascadeSpecs {
 		random := rand.New(rand.NewPCG(uint64(seed), 8))
 		c := s.cascade(random, speckled(random, 60, 40), 3)
-		c.Recipe = Recipe{Features: "all", Variant: boost.Real, HitRate: 0.995, FalseAlarm: 0.4, MaxTrees: 9, Depth: 3, Trim: 0.25}
+		c.Recipe = Recipe{
+			Features: "all", Variant: boost.Real, HitRate: 0.995, FalseAlarm: 0.4, MaxTrees: 9, Depth: 3, Trim: 0.25,
+		}
 		if s.usesLBP {
 			c.Recipe.Features = boost.LBP
 		}
@@ -69,7 +75,8 @@ func TestDecodeNamesLineAndCause(t *testing.T) {
 		{"", "", "\n<!DOCTYPE html><html>", "line 1: it is a web page"},
 		{"", "", "<annotation/>", "line 1: it is not a cascade"},
 		{"", "", "<opencv_storage>\n<params/></opencv_storage>", "line 2: it holds only the settings"},
-		{"", "", "<opencv_storage>\n<stage3><weakClassifiers/></stage3></opencv_storage>", "line 2: <stage3> is one stage"},
+		{"", "", "<opencv_storage>\n<stage3><weakClassifiers/></stage3></opencv_storage>",
+			"line 2: <stage3> is one stage"},
 		{currentSample, "</cascade></opencv_storage>", "", "line 10: the file ends inside the <cascade> of line 2"},
 		{currentSample, "</width>", "</height>", "line 4: </height> does not close"},
 		{currentSample, "HAAR", "HOG", "line 3: HOG cascades cannot be run"},
@@ -88,7 +95,8 @@ func TestDecodeNamesLineAndCause(t *testing.T) {
 		{oldSample, "<left_node>1", "<left_node>0", "line 2: <left_node> is 0"},
 		{oldSample, "<left_val>2.</left_val>", "", "line 3: <_> has no <left_val>"},
 	} {
-		if _, err := Decode([]byte(strings.Replace(c.file, c.old, c.broken, 1))); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+		_, err := Decode([]byte(strings.Replace(c.file, c.old, c.broken, 1)))
+		if err == nil || !strings.HasPrefix(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
@@ -106,20 +114,21 @@ func TestReadTakesOrExplainsUsersFiles(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(mpitest.Shared(t, "data/opencv"), "*", "*", "*.xml"))
 	for _, path := range paths {
 		_, err := Read(path)
-		explained := err != nil && strings.HasPrefix(err.Error(), path+": line 3: ") && strings.HasSuffix(err.Error(), "cascade.xml beside it")
+		explained := err != nil && strings.HasPrefix(err.Error(), path+": line 3: ") &&
+			strings.HasSuffix(err.Error(), "cascade.xml beside it")
 		if whole := strings.Contains(filepath.Base(path), "cascade"); whole && err != nil || !whole && !explained {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
 }
 
-// Whatever decodes can be run, with the judge's verdicts, and written.
+// Whatever decodes can be run, with the evaluator's verdicts, and written.
 func FuzzDecode(f *testing.F) {
 	random := rand.New(rand.NewPCG(9, 10))
 	picture := speckled(random, 30, 20)
 	f.Add([]byte(currentSample))
 	f.Add([]byte(oldSample))
-	f.Add(sure(specimen{width: 6, height: 6, nodes: 2, usesLBP: true}.cascade(random, picture, 1).Encode())(f))
+	f.Add(sure(cascadeSpec{width: 6, height: 6, nodes: 2, usesLBP: true}.cascade(random, picture, 1).Encode())(f))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		c, err := Decode(file)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/lanes"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // DetectOptions are those of OpenCV's detectMultiScale. A zero stands for the default.
@@ -31,14 +32,14 @@ type DetectOptions struct {
 // Ungrouped, as Neighbors, keeps every hit. OpenCV writes it as 0.
 const Ungrouped = -1
 
-// leastScale keeps the number of sizes within thousands.
-const leastScale = 1.001
+// minScale keeps the number of sizes within thousands.
+const minScale = 1.001
 
 // Check reports what is out of range.
 func (o DetectOptions) Check() error {
 	switch {
-	case o.Scale != 0 && !(o.Scale >= leastScale && o.Scale <= math.MaxFloat64):
-		return fmt.Errorf("a scale of %v is out of range: it is a ratio of at least %v, such as 1.1", o.Scale, leastScale)
+	case o.Scale != 0 && !(o.Scale >= minScale && o.Scale <= math.MaxFloat64):
+		return fmt.Errorf("a scale of %v is out of range: it is a ratio of at least %v, such as 1.1", o.Scale, minScale)
 	case o.Neighbors < Ungrouped || o.Threads < 0:
 		return fmt.Errorf("%d is not a number of neighbours or threads", min(o.Neighbors, o.Threads))
 	case min(o.MinSize.X, o.MinSize.Y, o.MaxSize.X, o.MaxSize.Y) < 0 || o.tooLarge(o.MinSize):
@@ -86,35 +87,38 @@ func (c *Cascade) Hits(picture *image.Gray, options DetectOptions) ([]Detection,
 		return nil, err
 	}
 	bands := c.bands(picture.Rect.Size(), options)
-	seekers := make([]seeker, min(len(bands), cmp.Or(options.Threads, runtime.GOMAXPROCS(0))))
-	for i := range seekers {
-		seekers[i] = newSeeker(*model)
+	detectors := make([]detector, min(len(bands), cmp.Or(options.Threads, runtime.GOMAXPROCS(0))))
+	for i := range detectors {
+		detectors[i] = newDetector(*model)
 	}
 	hits := make([][]Detection, len(bands))
-	inParallel(len(seekers), len(bands), func(thread, i int) { hits[i] = seekers[thread].seek(picture, bands[i]) })
+	parallel.For(len(detectors), len(bands), func(thread, i int) {
+		hits[i] = detectors[thread].detect(picture, bands[i])
+	})
 	return slices.Concat(hits...), nil
 }
 
-// seeker is the working memory of one thread.
-type seeker struct {
-	byStep   map[int]*sweeper
-	shrinker shrinker
+// detector is the working memory of one thread.
+type detector struct {
+	byStep  map[int]*sweeper
+	resizer resizer
 }
 
-// newSeeker copies a sweeper that has not been used.
-func newSeeker(fine sweeper) seeker {
-	fine.hasty = true
+// newDetector makes a sweeper for each step from one that has not been used.
+func newDetector(fine sweeper) detector {
+	fine.skipping = true
 	coarse := fine
 	coarse.step = 2
-	return seeker{map[int]*sweeper{1: &fine, 2: &coarse}, shrinker{plain: fine.isa == lanes.ISA{}}}
+	return detector{map[int]*sweeper{1: &fine, 2: &coarse}, newResizer(fine.isa)}
 }
 
-func (k *seeker) seek(picture *image.Gray, b band) (hits []Detection) {
+func (k *detector) detect(picture *image.Gray, b band) (hits []Detection) {
 	s := k.byStep[b.step]
-	s.scan(k.shrinker.part(picture, b.size, b.part), func(block *lanes.Block) {
+	s.scan(k.resizer.part(picture, b.size, b.part), func(block *lanes.Block) {
 		for rest := block.Alive; rest != 0; rest &= rest - 1 {
 			lane := bits.TrailingZeros32(rest)
-			corner := enlarged(image.Pt(s.tables.Position(block, lane)).Add(b.part.Min), b.factor).Add(picture.Rect.Min)
+			position := image.Pt(s.tables.Position(block, lane)).Add(b.part.Min)
+			corner := enlarged(position, b.factor).Add(picture.Rect.Min)
 			hit := Detection{Box: image.Rectangle{corner, corner.Add(b.box)}, Hits: 1}
 			if len(s.stages) > 0 {
 				hit.Score = s.tables.Sum(&s.stages[len(s.stages)-1], block, lane)

@@ -32,9 +32,11 @@ func (o DetectOptions) factors(window, picture image.Point) []float32 {
 	fits := func(side, room int, factor float64) bool {
 		return math.RoundToEven(float64(side)*factor) <= float64(room)
 	}
-	for factor := 1.0; fits(window.X, picture.X, factor) && fits(window.Y, picture.Y, factor); factor *= cmp.Or(o.Scale, 1.1) {
+	scale := cmp.Or(o.Scale, 1.1)
+	for factor := 1.0; fits(window.X, picture.X, factor) && fits(window.Y, picture.Y, factor); factor *= scale {
 		all = append(all, float32(factor))
-		if box := enlarged(window, float32(factor)); box.X >= o.MinSize.X && box.Y >= o.MinSize.Y && !o.tooLarge(box) {
+		box := enlarged(window, float32(factor))
+		if box.X >= o.MinSize.X && box.Y >= o.MinSize.Y && !o.tooLarge(box) {
 			wanted = append(wanted, float32(factor))
 		}
 	}

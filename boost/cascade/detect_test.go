@@ -31,14 +31,16 @@ func TestGroupAveragesAndDropsTheWeak(t *testing.T) {
 func TestDetectScoresAPartOfAPictureInItsCoordinates(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
 	whole := speckled(random, 90, 70)
-	c, part := specimens[2].cascade(random, whole, 3), image.Rect(13, 7, 80, 60)
-	found := sure(c.Detect(whole.SubImage(part).(*image.Gray), DetectOptions{Neighbors: Ungrouped, MaxSize: image.Pt(c.Width, c.Height)}))(t)
+	c, part := cascadeSpecs[2].cascade(random, whole, 3), image.Rect(13, 7, 80, 60)
+	options := DetectOptions{Neighbors: Ungrouped, MaxSize: image.Pt(c.Width, c.Height)}
+	found := sure(c.Detect(whole.SubImage(part).(*image.Gray), options))(t)
 	if len(found) < 20 {
 		t.Fatalf("%d hits are too few to tell", len(found))
 	}
 	for i, d := range found {
-		j := newJudge(c)
-		if !d.Box.In(part) || !j.accepts(windowAt(whole, c, d.Box.Min.X, d.Box.Min.Y), 0) || d.Score != j.sum(c.Stages[2]) || d.Score > found[max(i-1, 0)].Score {
+		j := newEvaluator(c)
+		accepted := j.accepts(windowAt(whole, c, d.Box.Min.X, d.Box.Min.Y), 0)
+		if !d.Box.In(part) || !accepted || d.Score != j.sum(c.Stages[2]) || d.Score > found[max(i-1, 0)].Score {
 			t.Fatalf("hit %d is %+v", i, d)
 		}
 	}
@@ -55,7 +57,8 @@ func TestDetectRefusesAnInvalidCascade(t *testing.T) {
 func BenchmarkStockCascades(b *testing.B) {
 	stockFiles(b)
 	picture := sure(gray.Load(mpitest.Shared(b, "data/scenes/images/Brazil.jpg")))(b)
-	for _, name := range []string{"haarcascades/haarcascade_frontalface_default.xml", "lbpcascades/lbpcascade_frontalface.xml"} {
+	names := []string{"haarcascades/haarcascade_frontalface_default.xml", "lbpcascades/lbpcascade_frontalface.xml"}
+	for _, name := range names {
 		c := sure(Read(filepath.Join(stockCascades, name)))(b)
 		for _, isa := range []string{"auto", "go"} {
 			b.Run("detect/"+filepath.Dir(name)+"/"+isa, func(b *testing.B) {
@@ -65,10 +68,11 @@ func BenchmarkStockCascades(b *testing.B) {
 			})
 		}
 		b.Run("mine/"+filepath.Dir(name), func(b *testing.B) {
-			m := miner{sweeper: sure(newSweeper(c, "auto"))(b)}
+			s := sure(newSweeper(c, "auto"))(b)
+			m := miner{s, newResizer(s.isa)}
 			tile := image.Rect(0, 0, tileWidth+c.Width-1, tileHeight+c.Height-1).Add(image.Pt(100, 150))
 			for b.Loop() {
-				m.sweep(m.shrinker.part(picture, picture.Rect.Size().Mul(3).Div(4), tile), func(int, int) {})
+				m.sweep(m.resizer.part(picture, picture.Rect.Size().Mul(3).Div(4), tile), func(int, int) {})
 			}
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*tileWidth*tileHeight), "ns/window")
 		})

@@ -21,24 +21,18 @@ func (c *Cascade) Encode() ([]byte, error) {
 			w.value("stageThreshold", floatText(stage.Threshold))
 			w.list("weakClassifiers", len(stage.Trees), func(j int) { c.writeTree(w, stage.Trees[j]) })
 		})
-		w.list("features", c.features(), func(i int) {
-			if c.UsesLBP {
-				w.value("rect", strings.Trim(fmt.Sprint(c.LBP[i]), "[]"))
-			} else {
-				c.Haar[i].write(w)
-			}
-		})
+		w.list("features", c.family().count(), func(i int) { c.family().write(w, i) })
 	}), nil
 }
 
+// modes has OpenCV's name for each set of Haar features.
+var modes = map[string]string{"paper": "BASIC", "basic": "BASIC", "core": "CORE", "all": "ALL"}
+
 func (c *Cascade) writeParams(w *xmlWriter) {
-	r, kind, categories := c.Recipe, "HAAR", 0
-	if c.UsesLBP {
-		kind, categories = "LBP", 256
-	}
+	r, family := c.Recipe, c.family().traits()
 	share := func(name string, value float64) { w.value(name, strconv.FormatFloat(value, 'g', 12, 64)) }
 	w.value("stageType", "BOOST")
-	w.value("featureType", kind)
+	w.value("featureType", family.name)
 	w.integer("height", c.Height)
 	w.integer("width", c.Width)
 	w.within("stageParams", func() {
@@ -52,29 +46,23 @@ func (c *Cascade) writeParams(w *xmlWriter) {
 		w.integer("maxWeakCount", r.MaxTrees)
 	})
 	w.within("featureParams", func() {
-		w.integer("maxCatCount", categories)
+		w.integer("maxCatCount", family.categories)
 		w.integer("featSize", 1)
-		if mode, known := map[string]string{"paper": "BASIC", "basic": "BASIC", "core": "CORE", "all": "ALL"}[r.Features]; known && !c.UsesLBP {
+		if mode, known := modes[r.Features]; known && family.hasSets {
 			w.value("mode", mode)
 		}
 	})
 }
 
 func (c *Cascade) writeTree(w *xmlWriter, t Tree) {
-	if n := t.Nodes[0]; len(t.Nodes) == 1 { // OpenCV takes a stump's first leaf for the left one
+	if n := t.Nodes[0]; len(t.Nodes) == 1 { // OpenCV takes a stump's first leaf for the left one.
 		t.Leaves = []float32{t.Leaves[-n.Left], t.Leaves[-n.Right]}
 		n.Left, n.Right = 0, -1
 		t.Nodes = []Node{n}
 	}
 	var nodes, leaves []string
 	for _, n := range t.Nodes {
-		if nodes = append(nodes, fmt.Sprint(n.Left, n.Right, n.Feature)); !c.UsesLBP {
-			nodes = append(nodes, floatText(n.Threshold))
-			continue
-		}
-		for _, word := range n.Codes {
-			nodes = append(nodes, fmt.Sprint(int32(word)))
-		}
+		nodes = append(nodes, fmt.Sprint(n.Left, n.Right, n.Feature), c.family().testText(n))
 	}
 	for _, leaf := range t.Leaves {
 		leaves = append(leaves, floatText(leaf))

@@ -13,7 +13,9 @@ func ExampleCascade_Detect() {
 	// This cascade finds bright squares. A trained one comes from cascade.Read("cascade.xml").
 	squares := &cascade.Cascade{
 		Width: 16, Height: 16,
-		Haar: []cascade.Haar{{Rects: []cascade.Rect{{Width: 16, Height: 16, Weight: -1}, {X: 4, Y: 4, Width: 8, Height: 8, Weight: 4}}}},
+		Haar: []cascade.Haar{{Rects: []cascade.Rect{
+			{Width: 16, Height: 16, Weight: -1}, {X: 4, Y: 4, Width: 8, Height: 8, Weight: 4},
+		}}},
 		Stages: []cascade.Stage{{Trees: []cascade.Tree{
 			{Nodes: []cascade.Node{{Left: 0, Right: -1, Threshold: 1.6}}, Leaves: []float32{-1, 1}},
 		}}},

@@ -30,7 +30,9 @@ func ExampleTrain() {
 		data.Positives.Pixels = append(data.Positives.Pixels, scene(12, image.Rect(2, 2, 10, 10)).Pix...)
 	}
 	training := cascade.Training{Settings: cascade.Settings{Stages: 5, Target: 1e-6, Negatives: 200, Jitter: 3}}
-	result, err := cascade.Train(context.Background(), local.New(1)[0], training, func() (*cascade.Data, error) { return data, nil })
+	result, err := cascade.Train(context.Background(), local.New(1)[0], training, func() (*cascade.Data, error) {
+		return data, nil
+	})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -26,15 +26,24 @@ func storedCascades() map[string]*Cascade {
 		},
 		Stages: []Stage{
 			{0, []Tree{{[]Node{{Right: -1, Threshold: 1.6}}, []float32{-1, 1}}}},
-			{0.125, []Tree{{[]Node{{Right: 1, Feature: 1, Threshold: 1e-3}, {Left: -1, Right: -2, Feature: 2, Threshold: 0.7}}, []float32{-0.9, 0.75, -0.3}}}},
+			{0.125, []Tree{{
+				[]Node{{Right: 1, Feature: 1, Threshold: 1e-3}, {Left: -1, Right: -2, Feature: 2, Threshold: 0.7}},
+				[]float32{-0.9, 0.75, -0.3},
+			}}},
 		},
 	}
 	old := squares // that layout has no recipe
-	squares.Recipe = Recipe{Features: "all", Variant: boost.Real, HitRate: 0.995, FalseAlarm: 0.4, MaxTrees: 9, Depth: 2, Trim: 0.25}
+	squares.Recipe = Recipe{
+		Features: "all", Variant: boost.Real, HitRate: 0.995, FalseAlarm: 0.4, MaxTrees: 9, Depth: 2, Trim: 0.25,
+	}
 	return map[string]*Cascade{"haar.xml": &squares, "haar-old.xml": &old, "lbp.xml": {
 		Width: 16, Height: 16, UsesLBP: true, LBP: []lbp.Feature{{1, 2, 5, 4}},
-		Stages: []Stage{{0.25, []Tree{{[]Node{{Right: -1, Codes: boost.CodeSet{1, 0, 6, 0, 0, 0, 0, 1 << 30}}}, []float32{0.5, -2}}}}},
-		Recipe: Recipe{Features: boost.LBP, Variant: boost.Gentle, HitRate: 0.999, FalseAlarm: 0.5, MaxTrees: 200, Depth: 1},
+		Stages: []Stage{{0.25, []Tree{
+			{[]Node{{Right: -1, Codes: boost.CodeSet{1, 0, 6, 0, 0, 0, 0, 1 << 30}}}, []float32{0.5, -2}},
+		}}},
+		Recipe: Recipe{
+			Features: boost.LBP, Variant: boost.Gentle, HitRate: 0.999, FalseAlarm: 0.5, MaxTrees: 200, Depth: 1,
+		},
 	}}
 }
 
@@ -47,7 +56,8 @@ func TestStoredCascadesStillOpenAndDetect(t *testing.T) {
 			t.Errorf("%s holds\n%+v, want\n%+v", name, got, want)
 		}
 		score := map[bool]float64{false: 0.75, true: 0.5}[got.UsesLBP]
-		if found := sure(got.Detect(picture, DetectOptions{}))(t); len(found) != 1 || !square.In(found[0].Box) || found[0].Score != score {
+		found := sure(got.Detect(picture, DetectOptions{}))(t)
+		if len(found) != 1 || !square.In(found[0].Box) || found[0].Score != score {
 			t.Errorf("%s finds %v, want one box around %v with a score of %v", name, found, square, score)
 		}
 	}
@@ -71,8 +81,11 @@ func fixtureData() *Data {
 		}
 	}
 	return &Data{
-		Positives:   haar.Images{Width: side, Height: side, Pixels: positives},
-		Backgrounds: []Background{{Picture: &image.Gray{Pix: noise(90 * 40), Stride: 90, Rect: image.Rect(0, 0, 90, 40)}, Objects: []image.Rectangle{image.Rect(5, 5, 20, 15)}}},
+		Positives: haar.Images{Width: side, Height: side, Pixels: positives},
+		Backgrounds: []Background{{
+			Picture: &image.Gray{Pix: noise(90 * 40), Stride: 90, Rect: image.Rect(0, 0, 90, 40)},
+			Objects: []image.Rectangle{image.Rect(5, 5, 20, 15)},
+		}},
 	}
 }
 
@@ -86,7 +99,8 @@ func TestFormat1CheckpointStillResumes(t *testing.T) {
 	training.Farm.Checkpoints = farm.Checkpoints{Path: mpitest.CopyOf(t, "testdata/format1.checkpoint")}
 	got := trained(t, 3, training, fixtureData())
 	if got.Record.Resumed != saved || len(got.Stages) != fixtureSettings.Stages {
-		t.Errorf("%d rounds came from the checkpoint, want %d; the stages are %+v", got.Record.Resumed, saved, got.Stages)
+		t.Errorf("%d rounds came from the checkpoint, want %d; the stages are %+v",
+			got.Record.Resumed, saved, got.Stages)
 	}
 	if !reflect.DeepEqual(got.Cascade, want.Cascade) || !reflect.DeepEqual(got.Stages, want.Stages) {
 		t.Errorf("resuming gives\n%+v\nand an undisturbed run\n%+v", got.Cascade, want.Cascade)

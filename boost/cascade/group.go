@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// leeway is the share of their size by which the edges of similar boxes may differ.
-const leeway = 0.2
+// groupEps is the share of their size by which the edges of similar boxes may differ.
+const groupEps = 0.2
 
 // Group joins similar hits as OpenCV's groupRectangles does, and keeps the groups that have more
 // hits than neighbors and lie in no stronger group. With neighbors under 1 it returns a copy of the hits.
@@ -36,18 +36,21 @@ func Group(hits []Detection, neighbors int) []Detection {
 	}
 	var kept []Detection
 	for i, group := range groups {
-		if !slices.ContainsFunc(groups[:i], group.yieldsTo) && !slices.ContainsFunc(groups[i+1:], group.yieldsTo) {
+		suppresses := group.suppressedBy
+		if !slices.ContainsFunc(groups[:i], suppresses) && !slices.ContainsFunc(groups[i+1:], suppresses) {
 			kept = append(kept, group)
 		}
 	}
 	return kept
 }
 
-func (d Detection) yieldsTo(other Detection) bool {
+// suppressedBy reports whether a group lies in a stronger one.
+func (d Detection) suppressedBy(other Detection) bool {
 	if d.Hits >= 3 && other.Hits <= d.Hits {
 		return false
 	}
-	margin := image.Pt(int(math.Round(leeway*float64(other.Box.Dx()))), int(math.Round(leeway*float64(other.Box.Dy()))))
+	size := other.Box.Size()
+	margin := image.Pt(int(math.Round(groupEps*float64(size.X))), int(math.Round(groupEps*float64(size.Y))))
 	return d.Box.In(image.Rectangle{other.Box.Min.Sub(margin), other.Box.Max.Add(margin)})
 }
 
@@ -69,7 +72,7 @@ func similarSets(hits []Detection) partition {
 			if wider > a.Dx()+a.Dy() {
 				break
 			}
-			slack := int(leeway * float64(a.Dx()+min(a.Dy(), b.Dy())) / 2)
+			slack := int(groupEps * float64(a.Dx()+min(a.Dy(), b.Dy())) / 2)
 			if max(a.Min.Y-b.Min.Y, b.Min.Y-a.Min.Y, a.Max.Y-b.Max.Y, b.Max.Y-a.Max.Y) > slack {
 				continue
 			}

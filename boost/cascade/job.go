@@ -2,61 +2,68 @@ package cascade
 
 import (
 	"cmp"
-	"image"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
 const (
 	// reserveStages is the most negatives to hold, in stages' worth. Each stage rejects about half,
-	// so one dig serves several.
+	// so one mining pass serves several.
 	reserveStages = 8
-	// With less than this part of the negatives that a stage should have, it would learn them by heart.
-	leastNegativesPart = 20
+	// A stage with less than 1/minNegativesDivisor of its negatives would overfit them, so training ends.
+	minNegativesDivisor = 20
 )
 
-// job is the training of a cascade as a farm.Job. Each round is a dig, or a search of the booster.
+// job is the training of a cascade as a farm.Job. Each round is a mining pass or a search of the booster.
+//
+// Until ending is set, exactly one of pass and booster is set, and it gets the round. The positives
+// and the reserve pass all stages so far. The state follows from the data and the rounds' results
+// alone, so it is the same on every rank.
 type job struct {
 	Settings
-	isa     string
 	pool    search.ImagePool
+	space   *windowSpace
 	options kernel.Options
 	place   farm.Place
-	held    int64 // bytes beside the learner's
+	held    int64 // bytes beside the searcher's
+
 	cascade *Cascade
 	numbers map[int]int // of the cascade's features, by candidate
 	ending  Ending
 	reports []StageReport
 	counts  map[string]int64
 
-	positives [][]uint8 // those that pass all stages
-	quarry    *quarry
-	reserve   [][]uint8 // negatives that pass all stages, the least used first
-	whole     bool      // the reserve is all that the quarry has left
-	// acceptance estimates the share of the quarry that passes, and doubt is its resolution.
-	acceptance, doubt float64
-	digs              uint64
+	positives [][]uint8
+	reserve   [][]uint8 // negatives, the least used first
+	// reserveIsAll says that the backgrounds have no negatives beyond the reserve.
+	reserveIsAll bool
+	// acceptance estimates the share of the backgrounds' windows that pass, in steps of resolution.
+	acceptance, resolution float64
 
-	dig     *dig
-	miners  []*miner
+	passes uint64
+	pass   *miningPass
+	miners []*miner // nil unless there was a pass after the latest stage
+
+	// These belong to the stage in training.
 	booster *boost.Booster
-	family  search.Family // on the examples of that stage
-	report  StageReport   // of the stage that the booster is training
+	family  search.Family
+	report  StageReport
 }
 
 func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
-	window := image.Pt(data.Positives.Width, data.Positives.Height)
-	j = &job{Settings: t.Settings, isa: t.ISA, place: place, numbers: map[int]int{}, counts: map[string]int64{}, acceptance: 1}
+	window := data.window()
+	j = &job{Settings: t.Settings, place: place, numbers: map[int]int{}, counts: map[string]int64{}, acceptance: 1}
 	if j.pool, j.options, err = t.newPool(data); err != nil {
 		return nil, err
 	}
-	j.cascade = &Cascade{Width: window.X, Height: window.Y, UsesLBP: j.Features == boost.LBP, Recipe: j.Recipe}
+	j.cascade = newCascade(window, j.Recipe)
 	j.positives = slices.Collect(slices.Chunk(data.Positives.Pixels, window.X*window.Y))
 	j.Settings = j.withCounts(len(j.positives))
 	j.held = j.heldBytes(data)
@@ -64,24 +71,25 @@ func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
 	if j.Mirror {
 		backgrounds = withMirrors(backgrounds)
 	}
-	j.quarry = newQuarry(backgrounds, window, j.Seed)
+	j.space = newWindowSpace(backgrounds, window, j.Seed)
 	return j, j.proceed()
 }
 
-// proceed ends the job, or begins a dig or a stage.
+// proceed ends the job, or begins a mining pass or a stage.
 func (j *job) proceed() error {
-	j.dig, j.booster, j.family = nil, nil, nil
+	j.pass, j.booster, j.family = nil, nil, nil
 	stages := len(j.cascade.Stages)
+	measured := j.reserveIsAll || len(j.reserve) >= j.Negatives || j.miners != nil
 	switch {
 	case stages >= j.Stages:
 		j.ending = AllStages
-	case stages > 0 && j.acceptance+j.doubt <= cmp.Or(j.Target, j.DefaultTarget()) && (j.whole || len(j.reserve) >= j.Negatives || j.dugSince()):
+	case stages > 0 && j.acceptance+j.resolution <= cmp.Or(j.Target, j.DefaultTarget()) && measured:
 		j.ending = TargetMet
 	case len(j.positives) == 0:
 		j.ending = NoProgress
-	case len(j.reserve) < j.Negatives && !j.whole:
-		return j.beginDig()
-	case len(j.reserve) == 0 || stages > 0 && len(j.reserve) < j.Negatives/leastNegativesPart:
+	case len(j.reserve) < j.Negatives && !j.reserveIsAll:
+		return j.beginPass()
+	case len(j.reserve) == 0 || stages > 0 && len(j.reserve) < j.Negatives/minNegativesDivisor:
 		j.ending = Exhausted
 	default:
 		return j.beginStage()
@@ -89,39 +97,41 @@ func (j *job) proceed() error {
 	return nil
 }
 
-// dugSince reports whether the acceptance was measured with the latest stage.
-func (j *job) dugSince() bool { return j.miners != nil }
-
-func (j *job) beginDig() error {
-	j.digs++
-	// Aiming lower than the reserve's size leaves room for luck.
-	j.dig = planDig(j.quarry, scramble(j.Seed)+j.digs, reserveStages*j.Negatives*3/4, j.Negatives, j.acceptance+j.doubt)
+func (j *job) beginPass() error {
+	j.passes++
+	wanted := reserveStages * j.Negatives * 3 / 4 // A pass may find more than it aims for.
+	j.pass = planPass(j.space, mix64(j.Seed)+j.passes, wanted, j.Negatives, j.acceptance+j.resolution)
 	j.reserve, j.miners = nil, make([]*miner, max(j.place.Threads, 1))
 	for i := range j.miners {
-		sweeper, err := newSweeper(j.cascade, j.isa)
+		sweeper, err := newSweeper(j.cascade, j.options.ISA.String())
 		if err != nil {
 			return err
 		}
-		j.miners[i] = &miner{sweeper, shrinker{plain: j.isa == "go"}}
+		j.miners[i] = &miner{sweeper, newResizer(sweeper.isa)}
 	}
 	return nil
 }
 
-func (j *job) endDig(result []byte) error {
-	h, err := j.dig.decode(result)
+func (j *job) endPass(result []byte) error {
+	r, err := j.pass.decode(result)
 	if err != nil {
 		return err
 	}
-	j.reserve = j.dig.windows(j.miners, h.spots, reserveStages*j.Negatives)
-	j.whole = j.dig.tiles == len(j.quarry.tiles) && uint64(len(j.reserve)) == h.accepted
-	j.acceptance, j.doubt = float64(h.accepted)/float64(h.swept), 1/float64(h.swept)
+	j.reserve = j.pass.windows(j.miners, r.ids, reserveStages*j.Negatives)
+	j.reserveIsAll = j.pass.tiles == len(j.space.tiles) && uint64(len(j.reserve)) == r.accepted
+	j.acceptance, j.resolution = float64(r.accepted)/float64(r.swept), 1/float64(r.swept)
 	return j.proceed()
 }
 
 func (j *job) beginStage() (err error) {
-	positives, negatives := j.positives[:min(len(j.positives), j.Positives)], j.reserve[:min(len(j.reserve), j.Negatives)]
-	j.report = StageReport{Stage: len(j.cascade.Stages) + 1, Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance}
-	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: slices.Concat(slices.Concat(positives, negatives)...)}
+	positives := j.positives[:min(len(j.positives), j.Positives)]
+	negatives := j.reserve[:min(len(j.reserve), j.Negatives)]
+	j.report = StageReport{
+		Stage:     len(j.cascade.Stages) + 1,
+		Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance,
+	}
+	pixels := slices.Concat(slices.Concat(positives, negatives)...)
+	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}
 	j.family = j.pool.Bind(images, j.options.ISA)
 	searcher := j.family.NewSearcher(j.stageOptions(images.Len()))
 	labels := slices.Concat(slices.Repeat([]bool{true}, len(positives)), make([]bool, len(negatives)))
@@ -150,7 +160,7 @@ func (j *job) endSearch(result []byte) error {
 	}
 	votes := j.booster.Votes()
 	if len(votes) == j.report.Trees && j.booster.Stop() == "" {
-		return nil // the tree is still growing
+		return nil // The tree is still growing.
 	}
 	j.report.Trees = len(votes)
 	threshold := j.report.rate(j.booster.Scores(), j.HitRate)
@@ -163,7 +173,7 @@ func (j *job) endSearch(result []byte) error {
 		j.booster, j.ending = nil, NoProgress
 		return nil
 	}
-	j.cascade.addStage(votes, threshold, j.family, j.numbers)
+	j.addStage(votes, threshold)
 	j.reports = append(j.reports, j.report)
 	j.applyStage()
 	return j.proceed()
@@ -174,16 +184,16 @@ func (j *job) applyStage() {
 	before, used := float64(len(j.reserve)), j.report.Negatives
 	j.positives = j.passing(j.positives)
 	j.reserve = j.passing(slices.Concat(j.reserve[used:], j.reserve[:used]))
-	j.acceptance, j.doubt = j.acceptance*float64(len(j.reserve))/before, j.acceptance/before
+	j.acceptance, j.resolution = j.acceptance*float64(len(j.reserve))/before, j.acceptance/before
 }
 
 func (j *job) passing(windows [][]uint8) [][]uint8 {
-	judges := make([]*judge, max(j.place.Threads, 1))
-	for i := range judges {
-		judges[i] = newJudge(j.cascade)
+	evaluators := make([]*evaluator, max(j.place.Threads, 1))
+	for i := range evaluators {
+		evaluators[i] = newEvaluator(j.cascade)
 	}
-	inParallel(len(judges), len(windows), func(thread, i int) {
-		if !judges[thread].accepts(windows[i], len(j.cascade.Stages)-1) {
+	parallel.For(len(evaluators), len(windows), func(thread, i int) {
+		if !evaluators[thread].accepts(windows[i], len(j.cascade.Stages)-1) {
 			windows[i] = nil
 		}
 	})
@@ -195,11 +205,11 @@ func (j *job) Plan() farm.Plan {
 	switch {
 	case j.ending != "":
 		return farm.Plan{Done: true}
-	case j.dig != nil:
-		return farm.Plan{Items: j.dig.tiles}
+	case j.pass != nil:
+		return farm.Plan{Items: j.pass.tiles}
 	}
 	plan := j.booster.Plan()
-	plan.RoundsLeft = 1 // stages grow, so this one will likely have as many trees as the last
+	plan.RoundsLeft = 1 // Stages grow, so this one will likely have as many trees as the last.
 	if len(j.reports) > 0 {
 		plan.RoundsLeft = max(1, j.report.Trees/4, j.reports[len(j.reports)-1].Trees-j.report.Trees)
 	}
@@ -208,27 +218,27 @@ func (j *job) Plan() farm.Plan {
 
 // Work implements farm.Job.
 func (j *job) Work(items sched.Spans) ([]byte, error) {
-	if j.dig == nil {
+	if j.pass == nil {
 		return j.booster.Work(items)
 	}
-	h := j.dig.work(j.miners, items)
-	j.counts["windows"] += int64(h.swept)
-	return h.encode(), nil
+	r := j.pass.work(j.miners, items)
+	j.counts["windows"] += int64(r.swept)
+	return r.encode(), nil
 }
 
 // Merge implements farm.Job.
 func (j *job) Merge(a, b []byte) ([]byte, error) {
-	if j.dig == nil {
+	if j.pass == nil {
 		return j.booster.Merge(a, b)
 	}
-	h, err := j.dig.decode(a, b)
-	return h.encode(), err
+	r, err := j.pass.decode(a, b)
+	return r.encode(), err
 }
 
 // Apply implements farm.Job.
 func (j *job) Apply(result []byte) error {
-	if j.dig != nil {
-		return j.endDig(result)
+	if j.pass != nil {
+		return j.endPass(result)
 	}
 	return j.endSearch(result)
 }

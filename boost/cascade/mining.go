@@ -7,131 +7,119 @@ import (
 	"image"
 	"math"
 	"slices"
-	"sync"
-	"sync/atomic"
 
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 )
 
-// dig is one round of mining: it sweeps a run of tiles, and keeps a random share of the windows
-// that the cascade accepts. Chance is a hash of the window, so no schedule changes the outcome.
-type dig struct {
-	quarry       *quarry
+// miningPass is one round of negative mining: it sweeps a run of tiles, and keeps a random share of
+// the windows that the cascade accepts. A hash of the window decides, so no schedule changes the outcome.
+type miningPass struct {
+	space        *windowSpace
 	first, tiles int
 	seed         uint64
-	cutoff       uint64 // the highest lot that is kept
+	cutoff       uint64 // the highest hash that is kept
 }
 
-// planDig aims for so many windows, if that share of them is accepted. It takes no fewer than
-// leastTiles, as the windows of one tile are much alike.
-func planDig(q *quarry, seed uint64, wanted, leastTiles int, acceptance float64) *dig {
-	perTile := float64(q.positions) / float64(len(q.tiles))
-	tiles := min(float64(len(q.tiles)), max(float64(leastTiles), math.Ceil(float64(wanted)/acceptance/perTile)))
-	d := &dig{quarry: q, first: int(scramble(seed) % uint64(len(q.tiles))), tiles: int(tiles), seed: scramble(^seed), cutoff: math.MaxUint64}
+// planPass aims for so many windows, if that share of them is accepted. It takes no fewer than
+// minTiles, as the windows of one tile are much alike.
+func planPass(ws *windowSpace, seed uint64, wanted, minTiles int, acceptance float64) *miningPass {
+	perTile := float64(ws.positions) / float64(len(ws.tiles))
+	tiles := min(float64(len(ws.tiles)), max(float64(minTiles), math.Ceil(float64(wanted)/acceptance/perTile)))
+	p := &miningPass{space: ws, tiles: int(tiles), seed: mix64(^seed), cutoff: math.MaxUint64}
+	p.first = int(mix64(seed) % uint64(len(ws.tiles)))
 	if share := float64(wanted) / (tiles * perTile * acceptance); share < 0.5 {
-		d.cutoff = uint64(math.Ldexp(share, 64))
+		p.cutoff = uint64(math.Ldexp(share, 64))
 	}
-	return d
+	return p
 }
 
-func (d *dig) lot(s spot) uint64 { return scramble(uint64(s) + d.seed) }
+func (p *miningPass) hash(id windowID) uint64 { return mix64(uint64(id) + p.seed) }
 
-// haul is a dig's result. Merging adds the counts and joins the spots.
-type haul struct {
+// passResult is what mining has found. It is stored in checkpoints as little-endian uint64: the two
+// counts, then the windows.
+type passResult struct {
 	swept, accepted uint64
-	spots           []spot
+	ids             []windowID
 }
 
-const haulHead = 16
-
-func (h *haul) add(other haul) {
-	h.swept, h.accepted, h.spots = h.swept+other.swept, h.accepted+other.accepted, append(h.spots, other.spots...)
+func (r *passResult) add(other passResult) {
+	r.swept, r.accepted, r.ids = r.swept+other.swept, r.accepted+other.accepted, append(r.ids, other.ids...)
 }
 
-func (h haul) encode() []byte {
-	b := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, h.swept), h.accepted)
-	for _, s := range h.spots {
-		b = binary.LittleEndian.AppendUint64(b, uint64(s))
+func (r passResult) encode() []byte {
+	b := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(nil, r.swept), r.accepted)
+	for _, id := range r.ids {
+		b = binary.LittleEndian.AppendUint64(b, uint64(id))
 	}
 	return b
 }
 
-func (d *dig) decode(results ...[]byte) (h haul, err error) {
+func (p *miningPass) decode(results ...[]byte) (r passResult, err error) {
+	const countsBytes = 16
 	damaged := errors.New("a round's negatives are damaged")
 	for _, b := range results {
-		if len(b) < haulHead || len(b)%8 != 0 {
-			return h, damaged
+		if len(b) < countsBytes || len(b)%8 != 0 {
+			return r, damaged
 		}
-		h.add(haul{swept: binary.LittleEndian.Uint64(b), accepted: binary.LittleEndian.Uint64(b[8:])})
-		for word := range slices.Chunk(b[haulHead:], 8) {
-			s := spot(binary.LittleEndian.Uint64(word))
-			if s/(tileWidth*tileHeight) >= spot(len(d.quarry.tiles)) {
-				return h, damaged
+		r.add(passResult{swept: binary.LittleEndian.Uint64(b), accepted: binary.LittleEndian.Uint64(b[8:])})
+		for word := range slices.Chunk(b[countsBytes:], 8) {
+			id := windowID(binary.LittleEndian.Uint64(word))
+			if id.tile() >= len(p.space.tiles) {
+				return r, damaged
 			}
-			h.spots = append(h.spots, s)
+			r.ids = append(r.ids, id)
 		}
 	}
-	return h, nil
+	return r, nil
 }
 
 // miner is the working memory of one thread.
 type miner struct {
 	*sweeper
-	shrinker shrinker
+	resizer resizer
 }
 
-func (d *dig) work(miners []*miner, items sched.Spans) (all haul) {
+func (p *miningPass) work(miners []*miner, items sched.Spans) (all passResult) {
 	var tiles []int
 	for _, span := range items {
 		for item := span.From; item < span.To; item++ {
-			tiles = append(tiles, (d.first+item)%len(d.quarry.tiles))
+			tiles = append(tiles, (p.first+item)%len(p.space.tiles))
 		}
 	}
-	hauls := make([]haul, len(miners))
-	inParallel(len(miners), len(tiles), func(thread, i int) { hauls[thread].add(d.sweep(miners[thread], tiles[i])) })
-	for _, h := range hauls {
-		all.add(h)
+	results := make([]passResult, len(miners))
+	parallel.For(len(miners), len(tiles), func(thread, i int) {
+		results[thread].add(p.sweep(miners[thread], tiles[i]))
+	})
+	for _, r := range results {
+		all.add(r)
 	}
 	return all
 }
 
-func (d *dig) sweep(m *miner, number int) (h haul) {
-	q := d.quarry
-	t := q.tiles[number]
-	extent, zones := q.extent(t), q.forbidden(t)
-	h.swept = uint64((extent.Dx() - q.window.X + 1) * (extent.Dy() - q.window.Y + 1))
-	m.sweep(m.shrinker.part(q.levels[t.level].Picture, q.levels[t.level].size, extent), func(x, y int) {
+func (p *miningPass) sweep(m *miner, number int) (r passResult) {
+	ws := p.space
+	t := ws.tiles[number]
+	extent, zones := ws.extent(t), ws.forbidden(t)
+	r.swept = uint64((extent.Dx() - ws.window.X + 1) * (extent.Dy() - ws.window.Y + 1))
+	m.sweep(m.resizer.part(ws.levels[t.level].Picture, ws.levels[t.level].size, extent), func(x, y int) {
 		if len(zones) > 0 && slices.ContainsFunc(zones, image.Pt(x, y).In) {
 			return
 		}
-		h.accepted++
-		if s := (spot(number)*tileHeight+spot(y))*tileWidth + spot(x); d.lot(s) <= d.cutoff {
-			h.spots = append(h.spots, s)
+		r.accepted++
+		if id := (windowID(number)*tileHeight+windowID(y))*tileWidth + windowID(x); p.hash(id) <= p.cutoff {
+			r.ids = append(r.ids, id)
 		}
 	})
-	return h
+	return r
 }
 
-// windows returns the pixels of the spots with the lowest lots, up to a number.
-func (d *dig) windows(miners []*miner, spots []spot, most int) [][]uint8 {
-	slices.SortFunc(spots, func(a, b spot) int { return cmp.Compare(d.lot(a), d.lot(b)) })
-	windows := make([][]uint8, min(len(spots), most))
-	inParallel(len(miners), len(windows), func(thread, i int) {
-		windows[i] = slices.Clone(d.quarry.pixels(spots[i], &miners[thread].shrinker))
+// windows returns the pixels of the windows with the lowest hashes, up to a number.
+func (p *miningPass) windows(miners []*miner, ids []windowID, most int) [][]uint8 {
+	slices.SortFunc(ids, func(a, b windowID) int { return cmp.Compare(p.hash(a), p.hash(b)) })
+	windows := make([][]uint8, min(len(ids), most))
+	parallel.For(len(miners), len(windows), func(thread, i int) {
+		windows[i] = slices.Clone(p.space.pixels(ids[i], &miners[thread].resizer))
 	})
 	return windows
-}
-
-// inParallel calls do for 0 to n-1, in any order.
-func inParallel(threads, n int, do func(thread, i int)) {
-	var next atomic.Int64
-	var group sync.WaitGroup
-	for thread := range min(threads, n) {
-		group.Go(func() {
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
-				do(thread, i)
-			}
-		})
-	}
-	group.Wait()
 }

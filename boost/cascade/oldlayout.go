@@ -1,14 +1,11 @@
 package cascade
 
-import (
-	"errors"
-	"fmt"
-)
+import "fmt"
 
 // EncodeOld returns a Haar cascade in the XML layout of OpenCV 1, which other libraries read too.
 func (c *Cascade) EncodeOld() ([]byte, error) {
-	if c.UsesLBP {
-		return nil, errors.New("the old XML layout holds only Haar cascades, and this one has LBP features")
+	if family := c.family().traits(); !family.oldLayout {
+		return nil, fmt.Errorf("the old XML layout holds only Haar cascades, and this one has %s features", family.name)
 	}
 	if err := c.validate(); err != nil {
 		return nil, err
@@ -72,9 +69,10 @@ func (d *decoder) oldTree(tree *element) (t Tree) {
 	}
 	for _, e := range tree.children {
 		d.addHaar(d.child(e, "feature"))
-		n := Node{Feature: len(d.Haar) - 1, Threshold: d.floatIn(d.child(e, "threshold")), Left: child(e, "left"), Right: child(e, "right")}
+		n := Node{Feature: len(d.Haar) - 1, Threshold: d.floatIn(d.child(e, "threshold"))}
+		n.Left, n.Right = child(e, "left"), child(e, "right")
 		t.Nodes = append(t.Nodes, n)
 	}
-	d.report(tree, t.validate(d.features()))
+	d.report(tree, t.validate(d.family().count()))
 	return t
 }

@@ -41,7 +41,8 @@ answers = []
 for q in json.load(sys.stdin):
     picture = numpy.frombuffer(base64.b64decode(q["Pixels"]), numpy.uint8).reshape(q["Height"], q["Width"])
     if q["Cascade"]:
-        boxes = cv2.CascadeClassifier(q["Cascade"]).detectMultiScale(picture, q["Scale"], q["Neighbors"], 0, q["MinSize"], q["MaxSize"])
+        boxes = cv2.CascadeClassifier(q["Cascade"]).detectMultiScale(
+            picture, q["Scale"], q["Neighbors"], 0, q["MinSize"], q["MaxSize"])
         answers.append({"Boxes": numpy.asarray(boxes).tolist()})
     else:
         resized = cv2.resize(picture, q["MaxSize"], interpolation=cv2.INTER_LINEAR_EXACT)
@@ -99,7 +100,8 @@ func compareWithCV2(t *testing.T, trials []trial, leastBoxes int) {
 		o := tr.options
 		questions = append(questions, question{
 			tr.path, tr.picture.Rect.Dx(), tr.picture.Rect.Dy(), tr.picture.Pix,
-			cmp.Or(o.Scale, 1.1), max(0, cmp.Or(o.Neighbors, 3)), [2]int{o.MinSize.X, o.MinSize.Y}, [2]int{o.MaxSize.X, o.MaxSize.Y},
+			cmp.Or(o.Scale, 1.1), max(0, cmp.Or(o.Neighbors, 3)),
+			[2]int{o.MinSize.X, o.MinSize.Y}, [2]int{o.MaxSize.X, o.MaxSize.Y},
 		})
 	}
 	boxes := 0
@@ -114,7 +116,8 @@ func compareWithCV2(t *testing.T, trials []trial, leastBoxes int) {
 		slices.SortFunc(want.Boxes, inOrder)
 		if boxes += len(got); !slices.Equal(got, want.Boxes) {
 			t.Errorf("%s on %v with %+v: %d boxes, and cv2 has %d:\n%.300s\n%.300s",
-				filepath.Base(tr.path), tr.picture.Rect, tr.options, len(got), len(want.Boxes), fmt.Sprint(got), fmt.Sprint(want.Boxes))
+				filepath.Base(tr.path), tr.picture.Rect, tr.options,
+				len(got), len(want.Boxes), fmt.Sprint(got), fmt.Sprint(want.Boxes))
 		}
 	}
 	if boxes < leastBoxes {
@@ -125,7 +128,7 @@ func compareWithCV2(t *testing.T, trials []trial, leastBoxes int) {
 func TestCV2AgreesOnWhatWeEncode(t *testing.T) {
 	t.Parallel()
 	var trials []trial
-	for seed, s := range specimens {
+	for seed, s := range cascadeSpecs {
 		random := rand.New(rand.NewPCG(uint64(seed), 5))
 		picture := speckled(random, 70+random.IntN(40), 200+random.IntN(40))
 		c := s.cascade(random, picture, 7)
@@ -172,12 +175,15 @@ func TestCV2ShrinksAlike(t *testing.T) {
 	for range 200 {
 		picture := speckled(random, 6+random.IntN(300), 6+random.IntN(40))
 		size := enlarged(picture.Rect.Size(), 1/(1+float32(random.IntN(50))/10))
-		questions = append(questions, question{Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Pixels: picture.Pix, MaxSize: [2]int{size.X, size.Y}})
+		questions = append(questions, question{
+			Width: picture.Rect.Dx(), Height: picture.Rect.Dy(), Pixels: picture.Pix, MaxSize: [2]int{size.X, size.Y},
+		})
 	}
-	var s shrinker
+	var s resizer
 	for i, want := range ask(t, questions) {
 		q := questions[i]
-		picture, size := &image.Gray{Pix: q.Pixels, Stride: q.Width, Rect: image.Rect(0, 0, q.Width, q.Height)}, image.Pt(q.MaxSize[0], q.MaxSize[1])
+		picture := &image.Gray{Pix: q.Pixels, Stride: q.Width, Rect: image.Rect(0, 0, q.Width, q.Height)}
+		size := image.Pt(q.MaxSize[0], q.MaxSize[1])
 		if !bytes.Equal(s.part(picture, size, image.Rectangle{Max: size}).Pix, want.Pixels) {
 			t.Errorf("%v at %v differs", picture.Rect, size)
 		}

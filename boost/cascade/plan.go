@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
@@ -48,7 +47,7 @@ func (t Training) Memory(data *Data, places []farm.Place) (boost.MemoryPlan, err
 
 // prepare checks the data against the settings, and returns it with the positives that training uses.
 func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
-	window, given := image.Pt(data.Positives.Width, data.Positives.Height), data.Positives.Len()*t.copies()
+	window, given := data.window(), data.Positives.Len()*t.copies()
 	if err := haar.CheckWindow(window.X, window.Y, haar.None); err != nil {
 		return nil, err
 	}
@@ -65,24 +64,27 @@ func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
 	case t.Positives > given:
 		return nil, fmt.Errorf("%d positives are asked for, but there are only %d", t.Positives, given)
 	case plan.Windows == 0:
-		return nil, fmt.Errorf("none of the %d backgrounds is as large as the window of %dx%d", len(data.Backgrounds), window.X, window.Y)
+		return nil, fmt.Errorf("none of the %d backgrounds is as large as the window of %dx%d",
+			len(data.Backgrounds), window.X, window.Y)
 	case int64(t.Negatives) > plan.Windows:
-		return nil, fmt.Errorf("%d negatives are asked for, but the backgrounds have only %d windows", t.Negatives, plan.Windows)
+		return nil, fmt.Errorf("%d negatives are asked for, but the backgrounds have only %d windows",
+			t.Negatives, plan.Windows)
 	}
 
 	var err error
 	if plan.Memory, err = t.Memory(&data, places); err != nil {
 		return nil, err
 	}
-	all, judge := t.augmented(data.Positives), newJudge(&Cascade{Width: window.X, Height: window.Y, UsesLBP: t.Features == boost.LBP})
+	all, evaluator := t.augmented(data.Positives), newEvaluator(newCascade(window, t.Recipe))
 	data.Positives.Pixels = make([]uint8, 0, len(all.Pixels))
 	for i := range all.Len() {
-		if judge.load(all.At(i)) {
+		if evaluator.load(all.At(i)) {
 			data.Positives.Pixels = append(data.Positives.Pixels, all.At(i)...)
 		}
 	}
 	if plan.Faint = given - data.Positives.Len(); plan.Faint == given {
-		return nil, fmt.Errorf("all %d positives are too faint: a Haar detector needs a standard deviation above 10 grey levels; LBP does not", given)
+		return nil, fmt.Errorf("all %d positives are too faint: "+
+			"a Haar detector needs a standard deviation above 10 grey levels; LBP does not", given)
 	}
 	counts := t.withCounts(data.Positives.Len())
 	if plan.Positives, plan.Negatives = counts.Positives, counts.Negatives; t.OnPlan != nil {

@@ -3,11 +3,13 @@ package cascade
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/internal/digest"
 )
 
-// Limits, far above what is of use.
+// These limits are far above what is of use.
 const (
 	maxStages = 1000
 	maxJitter = 1000
@@ -45,7 +47,8 @@ func (s Settings) WithDefaults() (Settings, error) {
 	case !(s.HitRate > 0 && s.HitRate <= 1):
 		return s, fmt.Errorf("a hit rate of %v is out of range: it is a share, such as 0.995", s.HitRate)
 	case !(s.FalseAlarm > 0 && s.FalseAlarm < 1):
-		return s, fmt.Errorf("a false-alarm rate of %v is out of range: it is a share under 1, such as 0.5", s.FalseAlarm)
+		return s, fmt.Errorf("a false-alarm rate of %v is out of range: it is a share under 1, such as 0.5",
+			s.FalseAlarm)
 	case !(s.Target >= 0 && s.Target < 1):
 		return s, fmt.Errorf("a target of %v is out of range: it is a share under 1, such as 1e-6", s.Target)
 	case s.Stages < 0 || s.Stages > maxStages:
@@ -94,16 +97,20 @@ func (s Settings) heldBytes(data *Data) (bytes int64) {
 		bytes *= 2
 	}
 	const overhead = 64 // of a window in a list
-	return bytes + int64(data.Positives.Width*data.Positives.Height+overhead)*int64(data.Positives.Len()+reserveStages*s.Negatives)
+	windows := int64(data.Positives.Len() + reserveStages*s.Negatives)
+	return bytes + windows*int64(data.Positives.Width*data.Positives.Height+overhead)
 }
 
-// identity leaves out when to stop, so that a finished cascade can be given more stages.
-func (s Settings) identity() map[string]string {
+// identity is stored in checkpoints, so neither its keys nor the text of its values may change.
+// It leaves out when to stop, so that a finished cascade can be given more stages.
+func (s Settings) identity(positivesHash, backgroundsHash string) map[string]string {
 	return map[string]string{
-		"the job": "cascade", "the feature set": s.Features, "the variant": string(s.Variant),
-		"the hit rate": fmt.Sprint(s.HitRate), "the false-alarm rate": fmt.Sprint(s.FalseAlarm),
-		"the most trees": fmt.Sprint(s.MaxTrees), "the depth": fmt.Sprint(s.Depth), "the trimming": fmt.Sprint(s.Trim),
-		"the number of positives": fmt.Sprint(s.Positives), "the number of negatives": fmt.Sprint(s.Negatives),
-		"mirroring": fmt.Sprint(s.Mirror), "the jitter": fmt.Sprint(s.Jitter), "the seed": fmt.Sprint(s.Seed),
+		"the job": "cascade", "the positives": positivesHash, "the backgrounds": backgroundsHash,
+		"the feature set": s.Features, "the variant": string(s.Variant), "the trimming": digest.Share(s.Trim),
+		"the hit rate": digest.Share(s.HitRate), "the false-alarm rate": digest.Share(s.FalseAlarm),
+		"the most trees": strconv.Itoa(s.MaxTrees), "the depth": strconv.Itoa(s.Depth),
+		"the number of positives": strconv.Itoa(s.Positives), "the number of negatives": strconv.Itoa(s.Negatives),
+		"mirroring": strconv.FormatBool(s.Mirror), "the jitter": strconv.Itoa(s.Jitter),
+		"the seed": strconv.FormatUint(s.Seed, 10),
 	}
 }

@@ -1,6 +1,7 @@
 package cascade
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -51,8 +52,8 @@ func (r *StageReport) rate(scores []float64, hitRate float64) (threshold float32
 	return threshold
 }
 
-// addStage appends the votes as a stage, and the features that are new to the cascade.
-func (c *Cascade) addStage(votes []boost.Vote, threshold float32, family search.Family, numbers map[int]int) {
+// addStage appends the votes to the cascade as a stage.
+func (j *job) addStage(votes []boost.Vote, threshold float32) {
 	stage := Stage{Threshold: threshold}
 	for _, vote := range votes {
 		var tree Tree
@@ -63,32 +64,24 @@ func (c *Cascade) addStage(votes []boost.Vote, threshold float32, family search.
 					children[side], tree.Leaves = -len(tree.Leaves), append(tree.Leaves, float32(leaf))
 				}
 			}
-			stump, candidate := family.Stump(search.Split(n.Split)), max(n.Split.Candidate, 0)
-			if _, known := numbers[candidate]; !known {
-				numbers[candidate] = c.addFeature(stump)
-			}
-			node := Node{Left: children[0], Right: children[1], Feature: numbers[candidate], Threshold: roundedUp(stump.Threshold)}
-			if c.UsesLBP {
-				node.Codes = *stump.Codes
-			}
+			node := j.nodeFor(n.Split)
+			node.Left, node.Right = children[0], children[1]
 			tree.Nodes = append(tree.Nodes, node)
 		}
 		stage.Trees = append(stage.Trees, tree)
 	}
-	c.Stages = append(c.Stages, stage)
+	j.cascade.Stages = append(j.cascade.Stages, stage)
 }
 
-func (c *Cascade) addFeature(f search.Stump) (number int) {
-	if c.UsesLBP {
-		c.LBP = append(c.LBP, *f.LBP)
-		return len(c.LBP) - 1
+// nodeFor returns a node without children, and adds its feature to the cascade if it is new.
+func (j *job) nodeFor(split boost.Split) Node {
+	stump, candidate := j.family.Stump(search.Split(split)), max(split.Candidate, 0)
+	if _, known := j.numbers[candidate]; !known {
+		j.numbers[candidate] = len(j.numbers)
+		j.cascade.family().add(stump)
 	}
-	feature := Haar{Tilted: f.Tilted}
-	for _, r := range f.Rects {
-		feature.Rects = append(feature.Rects, Rect{r[0], r[1], r[2], r[3], float32(r[4])})
-	}
-	c.Haar = append(c.Haar, feature)
-	return len(c.Haar) - 1
+	codes := cmp.Or(stump.Codes, new(boost.CodeSet))
+	return Node{Feature: j.numbers[candidate], Threshold: roundedUp(stump.Threshold), Codes: *codes}
 }
 
 // roundedUp is the float32 threshold that puts the same float32 values below.

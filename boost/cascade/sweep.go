@@ -4,19 +4,21 @@ import (
 	"image"
 	"math/bits"
 
+	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/lanes"
 )
 
 // batchBlocks is about how many blocks go through the stages together. Their sums stay in the cache.
 const batchBlocks = 256
 
-// sweeper runs a cascade over a picture, with the verdicts of judge. It serves one goroutine.
+// sweeper runs a cascade over a picture, many windows at a time, and accepts the same ones as
+// evaluator. It serves one goroutine.
 type sweeper struct {
 	cascade *Cascade
 	isa     lanes.ISA
 	step    int // between windows, in both directions
-	// hasty skips the window after one that fails the first stage, as OpenCV's detector does.
-	hasty bool
+	// skipping skips the window after one that fails the first stage, as OpenCV's detector does.
+	skipping bool
 
 	tables         *lanes.Tables
 	stages         []lanes.Stage
@@ -50,13 +52,14 @@ func (s *sweeper) scan(picture *image.Gray, visit func(*lanes.Block)) {
 	if lastX < 0 || lastY < 0 {
 		return
 	}
-	s.makeRoom(size)
+	s.growTables(size)
 	s.tables.Load(picture)
 	for y, perRow := 0, lastX/s.step+1; y <= lastY; {
 		for s.blocks = s.blocks[:0]; y <= lastY && len(s.blocks) < batchBlocks; y += s.step {
 			start := s.tables.Place(lanes.Upright, 0, y)
 			for first := 0; first < perRow; first += lanes.Width {
-				s.blocks = append(s.blocks, lanes.Block{At: start + int32(first), Alive: 1<<min(perRow-first, lanes.Width) - 1})
+				alive := uint32(1)<<min(perRow-first, lanes.Width) - 1
+				s.blocks = append(s.blocks, lanes.Block{At: start + int32(first), Alive: alive})
 			}
 		}
 		accepted := s.survivors(s.blocks)
@@ -66,23 +69,24 @@ func (s *sweeper) scan(picture *image.Gray, visit func(*lanes.Block)) {
 	}
 }
 
-func (s *sweeper) makeRoom(size image.Point) {
+func (s *sweeper) growTables(size image.Point) {
 	var room image.Point
 	if s.tables != nil {
 		room = s.tables.MaxSize()
 	}
 	if size.X > room.X || size.Y > room.Y {
-		s.tables = lanes.NewTables(s.isa, image.Pt(max(size.X, room.X), max(size.Y, room.Y)), s.cascade.lastTable(), s.step)
+		room = image.Pt(max(size.X, room.X), max(size.Y, room.Y))
+		s.tables = lanes.NewTables(s.isa, room, s.cascade.family().lastTable(), s.step)
 		s.stages = s.cascade.layOut(s.tables)
 	}
 }
 
 func (s *sweeper) survivors(blocks []lanes.Block) []lanes.Block {
-	if !s.cascade.UsesLBP {
+	if s.cascade.family().traits().norm == haar.Variance {
 		blocks = s.tables.Contrast(blocks, s.cascade.Width, s.cascade.Height)
 	}
 	for i := 0; i < len(s.stages) && len(blocks) > 0; i++ {
-		if i == 0 && s.hasty {
+		if i == 0 && s.skipping {
 			s.before = append(s.before[:0], blocks...)
 			blocks = skipAfterFailures(s.before, s.tables.Run(&s.stages[0], blocks))
 		} else {
@@ -103,7 +107,7 @@ func skipAfterFailures(before, after []lanes.Block) []lanes.Block {
 		if len(after) > 0 && after[0].At == b.At {
 			passed, after = after[0].Alive, after[1:]
 		}
-		if skipped >>= lanes.Width; b.At != next { // a new row, or a gap of faint windows
+		if skipped >>= lanes.Width; b.At != next { // A new row begins, or faint windows left a gap.
 			skipped = 0
 		}
 		skipped |= uint32(skippedAfter[b.Alive&^passed&^skipped])
@@ -114,7 +118,8 @@ func skipAfterFailures(before, after []lanes.Block) []lanes.Block {
 	return kept
 }
 
-// skippedAfter gives the windows that are skipped, by those that fail if they are tried.
+// skippedAfter maps the mask of a block's failing windows to the mask of those that are skipped.
+// A skipped window is not tried, so it does not skip the next.
 var skippedAfter = func() (skipped [1 << lanes.Width]uint16) {
 	for failing := range skipped {
 		for lane := range lanes.Width {

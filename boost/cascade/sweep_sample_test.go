@@ -8,14 +8,14 @@ import (
 	"github.com/gridboost/gridboost/boost/lbp"
 )
 
-// specimen describes a random cascade.
-type specimen struct {
+// cascadeSpec describes a random cascade.
+type cascadeSpec struct {
 	name                 string
 	width, height, nodes int
 	tilted, usesLBP      bool
 }
 
-var specimens = []specimen{
+var cascadeSpecs = []cascadeSpec{
 	{name: "stumps", width: 24, height: 24, nodes: 1},
 	{name: "tilted oblong", width: 21, height: 10, nodes: 1, tilted: true},
 	{name: "trees", width: 9, height: 14, nodes: 6, tilted: true},
@@ -41,11 +41,12 @@ func windowAt(picture *image.Gray, c *Cascade, x, y int) (pixels []uint8) {
 }
 
 // cascade takes its thresholds from the picture's windows, so that there are ties and each stage passes a good share.
-func (s specimen) cascade(random *rand.Rand, picture *image.Gray, stages int) *Cascade {
+func (s cascadeSpec) cascade(random *rand.Rand, picture *image.Gray, stages int) *Cascade {
 	c := &Cascade{Width: s.width, Height: s.height, UsesLBP: s.usesLBP}
-	j := newJudge(c)
+	j := newEvaluator(c)
 	loadAny := func() {
-		for !j.load(windowAt(picture, c, random.IntN(picture.Rect.Dx()-s.width+1), random.IntN(picture.Rect.Dy()-s.height+1))) {
+		room := picture.Rect.Size().Sub(image.Pt(s.width, s.height))
+		for !j.load(windowAt(picture, c, random.IntN(room.X+1), random.IntN(room.Y+1))) {
 		}
 	}
 	for range stages {
@@ -87,8 +88,8 @@ func randomShape(random *rand.Rand, nodes int) Tree {
 	return t
 }
 
-func (s specimen) addFeature(random *rand.Rand, j *judge, n *Node) {
-	if n.Feature = j.features(); s.usesLBP {
+func (s cascadeSpec) addFeature(random *rand.Rand, j *evaluator, n *Node) {
+	if n.Feature = j.family().count(); s.usesLBP {
 		w, h := 1+random.IntN(s.width/3), 1+random.IntN(s.height/3)
 		j.LBP = append(j.LBP, lbp.Feature{random.IntN(s.width - 3*w + 1), random.IntN(s.height - 3*h + 1), w, h})
 		for i := range n.Codes {
@@ -98,8 +99,12 @@ func (s specimen) addFeature(random *rand.Rand, j *judge, n *Node) {
 	}
 	f := Haar{Tilted: s.tilted && random.IntN(2) == 0}
 	for count := 1 + random.IntN(3); len(f.Rects) < count; {
-		r := Rect{random.IntN(s.width), random.IntN(s.height), 1 + random.IntN(s.width), 1 + random.IntN(s.height), float32(random.NormFloat64())}
-		if alone := (&Cascade{Width: s.width, Height: s.height, Haar: []Haar{{[]Rect{r}, f.Tilted}}}); alone.validate() == nil {
+		r := Rect{
+			random.IntN(s.width), random.IntN(s.height), 1 + random.IntN(s.width), 1 + random.IntN(s.height),
+			float32(random.NormFloat64()),
+		}
+		alone := &Cascade{Width: s.width, Height: s.height, Haar: []Haar{{[]Rect{r}, f.Tilted}}}
+		if alone.validate() == nil {
 			f.Rects = append(f.Rects, r)
 		}
 	}

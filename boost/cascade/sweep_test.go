@@ -7,16 +7,17 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/lanes"
 )
 
-// judged is a sweep by the plain evaluator.
-func judged(c *Cascade, picture *image.Gray, step int, hasty bool) (accepted []image.Point) {
-	j := newJudge(c)
+// evaluated is a sweep by the plain evaluator.
+func evaluated(c *Cascade, picture *image.Gray, step int, skipping bool) (accepted []image.Point) {
+	j := newEvaluator(c)
 	for y := 0; y+c.Height <= picture.Rect.Dy(); y += step {
 		for x := 0; x+c.Width <= picture.Rect.Dx(); x += step {
 			if window := windowAt(picture, c, x, y); j.accepts(window, 0) {
 				accepted = append(accepted, image.Pt(x, y))
-			} else if hasty && j.load(window) && j.sum(c.Stages[0]) < float64(c.Stages[0].Threshold-stageTolerance) {
+			} else if skipping && j.load(window) && j.sum(c.Stages[0]) < float64(c.Stages[0].Threshold-stageTolerance) {
 				x += step
 			}
 		}
@@ -24,11 +25,11 @@ func judged(c *Cascade, picture *image.Gray, step int, hasty bool) (accepted []i
 	return accepted
 }
 
-func checkSweeps(t *testing.T, c *Cascade, pictures []*image.Gray, step int, hasty bool) (accepted int) {
+func checkSweeps(t *testing.T, c *Cascade, pictures []*image.Gray, step int, skipping bool) (accepted int) {
 	t.Helper()
 	var want [][]image.Point
 	for _, picture := range pictures {
-		want = append(want, judged(c, picture, step, hasty))
+		want = append(want, evaluated(c, picture, step, skipping))
 		accepted += len(want[len(want)-1])
 	}
 	for _, isa := range simd.Available() {
@@ -36,20 +37,21 @@ func checkSweeps(t *testing.T, c *Cascade, pictures []*image.Gray, step int, has
 		if err != nil {
 			t.Fatal(err)
 		}
-		s.step, s.hasty = step, hasty
+		s.step, s.skipping = step, skipping
 		for i, picture := range pictures {
 			var got []image.Point
 			s.sweep(picture, func(x, y int) { got = append(got, image.Pt(x, y)) })
 			if !slices.Equal(got, want[i]) {
-				t.Errorf("%v, %d stages, step %d, hasty %v, picture %v: the %d windows are not the judge's %d", isa, len(c.Stages), step, hasty, picture.Rect, len(got), len(want[i]))
+				t.Errorf("%v, %d stages, step %d, skipping %v, picture %v: the %d windows are not the evaluator's %d",
+					isa, len(c.Stages), step, skipping, picture.Rect, len(got), len(want[i]))
 			}
 		}
 	}
 	return accepted
 }
 
-func TestSweeperAgreesWithJudge(t *testing.T) {
-	for seed, s := range specimens {
+func TestSweeperAgreesWithEvaluator(t *testing.T) {
+	for seed, s := range cascadeSpecs {
 		t.Run(s.name, func(t *testing.T) {
 			random := rand.New(rand.NewPCG(uint64(seed), 1))
 			whole := speckled(random, 150, 70)
@@ -61,7 +63,8 @@ func TestSweeperAgreesWithJudge(t *testing.T) {
 				}
 				var pictures []*image.Gray
 				for _, size := range sizes {
-					pictures = append(pictures, whole.SubImage(image.Rectangle{Max: size}.Add(image.Pt(random.IntN(10), random.IntN(10)))).(*image.Gray))
+					corner := image.Pt(random.IntN(10), random.IntN(10))
+					pictures = append(pictures, whole.SubImage(image.Rectangle{Max: size}.Add(corner)).(*image.Gray))
 				}
 				c := s.cascade(random, whole, stages)
 				if checkSweeps(t, c, pictures, 1, false)+checkSweeps(t, c, pictures, 1+stages%2, stages > 0) < 50 {
@@ -76,21 +79,22 @@ func TestSweeperAgreesWithJudge(t *testing.T) {
 func TestSweeperTakesTheLargestWindow(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	picture := speckled(random, 275, 260)
-	c := specimen{width: 256, height: 256, nodes: 2, tilted: true}.cascade(random, picture, 1)
+	c := cascadeSpec{width: 256, height: 256, nodes: 2, tilted: true}.cascade(random, picture, 1)
 	if accepted := checkSweeps(t, c, []*image.Gray{picture}, 1, false); accepted == 0 || accepted == 20*5 {
 		t.Errorf("%d windows are accepted, which tells nothing", accepted)
 	}
 }
 
-func TestShrinkerGivesTheSamePixelsInPartsAndOnEveryISA(t *testing.T) {
+func TestResizerGivesTheSamePixelsInPartsAndOnEveryISA(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	plain, fast := shrinker{plain: true}, shrinker{}
+	plain, fast := resizer{}, newResizer(sure(lanes.Named("auto"))(t))
 	for range 300 {
 		picture := speckled(random, 1+random.IntN(200), 1+random.IntN(20))
 		size := image.Pt(1+random.IntN(picture.Rect.Dx()+5), 1+random.IntN(25))
 		part := image.Rect(random.IntN(size.X+1)/2, random.IntN(size.Y), size.X, size.Y)
 		want := plain.part(picture, size, image.Rectangle{Max: size})
-		if got := fast.part(picture, size, part); !slices.Equal(got.Pix, windowAt(want, &Cascade{Width: part.Dx(), Height: part.Dy()}, part.Min.X, part.Min.Y)) {
+		wantPart := windowAt(want, &Cascade{Width: part.Dx(), Height: part.Dy()}, part.Min.X, part.Min.Y)
+		if got := fast.part(picture, size, part); !slices.Equal(got.Pix, wantPart) {
 			t.Fatalf("%v of %v at %v differs", part, picture.Rect, size)
 		}
 	}

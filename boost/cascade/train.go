@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/digest"
-	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -16,8 +15,8 @@ type Ending string
 // The endings.
 const (
 	AllStages  Ending = "stages"                // as many as Settings.Stages
-	TargetMet  Ending = "target-met"            // no more than Settings.Target of the backgrounds' windows is accepted
-	Exhausted  Ending = "backgrounds-exhausted" // too few of their windows are accepted to train on
+	TargetMet  Ending = "target-met"            // at most Settings.Target of background windows pass
+	Exhausted  Ending = "backgrounds-exhausted" // too few background windows pass to train on
 	NoProgress Ending = "no-progress"           // a stage rejects no negative
 )
 
@@ -61,7 +60,7 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 	var invalid error
 	var dataHash string
 	t.Settings, invalid = t.WithDefaults()
-	told := 0 // stages
+	reported := 0 // stages
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
 		Load: func(places []farm.Place) ([][]byte, error) {
 			if invalid != nil {
@@ -78,10 +77,9 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 			return parts, err
 		},
 		Identity: func() map[string]string {
-			identity := t.identity()
-			identity["the positives"], identity["the backgrounds"] = digest.Of(parts[1]), digest.Of(slices.Concat(parts[:1], parts[2:])...)
-			dataHash = digest.Of([]byte(identity["the positives"] + identity["the backgrounds"]))
-			return identity
+			positives, backgrounds := digest.Of(parts[1]), digest.Of(slices.Concat(parts[:1], parts[2:])...)
+			dataHash = digest.Of([]byte(positives + backgrounds))
+			return t.identity(positives, backgrounds)
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
 			data, err := unpack(parts)
@@ -91,8 +89,8 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 			return j, err
 		},
 		Progress: func(seconds float64) error {
-			if stages := len(j.reports); stages > told && t.OnStage != nil {
-				told = stages
+			if stages := len(j.reports); stages > reported && t.OnStage != nil {
+				reported = stages
 				if err := t.OnStage(j.cascade, j.reports[stages-1]); err != nil {
 					return err
 				}
@@ -109,8 +107,8 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	isa, err := simd.Named(t.ISA)
 	return &Result{
-		Cascade: j.cascade, Ending: j.ending, Stages: j.reports, Acceptance: j.acceptance, Record: record, ISA: isa.String(), DataHash: dataHash,
-	}, err
+		Cascade: j.cascade, Ending: j.ending, Stages: j.reports, Acceptance: j.acceptance,
+		Record: record, ISA: j.options.ISA.String(), DataHash: dataHash,
+	}, nil
 }

@@ -68,16 +68,20 @@ func TestOneCascadeHoweverItIsTrained(t *testing.T) {
 	for name, recipe := range recipes {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			data, settings := faintCorners(), Settings{Recipe: recipe, Stages: 5, Target: 1e-9, Negatives: 250, Jitter: 1}
-			want := trained(t, 1, Training{Settings: settings, ISA: "go", Kernel: "scan", Farm: farm.Config{Threads: 1}}, data)
+			data := faintCorners()
+			settings := Settings{Recipe: recipe, Stages: 5, Target: 1e-9, Negatives: 250, Jitter: 1}
+			config := farm.Config{Threads: 1}
+			want := trained(t, 1, Training{Settings: settings, ISA: "go", Kernel: "scan", Farm: config}, data)
 			saved, shorter := farm.Checkpoints{Path: filepath.Join(t.TempDir(), "job"), Every: 1 << 62}, settings
 			shorter.Stages = 2
 			trained(t, 2, Training{Settings: shorter, Farm: farm.Config{Checkpoints: saved}}, data)
 			for ranks, config := range map[int]farm.Config{
-				1: {Threads: 3}, 3: {Checkpoints: saved}, 4: {Topology: farm.Elect}, 5: {Topology: farm.Tree, Sched: sched.Config{Policy: "gss"}},
+				1: {Threads: 3}, 3: {Checkpoints: saved}, 4: {Topology: farm.Elect},
+				5: {Topology: farm.Tree, Sched: sched.Config{Policy: "gss"}},
 			} {
 				got := trained(t, ranks, Training{Settings: settings, Farm: config}, data)
-				if !reflect.DeepEqual(got.Cascade, want.Cascade) || !reflect.DeepEqual(got.Stages, want.Stages) || (got.Record.Resumed > 0) != (ranks == 3) {
+				same := reflect.DeepEqual(got.Cascade, want.Cascade) && reflect.DeepEqual(got.Stages, want.Stages)
+				if !same || (got.Record.Resumed > 0) != (ranks == 3) {
 					t.Errorf("%+v: got %+v, want %+v", config, got.Stages, want.Stages)
 				}
 			}
@@ -100,8 +104,11 @@ func TestStagesKeepTheirRates(t *testing.T) {
 		for i, report := range result.Stages {
 			partial, before := *result.Cascade, len(positives)
 			partial.Stages = partial.Stages[:i+1]
-			positives = slices.DeleteFunc(positives, func(p []uint8) bool { return !newJudge(&partial).accepts(p, 0) })
-			if report.Positives != before || report.HitRate != float64(len(positives))/float64(before) || report.HitRate < 0.995 || report.FalseAlarm > 0.5 {
+			positives = slices.DeleteFunc(positives, func(p []uint8) bool {
+				return !newEvaluator(&partial).accepts(p, 0)
+			})
+			if report.Positives != before || report.HitRate != float64(len(positives))/float64(before) ||
+				report.HitRate < 0.995 || report.FalseAlarm > 0.5 {
 				t.Errorf("%s: %d of %d positives pass, and the report is %+v", name, len(positives), before, report)
 			}
 		}
@@ -124,7 +131,8 @@ func TestEndings(t *testing.T) {
 		{smooth, Settings{}, Exhausted, false},
 		{same, Settings{}, NoProgress, false},
 	} {
-		if got := trained(t, 2, Training{Settings: test.settings}, test.data); got.Ending != test.want || len(got.Stages) > 0 != test.stages {
+		got := trained(t, 2, Training{Settings: test.settings}, test.data)
+		if got.Ending != test.want || len(got.Stages) > 0 != test.stages {
 			t.Errorf("%s after %d stages, want %s", got.Ending, len(got.Stages), test.want)
 		}
 	}
@@ -141,11 +149,14 @@ func TestImpossibleRequestsAreRefused(t *testing.T) {
 		"201 positives are asked for, but there are only 200": {faintCorners(), Settings{Positives: 201}},
 		"999999 negatives are asked for, but the backgrounds": {faintCorners(), Settings{Negatives: 999999}},
 		"a window of 0x0 is out of range":                     {&Data{}, Settings{}},
-		"background 1 has no picture":                         {&Data{Positives: faint.Positives, Backgrounds: []Background{{}}}, Settings{}},
-		"all 200 positives are too faint":                     {faint, Settings{}},
-		"as large as the window of 9x7":                       {tiny, Settings{}},
+		"background 1 has no picture": {
+			&Data{Positives: faint.Positives, Backgrounds: []Background{{}}}, Settings{},
+		},
+		"all 200 positives are too faint": {faint, Settings{}},
+		"as large as the window of 9x7":   {tiny, Settings{}},
 	} {
-		if _, err := trainOn(t, 2, Training{Settings: test.settings}, test.data); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), want) {
+		_, err := trainOn(t, 2, Training{Settings: test.settings}, test.data)
+		if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -157,7 +168,9 @@ func TestAugmentedPositivesStayNearTheirOriginals(t *testing.T) {
 		ramp.Pixels = append(ramp.Pixels, uint8(10*(i%20)))
 	}
 	all := Settings{Mirror: true, Jitter: 3}.augmented(ramp)
-	if all.Len() != 8 || all.At(1)[0] != 190 || slices.Equal(all.At(2), all.At(4)) || slices.Equal(all.At(2), Settings{Mirror: true, Jitter: 1, Seed: 1}.augmented(ramp).At(2)) {
+	reseeded := Settings{Mirror: true, Jitter: 1, Seed: 1}.augmented(ramp)
+	if all.Len() != 8 || all.At(1)[0] != 190 || slices.Equal(all.At(2), all.At(4)) ||
+		slices.Equal(all.At(2), reseeded.At(2)) {
 		t.Fatalf("%d images, or they do not vary", all.Len())
 	}
 	for i := 2; i < all.Len(); i++ {

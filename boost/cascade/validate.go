@@ -14,8 +14,8 @@ func (c *Cascade) validate() error {
 	if err := c.validateWindow(); err != nil {
 		return err
 	}
-	for i := range c.features() {
-		if err := c.validateFeature(i); err != nil {
+	for i := range c.family().count() {
+		if err := c.family().validate(i); err != nil {
 			return fmt.Errorf("feature %d: %w", i, err)
 		}
 	}
@@ -24,7 +24,7 @@ func (c *Cascade) validate() error {
 			return fmt.Errorf("stage %d needs a finite threshold and a tree", i)
 		}
 		for j, tree := range stage.Trees {
-			if err := tree.validate(c.features()); err != nil {
+			if err := tree.validate(c.family().count()); err != nil {
 				return fmt.Errorf("stage %d, tree %d: %w", i, j, err)
 			}
 		}
@@ -32,25 +32,15 @@ func (c *Cascade) validate() error {
 	return nil
 }
 
-func (c *Cascade) features() int {
-	if c.UsesLBP {
-		return len(c.LBP)
-	}
-	return len(c.Haar)
-}
-
 func (c *Cascade) validateWindow() error {
 	if c.Width < 3 || c.Height < 3 || c.Width > maxArea/c.Height {
-		return fmt.Errorf("a window of %dx%d is out of range: it takes at least 3x3, and at most %d pixels", c.Width, c.Height, maxArea)
+		return fmt.Errorf("a window of %dx%d is out of range: it takes at least 3x3, and at most %d pixels",
+			c.Width, c.Height, maxArea)
 	}
 	return nil
 }
 
-func (c *Cascade) validateFeature(i int) error {
-	if c.UsesLBP {
-		return c.LBP[i].Check(c.Width, c.Height)
-	}
-	f := c.Haar[i]
+func (f Haar) validate(width, height int) error {
 	if len(f.Rects) < 1 || len(f.Rects) > 3 {
 		return fmt.Errorf("a Haar feature has 1 to 3 rectangles, not %d", len(f.Rects))
 	}
@@ -59,8 +49,10 @@ func (c *Cascade) validateFeature(i int) error {
 		if f.Tilted {
 			kind, left, bottom = "tilted rectangle", r.X-r.Height, bottom+r.Width
 		}
-		if min(r.X, r.Y, r.Width, r.Height, left) < 0 || max(r.X, r.Y, r.Width, r.Height) > maxArea || r.X+r.Width > c.Width || bottom > c.Height {
-			return fmt.Errorf("the %s %d %d %d %d is not inside the %dx%d window", kind, r.X, r.Y, r.Width, r.Height, c.Width, c.Height)
+		outOfRange := min(r.X, r.Y, r.Width, r.Height, left) < 0 || max(r.X, r.Y, r.Width, r.Height) > maxArea
+		if outOfRange || r.X+r.Width > width || bottom > height {
+			return fmt.Errorf("the %s %d %d %d %d is not inside the %dx%d window",
+				kind, r.X, r.Y, r.Width, r.Height, width, height)
 		}
 		if !finite(r.Weight) {
 			return errors.New("a rectangle's weight is not finite")
@@ -71,7 +63,8 @@ func (c *Cascade) validateFeature(i int) error {
 
 func (t Tree) validate(features int) error {
 	if len(t.Nodes) == 0 || len(t.Leaves) != len(t.Nodes)+1 {
-		return fmt.Errorf("a tree has %d nodes and %d leaves: it needs a node, and one leaf more than nodes", len(t.Nodes), len(t.Leaves))
+		return fmt.Errorf("a tree has %d nodes and %d leaves: it needs a node, and one leaf more than nodes",
+			len(t.Nodes), len(t.Leaves))
 	}
 	for i, n := range t.Nodes {
 		if n.Feature < 0 || n.Feature >= features {

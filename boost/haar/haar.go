@@ -2,9 +2,7 @@
 // and holds the Images that packages boost and cascade train on.
 package haar
 
-import (
-	"fmt"
-)
+import "fmt"
 
 // MaxSide is the longest side of a window. It keeps every feature's sum exact in a float32.
 const MaxSide = 256
@@ -51,7 +49,8 @@ func CheckWindow(width, height int, norm Normalization) error {
 	case min(width, height) < 1 || max(width, height) > MaxSide:
 		return fmt.Errorf("a window of %dx%d is out of range: its sides are 1 to %d pixels", width, height, MaxSide)
 	case norm == Variance && (min(width, height) < 3 || max(width, height) < 4):
-		return fmt.Errorf("a window of %dx%d is too small for variance normalization, which leaves out a border of one pixel", width, height)
+		return fmt.Errorf("a window of %dx%d is too small for variance normalization, "+
+			"which leaves out a border of one pixel", width, height)
 	}
 	return nil
 }

@@ -80,14 +80,16 @@ func (t *Table) Check() error {
 			return fmt.Errorf("columns %d and %d are both called %q", earlier+1, j+1, c.Name)
 		}
 		if numbers[c.Name] = j; len(c.Categories) > MaxCategories {
-			return fmt.Errorf("column %q has %d categories, and the limit is %d", c.Name, len(c.Categories), MaxCategories)
+			return fmt.Errorf("column %q has %d categories, and the limit is %d",
+				c.Name, len(c.Categories), MaxCategories)
 		}
 		if c.Categories == nil {
 			continue
 		}
 		for row, cell := range t.Values(j) {
 			if !IsMissing(cell) && (cell != float64(int(cell)) || cell < 0 || int(cell) >= len(c.Categories)) {
-				return fmt.Errorf("row %d of column %q has %v, which is none of its %d categories", row+1, c.Name, cell, len(c.Categories))
+				return fmt.Errorf("row %d of column %q has %v, which is none of its %d categories",
+					row+1, c.Name, cell, len(c.Categories))
 			}
 		}
 	}

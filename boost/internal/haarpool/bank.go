@@ -45,7 +45,7 @@ func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.I
 				block[corner][i] = sum
 			}
 			if rest := block[len(window.integral):]; len(rest) > 0 {
-				for corner, sum := range window.tiltedIntegral() {
+				for corner, sum := range window.Integral(true) {
 					rest[corner][i] = sum
 				}
 			}
@@ -74,7 +74,7 @@ func (b *Bank) Values(feature int, dst []float32) {
 
 // combination merges the corners that a shape's rectangles share.
 func (p *Pool) combination(f haar.Feature, tilted bool) (c simd.Combination) {
-	first, brightest := 0, int32(255) // for each unit of width times height
+	first, brightest := 0, int32(255) // the largest sum for each unit of width times height
 	if tilted {
 		first, brightest = p.corners()/2, 2*255
 	}

@@ -48,8 +48,9 @@ func checkValues(t *testing.T, pool *Pool, images haar.Images, features ...int) 
 			for _, feature := range features {
 				f := pool.Append(nil, feature)
 				value := float32(pixelSum(f, images.At(i), images.Width)) * scale
-				if want[feature] = append(want[feature], value); window.Value(f) != value {
-					t.Fatalf("%s, image %d, %v: the window gives %v, want %v", norm, i, f, window.Value(f), value)
+				if want[feature] = append(want[feature], value); window.Value(f, false) != value {
+					t.Fatalf("%s, image %d, %v: the window gives %v, want %v",
+						norm, i, f, window.Value(f, false), value)
 				}
 			}
 		}
@@ -60,7 +61,8 @@ func checkValues(t *testing.T, pool *Pool, images haar.Images, features ...int) 
 				bank.Values(feature, got)
 				for i, value := range want[feature] {
 					if got[i] != value {
-						t.Fatalf("%s, %s, image %d, %v: the bank gives %v, want %v", norm, isa, i, pool.Append(nil, feature), got[i], value)
+						t.Fatalf("%s, %s, image %d, %v: the bank gives %v, want %v",
+							norm, isa, i, pool.Append(nil, feature), got[i], value)
 					}
 				}
 			}

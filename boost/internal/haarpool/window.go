@@ -13,7 +13,7 @@ type Window struct {
 	norm          haar.Normalization
 	integral      []int32 // the sum above and left of each corner
 	tilted        []int32 // made when it is first needed
-	pixels        []uint8 // until then
+	pixels        []uint8 // the current image, until tilted has been made from it
 	scale         float32
 }
 
@@ -48,10 +48,14 @@ func (w *Window) inverseContrast(pixels []uint8) float32 {
 	return float32(1 / math.Sqrt(float64(spread)))
 }
 
-// Integral is the sum above and left of each corner of the current image, row by row.
-func (w *Window) Integral() []int32 { return w.integral }
+// Scale is what the current image's sums are multiplied by. Under haar.Variance it is 0 for a flat image.
+func (w *Window) Scale() float32 { return w.scale }
 
-func (w *Window) tiltedIntegral() []int32 {
+// Integral is the upright or the tilted integral image of the current image, row by row.
+func (w *Window) Integral(tilted bool) []int32 {
+	if !tilted {
+		return w.integral
+	}
 	if w.tilted == nil {
 		w.tilted = make([]int32, len(w.integral))
 	}
@@ -62,13 +66,9 @@ func (w *Window) tiltedIntegral() []int32 {
 	return w.tilted
 }
 
-// Value is the feature's value on the current image.
-func (w *Window) Value(f haar.Feature) float32 { return w.value(f, w.integral, false) }
-
-// TiltedValue is Value for rectangles as in haar.Feature.CheckTilted.
-func (w *Window) TiltedValue(f haar.Feature) float32 { return w.value(f, w.tiltedIntegral(), true) }
-
-func (w *Window) value(f haar.Feature, table []int32, tilted bool) float32 {
+// Value is the feature's value on the current image. Tilted rectangles are as in haar.Feature.CheckTilted.
+func (w *Window) Value(f haar.Feature, tilted bool) float32 {
+	table := w.Integral(tilted)
 	var sum int64
 	for _, r := range f {
 		sum += int64(r[4]) * int64(integral.Sum(table, cornersOf(r, w.width, tilted)))

@@ -25,16 +25,8 @@ type Bank struct {
 
 func hasWideCells(width, height int) bool { return (width/3)*(height/3) > narrowCell }
 
-// BankBytes is the memory that a Bank needs.
-func BankBytes(width, height, images int) int64 {
-	sums := int64((width+1)*(height+1)) * int64(padded(images))
-	if hasWideCells(width, height) {
-		return 6 * sums
-	}
-	return 2 * sums
-}
-
-// padded makes an odd number of cache lines, so that the corners of one image do not compete for a place in the cache.
+// padded makes an odd number of cache lines, so that the corners of one image do not compete
+// for a place in the cache.
 func padded(images int) int { return (images+31)&^31 | 32 }
 
 func byCorner[T uint16 | uint32](corners, images int) [][]T {

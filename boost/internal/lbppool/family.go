@@ -19,7 +19,7 @@ type imagePool struct {
 // New returns the LBP features of a window. They have only one set.
 func New(_ string, norm haar.Normalization, width, height int) (search.ImagePool, error) {
 	if norm == haar.Variance {
-		norm = haar.None
+		norm = haar.None // Its limit on the window does not apply.
 	}
 	if err := haar.CheckWindow(width, height, norm); err != nil {
 		return nil, err
@@ -40,7 +40,11 @@ func (p imagePool) Len() int { return len(p.features) }
 func (imagePool) Normalization() haar.Normalization { return haar.None }
 
 func (p imagePool) Demand(images int) search.Demand {
-	data := BankBytes(p.width, p.height, images) + int64(images)*int64(p.width*p.height)
+	sumBytes := 2
+	if hasWideCells(p.width, p.height) {
+		sumBytes += 4
+	}
+	data := int64(sumBytes*(p.width+1)*(p.height+1))*int64(padded(images)) + int64(images)*int64(p.width*p.height)
 	return search.Demand{Examples: images, Features: p.Len(), Data: data, Measure: kernel.MeasureSets}
 }
 

@@ -142,7 +142,8 @@ func (b *Bank) Stump(split search.Split) search.Stump {
 			continue
 		}
 		count++
-		if s.Categories != nil && !table.IsMissing(cell) && !slices.Contains(s.Categories, column.Categories[int(cell)]) {
+		if s.Categories != nil && !table.IsMissing(cell) &&
+			!slices.Contains(s.Categories, column.Categories[int(cell)]) {
 			s.Categories = append(s.Categories, column.Categories[int(cell)])
 		}
 	}

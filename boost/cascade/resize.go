@@ -8,16 +8,15 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/lanes"
 )
 
-// shrinker scales pictures as OpenCV's detector does: bilinearly, with weights of eight bits.
+// resizer scales pictures as OpenCV's detector does: bilinearly, with weights of eight bits.
 // It serves one goroutine.
-type shrinker struct {
-	plain   bool // keeps to pure Go
+type resizer struct {
 	blender lanes.Blender
 	columns []lanes.Tap
 	result  image.Gray
 }
 
-var fastest, _ = lanes.Named("auto") // which is always available
+func newResizer(isa lanes.ISA) resizer { return resizer{blender: lanes.Blender{ISA: isa}} }
 
 // axis maps the pixels of one side to those of another length.
 type axis struct {
@@ -28,28 +27,27 @@ type axis struct {
 func newAxis(from, to int) axis { return axis{int32(from - 1), 1 / (float64(to) / float64(from))} }
 
 func (a axis) tap(at int) lanes.Tap {
-	place := float64(a.ratio*(float64(at)+0.5)) - 0.5 // the conversion prevents a fused multiply-add
+	place := float64(a.ratio*(float64(at)+0.5)) - 0.5 // The conversion prevents a fused multiply-add.
 	if place < 0 {
 		return lanes.Tap{}
 	}
 	first := min(int32(place), a.last)
-	return lanes.Tap{First: first, Second: min(first+1, a.last), Weight: int32(math.RoundToEven(256 * (place - float64(first))))}
+	weight := int32(math.RoundToEven(256 * (place - float64(first))))
+	return lanes.Tap{First: first, Second: min(first+1, a.last), Weight: weight}
 }
 
 // part returns one part of the picture as it is at another size. The result starts at (0, 0), has
 // no padding, and is valid until the next call.
-func (s *shrinker) part(picture *image.Gray, size image.Point, part image.Rectangle) *image.Gray {
+func (s *resizer) part(picture *image.Gray, size image.Point, part image.Rectangle) *image.Gray {
 	width, from := part.Dx(), picture.Rect.Size()
 	across, down := newAxis(from.X, size.X), newAxis(from.Y, size.Y)
 	s.columns = s.columns[:0]
 	for x := part.Min.X; x < part.Max.X; x++ {
 		s.columns = append(s.columns, across.tap(x))
 	}
-	if !s.plain {
-		s.blender.ISA = fastest
-	}
 	s.blender.SetTaps(s.columns, from.X)
-	s.result = image.Gray{Pix: slices.Grow(s.result.Pix[:0], width*part.Dy())[:width*part.Dy()], Stride: width, Rect: part.Sub(part.Min)}
+	area := width * part.Dy()
+	s.result = image.Gray{Pix: slices.Grow(s.result.Pix[:0], area)[:area], Stride: width, Rect: part.Sub(part.Min)}
 	row := func(y int32) []uint8 { return picture.Pix[int(y)*picture.Stride:][:from.X] }
 	for y := range part.Dy() {
 		tap := down.tap(part.Min.Y + y)

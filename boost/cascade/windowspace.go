@@ -27,11 +27,13 @@ type tile struct {
 	x, y  int32
 }
 
-// spot is one window: its tile's number, then its place in the tile.
-type spot uint64
+// windowID numbers a window by its tile, then its row and column in the tile. Checkpoints store it.
+type windowID uint64
 
-// quarry is every window of every background at every size, each of them once.
-type quarry struct {
+func (id windowID) tile() int { return int(id / (tileWidth * tileHeight)) }
+
+// windowSpace is every window of every background at every size, each of them once. It is read-only.
+type windowSpace struct {
 	window    image.Point
 	levels    []level
 	tiles     []tile // shuffled, so that any run of them is a fair sample
@@ -57,7 +59,7 @@ func levelsOf(backgrounds []Background, window image.Point) iter.Seq[level] {
 	}
 }
 
-// countWindows is the number of positions in a quarry.
+// countWindows is the number of positions in a windowSpace.
 func countWindows(backgrounds []Background, window image.Point) (count int64) {
 	for l := range levelsOf(backgrounds, window) {
 		count += int64(l.size.X-window.X+1) * int64(l.size.Y-window.Y+1)
@@ -65,48 +67,43 @@ func countWindows(backgrounds []Background, window image.Point) (count int64) {
 	return count
 }
 
-func newQuarry(backgrounds []Background, window image.Point, seed uint64) *quarry {
-	q := &quarry{window: window, positions: countWindows(backgrounds, window)}
+func newWindowSpace(backgrounds []Background, window image.Point, seed uint64) *windowSpace {
+	ws := &windowSpace{window: window, positions: countWindows(backgrounds, window)}
 	for l := range levelsOf(backgrounds, window) {
-		q.addLevel(l)
+		for y := 0; y <= l.size.Y-window.Y; y += tileHeight {
+			for x := 0; x <= l.size.X-window.X; x += tileWidth {
+				ws.tiles = append(ws.tiles, tile{int32(len(ws.levels)), int32(x), int32(y)})
+			}
+		}
+		ws.levels = append(ws.levels, l)
 	}
 	order := func(t tile) uint64 {
-		return scramble(scramble(seed+uint64(t.level)) + uint64(t.y)<<32 + uint64(t.x))
+		return mix64(mix64(seed+uint64(t.level)) + uint64(t.y)<<32 + uint64(t.x))
 	}
-	slices.SortStableFunc(q.tiles, func(a, b tile) int { return cmp.Compare(order(a), order(b)) })
-	return q
+	slices.SortStableFunc(ws.tiles, func(a, b tile) int { return cmp.Compare(order(a), order(b)) })
+	return ws
 }
 
-func (q *quarry) addLevel(l level) {
-	across, down := l.size.X-q.window.X+1, l.size.Y-q.window.Y+1
-	for y := 0; y < down; y += tileHeight {
-		for x := 0; x < across; x += tileWidth {
-			q.tiles = append(q.tiles, tile{int32(len(q.levels)), int32(x), int32(y)})
-		}
-	}
-	q.levels = append(q.levels, l)
-}
-
-// scramble is a bijection that looks random: SplitMix64's last step.
-func scramble(x uint64) uint64 {
+// mix64 is a bijection that looks random: SplitMix64's last step.
+func mix64(x uint64) uint64 {
 	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
 	x = (x ^ x>>27) * 0x94d049bb133111eb
 	return x ^ x>>31
 }
 
 // extent is the part of its level that a tile's windows cover.
-func (q *quarry) extent(t tile) image.Rectangle {
+func (ws *windowSpace) extent(t tile) image.Rectangle {
 	corner := image.Pt(int(t.x), int(t.y))
-	whole := image.Rectangle{corner, corner.Add(q.window).Add(image.Pt(tileWidth-1, tileHeight-1))}
-	return whole.Intersect(image.Rectangle{Max: q.levels[t.level].size})
+	whole := image.Rectangle{corner, corner.Add(ws.window).Add(image.Pt(tileWidth-1, tileHeight-1))}
+	return whole.Intersect(image.Rectangle{Max: ws.levels[t.level].size})
 }
 
 // forbidden lists the positions in a tile whose window would touch an object.
-func (q *quarry) forbidden(t tile) (zones []image.Rectangle) {
-	l := q.levels[t.level]
+func (ws *windowSpace) forbidden(t tile) (zones []image.Rectangle) {
+	l := ws.levels[t.level]
 	full := l.Picture.Rect.Size()
 	for _, r := range l.Objects {
-		zone := image.Rect(r.Min.X*l.size.X/full.X-q.window.X+1, r.Min.Y*l.size.Y/full.Y-q.window.Y+1,
+		zone := image.Rect(r.Min.X*l.size.X/full.X-ws.window.X+1, r.Min.Y*l.size.Y/full.Y-ws.window.Y+1,
 			(r.Max.X*l.size.X+full.X-1)/full.X, (r.Max.Y*l.size.Y+full.Y-1)/full.Y).Sub(image.Pt(int(t.x), int(t.y)))
 		if zone.Overlaps(image.Rect(0, 0, tileWidth, tileHeight)) {
 			zones = append(zones, zone)
@@ -115,9 +112,9 @@ func (q *quarry) forbidden(t tile) (zones []image.Rectangle) {
 	return zones
 }
 
-// pixels returns a window, which is valid until the shrinker is used again.
-func (q *quarry) pixels(s spot, shrinker *shrinker) []uint8 {
-	t, place := q.tiles[s/(tileWidth*tileHeight)], int(s%(tileWidth*tileHeight))
-	l, corner := q.levels[t.level], image.Pt(int(t.x)+place%tileWidth, int(t.y)+place/tileWidth)
-	return shrinker.part(l.Picture, l.size, image.Rectangle{corner, corner.Add(q.window)}).Pix
+// pixels returns a window, which is valid until the resizer is used again.
+func (ws *windowSpace) pixels(id windowID, r *resizer) []uint8 {
+	t, place := ws.tiles[id.tile()], int(id%(tileWidth*tileHeight))
+	l, corner := ws.levels[t.level], image.Pt(int(t.x)+place%tileWidth, int(t.y)+place/tileWidth)
+	return r.part(l.Picture, l.size, image.Rectangle{corner, corner.Add(ws.window)}).Pix
 }

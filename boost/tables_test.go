@@ -57,11 +57,16 @@ func TestTableStumpsEqualBruteForce(t *testing.T) {
 	for i := range weighted.Labels {
 		weighted.Weights = append(weighted.Weights, float64(i%5))
 	}
-	for name, rows := range map[string]*Rows{"few": awkwardRows(61, 21, 2), "weighted": weighted, "three": awkwardRows(140, 21, 3)} {
-		for _, settings := range []Settings{{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true}} {
+	for name, rows := range map[string]*Rows{
+		"few": awkwardRows(61, 21, 2), "weighted": weighted, "three": awkwardRows(140, 21, 3),
+	} {
+		for _, settings := range []Settings{
+			{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true},
+		} {
 			t.Run(fmt.Sprintf("%s,%s,noReuse=%v", name, settings.Variant, settings.NoReuse), func(t *testing.T) {
 				settings.Rounds = 15
-				model := must[Model](t)(DecodeModel(encode(t, trainTable(t, 1, Training{Settings: settings}, rows).Model)))
+				result := trainTable(t, 1, Training{Settings: settings}, rows)
+				model := must[Model](t)(DecodeModel(encode(t, result.Model)))
 				if len(model.Stumps) < settings.Rounds {
 					t.Fatalf("only %d stumps", len(model.Stumps))
 				}
@@ -99,7 +104,8 @@ func checkPredictions(t *testing.T, model *Model, rows *Rows, scores [][]float64
 	t.Helper()
 	reversed := &table.Table{Rows: rows.Table.Rows} // columns are found by name
 	for j, column := range slices.Backward(rows.Table.Columns) {
-		reversed.Columns, reversed.Cells = append(reversed.Columns, column), append(reversed.Cells, rows.Table.Values(j)...)
+		reversed.Columns = append(reversed.Columns, column)
+		reversed.Cells = append(reversed.Cells, rows.Table.Values(j)...)
 	}
 	predictions, err := model.Predict(reversed)
 	if err != nil {
@@ -126,7 +132,10 @@ func TestOneTableModelHoweverItIsTrained(t *testing.T) {
 		for _, settings := range []Settings{{Variant: Discrete, NoReuse: true}, {Variant: Gentle}, {Variant: Real}} {
 			settings.Rounds = 12
 			var plan MemoryPlan
-			reference := Training{Settings: settings, Kernel: "reference", Farm: farm.Config{Threads: 1}, OnPlan: func(p MemoryPlan) { plan = p }}
+			reference := Training{
+				Settings: settings, Kernel: "reference", Farm: farm.Config{Threads: 1},
+				OnPlan: func(p MemoryPlan) { plan = p },
+			}
 			want := encode(t, trainTable(t, 1, reference, rows).Model)
 			ways := map[int][]Training{
 				1: {{Farm: farm.Config{Threads: 1, Memory: plan.Fixed}}},
