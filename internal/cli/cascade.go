@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -28,8 +29,8 @@ type cascadeTrainer struct {
 	folder    string
 	oldLayout bool
 
-	loaded bool
-	plan   *cascade.Plan
+	loaded bool          // is set once rank 0 has read the data
+	plan   *cascade.Plan // is nil until the data has been found to suit the settings
 }
 
 func (p *process) cascadeCommand() *cobra.Command {
@@ -42,7 +43,7 @@ learns from the positives that pass the stages before, and from windows of the b
 The file depends on the data and the learning settings alone.`,
 		Example: `  gridboost cascade --pos faces/ --neg backgrounds/ --mirror --out detector
   gridboost cascade --pos annotations.json --class sign --features lbp --out detector
-  mpirun -np 9 gridboost cascade --pos info.dat --neg bg.txt --window 48x24 --out detector --checkpoint detector/checkpoint`,
+  mpirun -np 9 gridboost cascade --pos info.dat --neg bg.txt --window 48x24 --out detector --checkpoint saved`,
 		Args: cobra.NoArgs,
 		RunE: func(c *cobra.Command, _ []string) error { return t.run(c.Context(), c.Flags()) },
 	}
@@ -54,13 +55,16 @@ The file depends on the data and the learning settings alone.`,
 	flags.IntVar(&s.Stages, "stages", s.Stages, "the most stages to train")
 	flags.Float64Var(&s.HitRate, "hit-rate", s.HitRate, "the share of the positives that each stage must pass")
 	flags.Float64Var(&s.FalseAlarm, "false-alarm", s.FalseAlarm, "the share of the negatives that each stage may pass")
-	flags.Float64Var(&s.Target, "target-acceptance", 0, "stop once this share of the backgrounds' windows is accepted (default: false-alarm^stages)")
+	flags.Float64Var(&s.Target, "target-acceptance", 0,
+		"stop once this share of the backgrounds' windows is accepted (default: false-alarm^stages)")
 	flags.IntVar(&s.MaxTrees, "max-trees", s.MaxTrees, "the most weak classifiers in a stage")
 	flags.IntVar(&s.Depth, "depth", s.Depth, "the depth of the trees; 1 is stumps")
 	addVariant(flags, &s.Variant, s.Variant)
-	flags.Float64Var(&s.Trim, "trim", 0, "leave the lightest examples, up to this share of the weight, out of each search")
+	flags.Float64Var(&s.Trim, "trim", 0,
+		"leave the lightest examples, up to this share of the weight, out of each search")
 	flags.IntVar(&s.Positives, "positives", 0, "the most positives for a stage (default: all that pass)")
-	flags.IntVar(&s.Negatives, "negatives", 0, "the negatives for a stage (default: as many as the positives, at least 5000)")
+	flags.IntVar(&s.Negatives, "negatives", 0,
+		"the negatives for a stage (default: as many as the positives, at least 5000)")
 	t.registerExtras(flags)
 	_ = command.MarkFlagRequired("pos") // the flags exist
 	_ = command.MarkFlagRequired("out")
@@ -110,7 +114,8 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		if err == nil && t.report != "" {
 			run := t.newRecord(result.Record, c.Size(), sha256.Sum256(file))
 			run.SetTraining(t.plan.Memory, t.training.Variant, t.training.Kernel)
-			run.Stop, run.ISA, run.DataHash, run.Stages = string(result.Ending), result.ISA, result.DataHash, result.Stages
+			run.Stop, run.ISA, run.DataHash = string(result.Ending), result.ISA, result.DataHash
+			run.Stages = result.Stages
 			err = run.Write(t.report)
 		}
 		if err == nil {
@@ -185,4 +190,61 @@ func (t *cascadeTrainer) save(c *cascade.Cascade) ([]byte, error) {
 		return nil, err
 	}
 	return file, safefile.WriteBytes(t.path(), file)
+}
+
+// cascadeProgress gives each stage a line, and in between shows the stage in training.
+type cascadeProgress struct{ *statusLine }
+
+func (p cascadeProgress) plan(plan cascade.Plan) {
+	if plan.Faint > 0 {
+		p.warn(fmt.Sprintf("left out %s too faint for a Haar detector", plural.Count(plan.Faint, "positive")))
+	}
+	p.notice(fmt.Sprintf("each stage takes up to %d positives, and %d of the backgrounds' %d windows",
+		plan.Positives, plan.Negatives, plan.Windows))
+	p.notice(describeMemory(plan.Memory))
+}
+
+func (p cascadeProgress) round(s cascade.StageReport, _ float64) {
+	if since := time.Since(p.shown); since < 100*time.Millisecond || !p.terminal && since < 30*time.Second {
+		return
+	}
+	switch {
+	case s.Negatives == 0:
+		p.show(fmt.Sprintf("stage %d: mining negatives", s.Stage))
+	case s.Trees > 0:
+		p.show(fmt.Sprintf("stage %d so far: %s, false alarms %.3f",
+			s.Stage, plural.Count(s.Trees, "tree"), s.FalseAlarm))
+	}
+}
+
+func (p cascadeProgress) stage(s cascade.StageReport, wanted float64, began time.Time) {
+	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %.1f s",
+		s.Stage, plural.Count(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives,
+		s.Acceptance, time.Since(began).Seconds())
+	if s.FalseAlarm > wanted {
+		line += "; it misses the false-alarm rate"
+	}
+	p.notice(line)
+}
+
+func (p cascadeProgress) finish(result *cascade.Result, path string, began time.Time) {
+	reason := map[cascade.Ending]string{
+		cascade.AllStages:  "all stages are trained",
+		cascade.TargetMet:  "the target is met",
+		cascade.Exhausted:  "the backgrounds are exhausted; more of them would allow more stages",
+		cascade.NoProgress: "another stage would reject no negative at this hit rate",
+	}[result.Ending]
+	p.notice(fmt.Sprintf("stopped after %s in %.1f s: %s. %s accepts about %.3g of the backgrounds' windows",
+		plural.Count(len(result.Stages), "stage"), time.Since(began).Seconds(), reason, path, result.Acceptance))
+}
+
+func whyNoStage(result *cascade.Result) string {
+	switch {
+	case result.Ending != cascade.Exhausted:
+		return "no feature tells the positives from the backgrounds at this hit rate"
+	case result.Cascade.UsesLBP:
+		return "the backgrounds are exhausted, as they have no window outside the objects' boxes"
+	}
+	return "the backgrounds are exhausted, " +
+		"as no window outside the objects has the contrast that a Haar detector needs (a standard deviation above 10)"
 }

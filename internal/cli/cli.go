@@ -14,9 +14,9 @@ import (
 
 // process is what commands know of their surroundings.
 type process struct {
-	stdout, stderr io.Writer // silent on all ranks but 0
-	ownStderr      io.Writer // for what only this rank can tell
-	*statusLine              // on stderr
+	stdout, stderr io.Writer // discard everything on all ranks but 0
+	ownStderr      io.Writer // takes the errors that only this rank knows of
+	*statusLine              // writes to stderr
 	launch         mpi.Launch
 	launched       bool
 	began          time.Time

@@ -28,7 +28,8 @@ The exit status is 0 when done, 1 on failure, 2 for bad usage or input, and 75 a
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
 	addGroup(root, "Training", p.newTrainer().command(), p.predictCommand(), p.evalCommand(), p.selectCommand())
-	addGroup(root, "Detectors", p.checkCommand(), p.cascadeCommand(), p.traincascadeCommand(), p.detectCommand(), p.exportCommand())
+	addGroup(root, "Detectors", p.checkCommand(), p.cascadeCommand(),
+		p.traincascadeCommand(), p.detectCommand(), p.exportCommand())
 	addGroup(root, "Clusters and scaling", p.doctorCommand(), p.studyCommand(), p.reportCommand(), p.simulateCommand())
 	addGroup(root, "Other workloads", p.runCommand(), p.mapCommand())
 	root.AddCommand(p.superviseCommand())
@@ -70,7 +71,8 @@ func askForSubcommand(parent *cobra.Command, _ []string) error {
 
 // misuse is a mistake in the command line itself, which the help would put right.
 func misuse(command *cobra.Command, err error) error {
-	return badInput(fmt.Errorf("%s (see %s --help)", strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()))
+	return badInput(fmt.Errorf("%s (see %s --help)",
+		strings.Join(strings.Fields(err.Error()), " "), command.CommandPath()))
 }
 
 // alone wraps a command that has no work to spread: under a launcher only rank 0 runs it.
@@ -93,6 +95,7 @@ Every workload takes the same runtime flags, and --report.`,
   mpirun -np 9 gridboost run kmeans --data x.npy --clusters 8 --json`,
 		Args: cobra.NoArgs,
 	}
-	command.AddCommand(p.qapCommand(), p.lshapedCommand(), p.kmeansCommand(), p.pcaCommand(), p.execCommand(), p.sortCommand())
+	command.AddCommand(p.qapCommand(), p.lshapedCommand(),
+		p.kmeansCommand(), p.pcaCommand(), p.execCommand(), p.sortCommand())
 	return command
 }

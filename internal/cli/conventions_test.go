@@ -35,7 +35,8 @@ func TestEveryCommandIsDescribed(t *testing.T) {
 		if c.GroupID == "" && c.Parent().GroupID == "" {
 			t.Errorf("%s is in no group", words)
 		}
-		if c.Short == "" || strings.HasSuffix(c.Short, ".") || !strings.HasPrefix(strings.ToLower(c.Long), c.Name()+" ") {
+		if c.Short == "" || strings.HasSuffix(c.Short, ".") ||
+			!strings.HasPrefix(strings.ToLower(c.Long), c.Name()+" ") {
 			t.Errorf("%s needs a Short without a full stop, and a Long that starts with its name", words)
 		}
 		if !strings.Contains(c.Example, "gridboost "+words) {
@@ -43,7 +44,8 @@ func TestEveryCommandIsDescribed(t *testing.T) {
 		}
 		for line := range strings.Lines(c.Example) {
 			line, _, _ = strings.Cut(line, " -- ")
-			for _, match := range regexp.MustCompile(` --([a-z-]+)`).FindAllStringSubmatch(regexp.MustCompile(`.*gridboost`).ReplaceAllString(line, ""), -1) {
+			line = regexp.MustCompile(`.*gridboost`).ReplaceAllString(line, "")
+			for _, match := range regexp.MustCompile(` --([a-z-]+)`).FindAllStringSubmatch(line, -1) {
 				if flag := c.Flags().Lookup(match[1]); flag == nil || flag.Hidden {
 					t.Errorf("an example of %s has --%s, which its help does not list", words, match[1])
 				}
@@ -53,7 +55,8 @@ func TestEveryCommandIsDescribed(t *testing.T) {
 }
 
 func TestAFlagIsTheSameEverywhere(t *testing.T) {
-	sameHelp := strings.Fields("json out report threads isa kernel features variant no-reuse sched topology site slow scale work-dir positive negative")
+	sameHelp := strings.Fields("json out report threads isa kernel features " +
+		"variant no-reuse sched topology site slow scale work-dir positive negative")
 	sameDefault := strings.Fields("seed threads isa kernel features topology scale")
 	exceptions := map[string][]string{
 		"study":      {"sched", "chunk", "topology", "out"}, // lists to sweep; a folder
@@ -80,7 +83,8 @@ func TestAFlagIsTheSameEverywhere(t *testing.T) {
 			other := first[f.Name]
 			if other == nil {
 				first[f.Name], owners[f.Name] = f, words
-			} else if f.Value.Type() != other.Value.Type() || slices.Contains(sameHelp, f.Name) && help(f) != help(other) ||
+			} else if f.Value.Type() != other.Value.Type() ||
+				slices.Contains(sameHelp, f.Name) && help(f) != help(other) ||
 				slices.Contains(sameDefault, f.Name) && f.DefValue != other.DefValue {
 				t.Errorf("--%s differs in type, help or default between %s and %s", f.Name, words, owners[f.Name])
 			}
@@ -103,7 +107,8 @@ func TestCommandsHaveTheCommonFlags(t *testing.T) {
 		}
 		status, help, _ := gridboost(words + " --help")
 		own, shared, _ := strings.Cut(help, "\n"+runtimeHeading+"\n")
-		if status != statusDone || strings.Contains(own, "--survive") || strings.Contains(shared, "--survive") != onFarm || strings.Contains(help, "(default 0s)") {
+		if status != statusDone || strings.Contains(own, "--survive") ||
+			strings.Contains(shared, "--survive") != onFarm || strings.Contains(help, "(default 0s)") {
 			t.Errorf("%s --help has status %d:\n%s", words, status, help)
 		}
 	}
@@ -111,7 +116,8 @@ func TestCommandsHaveTheCommonFlags(t *testing.T) {
 
 func TestChoicesAreCompleted(t *testing.T) {
 	for line, want := range map[string]string{
-		"train --sched": "gss", "simulate --topology": "elect", "study --topology": "tree", "select --variant": "gentle",
+		"train --sched": "gss", "simulate --topology": "elect",
+		"study --topology": "tree", "select --variant": "gentle",
 		"check --features": "lbp", "map --heuristic": "minmin", "run qap --place": "minmin", "detect --isa": "avx2",
 	} {
 		var out strings.Builder
@@ -126,15 +132,18 @@ func isRefused(t *testing.T, line, naming string) {
 	t.Helper()
 	status, stdout, stderr := gridboost(line)
 	if status != statusUsage || stdout != "" && !strings.HasPrefix(line, "check") || // which lists what it found
-		!strings.HasPrefix(stderr, "gridboost: ") || strings.Count(stderr, "\n") != 1 || !strings.Contains(stdout+stderr, naming) {
-		t.Errorf("gridboost %s: want status 2 and one line naming %q, got %d, %q and %q", line, naming, status, stdout, stderr)
+		!strings.HasPrefix(stderr, "gridboost: ") || strings.Count(stderr, "\n") != 1 ||
+		!strings.Contains(stdout+stderr, naming) {
+		t.Errorf("gridboost %s: want status 2 and one line naming %q, got %d, %q and %q",
+			line, naming, status, stdout, stderr)
 	}
 }
 
 func TestBadUsageIsOneLineAndStatus2(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for line, naming := range map[string]string{
-		"": "train", "bogus": "bogus", "run": "qap", "run bogus": "bogus", "help bogus": "bogus", "help run bogus": "bogus",
+		"": "train", "bogus": "bogus", "run": "qap", "run bogus": "bogus",
+		"help bogus": "bogus", "help run bogus": "bogus",
 		"completion": "bash", "completion bogus": "bogus",
 	} {
 		isRefused(t, line, naming)
@@ -187,7 +196,8 @@ func TestBadUsageIsOneLineAndStatus2(t *testing.T) {
 			isRefused(t, with("plain/new"), "plain")
 			isRefused(t, with("new-"+c.Name()), "absent")
 		}
-		if !slices.Contains([]string{"doctor", "study", "report", "cascade", "traincascade", "detect", "run sort", "run lshaped"}, words) {
+		if !slices.Contains([]string{"doctor", "study", "report", "cascade",
+			"traincascade", "detect", "run sort", "run lshaped"}, words) {
 			isRefused(t, strings.ReplaceAll(with("plain"), "absent", "plain"), "the same file")
 		}
 	}

@@ -14,7 +14,8 @@ import (
 type dataFlags struct{ imageset.Source }
 
 func (d *dataFlags) register(flags *pflag.FlagSet, labelled bool) {
-	flags.StringVar(&d.Data, "data", "", "images (a NumPy or IDX `file`, or a folder) or a table (CSV, TSV, NumPy, LIBSVM or xlsx); gzip too")
+	flags.StringVar(&d.Data, "data", "",
+		"images (a NumPy or IDX `file`, or a folder) or a table (CSV, TSV, NumPy, LIBSVM or xlsx); gzip too")
 	if !labelled {
 		return
 	}
@@ -55,13 +56,15 @@ func (f *tableFlags) readingFlags() *pflag.FlagSet {
 	flags := newFlagSet()
 	flags.StringVar(&f.Target, "target", "", "the `column` of a table that holds the labels")
 	flags.StringVar(&f.ID, "id", "", "the `column` that names the rows (default: text that differs in every row)")
-	flags.BoolVar(&f.FeaturesInRows, "features-in-rows", false, "the table has a row for each feature and a column for each example")
+	flags.BoolVar(&f.FeaturesInRows, "features-in-rows", false,
+		"the table has a row for each feature and a column for each example")
 	flags.StringVar(&f.Sheet, "sheet", "", "the `name` or number of a workbook's sheet")
 	flags.StringVar(&f.Separator, "separator", "", "the `character` between cells, or tab or space (default: guessed)")
 	flags.StringVar(&f.Decimal, "decimal", "", "the decimal `mark`: point or comma (default: guessed)")
 	annotate(flags.Lookup("decimal"), choicesNote, "point", "comma")
 	flags.StringVar(&f.HeaderRow, "header-row", "", "the `line` that names the columns, or none (default: guessed)")
-	flags.StringSliceVar(&f.NA, "na", nil, "the `texts` of a missing value, besides an empty cell (default: NA, NaN, null, ? and the like)")
+	flags.StringSliceVar(&f.NA, "na", nil,
+		"the `texts` of a missing value, besides an empty cell (default: NA, NaN, null, ? and the like)")
 	return flags
 }
 
@@ -69,7 +72,8 @@ func (f *tableFlags) readingFlags() *pflag.FlagSet {
 func (f *tableFlags) learningFlags() *pflag.FlagSet {
 	flags := newFlagSet()
 	flags.StringSliceVar(&f.Ignore, "ignore", nil, "`columns` that are not features")
-	flags.StringSliceVar(&f.Categorical, "categorical", nil, "`columns` that hold categories, even if they look like numbers")
+	flags.StringSliceVar(&f.Categorical, "categorical", nil,
+		"`columns` that hold categories, even if they look like numbers")
 	flags.StringVar(&f.Group, "group", "", "the `column` that says which rows belong together; it is not a feature")
 	flags.StringVar(&f.Weights, "weights", "", "the `column` that says how much each row counts")
 	flags.StringVar(&f.ClassWeight, "class-weight", "", "balanced, or `weights` such as a=2,b=1")
@@ -83,20 +87,25 @@ func (f *tableFlags) adopt(d dataFlags) {
 
 var (
 	imageOnlyFlags = []string{"pos", "neg", "window", "features", "normalize", "picture"}
-	tableOnlyFlags = []string{"table", "target", "id", "features-in-rows", "sheet", "separator", "decimal", "header-row", "na",
-		"ignore", "categorical", "group", "weights", "class-weight"}
+	tableOnlyFlags = []string{
+		"table", "target", "id", "features-in-rows", "sheet", "separator", "decimal", "header-row", "na",
+		"ignore", "categorical", "group", "weights", "class-weight",
+	}
 )
 
 // sampleFlags say where a detector's positives and backgrounds are.
 type sampleFlags struct{ annotated.Source }
 
 func (s *sampleFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&s.Pos, "pos", "", "the objects: a `path` to crops (folder, .vec, array) or annotations (info.dat, YOLO, COCO, Pascal VOC)")
+	flags.StringVar(&s.Pos, "pos", "",
+		"the objects: a `path` to crops (folder, .vec, array) or annotations (info.dat, YOLO, COCO, Pascal VOC)")
 	flags.StringVar(&s.Neg, "neg", "", "the backgrounds: a `path` to a folder, bg.txt, image or array")
 	s.registerChoice(flags)
-	flags.Var(windowOf(&s.Width, &s.Height), "window", "the detector's size (default: the objects' shape, at about the area of 24x24)")
+	flags.Var(windowOf(&s.Width, &s.Height), "window",
+		"the detector's size (default: the objects' shape, at about the area of 24x24)")
 	flags.IntVar(&s.MaxSide, "max-side", 0, "shrink backgrounds until no side is longer than so many `pixels`")
-	flags.BoolVar(&s.NoPhotoNegatives, "no-photo-negatives", false, "take no negatives from annotated photos, as when not every object has a box")
+	flags.BoolVar(&s.NoPhotoNegatives, "no-photo-negatives", false,
+		"take no negatives from annotated photos, as when not every object has a box")
 	flags.BoolVar(&s.Strict, "strict", false, "stop at a background that cannot be read")
 }
 

@@ -24,8 +24,9 @@ func (p *process) detectCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "detect --cascade FILE IMAGE...",
 		Short: "Find objects in images with a cascade",
-		Long: `Detect runs a Haar or LBP cascade in OpenCV's XML, and finds the boxes that OpenCV's detectMultiScale does.
-A folder stands for all images in and below it. The result is CSV with a row for each box, or JSON.`,
+		Long: `Detect runs a Haar or LBP cascade in OpenCV's XML, and finds the boxes that OpenCV's
+detectMultiScale does. A folder stands for all images in and below it.
+The result is CSV with a row for each box, or JSON.`,
 		Example: `  gridboost detect --cascade out/cascade.xml --json photo.jpg
   gridboost detect --cascade out/cascade.xml --min-size 40 --draw found/ photos/`,
 		Args: func(_ *cobra.Command, args []string) error {
@@ -48,7 +49,8 @@ A folder stands for all images in and below it. The result is CSV with a row for
 	flags := command.Flags()
 	flags.StringVar(&d.cascadePath, "cascade", "", "the cascade's XML `file`")
 	addScale(flags, &d.Options.Scale)
-	flags.IntVar(&d.Options.Neighbors, "neighbors", 3, "a box needs more hits than this `number`; 0 gives every hit, ungrouped")
+	flags.IntVar(&d.Options.Neighbors, "neighbors", 3,
+		"a box needs more hits than this `number`; 0 gives every hit, ungrouped")
 	flags.Var(sizeOf(&d.Options.MinSize), "min-size", "the smallest box (default: the cascade's window)")
 	flags.Var(sizeOf(&d.Options.MaxSize), "max-size", "the largest box (default: the image)")
 	d.result.register(flags)

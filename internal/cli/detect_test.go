@@ -8,30 +8,30 @@ import (
 	"image/png"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
-// spotCascade finds a bright square of 4x4 in the middle of a dark one of 8x8.
-const spotCascade = `<opencv_storage><spot type_id="opencv-haar-classifier"><size>8 8</size><stages><_>
+// squareCascade finds a bright square of 4x4 in the middle of a dark one of 8x8.
+const squareCascade = `<opencv_storage><square type_id="opencv-haar-classifier"><size>8 8</size><stages><_>
 <trees><_><_><feature><rects><_>0 0 8 8 -1.</_><_>2 2 4 4 4.</_></rects></feature>
 <threshold>2.6</threshold><left_val>-1.</left_val><right_val>1.5</right_val></_></_></trees>
-<stage_threshold>0.</stage_threshold></_></stages></spot></opencv_storage>`
+<stage_threshold>0.</stage_threshold></_></stages></square></opencv_storage>`
 
-var spotColour = color.RGBA{255, 200, 0, 255}
+var squareColor = color.RGBA{255, 200, 0, 255}
 
 func inDetectFolder(t *testing.T) {
 	t.Helper()
 	t.Chdir(t.TempDir())
 	picture := image.NewRGBA(image.Rect(0, 0, 40, 30))
 	draw.Draw(picture, picture.Rect, image.Black, image.Point{}, draw.Src)
-	var dark, spot bytes.Buffer
+	var dark, square bytes.Buffer
 	_ = png.Encode(&dark, picture) // a buffer takes all
-	draw.Draw(picture, image.Rect(22, 10, 26, 14), image.NewUniform(spotColour), image.Point{}, draw.Src)
-	_ = png.Encode(&spot, picture)
+	draw.Draw(picture, image.Rect(22, 10, 26, 14), image.NewUniform(squareColor), image.Point{}, draw.Src)
+	_ = png.Encode(&square, picture)
 	for path, content := range map[string]string{
-		"spot.xml": spotCascade, "cut.xml": spotCascade[:200], "cut.png": spot.String()[:60], "empty/notes.txt": "none",
-		"photos/a.png": spot.String(), "photos/more/a.png": dark.String(), "photos/notes.txt": "two photos",
+		"square.xml": squareCascade, "cut.xml": squareCascade[:200], "cut.png": square.String()[:60],
+		"empty/notes.txt": "none",
+		"photos/a.png":    square.String(), "photos/more/a.png": dark.String(), "photos/notes.txt": "two photos",
 	} {
 		_ = os.MkdirAll(filepath.Dir(path), 0o777) // or writing fails
 		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
@@ -43,17 +43,20 @@ func inDetectFolder(t *testing.T) {
 func TestDetectReportsAndDraws(t *testing.T) {
 	inDetectFolder(t)
 	for line, want := range map[string]string{
-		"--neighbors 0 --max-size 8 --json --draw new/found photos": `[{"image":"photos/a.png","boxes":[[20,8,8,8]],"scores":[1.5],"hits":[1]},` +
+		"--neighbors 0 --max-size 8 --json --draw new/found photos": `[` +
+			`{"image":"photos/a.png","boxes":[[20,8,8,8]],"scores":[1.5],"hits":[1]},` +
 			`{"image":"photos/more/a.png","boxes":[],"scores":[],"hits":[]}]`,
 		"--neighbors 0 --max-size 8x8 photos/a.png": "image,x,y,width,height,score,hits\nphotos/a.png,20,8,8,8,1.5,1",
 		"--max-size 8x8 photos/a.png":               "image,x,y,width,height,score,hits",
 	} {
-		if status, got, complaint := gridboost("detect --cascade spot.xml " + line); status != 0 || got != want+"\n" {
+		if status, got, complaint := gridboost("detect --cascade square.xml " + line); status != 0 || got != want+"\n" {
 			t.Errorf("%s: status %d\n%s%s", line, status, got, complaint)
 		}
 	}
 	green, black := color.RGBA{G: 255, A: 255}, color.RGBA{A: 255}
-	for path, want := range map[string][4]color.Color{"new/found/a.png": {green, spotColour, green, black}, "new/found/a-2.png": {black, black, black, black}} {
+	for path, want := range map[string][4]color.Color{
+		"new/found/a.png": {green, squareColor, green, black}, "new/found/a-2.png": {black, black, black, black},
+	} {
 		file, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -62,7 +65,8 @@ func TestDetectReportsAndDraws(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := [4]color.Color{drawing.At(20, 8), drawing.At(23, 11), drawing.At(27, 15), drawing.At(28, 15)}; got != want {
+		got := [4]color.Color{drawing.At(20, 8), drawing.At(23, 11), drawing.At(27, 15), drawing.At(28, 15)}
+		if got != want {
 			t.Errorf("%s has %v, not %v", path, got, want)
 		}
 	}
@@ -83,12 +87,10 @@ func TestDetectRefusesBadInput(t *testing.T) {
 		"--min-size 20 --max-size 10 photos":  "no size lies between 20x20 and 10x10",
 		"--min-size big photos":               "such as 24x24",
 		"--draw photos/more/.. photos":        "would replace the image photos/a.png",
-		"--draw spot.xml photos":              "--draw: ",
+		"--draw square.xml photos":            "--draw: ",
 		"--out photos/a.png photos":           "the same file",
 		"--draw new --out new/a-2.png photos": "the same file",
 	} {
-		if status, out, complaint := gridboost("detect --cascade spot.xml " + line); status != statusUsage || out != "" || !strings.Contains(complaint, want) || strings.Count(complaint, "\n") != 1 {
-			t.Errorf("%s: status %d, and no single line with %q:\n%s%s", line, status, want, out, complaint)
-		}
+		isRefused(t, "detect --cascade square.xml "+line, want)
 	}
 }

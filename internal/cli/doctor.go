@@ -14,8 +14,8 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// examiner is the doctor command.
-type examiner struct {
+// doctorRun is the doctor command.
+type doctorRun struct {
 	*process
 	result  resultFlags
 	sites   []string
@@ -23,7 +23,7 @@ type examiner struct {
 }
 
 func (p *process) doctorCommand() *cobra.Command {
-	e := &examiner{process: p, timeout: 30 * time.Second}
+	d := &doctorRun{process: p, timeout: 30 * time.Second}
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check a launch: MPI, hosts, cores, round trips and builds",
@@ -33,69 +33,70 @@ Start it as you would start train. It fails if a rank runs another build or does
   mpirun --hostfile hostfiles/one-cluster --bind-to none gridboost doctor
   srun --mpi=pmix --ntasks=64 gridboost doctor --json`,
 		Args: cobra.NoArgs,
-		RunE: e.run,
+		RunE: d.run,
 	}
 	flags := command.Flags()
-	e.result.register(flags)
-	addSites(flags, &e.sites)
-	flags.Var((*durationFlag)(&e.timeout), "timeout", "how long to wait for MPI to start, and for a rank to answer")
+	d.result.register(flags)
+	addSites(flags, &d.sites)
+	flags.Var((*durationFlag)(&d.timeout), "timeout", "how long to wait for MPI to start, and for a rank to answer")
 	return command
 }
 
-func (e *examiner) run(*cobra.Command, []string) error {
-	if e.timeout < 100*time.Millisecond {
+func (d *doctorRun) run(*cobra.Command, []string) error {
+	if d.timeout < 100*time.Millisecond {
 		return badInput(errors.New("--timeout must be at least 100ms"))
 	}
-	sites, err := parseEach("--site", e.sites, parseSite)
+	sites, err := parseEach("--site", d.sites, parseSite)
 	if err != nil {
 		return badInput(err)
 	}
 	own := doctor.Probe(mpi.Library())
-	watchdog := e.watchStart(own.Host)
+	watchdog := d.watchStart(own.Host)
 	defer watchdog.Stop()
-	return e.together(func(c comm.Comm) error {
+	return d.together(func(c comm.Comm) error {
 		watchdog.Stop()
 		if c.Rank() != 0 {
-			return doctor.Answer(c, own, e.timeout)
+			return doctor.Answer(c, own, d.timeout)
 		}
-		ranks, err := doctor.Survey(c, own, e.timeout)
+		ranks, err := doctor.Survey(c, own, d.timeout)
 		if err != nil {
 			return err
 		}
-		report, err := doctor.Diagnose(ranks, e.launch.Launcher, sites)
+		report, err := doctor.Diagnose(ranks, d.launch.Launcher, sites)
 		if err != nil {
 			return err
 		}
-		return e.tell(report)
+		return d.writeDiagnosis(report)
 	})
 }
 
 // watchStart ends the process unless it is stopped in time, as MPI_Init waits for ever for a missing rank.
-func (e *examiner) watchStart(hostName string) *time.Timer {
-	limit := e.timeout
-	if e.launch.Rank != 0 {
-		limit *= 2 // rank 0 speaks first, if it can
+func (d *doctorRun) watchStart(hostName string) *time.Timer {
+	limit := d.timeout
+	if d.launch.Rank != 0 {
+		limit *= 2 // Rank 0 reports first, if it can.
 	}
 	return time.AfterFunc(limit, func() {
-		printError(e.ownStderr, fmt.Errorf("rank %d on %s: MPI did not start within %v: a rank is missing or cannot be reached, or the job needs a longer --timeout",
-			e.launch.Rank, hostName, limit))
+		printError(d.ownStderr, fmt.Errorf("rank %d on %s: MPI did not start within %v: "+
+			"a rank is missing or cannot be reached, or the job needs a longer --timeout",
+			d.launch.Rank, hostName, limit))
 		os.Exit(statusFailed)
 	})
 }
 
-// tell checks --out only now, as the other ranks would wait for a rank 0 that had left.
-func (e *examiner) tell(report *doctor.Report) error {
-	err := badInput(checkOutputs(nil, e.result.path()))
+// writeDiagnosis checks --out only now, as the other ranks would wait for a rank 0 that had left.
+func (d *doctorRun) writeDiagnosis(report *doctor.Report) error {
+	err := checkOutputs(nil, d.result.path())
 	if err == nil {
-		err = e.writeResult(e.result, report, report.Print)
+		err = d.writeResult(d.result, report, report.Print)
 	}
-	if err = errors.Join(report.Err(), err); report.AnyMute() {
-		return muteError{err}
+	if err = errors.Join(report.Err(), err); report.AnySilent() {
+		return silentRankError{err}
 	}
 	return err
 }
 
-// muteError has the job aborted, since closing it would wait for the mute rank.
-type muteError struct{ error }
+// silentRankError has the job aborted, since closing it would wait for the silent rank.
+type silentRankError struct{ error }
 
-func (muteError) Is(target error) bool { return target == farm.ErrSilent }
+func (silentRankError) Is(target error) bool { return target == farm.ErrSilent }

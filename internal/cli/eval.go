@@ -60,10 +60,8 @@ func checkEvalFlags(flags *pflag.FlagSet) error {
 	case given("cascade"):
 		owner, foreign = "model", "data labels pos neg positive negative "+strings.Join(tableOnlyFlags, " ")
 	}
-	for name := range strings.FieldsSeq(foreign) {
-		if flags.Changed(name) {
-			return fmt.Errorf("--%s goes with --%s", name, owner)
-		}
+	if flag := firstGiven(flags, strings.Fields(foreign)); flag != "" {
+		return fmt.Errorf("%s goes with --%s", flag, owner)
 	}
 	if given("cascade") && !given("scenes") {
 		return errors.New("--cascade needs --scenes, the annotations of the photos to test on")
@@ -80,10 +78,12 @@ type sceneFlags struct {
 
 func (f *sceneFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.cascadePath, "cascade", "", "instead of --model: a cascade's XML `file`")
-	flags.StringVar(&f.scenes.Pos, "scenes", "", "and the `path` of annotations: info.dat, YOLO, COCO, Pascal VOC or lines of corners")
+	flags.StringVar(&f.scenes.Pos, "scenes", "",
+		"and the `path` of annotations: info.dat, YOLO, COCO, Pascal VOC or lines of corners")
 	f.scenes.registerChoice(flags)
 	flags.Float64Var(&f.IoU, "iou", 0.3, "the intersection over union from which a box finds an object")
-	flags.Float64Var(&f.FalsePerImage, "false-per-image", 0.5, "the `number` of false boxes at which to report the recall")
+	flags.Float64Var(&f.FalsePerImage, "false-per-image", 0.5,
+		"the `number` of false boxes at which to report the recall")
 	addScale(flags, &f.Scale)
 	addPlot(flags, &f.plot, "recall against false boxes")
 	flags.StringVar(&f.misses, "misses", "", "a PNG `file` for a picture of the objects that were missed")

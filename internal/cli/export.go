@@ -34,8 +34,9 @@ out the positives as cascade does, and writes them to --out for opencv_traincasc
   gridboost export --pos annotations.json --window 24x24 --out positives.vec`,
 		Args: cobra.NoArgs,
 		RunE: p.alone(func(*cobra.Command, []string) error {
-			if err := checkOutputs([]namedPath{{"--cascade", e.cascade}, {"--pos", e.samples.Pos}}, namedPath{"--out", e.out}); err != nil {
-				return badInput(err)
+			inputs := []namedPath{{"--cascade", e.cascade}, {"--pos", e.samples.Pos}}
+			if err := checkOutputs(inputs, namedPath{"--out", e.out}); err != nil {
+				return err
 			}
 			if e.out != "" && gray.IsImage(e.out) {
 				return badInput(fmt.Errorf("--out %s names an image, which may be an input", e.out))
@@ -52,7 +53,8 @@ out the positives as cascade does, and writes them to --out for opencv_traincasc
 	}
 	flags := command.Flags()
 	flags.StringVar(&e.cascade, "cascade", "", "a cascade's XML `file`, in either layout")
-	addChoice(flags, &e.layout, "layout", "current", "the `form` of the XML (old is for OpenCV 1 and its ports, and Haar only)", "current", "old")
+	addChoice(flags, &e.layout, "layout", "current",
+		"the `form` of the XML (old is for OpenCV 1 and its ports, and Haar only)", "current", "old")
 	flags.IntVar(&e.stages, "stages", 0, "keep only so many stages (default: all)")
 	e.samples.register(flags)
 	addOut(flags, &e.out)
@@ -99,6 +101,7 @@ func (e *exporter) writeVec() error {
 	if err := e.write(e.out, func(w io.Writer) error { return vec.Write(w, crops) }); err != nil {
 		return err
 	}
-	fmt.Fprintf(e.stderr, "wrote %s of %dx%d to %s\n", plural.Count(crops.Len(), "crop"), crops.Width, crops.Height, e.out)
+	fmt.Fprintf(e.stderr, "wrote %s of %dx%d to %s\n",
+		plural.Count(crops.Len(), "crop"), crops.Width, crops.Height, e.out)
 	return nil
 }

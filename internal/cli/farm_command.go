@@ -54,8 +54,10 @@ func limitGarbage()   { debug.SetGCPercent(10) }
 func releaseGarbage() { debug.FreeOSMemory() }
 
 func describeMemory(plan boost.MemoryPlan) string {
-	text := fmt.Sprintf("%s on %s of %s; memory per rank: %v of %v", plural.Count(plan.Features, "feature"), plural.Count(plan.Workers, "worker"),
-		plural.Count(plan.Threads, "thread"), host.Bytes(min(plan.Fixed+plan.Prepared, plan.Budget)), host.Bytes(plan.Budget))
+	used := min(plan.Fixed+plan.Prepared, plan.Budget)
+	text := fmt.Sprintf("%s on %s of %s; memory per rank: %v of %v", plural.Count(plan.Features, "feature"),
+		plural.Count(plan.Workers, "worker"), plural.Count(plan.Threads, "thread"),
+		host.Bytes(used), host.Bytes(plan.Budget))
 	if fitting := plan.Fitting(); fitting < 1 {
 		text += fmt.Sprintf("; %.0f%% of the features are recomputed every round (%v would hold them all)",
 			math.Ceil(100*(1-fitting)), host.Bytes(plan.Fixed+plan.Prepared))

@@ -15,27 +15,31 @@ import (
 
 var topologies = []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space}
 
-// dealingFlags say how work is dealt out, in a real run or a simulated one.
-type dealingFlags struct {
+// schedFlags say how work is scheduled, in a real run or a simulated one.
+type schedFlags struct {
 	config farm.Config
 	slow   []string
 }
 
-// register takes the name of what the job deals out, such as "feature".
-func (d *dealingFlags) register(flags *pflag.FlagSet, item string) {
+// register takes the name of what the job schedules, such as "feature".
+func (d *schedFlags) register(flags *pflag.FlagSet, item string) {
 	c := &d.config
-	addChoice(flags, &c.Sched.Policy, "sched", "auto", "the `policy` that deals the chunks", sched.Policies()...)
-	flags.IntVar(&c.Sched.Chunk, "chunk", 0, item+"s in a chunk, or in the smallest where sizes vary (default: chosen by the policy)")
-	flags.Float64Var(&c.Sched.Spread, "spread", 1, "for fsc and fac: the standard deviation of the "+item+"s' times, over their mean")
-	flags.Float64Var(&c.Sched.RequestCost, "request-cost", 1, "for fsc: the time of a request, over the "+item+"s' mean time")
+	addChoice(flags, &c.Sched.Policy, "sched", "auto", "the `policy` that schedules the chunks", sched.Policies()...)
+	flags.IntVar(&c.Sched.Chunk, "chunk", 0,
+		item+"s in a chunk, or in the smallest where sizes vary (default: chosen by the policy)")
+	flags.Float64Var(&c.Sched.Spread, "spread", 1,
+		"for fsc and fac: the standard deviation of the "+item+"s' times, over their mean")
+	flags.Float64Var(&c.Sched.RequestCost, "request-cost", 1,
+		"for fsc: the time of a request, over the "+item+"s' mean time")
 	addChoice(flags, &c.Topology, "topology", farm.Master, "the `layout` in which results are merged", topologies...)
 	flags.BoolVar(&c.MasterWorks, "master-works", false, "let rank 0 work too")
-	flags.BoolVar(&c.Retire, "retire", false, "let workers rest when more of them are not worth using")
-	flags.StringArrayVar(&d.slow, "slow", nil, "for experiments: `RANK:FACTOR[@ROUND]` makes a rank take longer; repeatable")
+	flags.BoolVar(&c.Retire, "retire", false, "leave workers idle when more of them are not worth using")
+	flags.StringArrayVar(&d.slow, "slow", nil,
+		"for experiments: `RANK:FACTOR[@ROUND]` makes a rank take longer; repeatable")
 }
 
 // resolve checks the flags, and completes config.
-func (d *dealingFlags) resolve() (err error) {
+func (d *schedFlags) resolve() (err error) {
 	if d.config.Sched.Spread == 0 || d.config.Sched.RequestCost == 0 {
 		return errors.New("--spread and --request-cost must be more than 0")
 	}
@@ -44,12 +48,13 @@ func (d *dealingFlags) resolve() (err error) {
 }
 
 func addSites(flags *pflag.FlagSet, sites *[]string) {
-	flags.StringArrayVar(sites, "site", nil, "`NAME=MEMBERS` puts ranks (1-8) or hosts (node*) into a site; repeatable (default: by host name)")
+	flags.StringArrayVar(sites, "site", nil,
+		"`NAME=MEMBERS` puts ranks (1-8) or hosts (node*) into a site; repeatable (default: by host name)")
 }
 
 // farmFlags are the flags of every command that runs on the master-worker runtime.
 type farmFlags struct {
-	dealingFlags
+	schedFlags
 	memory     host.Bytes
 	sites      []string
 	timeLimit  durationFlag
@@ -59,35 +64,36 @@ type farmFlags struct {
 // register adds the flags to a command's own, to be listed under a heading of theirs.
 func (f *farmFlags) register(own *pflag.FlagSet, item string) {
 	c, flags := &f.config, newFlagSet()
-	f.dealingFlags.register(flags, item)
+	f.schedFlags.register(flags, item)
 	addSites(flags, &f.sites)
 	addThreads(flags, &c.Threads)
 	flags.Var(&f.memory, "memory", "budget of each rank, such as 1GiB (default: its share of the free memory)")
 	flags.Lookup("memory").DefValue = "0"
 	c.StallTimeout, c.Checkpoints.Every = 30*time.Second, 30*time.Second
 	flags.StringVar(&c.Checkpoints.Path, "checkpoint", "", "save to this `file`, and resume from it if it exists")
-	flags.Var((*durationFlag)(&c.Checkpoints.Every), "checkpoint-every", "the time between checkpoints; 0s is every round")
+	flags.Var((*durationFlag)(&c.Checkpoints.Every), "checkpoint-every",
+		"the time between checkpoints; 0s is every round")
 	flags.Var(&f.timeLimit, "time-limit", "save and stop with status 75 after this long, such as 55m")
 	flags.BoolVar(&c.Survive, "survive", false, "carry on when workers die or stall")
 	flags.Var((*durationFlag)(&c.StallTimeout), "stall-timeout", "how long a rank may give no sign of life")
 	flags.StringVar(&f.statusFile, "status-file", "", "a `file` that reads \"running\", and at the end the exit status")
-	flags.IntVar(&c.Workers, "workers", 0, "use this many workers, and let the other ranks rest (default: all)")
+	flags.IntVar(&c.Workers, "workers", 0, "use this many workers, and leave the other ranks idle (default: all)")
 	flags.StringVar(&c.WorkersFile, "workers-file", "", "watch this `file` for a new number of workers")
 	flags.VisitAll(func(flag *pflag.Flag) { annotate(flag, runtimeNote) })
 	own.AddFlagSet(flags)
 }
 
-// outputs lists the files that the runtime writes, but for the status file.
+// outputs lists the files that the runtime writes, except the status file.
 func (f *farmFlags) outputs() []namedPath {
-	if path := f.config.Checkpoints.Path; path != "" {
-		return []namedPath{{"--checkpoint", path}, {"the checkpoint before --checkpoint", f.config.Checkpoints.Previous()}}
+	if c := f.config.Checkpoints; c.Path != "" {
+		return []namedPath{{"--checkpoint", c.Path}, {"the checkpoint before --checkpoint", c.Previous()}}
 	}
 	return nil
 }
 
 // resolve checks the flags, and fits the Go runtime to them. An interrupted job is saved beside out, if nowhere else.
 func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, error) {
-	if err := cmp.Or(checkThreads(f.config.Threads), f.dealingFlags.resolve()); err != nil {
+	if err := cmp.Or(checkThreads(f.config.Threads), f.schedFlags.resolve()); err != nil {
 		return f.config, err
 	}
 	c := f.config

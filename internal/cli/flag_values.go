@@ -30,7 +30,7 @@ func (d *durationFlag) Type() string { return "duration" }
 
 func (d *durationFlag) String() string {
 	if *d == 0 {
-		return "0" // which the help does not show as a default
+		return "0" // The help shows no default for this text.
 	}
 	return time.Duration(*d).String()
 }
@@ -39,7 +39,7 @@ func (d *durationFlag) Set(text string) error {
 	value, err := time.ParseDuration(text)
 	if parts := clockTime.FindStringSubmatch(text); parts != nil {
 		for i, unit := range []time.Duration{24 * time.Hour, time.Hour, time.Minute, time.Second} {
-			count, _ := strconv.Atoi(parts[i+1]) // no days are none
+			count, _ := strconv.Atoi(parts[i+1]) // Absent days read as 0.
 			value += time.Duration(count) * unit
 		}
 	} else if err != nil || value < 0 {
@@ -110,7 +110,8 @@ func parseSite(text string) (farm.Site, error) {
 	for i, member := range s.Members {
 		s.Members[i] = strings.TrimSpace(member)
 		if _, err := path.Match(member, ""); err != nil || s.Name == "" || s.Members[i] == "" {
-			return s, fmt.Errorf("%q is not a name and its ranks or hosts, such as east=1-8 or east=node1*,node2*", text)
+			return s, fmt.Errorf("%q is not a name and its ranks or hosts, such as east=1-8 or east=node1*,node2*",
+				text)
 		}
 	}
 	return s, nil

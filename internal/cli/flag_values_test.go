@@ -8,7 +8,9 @@ import (
 )
 
 func TestParseSlowdown(t *testing.T) {
-	for text, want := range map[string]farm.Slowdown{"1:3@10": {Rank: 1, Factor: 3, From: 10}, "2:1.5": {Rank: 2, Factor: 1.5, From: 1}} {
+	for text, want := range map[string]farm.Slowdown{
+		"1:3@10": {Rank: 1, Factor: 3, From: 10}, "2:1.5": {Rank: 2, Factor: 1.5, From: 1},
+	} {
 		if got, err := parseSlowdown(text); err != nil || got != want {
 			t.Errorf("%q gives %+v and %v", text, got, err)
 		}
@@ -21,7 +23,8 @@ func TestParseSlowdown(t *testing.T) {
 }
 
 func TestParseSite(t *testing.T) {
-	if s, err := parseSite("east=1-2, gpu*"); err != nil || s.Name != "east" || !slices.Equal(s.Members, []string{"1-2", "gpu*"}) {
+	if s, err := parseSite("east=1-2, gpu*"); err != nil ||
+		s.Name != "east" || !slices.Equal(s.Members, []string{"1-2", "gpu*"}) {
 		t.Errorf("got %+v and %v", s, err)
 	}
 	for _, text := range []string{"east", "=1", "east=", "east=1,,2", "east=[a"} {

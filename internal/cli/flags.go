@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -39,7 +40,8 @@ func addSeed(flags *pflag.FlagSet, seed *uint64, varies string) {
 }
 
 func addWorkDir(flags *pflag.FlagSet, folder *string, byDefault string) {
-	flags.StringVar(folder, "work-dir", "", "a `folder` that all ranks share, for intermediate files (default: "+byDefault+")")
+	flags.StringVar(folder, "work-dir", "",
+		"a `folder` that all ranks share, for intermediate files (default: "+byDefault+")")
 }
 
 func addClasses(flags *pflag.FlagSet, positive, negative *string) {
@@ -64,7 +66,8 @@ func addNoReuse(flags *pflag.FlagSet, on *bool) {
 }
 
 func addKernel(flags *pflag.FlagSet, kernel *string) {
-	addChoice(flags, kernel, "kernel", "auto", "the `search` (auto prunes; fine prunes more, in twice the memory)", "auto", "fine", "scan", "reference")
+	addChoice(flags, kernel, "kernel", "auto",
+		"the `search` (auto prunes; fine prunes more, in twice the memory)", "auto", "fine", "scan", "reference")
 }
 
 func addISA(flags *pflag.FlagSet, isa *string) {
@@ -85,9 +88,18 @@ func checkThreads(threads int) error {
 // checkAtLeast refuses a number below least in any of the named flags that the command line has.
 func checkAtLeast(flags *pflag.FlagSet, least int, names ...string) error {
 	for _, name := range names {
-		if number, _ := flags.GetInt(name); flags.Changed(name) && number < least { // all are ints
+		if number, _ := flags.GetInt(name); flags.Changed(name) && number < least { // the flag is an integer
 			return fmt.Errorf("--%s must be at least %d", name, least)
 		}
+	}
+	return nil
+}
+
+// checkRange refuses a number outside least to most in the named flag, if the command line has it.
+func checkRange(flags *pflag.FlagSet, name string, least, most int64) error {
+	number, _ := strconv.ParseInt(flags.Lookup(name).Value.String(), 10, 64) // the flag is an integer
+	if flags.Changed(name) && (number < least || number > most) {
+		return fmt.Errorf("--%s %d is out of range: give %d to %d", name, number, least, most)
 	}
 	return nil
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Annotations of flags.
+// These are the annotations that a flag can have.
 const (
-	choicesNote = "choices" // the values that the shell completes
-	runtimeNote = "runtime" // the help lists the flag under runtimeHeading
+	choicesNote = "choices" // lists the values that the shell completes
+	runtimeNote = "runtime" // makes the help list the flag under runtimeHeading
 )
 
 const runtimeHeading = "Runtime flags:"
@@ -26,7 +26,8 @@ func annotate(flag *pflag.Flag, note string, values ...string) {
 // setUpHelp gives the finished tree its help and its completions.
 func setUpHelp(root *cobra.Command) {
 	cobra.AddTemplateFunc("flagSections", flagSections)
-	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), ".LocalFlags.FlagUsages", "flagSections .LocalFlags", 1))
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(),
+		".LocalFlags.FlagUsages", "flagSections .LocalFlags", 1))
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	eachCommand(root, func(command *cobra.Command) {
@@ -36,7 +37,8 @@ func setUpHelp(root *cobra.Command) {
 		command.Flags().SortFlags = false
 		command.Flags().VisitAll(func(flag *pflag.Flag) {
 			if choices := flag.Annotations[choicesNote]; choices != nil {
-				_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+				complete := cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+				_ = command.RegisterFlagCompletionFunc(flag.Name, complete) // the flag exists
 			}
 		})
 	})

@@ -39,12 +39,14 @@ with a lower bound. A seed gives one result, unless the budget ends a search.`,
 		RunE: p.alone(func(c *cobra.Command, _ []string) error { return m.run(c.Flags()) }),
 	}
 	flags := command.Flags()
-	flags.StringVar(&m.Matrix, "etc", "", "a `file` of times: a row for each task and a column for each machine, or one time a line")
+	flags.StringVar(&m.Matrix, "etc", "",
+		"a `file` of times: a row for each task and a column for each machine, or one time a line")
 	addChoice(flags, &m.Class, "generate", "", "instead of --etc, draw the times from a `class`", etc.Classes()...)
 	flags.IntVar(&m.Shape.Tasks, "tasks", 0, "the number of tasks (default: the file's, or 512)")
 	flags.IntVar(&m.Shape.Machines, "machines", 0, "the number of machines (default: the file's, or 16)")
 	flags.StringVar(&m.Deadlines, "deadlines", "", "a `file` with a deadline for each task")
-	flags.Float64Var(&m.Slack, "slack", 0, "instead of --deadlines, draw them up to this share of Min-min's makespan after each task's shortest time")
+	flags.Float64Var(&m.Slack, "slack", 0,
+		"instead of --deadlines, draw them up to this share of Min-min's makespan after each task's shortest time")
 	flags.StringSliceVar(&m.heuristics, "heuristic", []string{"all"}, "one or more `names`")
 	listChoices(flags, "heuristic", append([]string{"all"}, etc.Heuristics()...)...)
 	flags.Var((*durationFlag)(&m.budget), "budget", "the time for the whole command, which the searches share")
@@ -52,7 +54,8 @@ with a lower bound. A seed gives one result, unless the budget ends a search.`,
 	m.result.register(flags)
 	flags.StringVar(&m.schedule, "save-schedule", "", "a CSV `file` for the best schedule found")
 	addPlot(flags, &m.plot, "that schedule")
-	flags.StringVar(&m.savedMatrix, "save-etc", "", "a `file` for the times; nothing is mapped unless other flags ask for it")
+	flags.StringVar(&m.savedMatrix, "save-etc", "",
+		"a `file` for the times; nothing is mapped unless other flags ask for it")
 	flags.StringVar(&m.savedDeadlines, "save-deadlines", "", "a `file` for the deadlines, likewise")
 	return command
 }
@@ -73,7 +76,8 @@ func (m *mapper) run(flags *pflag.FlagSet) error {
 	if err != nil {
 		return badInput(err)
 	}
-	err = cmp.Or(saveIfNamed(m.savedMatrix, instance.WriteMatrix), saveIfNamed(m.savedDeadlines, instance.WriteDeadlines))
+	err = cmp.Or(saveIfNamed(m.savedMatrix, instance.WriteMatrix),
+		saveIfNamed(m.savedDeadlines, instance.WriteDeadlines))
 	asksToMap := slices.ContainsFunc([]string{"heuristic", "json", "out", "save-schedule", "plot"}, flags.Changed)
 	if err != nil || m.savedMatrix+m.savedDeadlines != "" && !asksToMap {
 		return err

@@ -26,7 +26,7 @@ func (r *resultFlags) register(flags *pflag.FlagSet) {
 
 func (r resultFlags) path() namedPath { return namedPath{"--out", r.out} }
 
-// writer writes value under --json, and is otherwise text.
+// writer returns a function that writes value as JSON under --json, and otherwise returns text.
 func (r resultFlags) writer(value any, text func(io.Writer) error) func(io.Writer) error {
 	if r.json {
 		return func(w io.Writer) error { return jsonout.Write(w, value) }

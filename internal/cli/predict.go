@@ -18,8 +18,9 @@ func (p *process) predictCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "predict",
 		Short: "Classify images or the rows of a table with a model",
-		Long: `Predict writes CSV with the columns id, label and score, or a JSON list of the same. A score above 0 means
-the positive class. Images are resized to the model's window. A table's columns are found by name.`,
+		Long: `Predict writes CSV with the columns id, label and score, or a JSON list of the same. A score
+above 0 means the positive class. Images are resized to the model's window.
+A table's columns are found by name.`,
 		Example: `  gridboost predict --model model.json --data x.npy
   gridboost predict --model model.json --data patients.csv --id patient
   gridboost predict --model model.json --data crops/ --out labels.csv`,

@@ -27,7 +27,8 @@ settings count as repeats, and all must have made the same model. The page needs
 			return p.writeReport(paths, out, weak)
 		}),
 	}
-	command.Flags().StringVar(&out, "out", "", "a `folder` for the page, charts and tables, or a .html file for the page alone")
+	command.Flags().StringVar(&out, "out", "",
+		"a `folder` for the page, charts and tables, or a .html file for the page alone")
 	command.Flags().BoolVar(&weak, "weak", false, "the runs are weak scaling (a study knows that itself)")
 	return command
 }

@@ -29,10 +29,12 @@ func (p *process) execCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "exec [flags] -- PROGRAM [ARGUMENT...]",
 		Short: "Run a command on every fragment for every query, with the outputs in order",
-		Long: `Exec runs a command on every fragment for every query, and prints the outputs as if the commands had run one by one.
-{fragment} and {query} are replaced in its arguments, and {fragment:stem} and {query:stem} by the same without the extension.
-No shell is involved. --data and --partition need a command whose output for a whole is its outputs for the parts, one after the other.`,
-		Example: `  gridboost run exec --fragment 'logs/*.txt' --query error --query warning --ok-status 1 -- grep -H -e {query} {fragment}
+		Long: `Exec runs a command on every fragment for every query, and prints the outputs as if the commands had
+run one by one. {fragment} and {query} are replaced in its arguments, and {fragment:stem} and {query:stem}
+by the same without the extension. No shell is involved. --data and --partition need a command whose
+output for a whole is its outputs for the parts, one after the other.`,
+		Example: `  gridboost run exec --fragment 'logs/*.txt' --query error --query warning --ok-status 1 \
+      -- grep -H -e {query} {fragment}
   gridboost run exec --data big.txt --split lines -- tr a-z A-Z`,
 		DisableFlagsInUseLine: true,
 		RunE:                  e.run,
@@ -41,7 +43,8 @@ No shell is involved. --data and --partition need a command whose output for a w
 	e.names.register(flags)
 	flags.Var(&e.Records, "split", "where --data may be cut: lines, fasta, fastq, or bytes:N")
 	annotate(flags.Lookup("split"), choicesNote, "lines", "fasta", "fastq")
-	flags.IntSliceVar(&e.Command.Success, "ok-status", nil, "exit `statuses` besides 0 that count as success, such as grep's 1")
+	flags.IntSliceVar(&e.Command.Success, "ok-status", nil,
+		"exit `statuses` besides 0 that count as success, such as grep's 1")
 	addWorkDir(flags, &e.WorkDir, "beside --checkpoint or --out")
 	e.register(command, "fragment")
 	policy := flags.Lookup("sched")
@@ -70,7 +73,7 @@ func (e *execution) run(command *cobra.Command, words []string) error {
 	var output *queries.Output
 	job := func(ctx context.Context, c comm.Comm, config farm.Config) (_ *outcome, err error) {
 		if unreadable != nil {
-			return nil, dismiss(ctx, c, config, badInput(unreadable))
+			return nil, failJob(ctx, c, config, badInput(unreadable))
 		}
 		if output, err = queries.Run(ctx, c, config, e.Request); output == nil {
 			return nil, err
@@ -95,9 +98,11 @@ func (e *execution) check(wordsBeforeDash int) error {
 	splits := e.Records != queries.Records{}
 	switch {
 	case wordsBeforeDash != 0 && len(e.Command.Words) > 0:
-		return fmt.Errorf("%q is neither a flag nor after --: put -- before the command, and quotes around a pattern", e.Command.Words[0])
+		return fmt.Errorf("%q is neither a flag nor after --: put -- before the command, and quotes around a pattern",
+			e.Command.Words[0])
 	case kinds != 1:
-		return errors.New("give the data in one way: --fragment or --fragment-list, --data with --split, or --partition")
+		return errors.New("give the data in one way: " +
+			"--fragment or --fragment-list, --data with --split, or --partition")
 	case splits != (len(e.names.data) > 0):
 		return errors.New("--data and --split go together; --fragment takes whole files")
 	}
@@ -120,13 +125,14 @@ func (n *execNames) register(flags *pflag.FlagSet) {
 			return nil
 		})
 	}
-	asItIs := func(word string) ([]string, error) { return []string{word}, nil }
+	literal := func(word string) ([]string, error) { return []string{word}, nil }
 	add(&n.fragments, "fragment", queries.Glob, "a file, or a quoted `pattern` of files")
 	add(&n.fragments, "fragment-list", queries.ReadList, "a `file` that names a fragment on each line")
-	add(&n.queries, "query", asItIs, "a file or any other `word`")
+	add(&n.queries, "query", literal, "a file or any other `word`")
 	add(&n.queries, "query-files", queries.Glob, "a quoted `pattern` of files that are each a query")
 	add(&n.queries, "query-list", queries.ReadList, "a `file` with a query on each line")
-	add(&n.partitions, "partition", queries.Glob, "instead of --fragment: a quoted `pattern` for one of several nested fragmentations of the same data")
+	add(&n.partitions, "partition", queries.Glob,
+		"instead of --fragment: a quoted `pattern` for one of several nested fragmentations of the same data")
 	add(&n.data, "data", queries.Glob, "instead of --fragment: a file or `pattern` to be cut up as the job runs")
 }
 

@@ -47,9 +47,11 @@ so they need not fit into memory.`,
 	flags.StringVar(&s.Init, "init", "", "a `file` of starting centres (default: k-means++ on a sample)")
 	addSeed(flags, &s.Seed, "the sample and k-means++")
 	flags.IntVar(&s.Iterations, "iterations", 300, "the most iterations; 0 only assigns the rows")
-	flags.Float64Var(&s.Tolerance, "tolerance", 1e-4, "stop when the centres' squared moves add up to this share of the mean variance")
+	flags.Float64Var(&s.Tolerance, "tolerance", 1e-4,
+		"stop when the centres' squared moves add up to this share of the mean variance")
 	flags.StringVar(&k.centers, "save-centers", "", "a `file` for the centres: NumPy if it ends in .npy, else CSV")
-	flags.StringVar(&k.labels, "save-labels", "", "a `file` for each row's cluster: NumPy if it ends in .npy, else text")
+	flags.StringVar(&k.labels, "save-labels", "",
+		"a `file` for each row's cluster: NumPy if it ends in .npy, else text")
 	addISA(flags, &s.ISA)
 	addJSON(flags, &k.json)
 	k.register(command, "block")

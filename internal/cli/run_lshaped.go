@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/input/smps"
@@ -59,24 +61,23 @@ func (l *lshapedRun) start(c *cobra.Command, args []string) error {
 		l.warn(warnings...)
 		return problem, err
 	}
-	l.inputs = []namedPath{{"the core file", files.Core}, {"the time file", files.Time}, {"the stoch file", files.Stoch}}
-	return l.execute(c, l.check(c.Flags().Changed), l.run)
+	l.inputs = []namedPath{
+		{"the core file", files.Core}, {"the time file", files.Time}, {"the stoch file", files.Stoch},
+	}
+	return l.execute(c, l.check(c.Flags()), l.run)
 }
 
-func (l *lshapedRun) check(given func(flag string) bool) error {
+func (l *lshapedRun) check(flags *pflag.FlagSet) error {
 	switch o := l.options; {
 	case !(o.Sync > 0 && o.Sync <= 1):
 		return fmt.Errorf("--sync %g is out of range: give a share above 0 and at most 1", o.Sync)
-	case o.Clusters < 1 || o.Clusters > lshaped.MaxClusters:
-		return fmt.Errorf("--clusters %d is out of range: give 1 to %d", o.Clusters, lshaped.MaxClusters)
 	case !(o.Gap >= 0 && o.Gap < 1):
 		return fmt.Errorf("--gap %g is out of range: give at least 0 and less than 1", o.Gap)
-	case given("sample") && (o.Sample < 1 || o.Sample > lshaped.MaxScenarios):
-		return fmt.Errorf("--sample %d is out of range: give 1 to %d", o.Sample, lshaped.MaxScenarios)
-	case given("seed") && !given("sample"):
+	case flags.Changed("seed") && !flags.Changed("sample"):
 		return errors.New("--seed needs --sample")
 	}
-	return nil
+	return cmp.Or(checkRange(flags, "clusters", 1, lshaped.MaxClusters),
+		checkRange(flags, "sample", 1, lshaped.MaxScenarios))
 }
 
 func (l *lshapedRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*outcome, error) {

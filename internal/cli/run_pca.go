@@ -51,13 +51,12 @@ func (r *pcaRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*out
 	if result == nil {
 		return nil, err
 	}
+	writeComponents := func(w io.Writer) error { return ndarray.WriteMatrix(w, result.Components) }
 	return &outcome{
 		record: result.Record, dataHash: result.DataHash, size: result.Rows,
 		counts: withReads(map[string]int64{"columns": int64(result.Columns)}, result.Record),
 		write:  r.writer(result, func(w io.Writer) error { return printVariances(w, result) }),
-		save: func() error {
-			return saveIfNamed(r.savedComponents, func(w io.Writer) error { return ndarray.WriteMatrix(w, result.Components) })
-		},
+		save:   func() error { return saveIfNamed(r.savedComponents, writeComponents) },
 	}, nil
 }
 

@@ -34,7 +34,8 @@ the permutation, as in a .sln file. They do not depend on the grain, the ranks o
 			return q.execute(c, checkAtLeast(c.Flags(), 1, "grain"), q.run)
 		},
 	}
-	command.Flags().IntVar(&q.search.Grain, "grain", 1000, "the most `nodes` that a task explores before it gives the rest back")
+	command.Flags().IntVar(&q.search.Grain, "grain", 1000,
+		"the most `nodes` that a task explores before it gives the rest back")
 	addJSON(command.Flags(), &q.json)
 	q.registerTasks(command)
 	return command
@@ -50,8 +51,9 @@ func (q *qapRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*out
 	}
 	text := fmt.Sprintf("%d %d\n%s\n", len(s.Permutation), s.Cost, strings.Trim(fmt.Sprint(s.Permutation), "[]"))
 	return &outcome{
-		record: s.Record, dataHash: s.DataHash, size: len(s.Permutation), counts: map[string]int64{"nodes": s.Nodes, "tasks": s.Tasks},
-		write: q.writer(qapOptimum{s.Cost, s.Permutation, s.RootBound}, plainText(text)),
+		record: s.Record, dataHash: s.DataHash, size: len(s.Permutation),
+		counts: map[string]int64{"nodes": s.Nodes, "tasks": s.Tasks},
+		write:  q.writer(qapOptimum{s.Cost, s.Permutation, s.RootBound}, plainText(text)),
 	}, nil
 }
 

@@ -16,9 +16,12 @@ type rowFlags struct{ rows.Source }
 
 func (r *rowFlags) register(flags *pflag.FlagSet) {
 	r.Timeout = reduce.DefaultTimeout
-	flags.StringArrayVar(&r.Data, "data", nil, "the rows: a NumPy, IDX or CSV `file`, a folder of them, or an HTTP(S) URL; more paths are shards, more URLs are copies")
-	flags.StringArrayVar(&r.Hosts, "host", nil, "the `URL` of a folder on a data host that has the files of --data; repeatable")
-	flags.Var((*durationFlag)(&r.Timeout), "host-timeout", "how long a data host may be silent, and how long a read is retried")
+	flags.StringArrayVar(&r.Data, "data", nil, "the rows: a NumPy, IDX or CSV `file`, "+
+		"a folder of them, or an HTTP(S) URL; more paths are shards, more URLs are copies")
+	flags.StringArrayVar(&r.Hosts, "host", nil,
+		"the `URL` of a folder on a data host that has the files of --data; repeatable")
+	flags.Var((*durationFlag)(&r.Timeout), "host-timeout",
+		"how long a data host may be silent, and how long a read is retried")
 }
 
 func (r *rowFlags) check() error {

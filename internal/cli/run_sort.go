@@ -40,11 +40,14 @@ through a work folder. --out may be one of the inputs, as it is replaced only at
 	}
 	flags := command.Flags()
 	flags.IntVar(&s.options.RecordSize, "record-size", 100, "the `bytes` in a record, with its line end if it has one")
-	addChoice(flags, &s.options.Format, "format", extsort.Auto, "the `kind` of record (in text, each must be one line)", extsort.Auto, extsort.Text, extsort.Binary)
-	flags.Var(&s.runSize, "run-size", "the most input that is sorted at once, such as 8MiB (default: by memory, input and workers)")
+	addChoice(flags, &s.options.Format, "format", extsort.Auto,
+		"the `kind` of record (in text, each must be one line)", extsort.Auto, extsort.Text, extsort.Binary)
+	flags.Var(&s.runSize, "run-size",
+		"the most input that is sorted at once, such as 8MiB (default: by memory, input and workers)")
 	addWorkDir(flags, &s.options.WorkDir, "that of --out, or the current one")
 	flags.Int64Var(&s.sample.Records, "generate", 0, "instead of sorting, write `N` random lines")
-	flags.Float64Var(&s.sample.Presorted, "presorted", 0, "with --generate: the `share` of chunks of --run-size that are in order")
+	flags.Float64Var(&s.sample.Presorted, "presorted", 0,
+		"with --generate: the `share` of chunks of --run-size that are in order")
 	addSeed(flags, &s.sample.Seed, "the lines of --generate")
 	s.register(command, "run")
 	return command
@@ -54,7 +57,8 @@ func (s *sorter) run(command *cobra.Command, files []string) error {
 	if command.Flags().Changed("generate") {
 		return s.alone(s.generate)(command, files)
 	}
-	s.options.Files, s.options.RunSize, s.options.WorkDir = files, int64(s.runSize), cmp.Or(s.options.WorkDir, folderBeside(s.out))
+	s.options.Files, s.options.RunSize = files, int64(s.runSize)
+	s.options.WorkDir = cmp.Or(s.options.WorkDir, folderBeside(s.out))
 	for _, path := range files {
 		if !safefile.Same(path, s.out) { // --out is replaced only when all has been read
 			s.inputs = append(s.inputs, namedPath{"the input", path})
@@ -63,7 +67,8 @@ func (s *sorter) run(command *cobra.Command, files []string) error {
 	return s.execute(command, s.check(command), s.sort)
 }
 
-// folderBeside is the folder of an output file, or the current one. The system's temporary folder would not be shared between hosts.
+// folderBeside is the folder of an output file, or the current one.
+// The system's temporary folder would not be shared between hosts.
 func folderBeside(out string) string {
 	if path, replaced := safefile.Target(out); replaced {
 		return filepath.Dir(path)
@@ -80,19 +85,12 @@ func (s *sorter) check(command *cobra.Command) error {
 	case !slices.Contains([]extsort.Format{extsort.Auto, extsort.Text, extsort.Binary}, o.Format):
 		return fmt.Errorf("--format %q is not known: give text, binary or auto", o.Format)
 	}
-	return s.checkRecordSize(1)
-}
-
-func (s *sorter) checkRecordSize(least int) error {
-	if size := s.options.RecordSize; size < least || size > extsort.MaxRecordSize {
-		return fmt.Errorf("--record-size %d is out of range: give %d to %d", size, least, extsort.MaxRecordSize)
-	}
-	return nil
+	return checkRange(command.Flags(), "record-size", 1, extsort.MaxRecordSize)
 }
 
 func (s *sorter) sort(ctx context.Context, c comm.Comm, config farm.Config) (*outcome, error) {
 	limitGarbage()
-	signal.Ignore(syscall.SIGPIPE) // or a pipe into head would leave the work folder behind
+	signal.Ignore(syscall.SIGPIPE) // Otherwise a pipe into head would leave the work folder behind.
 	s.options.Progress = func(pass int, done, records int64) {
 		s.progress(fmt.Sprintf("pass %d: %d/%d records", pass, done, records))
 	}
@@ -103,25 +101,26 @@ func (s *sorter) sort(ctx context.Context, c comm.Comm, config farm.Config) (*ou
 	return &outcome{
 		record: sorted.Record, file: sorted.File, save: sorted.Close, fail: sorted.Abandon,
 		dataHash: fmt.Sprintf("%016x", sorted.Checksum), size: int(sorted.Records),
-		counts: map[string]int64{"runs": int64(sorted.Runs), "presorted_runs": int64(sorted.Presorted), "passes": int64(sorted.Passes)},
+		counts: map[string]int64{
+			"runs": int64(sorted.Runs), "presorted_runs": int64(sorted.Presorted), "passes": int64(sorted.Passes),
+		},
 	}, nil
 }
 
-func (s *sorter) generate(_ *cobra.Command, files []string) error {
+func (s *sorter) generate(command *cobra.Command, files []string) error {
 	s.sample.RecordSize, s.sample.RunSize = s.options.RecordSize, int64(s.runSize)
-	const most = 1 << 46
 	var err error
 	switch {
 	case len(files) > 0:
 		err = errors.New("--generate reads no file: name the one to write with --out")
-	case s.sample.Records < 0 || s.sample.Records > most:
-		err = fmt.Errorf("--generate %d is out of range: give 0 to %d", s.sample.Records, int64(most))
 	case !(s.sample.Presorted >= 0 && s.sample.Presorted <= 1):
 		err = fmt.Errorf("--presorted %g is out of range: give a share from 0 to 1", s.sample.Presorted)
 	case s.options.Format != extsort.Auto && s.options.Format != extsort.Text:
 		err = errors.New("--generate writes only text")
 	default:
-		err = cmp.Or(s.checkRecordSize(extsort.MinSampleSize), checkOutputs(nil, s.path()))
+		err = cmp.Or(checkRange(command.Flags(), "generate", 0, 1<<46),
+			checkRange(command.Flags(), "record-size", extsort.MinSampleSize, extsort.MaxRecordSize),
+			checkOutputs(nil, s.path()))
 	}
 	if err != nil {
 		return badInput(err)

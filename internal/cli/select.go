@@ -29,12 +29,13 @@ func (p *process) selectCommand() *cobra.Command {
 	s := &selector{workload: p.newWorkload()}
 	command := &cobra.Command{
 		Use:   "select",
-		Short: "Pick the telling columns of a table, and test the pick",
+		Short: "Pick the informative columns of a table, and test the pick",
 		Long: `Select boosts stumps until so many distinct columns are in use, and lists them. Cross-validation
-selects anew inside each fold, so its error is not flattered by the choice. The output depends on
+selects anew inside each fold, so its error is not biased by the choice. The output depends on
 the data, the settings and the seed alone, not on ranks or threads.`,
 		Example: `  gridboost select --data genes.csv --target diagnosis --top 10
-  gridboost select --data visits.csv --target outcome --group patient --top 5 --cv 5 --save-reduced short.csv --plot top.svg
+  gridboost select --data visits.csv --target outcome --group patient --top 5 --cv 5 \
+      --save-reduced short.csv --plot top.svg
   mpirun -np 9 gridboost select --data genes.csv --target diagnosis --stability 100 --permutations 199 --json`,
 		Args: cobra.NoArgs,
 		RunE: s.start,
@@ -43,10 +44,12 @@ the data, the settings and the seed alone, not on ranks or threads.`,
 	s.table.registerAll(flags)
 	flags.IntVar(&r.Top, "top", 0, "select this many distinct columns (default 10, or no limit with --rounds)")
 	flags.IntVar(&r.Rounds, "rounds", 0, "stop after this many rounds, for each class if there are more than two")
-	flags.IntVar(&r.Folds, "cv", 0, "the `folds` of the cross-validation; 0 is none (default 10, or as many as the data allows)")
+	flags.IntVar(&r.Folds, "cv", 0,
+		"the `folds` of the cross-validation; 0 is none (default 10, or as many as the data allows)")
 	flags.IntVar(&r.Repeats, "repeats", 1, "cross-validate this many times, with other folds")
 	flags.IntVar(&r.Subsamples, "stability", 0, "select again on this many random halves of the rows")
-	flags.IntVar(&r.Permutations, "permutations", 0, "cross-validate on this many shuffles of the labels, for a p-value")
+	flags.IntVar(&r.Permutations, "permutations", 0,
+		"cross-validate on this many shuffles of the labels, for a p-value")
 	addSeed(flags, &r.Seed, "the folds, the halves and the shuffles")
 	addVariant(flags, &t.Variant, boost.Discrete)
 	addNoReuse(flags, &t.NoReuse)
@@ -107,13 +110,11 @@ func (s *selector) run(ctx context.Context, c comm.Comm, config farm.Config) (*o
 	s.warn(report.Warnings...)
 	report.Warnings = append(report.Warnings, set.Warnings...)
 	heading := selection.Heading{ID: s.table.ID, Group: s.table.Group, Target: set.Target}
+	reduced := func(w io.Writer) error { return report.WriteReduced(w, data, set.IDs, heading) }
+	plot := func(w io.Writer) error { return report.WritePlot(w, s.plotFormat) }
 	return &outcome{
 		record: report.Record, dataHash: report.DataHash, size: report.Examples,
 		counts: map[string]int64{"fits": int64(report.Fits)}, write: s.writer(report, report.WriteTable),
-		save: func() error {
-			return cmp.Or(
-				saveIfNamed(s.reduced, func(w io.Writer) error { return report.WriteReduced(w, data, set.IDs, heading) }),
-				saveIfNamed(s.plot, func(w io.Writer) error { return report.WritePlot(w, s.plotFormat) }))
-		},
+		save: func() error { return cmp.Or(saveIfNamed(s.reduced, reduced), saveIfNamed(s.plot, plot)) },
 	}, nil
 }

@@ -20,7 +20,7 @@ import (
 type simulation struct {
 	*process
 	sim.Scenario
-	dealing                  dealingFlags
+	scheduling               schedFlags
 	workers, rounds          int
 	seed                     uint64
 	predictionError          float64
@@ -34,8 +34,9 @@ func (p *process) simulateCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "simulate",
 		Short: "Predict a run on up to 100,000 workers, with the real scheduler in virtual time",
-		Long: `Simulate runs the scheduler against a model of workers, network and job, and prints the time, speed-up and
-efficiency. The model is the reference platform, or comes from JSON files or the record of a real run.`,
+		Long: `Simulate runs the scheduler against a model of workers, network and job, and prints the time,
+speed-up and efficiency. The model is the reference platform, or comes from JSON files or the
+record of a real run.`,
 		Example: `  gridboost simulate --workers 256 --sched static
   gridboost simulate --from run.json --workers 64 --topology elect --json
   gridboost simulate --preset paper-chunks`,
@@ -44,14 +45,18 @@ efficiency. The model is the reference platform, or comes from JSON files or the
 	}
 	flags := command.Flags()
 	flags.IntVar(&s.workers, "workers", 0, "the number of workers, without the master (default: the platform's, or 64)")
-	s.dealing.register(flags, "item")
-	flags.BoolVar(&s.dealing.config.Sched.Processes, "processes", false, "deal as run exec does, where each span of items is a process")
+	s.scheduling.register(flags, "item")
+	flags.BoolVar(&s.scheduling.config.Sched.Processes, "processes", false,
+		"schedule as run exec does, where each span of items is a process")
 	flags.IntVar(&s.rounds, "rounds", 0, "the number of rounds (default: the workload's)")
-	flags.Float64Var(&s.predictionError, "prediction-error", 0, "how far the times that policies see are off; 2.5 is up to 250%")
+	flags.Float64Var(&s.predictionError, "prediction-error", 0,
+		"how far the times that policies see are off; 2.5 is up to 250%")
 	addSeed(flags, &s.seed, "the noise")
-	flags.StringVar(&s.platform, "platform", "", "a JSON `file` of workers and network (default: the reference platform)")
+	flags.StringVar(&s.platform, "platform", "",
+		"a JSON `file` of workers and network (default: the reference platform)")
 	flags.StringVar(&s.workload, "workload", "", "a JSON `file` of items and costs (default: the 2009 paper's job)")
-	flags.StringVar(&s.from, "from", "", "take platform, workload and settings from this run.json `file`; other flags override them")
+	flags.StringVar(&s.from, "from", "",
+		"take platform, workload and settings from this run.json `file`; other flags override them")
 	addChoice(flags, &s.preset, "preset", "", "run a `set` of experiments", presets.Names()...)
 	s.result.register(flags)
 	return command
@@ -103,18 +108,12 @@ func (s *simulation) table(flags *pflag.FlagSet) (table *presets.Table, err erro
 	return presets.Limits(s.Platform, s.Workload)
 }
 
-// resolve lays the flags over the files.
+// resolve lets the flags override what the files say.
 func (s *simulation) resolve(flags *pflag.FlagSet) error {
-	if flags.Changed("workers") && (s.workers < 1 || s.workers > sim.MaxWorkers) {
-		return fmt.Errorf("--workers %d is out of range: give 1 to %d", s.workers, sim.MaxWorkers)
-	}
-	if err := s.dealing.resolve(); err != nil {
+	if err := cmp.Or(checkRange(flags, "workers", 1, sim.MaxWorkers), s.scheduling.resolve(), s.load()); err != nil {
 		return err
 	}
-	if err := s.load(); err != nil {
-		return err
-	}
-	given, recorded := s.dealing.config, s.Sched
+	given, recorded := s.scheduling.config, s.Sched
 	overrides := func(name string) bool { return s.from == "" || flags.Changed(name) }
 	s.Sched, s.Retire, s.Seed = given.Sched, given.Retire, s.seed
 	if !overrides("sched") {
@@ -131,7 +130,8 @@ func (s *simulation) resolve(flags *pflag.FlagSet) error {
 	}
 	if s.workers > 0 {
 		s.Platform = s.Platform.Resized(s.workers)
-		s.Platform.Slow = slices.DeleteFunc(s.Platform.Slow, func(slow farm.Slowdown) bool { return slow.Rank > s.workers })
+		absent := func(slow farm.Slowdown) bool { return slow.Rank > s.workers }
+		s.Platform.Slow = slices.DeleteFunc(s.Platform.Slow, absent)
 	}
 	if flags.Changed("rounds") {
 		s.Workload.Rounds = s.rounds
@@ -145,7 +145,7 @@ func (s *simulation) resolve(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// load lays the platform and workload files over the record, and that over the reference.
+// load starts from the reference, or from the record, and lets the platform and workload files override that.
 func (s *simulation) load() (err error) {
 	s.Platform, s.Workload = sim.ReferencePlatform(64), sim.ReferenceWorkload()
 	if s.from != "" {

@@ -15,8 +15,8 @@ import (
 type statusLine struct {
 	log      io.Writer
 	terminal bool
-	shown    time.Time
-	open     bool // the terminal's line has something on it
+	shown    time.Time // is when the last line was written
+	open     bool      // is set while the terminal's last line is unfinished
 }
 
 func newStatusLine(out io.Writer) *statusLine {

@@ -3,19 +3,23 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/comm/mpi"
 	"github.com/gridboost/gridboost/internal/experiment/study"
 	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// sweeper is the study command.
-type sweeper struct {
+// studyRun is the study command.
+type studyRun struct {
 	*process
 	sweep                study.Sweep
 	launcher             study.Launcher
@@ -24,7 +28,7 @@ type sweeper struct {
 }
 
 func (p *process) studyCommand() *cobra.Command {
-	s := &sweeper{process: p}
+	s := &studyRun{process: p}
 	command := &cobra.Command{
 		Use:   "study --out DIR --ranks 1,2,3 [flags] -- TRAIN-FLAGS",
 		Short: "Time one training job over ranks, policies, chunks and topologies",
@@ -46,15 +50,18 @@ or to add new ones. Ranks have one thread each, unless the training flags give -
 	listChoices(flags, "topology", topologies...)
 	flags.IntVar(&s.sweep.Repeats, "repeats", 3, "runs of each combination")
 	addSeed(flags, &s.sweep.Seed, "the order of the runs")
-	flags.BoolVar(&s.weak, "weak", false, "let the examples grow with the workers; train's --examples then counts for one worker")
-	addChoice(flags, &s.launcher.Name, "launcher", "mpirun", "the `program` that starts each run", "mpirun", "sbatch", "oarsub")
-	flags.StringArrayVar(&s.launcher.Options, "launcher-option", nil, "one `argument` for the launcher, such as --partition=short; repeatable")
+	flags.BoolVar(&s.weak, "weak", false,
+		"let the examples grow with the workers; train's --examples then counts for one worker")
+	addChoice(flags, &s.launcher.Name, "launcher", "mpirun",
+		"the `program` that starts each run", "mpirun", "sbatch", "oarsub")
+	flags.StringArrayVar(&s.launcher.Options, "launcher-option", nil,
+		"one `argument` for the launcher, such as --partition=short; repeatable")
 	flags.BoolVar(&s.noWait, "no-wait", false, "submit the jobs and leave; run the command again to collect them")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "write the scripts for editing, print the commands, and start nothing")
 	return command
 }
 
-func (s *sweeper) run(command *cobra.Command, arguments []string) error {
+func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	if err := s.resolveFlags(command.ArgsLenAtDash(), arguments); err != nil {
 		return badInput(err)
 	}
@@ -93,14 +100,15 @@ func (s *sweeper) run(command *cobra.Command, arguments []string) error {
 	return s.finish(runner, len(points))
 }
 
-func (s *sweeper) resolveFlags(dash int, arguments []string) (err error) {
+func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 	const mostRanks, mostPoints = 1 << 20, 100_000
 	sweep := s.sweep
 	settings := len(sweep.Ranks) * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies)
 	s.launcher.Library = mpi.Library()
 	switch {
 	case dash != 0 || len(arguments) == 0:
-		return errors.New("put the training flags, and nothing else, after --, as in: study --out DIR --ranks 1,2,3 -- --data x.npy --labels y.npy")
+		return errors.New("put the training flags, and nothing else, after --, " +
+			"as in: study --out DIR --ranks 1,2,3 -- --data x.npy --labels y.npy")
 	case s.out == "":
 		return errors.New("give the study's folder as --out")
 	case len(sweep.Ranks) == 0 || slices.Min(sweep.Ranks) < 1 || slices.Max(sweep.Ranks) > mostRanks:
@@ -125,7 +133,7 @@ func (s *sweeper) resolveFlags(dash int, arguments []string) (err error) {
 	return s.launcher.Check()
 }
 
-func (s *sweeper) finish(runner *study.Runner, points int) error {
+func (s *studyRun) finish(runner *study.Runner, points int) error {
 	if len(runner.Queued) > 0 {
 		fmt.Fprintf(s.stderr, "jobs in the queue: %d; run the same command to collect them\n", len(runner.Queued))
 	} else if slices.ContainsFunc(runner.Points, runner.Done) {
@@ -137,4 +145,65 @@ func (s *sweeper) finish(runner *study.Runner, points int) error {
 		return fmt.Errorf("%d of %d points failed; run the same command to try them again", len(runner.Failed), points)
 	}
 	return nil
+}
+
+// checkTraining finds what train would refuse, before any job waits in a queue to be told so.
+// It returns the flags in the form of study.Study.Train, and the number of examples in the data.
+func (t *trainer) checkTraining(arguments []string, points []study.Point) (line []string, examples int, err error) {
+	flags := t.command().Flags()
+	if line, err = canonicalFlags(flags, arguments); err != nil {
+		return nil, 0, fmt.Errorf("in the training flags: %w", err)
+	}
+	if err := t.resolveFlags(flags); err != nil {
+		return nil, 0, err
+	}
+	for _, p := range points {
+		config := t.training.Farm
+		config.Sched.Policy, config.Sched.Chunk, config.Topology = p.Policy, p.Chunk, farm.Topology(p.Topology)
+		if err := config.Check(p.Ranks); err != nil {
+			return nil, 0, err
+		}
+	}
+	examples, err = t.countExamples(flags)
+	return line, examples, err
+}
+
+// canonicalFlags parses train's flags, and spells them in one way whatever their order and the current folder.
+func canonicalFlags(flags *pflag.FlagSet, arguments []string) ([]string, error) {
+	values := map[string][]string{"threads": {"1"}}
+	err := flags.ParseAll(arguments, func(flag *pflag.Flag, value string) (err error) {
+		switch flag.Name {
+		case "sched", "chunk", "topology":
+			return fmt.Errorf("--%s is one of the study's settings: put it before the --", flag.Name)
+		case "out", "report", "picture", "status-file",
+			"checkpoint", "checkpoint-every", "time-limit", "workers", "workers-file":
+			return fmt.Errorf("--%s has no place in a study, "+
+				"where each point is one whole run with files and ranks of its own", flag.Name)
+		case "data", "labels", "pos", "neg":
+			if value, err = filepath.Abs(value); err != nil {
+				return err
+			}
+		}
+		if err := flags.Set(flag.Name, value); err != nil {
+			return err
+		}
+		if on, _ := strconv.ParseBool(value); flag.Value.Type() == "bool" {
+			value = strconv.FormatBool(on)
+		}
+		if _, repeatable := flag.Value.(pflag.SliceValue); !repeatable {
+			values[flag.Name] = nil
+		}
+		values[flag.Name] = append(values[flag.Name], value)
+		return nil
+	})
+	if err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("%q is not a flag", flags.Arg(0))
+	}
+	var line []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		for _, value := range values[name] {
+			line = append(line, "--"+name+"="+value)
+		}
+	}
+	return line, err
 }

@@ -27,6 +27,7 @@ type trainer struct {
 	table        tableFlags
 	out, picture string
 
+	// These are filled in on rank 0 as the job runs.
 	set   *imageset.Set
 	plan  *boost.MemoryPlan
 	votes []record.TimedVote
@@ -62,7 +63,8 @@ settings alone, not on ranks, threads, policy, kernel or memory.`,
 	flags.IntVar(&s.Rounds, "rounds", 0, "stop after this many rounds (default 100, or 10000 with --target-error)")
 	flags.Float64Var(&t.targetError, "target-error", 0, "stop once the training error is at most this, such as 0.03")
 	addFeatures(flags, &s.Features)
-	addChoice(flags, &s.Normalize, "normalize", "variance", "the `correction` for an image's contrast", "variance", "none")
+	addChoice(flags, &s.Normalize, "normalize", "variance",
+		"the `correction` for an image's contrast", "variance", "none")
 	addVariant(flags, &s.Variant, boost.Discrete)
 	addNoReuse(flags, &s.NoReuse)
 	addKernel(flags, &s.Kernel)
@@ -92,7 +94,7 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 		case c.Rank() != 0 || errors.Is(err, farm.ErrInterrupted):
 			return err
 		case err != nil && t.plan == nil && (progress.data != "" || t.training.Check() != nil):
-			return badInput(err) // it came from checking the data against the settings
+			return badInput(err) // The data does not suit the settings.
 		case err != nil:
 			return err
 		}

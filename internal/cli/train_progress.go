@@ -13,10 +13,10 @@ import (
 type progress struct {
 	*statusLine
 	settings boost.Settings
-	data     string    // what is trained on, once it is loaded
-	classes  int       // of a table with more than two, which take turns
-	errors   []float64 // the training error of each round
-	pace     float64   // seconds a round
+	data     string    // describes the examples, once they are loaded
+	classes  int       // counts the classes if there are more than two, and is otherwise 0
+	errors   []float64 // holds the training error of each round
+	pace     float64   // is the recent mean of the seconds that a round takes
 }
 
 func (p *progress) plan(plan boost.MemoryPlan) {
@@ -30,11 +30,12 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 	if len(p.errors) > 1 {
 		p.pace += (seconds - p.pace) / float64(min(len(p.errors)-1, 10))
 	}
-	since := time.Since(p.shown)
-	if p.terminal && since < 100*time.Millisecond || !p.terminal && round > 10 && round%10 != 0 && since < 10*time.Second {
-		return
+	pause := 10 * time.Second
+	if p.terminal {
+		pause = 100 * time.Millisecond
 	}
-	if !p.terminal && round > 200 && since < 10*time.Second {
+	alwaysLogged := !p.terminal && (round <= 10 || round <= 200 && round%10 == 0)
+	if time.Since(p.shown) < pause && !alwaysLogged {
 		return
 	}
 	line := fmt.Sprintf("round %d", round)
@@ -52,13 +53,13 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 
 func (p *progress) allRounds() int { return p.settings.Rounds * max(p.classes, 1) }
 
-// roundsLeft takes the training error to go on falling by the same factor a round, if there is a target.
+// roundsLeft assumes that the training error falls by a constant factor each round, if there is a target.
 func (p *progress) roundsLeft(round int) (left float64, known bool) {
 	left = float64(p.allRounds() - round)
 	if p.settings.TargetError == nil {
 		return left, true
 	}
-	if p.classes > 0 { // their errors lie on no one curve
+	if p.classes > 0 { // Each class has an error curve of its own.
 		return 0, false
 	}
 	const leastTarget = 1e-4 // a falling curve never reaches zero
@@ -74,12 +75,14 @@ func (p *progress) roundsLeft(round int) (left float64, known bool) {
 func (p *progress) finish(result *boost.Result, began time.Time) {
 	reason := map[boost.Stop]string{
 		boost.StopTarget: "the target error is reached", boost.StopPerfect: "a stump makes no mistake",
-		boost.StopRounds: "all rounds have run", boost.StopExhausted: "every feature is used", boost.StopChance: "no stump beats chance",
+		boost.StopRounds: "all rounds have run", boost.StopExhausted: "every feature is used",
+		boost.StopChance: "no stump beats chance",
 	}[result.Stop]
 	if result.Stop == boost.StopRounds && p.settings.TargetError != nil {
 		reason += ", but the target error is not reached"
 	}
-	fmt.Fprintf(p.log, "stopped after %s in %.1f s: %s", plural.Count(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
+	fmt.Fprintf(p.log, "stopped after %s in %.1f s: %s",
+		plural.Count(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
 	if p.classes > 0 {
 		fmt.Fprintf(p.log, " (for the last of %d classes); eval gives the error over all of them", p.classes)
 	} else if n := len(result.Votes); n > 0 {

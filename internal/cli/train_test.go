@@ -18,14 +18,17 @@ func TestTheRecordOfAClassThatStopsEarly(t *testing.T) {
 	if err := os.WriteFile("t.csv", []byte("x,y\n0,a\n0,a\n1,a\n1,a\n0,b\n0,b\n1,c\n1,c\n"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	if status, _, stderr := gridboost("train --data t.csv --target y --rounds 1 --report run.json"); status != statusDone {
+	status, _, stderr := gridboost("train --data t.csv --target y --rounds 1 --report run.json")
+	if status != statusDone {
 		t.Fatal(stderr)
 	}
 	run, err := record.Read("run.json")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(run.Rounds) != 2 || slices.ContainsFunc(run.Rounds, func(r record.Round) bool { return r.Seconds <= 0 || math.Abs(r.Error-0.25) > 1e-6 }) {
+	if len(run.Rounds) != 2 || slices.ContainsFunc(run.Rounds, func(r record.Round) bool {
+		return r.Seconds <= 0 || math.Abs(r.Error-0.25) > 1e-6
+	}) {
 		t.Errorf("got %+v, want a timed round with error 0.25 for each of b and c", run.Rounds)
 	}
 }
@@ -38,7 +41,8 @@ func TestTerminalLineShowsTimeLeft(t *testing.T) {
 		{boost.Settings{Rounds: 33}, "round 3/33: error 0.2500, training error 8.00%, about 1m0s left"},
 		{boost.Settings{Rounds: 3}, "round 3/3: error 0.2500, training error 8.00%"},
 		// The error halves every round, so 1% is three rounds away.
-		{boost.Settings{Rounds: 100, TargetError: new(0.01)}, "round 3: error 0.2500, training error 8.00%, about 6s left"},
+		{boost.Settings{Rounds: 100, TargetError: new(0.01)},
+			"round 3: error 0.2500, training error 8.00%, about 6s left"},
 	} {
 		var out strings.Builder
 		p := &progress{statusLine: &statusLine{log: &out, terminal: true}, settings: c.settings}

@@ -35,9 +35,12 @@ func (p *process) traincascadeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "traincascade -data DIR -vec FILE -bg FILE",
 		Short: "Train a detector with opencv_traincascade's flags and defaults",
-		Long: "Traincascade is the cascade command for scripts that were written for opencv_traincascade.\n" +
-			"It keeps a checkpoint in the -data folder, so running it again goes on, or adds stages.\n\nOpenCV's flags:" + usage.String(),
-		Example:            "  gridboost traincascade -data out -vec pos.vec -bg bg.txt -numPos 900 -numNeg 2000 -numStages 15 -featureType LBP",
+		Long: `Traincascade is the cascade command for scripts that were written for opencv_traincascade.
+It keeps a checkpoint in the -data folder, so running it again goes on, or adds stages.
+
+OpenCV's flags:` + usage.String(),
+		Example: `  gridboost traincascade -data out -vec pos.vec -bg bg.txt -numPos 900 -numNeg 2000 -numStages 15 \
+      -featureType LBP`,
 		DisableFlagParsing: true,
 		RunE: func(c *cobra.Command, args []string) error {
 			if slices.Contains(args, "--help") || slices.Contains(args, "-help") {
@@ -123,7 +126,8 @@ func choose[T ~string](flagName, given string, choices map[string]T, refusals ma
 	}
 	chosen, known := choices[strings.ToUpper(given)]
 	if !known {
-		return "", fmt.Errorf("-%s %q is unknown: choose %s", flagName, given, strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
+		return "", fmt.Errorf("-%s %q is unknown: choose %s",
+			flagName, given, strings.Join(slices.Sorted(maps.Keys(choices)), ", "))
 	}
 	return chosen, nil
 }
@@ -135,7 +139,8 @@ func (t *cascadeTrainer) translate(l *legacyFlags) error {
 	mode, err := choose("mode", l.mode, map[string]string{"BASIC": "basic", "CORE": "core", "ALL": "all"}, nil)
 	s.Features, errs[1] = choose("featureType", l.featureType, map[string]string{"HAAR": mode, "LBP": boost.LBP},
 		map[string]string{"HOG": "OpenCV's own detector no longer loads HOG cascades; choose HAAR or LBP"})
-	s.Variant, errs[2] = choose("bt", l.boostType, map[string]boost.Variant{"GAB": boost.Gentle, "RAB": boost.Real, "DAB": boost.Discrete},
+	s.Variant, errs[2] = choose("bt", l.boostType,
+		map[string]boost.Variant{"GAB": boost.Gentle, "RAB": boost.Real, "DAB": boost.Discrete},
 		map[string]string{"LB": "gridboost has no LogitBoost; GAB is the nearest"})
 	errs[3] = haar.CheckWindow(t.samples.Width, t.samples.Height, haar.None)
 	if err := cmp.Or(append(errs[:], err, t.checkLegacy(l))...); err != nil {
@@ -163,7 +168,7 @@ func (t *cascadeTrainer) checkLegacy(l *legacyFlags) error {
 			return fmt.Errorf("-%s is required (see gridboost traincascade --help)", name)
 		}
 	}
-	for _, name := range []string{"numPos", "numNeg", "numStages", "minHitRate", "maxFalseAlarmRate", "maxDepth", "maxWeakCount"} {
+	for _, name := range strings.Fields("numPos numNeg numStages minHitRate maxFalseAlarmRate maxDepth maxWeakCount") {
 		if value := l.Lookup(name).Value.String(); value == "0" || value[0] == '-' {
 			return fmt.Errorf("-%s must be more than 0", name)
 		}
@@ -177,7 +182,8 @@ func (t *cascadeTrainer) checkLegacy(l *legacyFlags) error {
 	case t.oldLayout && t.training.Features == boost.LBP:
 		return errors.New("-baseFormatSave cannot be honoured: the old layout has no LBP features")
 	case err == nil && t.launch.Rank == 0:
-		return fmt.Errorf("%s holds a run of opencv_traincascade (params.xml), which gridboost cannot continue: name another -data folder", t.folder)
+		return fmt.Errorf("%s holds a run of opencv_traincascade (params.xml), "+
+			"which gridboost cannot continue: name another -data folder", t.folder)
 	}
 	return nil
 }

@@ -25,7 +25,7 @@ type workload struct {
 
 func (p *process) newWorkload() workload { return workload{farmCommand: farmCommand{process: p}} }
 
-// register adds the common flags, after the command's own. The item is what the workload deals out.
+// register adds the common flags, after the command's own. The item is what the workload schedules.
 func (w *workload) register(command *cobra.Command, item string) {
 	flags := command.Flags()
 	addOut(flags, &w.out)
@@ -36,7 +36,7 @@ func (w *workload) register(command *cobra.Command, item string) {
 // registerTasks is register for a workload that is a queue of tasks.
 func (w *workload) registerTasks(command *cobra.Command) {
 	addChoice(command.Flags(), &w.farm.config.Placement, "place", "",
-		"instead of dealing tasks to whoever asks, map them from measured times by a `heuristic`", etc.Heuristics()...)
+		"instead of giving tasks to whoever asks, map them from measured times by a `heuristic`", etc.Heuristics()...)
 	w.register(command, "task")
 }
 
@@ -54,7 +54,7 @@ func (w *workload) execute(command *cobra.Command, mistake error, job jobFunc) e
 	return w.onFarm(command.Context(), &w.farm, func(ctx context.Context, c comm.Comm) error {
 		if c.Rank() == 0 {
 			if err := w.checkFiles(); err != nil {
-				return dismiss(ctx, c, config, err)
+				return failJob(ctx, c, config, err)
 			}
 		}
 		o, err := job(ctx, c, config)
@@ -65,8 +65,8 @@ func (w *workload) execute(command *cobra.Command, mistake error, job jobFunc) e
 	})
 }
 
-// dismiss ends a job that the other ranks have begun, and returns the cause.
-func dismiss(ctx context.Context, c comm.Comm, config farm.Config, cause error) error {
+// failJob is for rank 0. It ends a job that the other ranks have begun, and returns the cause.
+func failJob(ctx context.Context, c comm.Comm, config farm.Config, cause error) error {
 	_, err := farm.Run(ctx, c, config, farm.App{Load: func([]farm.Place) ([][]byte, error) { return nil, cause }})
 	return err
 }
@@ -83,15 +83,15 @@ func (w *workload) progress(line string) {
 	}
 }
 
-// outcome is what a workload has to show.
+// outcome is what a workload has produced.
 type outcome struct {
 	record *farm.Record
 	// write writes the result, for --out or standard output.
 	write func(io.Writer) error
-	// file, instead of write, holds the result already, and may be moved. fail then words a failure to deliver it.
+	// file is set instead of write if it holds the result already. It may be moved, and fail explains why it was not.
 	file string
 	fail func(error) error
-	// save, if set, follows it: for other files, and for clearing up.
+	// save, if set, runs after the result is written. It writes other files and clears up.
 	save func() error
 	// dataHash and size identify the problem in the run's record, and counts are the workload's own figures.
 	dataHash string

@@ -64,7 +64,8 @@ func (f files) addPages(command *cobra.Command, version string) {
 func (f files) addCompletions(name string) error {
 	program := &cobra.Command{Use: name}
 	var bash, zsh, fish bytes.Buffer
-	err := errors.Join(program.GenBashCompletionV2(&bash, true), program.GenZshCompletion(&zsh), program.GenFishCompletion(&fish, true))
+	err := errors.Join(program.GenBashCompletionV2(&bash, true),
+		program.GenZshCompletion(&zsh), program.GenFishCompletion(&fish, true))
 	f["bash-completion/completions/"+name] = bash.Bytes()
 	f["zsh/site-functions/_"+name] = zsh.Bytes()
 	f["fish/vendor_completions.d/"+name+".fish"] = fish.Bytes()

@@ -16,7 +16,8 @@ type page struct{ bytes.Buffer }
 
 func manualPage(command *cobra.Command, version string) []byte {
 	var p page
-	fmt.Fprintf(&p, ".TH %s 1 \"\" \"gridboost %s\" \"gridboost manual\"\n.nh\n.ad l\n", strings.ToUpper(pageName(command)), version)
+	fmt.Fprintf(&p, ".TH %s 1 \"\" \"gridboost %s\" \"gridboost manual\"\n.nh\n.ad l\n",
+		strings.ToUpper(pageName(command)), version)
 	fmt.Fprintf(&p, ".SH NAME\n%s \\- %s\n", pageName(command), escape(command.Short))
 	p.section("SYNOPSIS", synopsis(command))
 	p.section("DESCRIPTION", cmp.Or(command.Long, command.Short+"."))
@@ -31,7 +32,8 @@ func manualPage(command *cobra.Command, version string) []byte {
 	if parent := command.Parent(); parent != nil {
 		p.section("SEE ALSO", pageName(parent)+"(1)")
 	} else {
-		p.section("SEE ALSO", "The manual starts at share/doc/gridboost/README.md, under /usr or wherever the release was unpacked.")
+		p.section("SEE ALSO",
+			"The manual starts at share/doc/gridboost/README.md, under /usr or wherever the release was unpacked.")
 	}
 	return p.Bytes()
 }
@@ -41,7 +43,9 @@ func pageName(command *cobra.Command) string {
 }
 
 func subcommands(command *cobra.Command) []*cobra.Command {
-	return slices.DeleteFunc(slices.Clone(command.Commands()), func(c *cobra.Command) bool { return !c.IsAvailableCommand() })
+	return slices.DeleteFunc(slices.Clone(command.Commands()), func(c *cobra.Command) bool {
+		return !c.IsAvailableCommand()
+	})
 }
 
 func synopsis(command *cobra.Command) string {

@@ -30,7 +30,8 @@ func ImagesAmong(paths []string) (images []string, _ error) {
 			if found, err = infile.List(path); err != nil {
 				return nil, err
 			}
-			if found = slices.DeleteFunc(found, func(file string) bool { return !gray.IsImage(file) }); len(found) == 0 {
+			found = slices.DeleteFunc(found, func(file string) bool { return !gray.IsImage(file) })
+			if len(found) == 0 {
 				return nil, fmt.Errorf("%s: the folder holds no images", path)
 			}
 		}

@@ -12,12 +12,13 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/evaluate/picture"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// PlanDrawings creates the folder, and names a PNG file in it for each image. None is an input.
+// PlanDrawings creates the folder, and names a PNG file in it for each image. It refuses to replace an image.
 func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 	inputsBySize := map[int64][]string{}
 	for _, path := range images {
@@ -28,7 +29,7 @@ func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
-	taken := map[string]bool{} // in lower case, as some file systems ignore it
+	taken := map[string]bool{} // Names are in lower case, as some file systems ignore case.
 	for _, path := range images {
 		stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 		name := stem + ".png"
@@ -54,15 +55,8 @@ func drawDetections(drawing, source string, detections []cascade.Detection) erro
 	if err != nil {
 		return farm.InputError{Err: err}
 	}
-	green, thickness := image.NewUniform(color.RGBA{G: 255, A: 255}), max(2, canvas.Rect.Dx()/500)
 	for _, d := range detections {
-		outer, inner := d.Box, d.Box.Inset(thickness)
-		for _, edge := range []image.Rectangle{
-			{outer.Min, image.Pt(outer.Max.X, inner.Min.Y)}, {outer.Min, image.Pt(inner.Min.X, outer.Max.Y)},
-			{image.Pt(outer.Min.X, inner.Max.Y), outer.Max}, {image.Pt(inner.Max.X, outer.Min.Y), outer.Max},
-		} {
-			draw.Draw(canvas, edge, green, image.Point{}, draw.Src)
-		}
+		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), color.RGBA{G: 255, A: 255})
 	}
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	return safefile.Write(drawing, func(w io.Writer) error { return encoder.Encode(w, canvas) })
@@ -83,7 +77,8 @@ func uprightColorCopy(path string) (*image.RGBA, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	stored, upright := image.NewRGBA(image.Rectangle{Max: header.Stored}), image.NewRGBA(image.Rectangle{Max: header.Size()})
+	stored := image.NewRGBA(image.Rectangle{Max: header.Stored})
+	upright := image.NewRGBA(image.Rectangle{Max: header.Size()})
 	draw.Draw(stored, stored.Rect, image.White, image.Point{}, draw.Src)
 	draw.Draw(stored, stored.Rect, decoded, decoded.Bounds().Min, draw.Over)
 	for y := range header.Stored.Y {

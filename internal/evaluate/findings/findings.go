@@ -21,7 +21,7 @@ import (
 // Findings is the output of check. What could not be found out is null.
 type Findings struct {
 	InputFormat  string              `json:"input_format"`
-	FormerFormat string              `json:"format"` // InputFormat, under the name that scripts may know
+	FormerFormat string              `json:"format"` // repeats InputFormat, under a name that scripts may know
 	Class        string              `json:"class"`
 	Positives    int                 `json:"positives"`
 	Photos       int                 `json:"photos"`
@@ -47,14 +47,16 @@ type memoryEstimate struct {
 // Of sums up a survey, for training with the given set of features.
 func Of(s *annotated.Survey, features string) Findings {
 	f := Findings{
-		InputFormat: s.Format, FormerFormat: s.Format, Class: s.Class, Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
+		InputFormat: s.Format, FormerFormat: s.Format, Class: s.Class,
+		Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
 		Window: sidesOf(s.Window()), Proposal: sidesOf(s.Proposal), Problems: s.Problems,
 	}
 	if len(s.Data.Positives.Pixels) > 0 {
 		f.Positives = s.Data.Positives.Len()
 		var err error
 		if f.Memory, err = estimateMemory(&s.Data, features); err != nil {
-			f.Problems = append(f.Problems, annotated.Problem{Kind: annotated.Impossible, Fatal: true, Message: err.Error()})
+			f.Problems = append(f.Problems,
+				annotated.Problem{Kind: annotated.Impossible, Fatal: true, Message: err.Error()})
 		}
 	}
 	for _, problem := range f.Problems {
@@ -74,14 +76,16 @@ func sidesOf(size image.Point) *[2]int {
 
 func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error) {
 	info := host.Probe()
-	place := farm.Place{Host: info.Name, Works: true, Workers: 1, Memory: info.Memory, Threads: host.Threads([]host.Info{info}, []bool{true})[0]}
+	threads := host.Threads([]host.Info{info}, []bool{true})[0]
+	place := farm.Place{Host: info.Name, Works: true, Workers: 1, Memory: info.Memory, Threads: threads}
 	var training cascade.Training
 	training.Features = features
 	plan, err := training.Memory(data, []farm.Place{place})
 	if err != nil {
 		return nil, err
 	}
-	return &memoryEstimate{plan.Features, plan.Examples, host.Bytes(plan.Fixed), host.Bytes(plan.Fixed + plan.Prepared), host.Bytes(plan.Budget)}, nil
+	least, best := host.Bytes(plan.Fixed), host.Bytes(plan.Fixed+plan.Prepared)
+	return &memoryEstimate{plan.Features, plan.Examples, least, best, host.Bytes(plan.Budget)}, nil
 }
 
 // WriteText puts the errors after the warnings and the summary last, where a long list leaves them in sight.
@@ -108,7 +112,8 @@ func (f Findings) WriteText(w io.Writer) error {
 		row("window", f.windowText())
 	}
 	if m := f.Memory; m != nil {
-		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free", m.Least, m.Best, plural.Count(m.Features, "feature"), m.Examples, m.Free))
+		row("memory", fmt.Sprintf("at least %v, fastest with %v, for %s and %d examples; %v is free",
+			m.Least, m.Best, plural.Count(m.Features, "feature"), m.Examples, m.Free))
 	}
 	row("problems", f.problemsText())
 	_, err := io.WriteString(w, text.String())
@@ -144,7 +149,8 @@ func (f Findings) problemsText() string {
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
 		kinds = append(kinds, fmt.Sprintf("%d %s", counts[kind], kind))
 	}
-	text := fmt.Sprintf("%s, %s: %s", plural.Count(f.Errors, "error"), plural.Count(len(f.Problems)-f.Errors, "warning"), strings.Join(kinds, ", "))
+	text := fmt.Sprintf("%s, %s: %s",
+		plural.Count(f.Errors, "error"), plural.Count(len(f.Problems)-f.Errors, "warning"), strings.Join(kinds, ", "))
 	if 10*counts[annotated.Faint] > f.Positives {
 		text += "; --features lbp can use faint crops"
 	}
@@ -164,7 +170,7 @@ func (f Findings) windowText() string {
 
 // DrawCrops writes a PNG sheet of the positives, as training sees them.
 func DrawCrops(w io.Writer, survey *annotated.Survey) error {
-	const side = 72 // aimed at; the zoom is a whole number
+	const side = 72 // is approximate, as the zoom is a whole number
 	crops, window := survey.Data.Positives, survey.Window()
 	var tiles []picture.Tile
 	for _, i := range picture.Spread(crops.Len()) {

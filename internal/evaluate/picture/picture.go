@@ -23,10 +23,10 @@ import (
 const (
 	maxFeatures   = 24
 	maxColumns    = 6
-	tileSide      = 192 // aimed at; the zoom is a whole number
+	tileSide      = 192 // is approximate, as the zoom is a whole number
 	margin        = 12
 	captionHeight = 20
-	minTileWidth  = 32 // room for a caption
+	minTileWidth  = 32 // leaves room for a caption
 )
 
 // Orange and blue stay apart on any grey, also for colour-blind readers.

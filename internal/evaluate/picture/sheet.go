@@ -2,6 +2,7 @@ package picture
 
 import (
 	"image"
+	"image/color"
 	"image/png"
 	"io"
 
@@ -11,7 +12,7 @@ import (
 const (
 	// maxTiles is the most that a sheet shows.
 	maxTiles   = 240
-	sheetWidth = 1280 // aimed at
+	sheetWidth = 1280 // is approximate, as only whole tiles fit
 	frameWidth = 2
 	letterSize = 8
 )
@@ -39,7 +40,8 @@ func Sheet(w io.Writer, title string, tiles []Tile, size image.Point) error {
 	columns := max(1, min(len(tiles), sheetWidth/cell.X))
 	rows := (len(tiles) + columns - 1) / columns
 	top := margin + captionHeight
-	sheet := image.NewRGBA(image.Rect(0, 0, margin+max(columns*cell.X, letterSize*len(title)+margin), top+rows*cell.Y+margin))
+	width := margin + max(columns*cell.X, letterSize*len(title)+margin)
+	sheet := image.NewRGBA(image.Rect(0, 0, width, top+rows*cell.Y+margin))
 	draw.Draw(sheet, sheet.Rect, image.White, image.Point{}, draw.Src)
 	captionAbove(sheet, image.Pt(margin, top), title)
 	for i, tile := range tiles {
@@ -65,17 +67,20 @@ func (t Tile) draw(sheet *image.RGBA, corner, size image.Point) {
 		scaler = draw.BiLinear
 	}
 	scaler.Scale(sheet, onSheet(from), t.Picture, from, draw.Src, nil)
-	if t.Frame.Empty() {
-		return
+	if !t.Frame.Empty() {
+		orange := addedTint
+		orange.A = 255
+		Frame(sheet, onSheet(t.Frame).Inset(-frameWidth), frameWidth, orange)
 	}
-	orange, inner := addedTint, onSheet(t.Frame)
-	orange.A = 255
-	outer := inner.Inset(-frameWidth)
-	for y := outer.Min.Y; y < outer.Max.Y; y++ {
-		for x := outer.Min.X; x < outer.Max.X; x++ {
-			if !image.Pt(x, y).In(inner) {
-				sheet.Set(x, y, orange)
-			}
-		}
+}
+
+// Frame draws a border just inside a rectangle.
+func Frame(canvas *image.RGBA, outer image.Rectangle, thickness int, ink color.Color) {
+	inner := outer.Inset(thickness)
+	for _, edge := range []image.Rectangle{
+		{outer.Min, image.Pt(outer.Max.X, inner.Min.Y)}, {outer.Min, image.Pt(inner.Min.X, outer.Max.Y)},
+		{image.Pt(outer.Min.X, inner.Max.Y), outer.Max}, {image.Pt(inner.Max.X, outer.Min.Y), outer.Max},
+	} {
+		draw.Draw(canvas, edge, image.NewUniform(ink), image.Point{}, draw.Src)
 	}
 }

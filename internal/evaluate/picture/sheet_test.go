@@ -11,7 +11,8 @@ import (
 func TestSheetZoomsAndFrames(t *testing.T) {
 	crop := &image.Gray{Pix: bytes.Repeat([]byte{77}, 8), Stride: 4, Rect: image.Rect(0, 0, 4, 2)}
 	var file bytes.Buffer
-	if err := Sheet(&file, "", []Tile{{Picture: crop}, {Picture: crop, Frame: crop.Rect}}, image.Pt(40, 40)); err != nil {
+	if err := Sheet(&file, "", []Tile{{Picture: crop}, {Picture: crop, Frame: crop.Rect}},
+		image.Pt(40, 40)); err != nil {
 		t.Fatal(err)
 	}
 	sheet, err := png.Decode(&file)
@@ -24,7 +25,8 @@ func TestSheetZoomsAndFrames(t *testing.T) {
 			counts[sheet.At(x, y)]++
 		}
 	}
-	if grey, orange := counts[color.RGBA{77, 77, 77, 255}], counts[color.RGBA{255, 140, 0, 255}]; grey != 2*40*20 || orange != 44*24-40*20 {
+	grey, orange := counts[color.RGBA{77, 77, 77, 255}], counts[color.RGBA{255, 140, 0, 255}]
+	if grey != 2*40*20 || orange != 44*24-40*20 {
 		t.Errorf("got %d pixels of crops and %d of frames", grey, orange)
 	}
 }

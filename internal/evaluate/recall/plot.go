@@ -21,7 +21,7 @@ var (
 // Plot draws the curve with its neighbour counts, and marks the recall at a number of false boxes per image.
 func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 	// A loose setting can give hundreds of false boxes, and would squeeze the useful part flat.
-	const widest = 10 // times marked
+	const widest = 10 // The axis ends at about this multiple of marked.
 	points := c.sorted()
 	right := min(points[len(points)-1].FalsePerImage, max(widest*marked, 2*points[0].FalsePerImage))
 	right = 1.05 * max(right, 2*marked)
@@ -31,9 +31,10 @@ func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 	for _, point := range points {
 		at := plotter.XY{X: point.FalsePerImage, Y: point.Recall}
 		all = append(all, at)
-		crowded := slices.ContainsFunc(labelled.XYs, func(other plotter.XY) bool { return at.X-other.X < right/30 && at.Y-other.Y < 0.04 })
-		if !crowded && at.X <= right {
-			labelled.XYs, labelled.Labels = append(labelled.XYs, at), append(labelled.Labels, strconv.Itoa(point.Neighbors))
+		near := func(other plotter.XY) bool { return at.X-other.X < right/30 && at.Y-other.Y < 0.04 }
+		if !slices.ContainsFunc(labelled.XYs, near) && at.X <= right {
+			labelled.XYs = append(labelled.XYs, at)
+			labelled.Labels = append(labelled.Labels, strconv.Itoa(point.Neighbors))
 		}
 	}
 	line, dots, err := plotter.NewLinePoints(all)

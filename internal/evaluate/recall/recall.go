@@ -77,7 +77,8 @@ func (c Curve) At(falsePerImage float64) float64 {
 		return points[len(points)-1].Recall
 	}
 	low, high := points[above-1], points[above]
-	return low.Recall + (high.Recall-low.Recall)*(falsePerImage-low.FalsePerImage)/(high.FalsePerImage-low.FalsePerImage)
+	rise, run := high.Recall-low.Recall, high.FalsePerImage-low.FalsePerImage
+	return low.Recall + rise*(falsePerImage-low.FalsePerImage)/run
 }
 
 // Best is the point that finds most with at most so many false boxes per image, or else the one with the fewest.

@@ -10,7 +10,9 @@ import (
 func span(left, right int) image.Rectangle { return image.Rect(left, 0, right, 10) }
 
 func TestMatch(t *testing.T) {
-	truth := Truth{Objects: []image.Rectangle{span(0, 10), span(5, 15), span(30, 40)}, Ignored: []image.Rectangle{span(100, 200)}}
+	truth := Truth{
+		Objects: []image.Rectangle{span(0, 10), span(5, 15), span(30, 40)}, Ignored: []image.Rectangle{span(100, 200)},
+	}
 	for name, c := range map[string]struct {
 		boxes, missed []image.Rectangle
 		falseBoxes    int
@@ -21,7 +23,8 @@ func TestMatch(t *testing.T) {
 		"under the limit":       {[]image.Rectangle{span(30, 32)}, truth.Objects, 1},
 		"in and by a crowd":     {[]image.Rectangle{span(110, 120), span(92, 102)}, truth.Objects, 1},
 	} {
-		if missed, falseBoxes := truth.Match(c.boxes, 0.3); !slices.Equal(missed, c.missed) || falseBoxes != c.falseBoxes {
+		missed, falseBoxes := truth.Match(c.boxes, 0.3)
+		if !slices.Equal(missed, c.missed) || falseBoxes != c.falseBoxes {
 			t.Errorf("%s: missed %v, with %d false boxes", name, missed, falseBoxes)
 		}
 	}
@@ -33,7 +36,8 @@ func TestCurve(t *testing.T) {
 		at, recall float64
 		neighbors  int
 	}{{0.1, 0, 2}, {0.2, 0.5, 2}, {0.5, 0.65, 2}, {3, 0.9, 1}} {
-		if got, best := curve.At(c.at), curve.Best(c.at); math.Abs(got-c.recall) > 1e-12 || best.Neighbors != c.neighbors {
+		got, best := curve.At(c.at), curve.Best(c.at)
+		if math.Abs(got-c.recall) > 1e-12 || best.Neighbors != c.neighbors {
 			t.Errorf("at %v: got %v and %+v", c.at, got, best)
 		}
 	}

@@ -49,7 +49,7 @@ type Evaluation struct {
 	Images    int     `json:"images"`
 	Curve     Curve   `json:"curve"`
 
-	misses []miss // at Neighbors
+	misses []miss // are the objects that the setting Neighbors does not find
 }
 
 // Measure scans each photo once, and groups its hits for every count of neighbours.
@@ -98,7 +98,8 @@ func (e *Evaluation) WriteText(w io.Writer) error {
 	for _, p := range e.Curve {
 		fmt.Fprintf(&text, "%9d %6d %7.3f %6d %10.2f\n", p.Neighbors, p.Found, p.Recall, p.False, p.FalsePerImage)
 	}
-	fmt.Fprintf(&text, "\nrecall %.3f at %g false boxes an image, on %s (IoU %g)\n", e.Recall, e.FalsePerImage, e.Size(), e.IoU)
+	fmt.Fprintf(&text, "\nrecall %.3f at %g false boxes an image, on %s (IoU %g)\n",
+		e.Recall, e.FalsePerImage, e.Size(), e.IoU)
 	if e.Curve.Best(e.FalsePerImage).FalsePerImage > e.FalsePerImage {
 		text.WriteString("no setting gives so few false boxes: train more stages, or on more backgrounds\n")
 	} else {

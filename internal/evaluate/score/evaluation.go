@@ -63,7 +63,8 @@ func (x *Examples) binary() binary {
 }
 
 func (e binary) WriteText(w io.Writer) error {
-	text := fmt.Sprintf("error %.2f%% on %s: %d of %d positives missed, %d of %d negatives accepted\n", 100*e.Error, plural.Count(e.Examples, "example"),
+	text := fmt.Sprintf("error %.2f%% on %s: %d of %d positives missed, %d of %d negatives accepted\n",
+		100*e.Error, plural.Count(e.Examples, "example"),
 		e.FalseNegatives, e.FalseNegatives+e.TruePositives, e.FalsePositives, e.FalsePositives+e.TrueNegatives)
 	if e.AUC != nil {
 		text += fmt.Sprintf("area under the ROC curve %.4f\n", *e.AUC)

@@ -10,7 +10,7 @@ import (
 // design numbers the fits: the one on all rows, those on subsamples, and then the folds of each
 // cross-validation. The first of those has the true labels, and the others permuted ones.
 type design struct {
-	brief
+	spec
 	rows     *boost.Rows
 	training boost.Training
 }
@@ -40,7 +40,7 @@ func (d *design) firstFold() int         { return 1 + d.Request.Subsamples }
 func (d *design) fits() int              { return d.firstFold() + d.fitsPerValidation()*(1+d.Request.Permutations) }
 
 func (d *design) folds(rows *boost.Rows, repeat int) []int {
-	return deal(rows, d.Groups, d.Request.Folds, stream(d.Request.Seed, forFolds, repeat))
+	return assignFolds(rows, d.Groups, d.Request.Folds, stream(d.Request.Seed, forFolds, repeat))
 }
 
 func (d *design) run(ctx context.Context, fit int, place farm.Place) (o outcome, err error) {
@@ -56,7 +56,7 @@ func (d *design) run(ctx context.Context, fit int, place farm.Place) (o outcome,
 		}
 	case fit < d.firstFold():
 		subsample := fit - 1 // they come in pairs that share no row
-		_, half := divide(deal(d.rows, d.Groups, 2, stream(d.Request.Seed, forHalves, subsample/2)), subsample%2)
+		_, half := divide(assignFolds(d.rows, d.Groups, 2, stream(d.Request.Seed, forHalves, subsample/2)), subsample%2)
 		_, o.Columns, err = d.learn(ctx, d.rows.Subset(half), place)
 	default:
 		o, err = d.validate(ctx, fit-d.firstFold(), place)
@@ -88,7 +88,7 @@ func (d *design) validate(ctx context.Context, number int, place farm.Place) (o 
 	return o, err
 }
 
-func (d *design) learn(ctx context.Context, rows *boost.Rows, place farm.Place) (model *boost.Model, columns []string, err error) {
+func (d *design) learn(ctx context.Context, rows *boost.Rows, place farm.Place) (*boost.Model, []string, error) {
 	if class, alone := onlyClass(rows); alone {
 		always := boost.Stump{Class: &rows.Classes[class], Below: 1, Above: 1}
 		if len(rows.Classes) == 2 {
@@ -97,6 +97,7 @@ func (d *design) learn(ctx context.Context, rows *boost.Rows, place farm.Place) 
 		return &boost.Model{Head: boost.Head{Classes: rows.Classes}, Stumps: []boost.Stump{always}}, nil, nil
 	}
 	model, picks, err := d.training.Select(ctx, rows, d.Request.Top, place)
+	var columns []string
 	for _, pick := range picks {
 		columns = append(columns, *pick.Feature.Column)
 	}

@@ -14,7 +14,8 @@ func fixtureSelection() (Selection, *Data) {
 		return float64(row*(column+2)%13 + row%2*column)
 	})
 	request := Request{Top: 2, Folds: 3, Repeats: 1, Subsamples: 10, Permutations: 5, Seed: 7}
-	return Selection{Request: request, Training: boost.Training{Settings: boost.Settings{Variant: boost.Discrete}, Farm: farm.Config{Threads: 1}}}, data
+	training := boost.Training{Settings: boost.Settings{Variant: boost.Discrete}, Farm: farm.Config{Threads: 1}}
+	return Selection{Request: request, Training: training}, data
 }
 
 // The fixture holds 16 of 29 fits. It stands for the checkpoints that users keep: never write it

@@ -18,17 +18,17 @@ type job struct {
 	design
 	ctx   context.Context
 	place farm.Place
-	// memory is for the fits, and holds so many at once without slowing them down.
-	memory   int64
-	atOnce   int
-	outcomes []outcome
+	// memory is the budget for all fits together. It holds maxConcurrent of them without slowing them down.
+	memory        int64
+	maxConcurrent int
+	outcomes      []outcome
 }
 
 func cellBytes(rows *boost.Rows) int64 { return 8 * int64(len(rows.Table.Cells)) }
 
 func openJob(ctx context.Context, training boost.Training, data [][]byte, place farm.Place) (j *job, err error) {
 	j = &job{ctx: ctx, place: place}
-	if err := json.Unmarshal(data[0], &j.brief); err != nil {
+	if err := json.Unmarshal(data[0], &j.spec); err != nil {
 		return nil, err
 	}
 	if j.rows, err = boost.UnpackRows(data[1:]); err != nil {
@@ -44,7 +44,7 @@ func openJob(ctx context.Context, training boost.Training, data [][]byte, place 
 		return nil, err
 	}
 	j.memory = plan.Budget - cellBytes(j.rows)
-	j.atOnce = int(j.memory / (plan.Fixed + plan.Prepared))
+	j.maxConcurrent = int(j.memory / (plan.Fixed + plan.Prepared))
 	return j, nil
 }
 
@@ -55,8 +55,8 @@ func (j *job) Plan() farm.Plan {
 
 // Work runs fits side by side, which scales better than threads within a fit.
 func (j *job) Work(items sched.Spans) ([]byte, error) {
-	lanes, place := max(1, min(j.atOnce, j.place.Threads, items.Len())), j.place
-	place.Threads, place.Memory = place.Threads/lanes, j.memory/int64(lanes)
+	concurrent, place := max(1, min(j.maxConcurrent, j.place.Threads, items.Len())), j.place
+	place.Threads, place.Memory = place.Threads/concurrent, j.memory/int64(concurrent)
 	var fits []int
 	for _, span := range items {
 		for item := span.From; item < span.To; item++ {
@@ -64,7 +64,7 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 		}
 	}
 	lines := make([][]byte, len(fits))
-	err := parallel.Try(j.ctx, lanes, len(fits), func(ctx context.Context, _, i int) error {
+	err := parallel.Try(j.ctx, concurrent, len(fits), func(ctx context.Context, _, i int) error {
 		o, err := j.run(ctx, fits[i], place)
 		if err == nil {
 			lines[i], err = json.Marshal(o)

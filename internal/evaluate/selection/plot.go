@@ -23,7 +23,7 @@ const (
 type panel struct {
 	label string
 	value func(Feature) float64
-	most  float64 // zero if the bars decide
+	most  float64 // ends the axis; if it is zero, the longest bar does
 }
 
 // WritePlot draws the features' weights, and beside them how often each was selected again.
@@ -32,12 +32,15 @@ func (r *Report) WritePlot(w io.Writer, format string) error {
 	slices.Reverse(features) // the axis counts from the bottom
 	panels := []panel{{"weight", func(f Feature) float64 { return f.Weight }, 0}}
 	if r.Validation != nil {
-		panels = append(panels, panel{"selected in % of the folds", func(f Feature) float64 { return 100 * *f.FoldShare }, 100})
+		panels = append(panels,
+			panel{"selected in % of the folds", func(f Feature) float64 { return 100 * *f.FoldShare }, 100})
 	}
 	if r.Stability != nil {
-		panels = append(panels, panel{"selected in % of the subsamples", func(f Feature) float64 { return 100 * *f.Stability }, 100})
+		panels = append(panels,
+			panel{"selected in % of the subsamples", func(f Feature) float64 { return 100 * *f.Stability }, 100})
 	}
-	canvas, err := draw.NewFormattedCanvas(vg.Length(150+panelWidth*len(panels)), vg.Length(90+barPitch*len(features)), format)
+	canvas, err := draw.NewFormattedCanvas(vg.Length(150+panelWidth*len(panels)),
+		vg.Length(90+barPitch*len(features)), format)
 	if err != nil {
 		return err
 	}

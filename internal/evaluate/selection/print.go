@@ -14,7 +14,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 )
 
-// WriteTable writes the report, but for its warnings, for people to read.
+// WriteTable writes the report, without its warnings, for people to read.
 func (r *Report) WriteTable(w io.Writer) error {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -27,7 +27,9 @@ func (r *Report) WriteTable(w io.Writer) error {
 	}
 	fmt.Fprintln(columns, strings.Join(append(head, "ties"), "\t"))
 	for i, f := range r.Features {
-		cells := []string{strconv.Itoa(i + 1), f.Name, strconv.Itoa(f.Round), f.rule(), f.Class, fmt.Sprintf("%.3f", f.Weight)}
+		cells := []string{
+			strconv.Itoa(i + 1), f.Name, strconv.Itoa(f.Round), f.rule(), f.Class, fmt.Sprintf("%.3f", f.Weight),
+		}
 		for _, share := range []*float64{f.FoldShare, f.Stability} {
 			if share != nil {
 				cells = append(cells, fmt.Sprintf("%.0f%%", 100**share))
@@ -49,26 +51,31 @@ func (r *Report) writeChecks(text *strings.Builder) {
 	if v := r.Validation; v != nil {
 		fmt.Fprintf(text, "\ncross-validated error %.2f%% over %d folds", 100**r.CVError, v.Folds)
 		if len(v.Errors) > 1 {
-			fmt.Fprintf(text, ", %d times (%.2f%% to %.2f%%)", len(v.Errors), 100*slices.Min(v.Errors), 100*slices.Max(v.Errors))
+			fmt.Fprintf(text, ", %d times (%.2f%% to %.2f%%)",
+				len(v.Errors), 100*slices.Min(v.Errors), 100*slices.Max(v.Errors))
 		}
-		fmt.Fprintf(text, "; balanced %.2f%%; always the largest class %.2f%%\n", 100*v.BalancedError, 100*v.MajorityError)
+		fmt.Fprintf(text, "; balanced %.2f%%; always the largest class %.2f%%\n",
+			100*v.BalancedError, 100*v.MajorityError)
 	}
 	if b := r.Baseline; b != nil {
-		fmt.Fprintf(text, "with permuted labels %.2f%%, the mean of %d; p = %.3g\n", 100*b.MeanError, len(b.Errors), b.PValue)
+		fmt.Fprintf(text, "with permuted labels %.2f%%, the mean of %d; p = %.3g\n",
+			100*b.MeanError, len(b.Errors), b.PValue)
 	}
 	if s := r.Stability; s != nil {
 		var leaders []string
 		for _, f := range s.Features[:min(len(s.Features), 5)] {
 			leaders = append(leaders, fmt.Sprintf("%s %.0f%%", printable(f.Name), 100*f.Share))
 		}
-		fmt.Fprintf(text, "most often selected on %d halves of the rows: %s\n", s.Subsamples, cmp.Or(strings.Join(leaders, ", "), "none"))
+		fmt.Fprintf(text, "most often selected on %d halves of the rows: %s\n",
+			s.Subsamples, cmp.Or(strings.Join(leaders, ", "), "none"))
 	}
 }
 
-// rule spells out the side that speaks for the class.
+// rule spells out the side that votes for the class.
 func (f Feature) rule() (rule string) {
 	below := f.Direction == boost.Below
-	onlyMissing := f.Missing != "" && (f.Threshold == nil && len(f.Categories) == 0 || f.Threshold != nil && math.Abs(*f.Threshold) == math.MaxFloat64)
+	onlyMissing := f.Missing != "" && (f.Threshold == nil && len(f.Categories) == 0 ||
+		f.Threshold != nil && math.Abs(*f.Threshold) == math.MaxFloat64)
 	switch {
 	case onlyMissing && f.Missing == f.Direction:
 		return "missing"
@@ -89,7 +96,7 @@ func (f Feature) rule() (rule string) {
 	return rule
 }
 
-// printable keeps a name from breaking the lines, or from steering a terminal.
+// printable keeps a name from breaking the lines, or from controlling a terminal.
 func printable(name string) string {
 	if strings.ContainsFunc(name, unicode.IsControl) {
 		return strconv.Quote(name)

@@ -2,7 +2,6 @@ package selection
 
 import (
 	"cmp"
-	"encoding/csv"
 	"io"
 	"math"
 	"slices"
@@ -15,14 +14,19 @@ import (
 // Heading names the columns of the reduced data that are not features.
 type Heading struct{ ID, Group, Target string }
 
-// WriteReduced writes the rows' ids, groups, selected columns and labels as CSV. Ids that only count the rows are left out, as they would be read back as a feature.
+// WriteReduced writes the rows' ids, groups, selected columns and labels as CSV.
+// Ids that only count the rows are left out, as they would be read back as a feature.
 func (r *Report) WriteReduced(w io.Writer, data *Data, ids []string, heading Heading) error {
-	var names []string
-	var cells []func(row int) string
-	add := func(name string, cell func(row int) string) { names, cells = append(names, name), append(cells, cell) }
-	numbers := columnNumbers(data.Rows)
+	rows := make([][]string, 1+len(data.Labels))
+	add := func(name string, cell func(row int) string) {
+		rows[0] = append(rows[0], name)
+		for row := range data.Labels {
+			rows[1+row] = append(rows[1+row], cell(row))
+		}
+	}
 	addExtra := func(name string, cell func(row int) string) {
-		for slices.Contains(names, name) || slices.ContainsFunc(r.Features, func(f Feature) bool { return f.Name == name }) {
+		hasName := func(f Feature) bool { return f.Name == name }
+		for slices.Contains(rows[0], name) || slices.ContainsFunc(r.Features, hasName) {
 			name += "_"
 		}
 		add(name, cell)
@@ -33,25 +37,13 @@ func (r *Report) WriteReduced(w io.Writer, data *Data, ids []string, heading Hea
 	if data.Groups != nil {
 		addExtra(cmp.Or(heading.Group, "group"), func(row int) string { return data.Groups[row] })
 	}
+	numbers := columnNumbers(data.Rows)
 	for _, f := range r.Features {
 		column, values := data.Table.Columns[numbers[f.Name]], data.Table.Values(numbers[f.Name])
 		add(f.Name, func(row int) string { return cellText(column, values[row]) })
 	}
 	addExtra(cmp.Or(heading.Target, "label"), func(row int) string { return data.Classes[data.Labels[row]] })
-
-	out, record := csv.NewWriter(w), make([]string, len(names))
-	for i, name := range names {
-		record[i] = csvtext.Cell(name)
-	}
-	_ = out.Write(record) // Error reports it
-	for row := range data.Labels {
-		for i, cell := range cells {
-			record[i] = csvtext.Cell(cell(row))
-		}
-		_ = out.Write(record)
-	}
-	out.Flush()
-	return out.Error()
+	return csvtext.Write(w, rows)
 }
 
 func cellText(column table.Column, cell float64) string {

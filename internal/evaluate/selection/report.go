@@ -41,7 +41,7 @@ type Feature struct {
 	// Threshold or Categories says what goes below.
 	Threshold  *float64 `json:"threshold,omitempty"`
 	Categories []string `json:"categories,omitzero"`
-	// Direction is the side that speaks for Class.
+	// Direction is the side that votes for Class.
 	Direction boost.Side `json:"direction"`
 	Class     string     `json:"class"`
 	// Missing is the side of the missing values, if the column has any.
@@ -88,11 +88,12 @@ type Baseline struct {
 }
 
 func (j *job) report(warnings []string) *Report {
-	full, subsamples, folds := j.outcomes[0], j.outcomes[1:j.firstFold()], j.outcomes[j.firstFold():][:j.fitsPerValidation()]
+	full, subsamples := j.outcomes[0], j.outcomes[1:j.firstFold()]
+	folds := j.outcomes[j.firstFold():][:j.fitsPerValidation()]
 	r := &Report{
 		Format: reportFormat, Examples: j.rows.Table.Rows, Columns: len(j.rows.Table.Columns), Classes: j.rows.Classes,
-		Variant: cmp.Or(j.training.Variant, boost.Discrete), Seed: j.Request.Seed, Rounds: full.Rounds, Features: []Feature{},
-		Warnings: append([]string{}, slices.Concat(warnings, j.suspicions(full))...),
+		Variant: cmp.Or(j.training.Variant, boost.Discrete), Seed: j.Request.Seed, Rounds: full.Rounds,
+		Features: []Feature{}, Warnings: append([]string{}, slices.Concat(warnings, j.dataWarnings(full))...),
 	}
 	inFolds, inSubsamples, columns := sharesOf(folds), sharesOf(subsamples), columnNumbers(j.rows)
 	for _, pick := range full.Picks {
@@ -128,7 +129,8 @@ func columnNumbers(rows *boost.Rows) map[string]int {
 func featureOf(pick storedPick, rows *boost.Rows, column int) Feature {
 	f := Feature{
 		Name: *pick.Feature.Column, Round: pick.Round, Categories: pick.Categories, Direction: boost.Above,
-		Class: *cmp.Or(pick.Class, &rows.Classes[1]), Weight: pick.Weight, Error: pick.Error, Ties: append([]string{}, pick.Ties...),
+		Class: *cmp.Or(pick.Class, &rows.Classes[1]), Weight: pick.Weight, Error: pick.Error,
+		Ties: append([]string{}, pick.Ties...),
 	}
 	if pick.Categories == nil {
 		f.Threshold = &pick.Threshold

@@ -38,12 +38,13 @@ func (r Request) Check() error {
 	case r.Folds == 0 && (r.Permutations > 0 || r.Repeats > 1):
 		return errors.New("--permutations and --repeats need cross-validation, which --cv 0 turns off")
 	case fits > maxFits:
-		return fmt.Errorf("--cv, --repeats, --stability and --permutations come to %.0f fits, and the limit is %d", fits, maxFits)
+		return fmt.Errorf("--cv, --repeats, --stability and --permutations come to %.0f fits, and the limit is %d",
+			fits, maxFits)
 	}
 	return nil
 }
 
-// fitTo fills in what was left open, and says where the data forced its hand.
+// fitTo fills in what was left open, and warns where the data allows less than usual.
 func (r Request) fitTo(data *Data, groups []int) (_ Request, warnings []string, err error) {
 	columns := len(data.Table.Columns)
 	if r.Top == Usual {

@@ -35,9 +35,9 @@ func members(groups []int) [][]int {
 	return rows
 }
 
-// deal returns each row's fold. Group by group, the largest first, it takes the fold that has the
+// assignFolds returns each row's fold. Group by group, the largest first, it takes the fold that has the
 // least of that group's classes, and of those the smallest.
-func deal(rows *boost.Rows, groups []int, folds int, random *rand.Rand) []int {
+func assignFolds(rows *boost.Rows, groups []int, folds int, random *rand.Rand) []int {
 	labels, order := rows.Labels, members(groups)
 	random.Shuffle(len(order), func(a, b int) { order[a], order[b] = order[b], order[a] })
 	slices.SortStableFunc(order, func(a, b []int) int { return cmp.Or(len(b)-len(a), labels[a[0]]-labels[b[0]]) })
@@ -46,13 +46,13 @@ func deal(rows *boost.Rows, groups []int, folds int, random *rand.Rand) []int {
 	for _, group := range order {
 		best, least := 0, 0.0
 		for fold := range folds {
-			crowding := 0.0 // what the group would add to the sum of the squared shares of each class
+			imbalance := 0.0 // This is what the group would add to the sum of the classes' squared shares.
 			for _, row := range group {
 				total := float64(totals[labels[row]])
-				crowding += float64(held[labels[row]*folds+fold]) / (total * total)
+				imbalance += float64(held[labels[row]*folds+fold]) / (total * total)
 			}
-			if fold == 0 || crowding < least || crowding == least && sizes[fold] < sizes[best] {
-				best, least = fold, crowding
+			if fold == 0 || imbalance < least || imbalance == least && sizes[fold] < sizes[best] {
+				best, least = fold, imbalance
 			}
 		}
 		for _, row := range group {
@@ -88,7 +88,8 @@ func divide(foldOf []int, fold int) (outside, inside []int) {
 // labels whole, and the others shuffle theirs inside: a baseline that broke up the groups would be
 // too easy to beat.
 func permuted(rows *boost.Rows, groups []int, random *rand.Rand) *boost.Rows {
-	shuffled := &boost.Rows{Table: rows.Table, Classes: rows.Classes, Labels: slices.Clone(rows.Labels), Weights: slices.Clone(rows.Weights)}
+	shuffled := &boost.Rows{Table: rows.Table, Classes: rows.Classes}
+	shuffled.Labels, shuffled.Weights = slices.Clone(rows.Labels), slices.Clone(rows.Weights)
 	take := func(row, from int) {
 		if shuffled.Labels[row] = rows.Labels[from]; rows.Weights != nil {
 			shuffled.Weights[row] = rows.Weights[from]

@@ -16,7 +16,7 @@ func TestFoldsAreStratified(t *testing.T) {
 		for class := range counts {
 			counts[class] = make([]int, folds)
 		}
-		for row, fold := range deal(data.Rows, numberGroups(data), folds, stream(0, forFolds, 0)) {
+		for row, fold := range assignFolds(data.Rows, numberGroups(data), folds, stream(0, forFolds, 0)) {
 			counts[data.Labels[row]][fold]++
 			counts[3][fold]++
 		}
@@ -33,7 +33,7 @@ func TestFoldsKeepGroupsWholeAndSpreadTheClasses(t *testing.T) {
 		groups = append(groups, slices.Repeat([]int{group}, 1+group%5)...)
 	}
 	data := labelled(len(groups), 2, func(row int) int { return groups[row] / 12 })
-	foldOf, seen := deal(data.Rows, groups, folds, stream(0, forFolds, 0)), map[[2]int]bool{}
+	foldOf, seen := assignFolds(data.Rows, groups, folds, stream(0, forFolds, 0)), map[[2]int]bool{}
 	for row, fold := range foldOf {
 		if seen[[2]int{fold, data.Labels[row]}] = true; fold != foldOf[slices.Index(groups, groups[row])] {
 			t.Errorf("group %d is split", groups[row])
@@ -68,7 +68,8 @@ func TestPermutationRespectsGroupsAndCarriesWeights(t *testing.T) {
 			t.Errorf("row %d has the label %d and the weight %v", row, label, got.Weights[row])
 		}
 	}
-	if slices.Equal(got.Labels[:pureRows], data.Labels[:pureRows]) || slices.Equal(got.Labels[pureRows:], data.Labels[pureRows:]) {
+	if slices.Equal(got.Labels[:pureRows], data.Labels[:pureRows]) ||
+		slices.Equal(got.Labels[pureRows:], data.Labels[pureRows:]) {
 		t.Error("some labels were not shuffled")
 	}
 }

@@ -29,8 +29,8 @@ type Selection struct {
 	OnProgress func(done, fits int)
 }
 
-// brief is what the ranks need besides the rows.
-type brief struct {
+// spec is what the ranks need besides the rows.
+type spec struct {
 	Request Request
 	// Groups numbers each row's group from 0. Without groups, each row is its own.
 	Groups []int
@@ -41,8 +41,8 @@ type brief struct {
 // Run does all fits on the farm, and returns the report on rank 0, where it calls load.
 func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, error)) (*Report, error) {
 	// The farm ends an interrupted job itself, and would take a cancelled fit for a failure.
-	fitting, abandon := context.WithCancel(context.WithoutCancel(ctx))
-	defer abandon()
+	fitting, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
 	var j *job
 	var warnings []string
 	var identity map[string]string
@@ -52,7 +52,7 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 			if err != nil {
 				return nil, err
 			}
-			b := brief{Groups: numberGroups(data), Batch: batchFor(places)}
+			b := spec{Groups: numberGroups(data), Batch: batchFor(places)}
 			if _, err := s.Training.PlanTable(data.Rows, cellBytes(data.Rows), places); err != nil {
 				return nil, farm.InputError{Err: err}
 			}
@@ -88,7 +88,7 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 }
 
 // identity says which job a checkpoint belongs to. Its texts are a stored format, and must stay as they are.
-func (s Selection) identity(b brief, rows [][]byte) map[string]string {
+func (s Selection) identity(b spec, rows [][]byte) map[string]string {
 	hash := sha256.New()
 	for _, part := range rows {
 		hash.Write(part)

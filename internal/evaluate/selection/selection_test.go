@@ -75,11 +75,13 @@ func TestPlantedColumnsAreFoundAndTrusted(t *testing.T) {
 	r := reportOf(t, 1, Selection{Request: everything}, planted(2))
 	for name, direction := range map[string]boost.Side{"x3": boost.Above, "x7": boost.Below} {
 		i := slices.IndexFunc(r.Features, func(f Feature) bool { return f.Name == name })
-		if i < 0 || r.Features[i].Direction != direction || *r.Features[i].Stability <= 0.5 || *r.Features[i].FoldShare <= 0.5 {
+		if i < 0 || r.Features[i].Direction != direction ||
+			*r.Features[i].Stability <= 0.5 || *r.Features[i].FoldShare <= 0.5 {
 			t.Errorf("%s is not selected as it should be: %s", name, asJSON(t, r))
 		}
 	}
-	if len(r.Features) != 3 || *r.CVError > 0.25 || r.Baseline.PValue != 0.1 || r.Baseline.MeanError < 0.4 || len(r.Warnings) > 0 {
+	if len(r.Features) != 3 || *r.CVError > 0.25 || r.Baseline.PValue != 0.1 ||
+		r.Baseline.MeanError < 0.4 || len(r.Warnings) > 0 {
 		t.Error(asJSON(t, r))
 	}
 	if slices.Equal(r.Validation.Assignments[0], r.Validation.Assignments[1]) {
@@ -91,9 +93,11 @@ func TestOneReportHoweverItIsSpread(t *testing.T) {
 	data := planted(3)
 	want := asJSON(t, reportOf(t, 1, Selection{Request: everything}, data))
 	for ranks, config := range map[int]farm.Config{
-		1: {Threads: 3}, 2: {MasterWorks: true}, 3: {Topology: farm.Elect}, 4: {Survive: true}, 5: {Topology: farm.Space}, 6: {Topology: farm.Tree}, 12: {},
+		1: {Threads: 3}, 2: {MasterWorks: true}, 3: {Topology: farm.Elect}, 4: {Survive: true},
+		5: {Topology: farm.Space}, 6: {Topology: farm.Tree}, 12: {},
 	} {
-		if got := asJSON(t, reportOf(t, ranks, Selection{Request: everything, Training: boost.Training{Farm: config}}, data)); got != want {
+		if got := asJSON(t, reportOf(t, ranks,
+			Selection{Request: everything, Training: boost.Training{Farm: config}}, data)); got != want {
 			t.Errorf("%d ranks with %+v give\n%swant\n%s", ranks, config, got, want)
 		}
 	}
@@ -103,7 +107,8 @@ func TestResumesOnOtherRanks(t *testing.T) {
 	data, s := planted(2), Selection{Request: everything}
 	want := asJSON(t, reportOf(t, 1, s, data))
 
-	s.Training.Farm = farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "checkpoint")}}
+	s.Training.Farm = farm.Config{Threads: 1,
+		Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "checkpoint")}}
 	ctx, interrupt := context.WithCancelCause(t.Context())
 	defer interrupt(nil)
 	saved := 0
@@ -147,7 +152,9 @@ func TestGroupsKeepCopiesOutOfTheTest(t *testing.T) {
 }
 
 func TestAFoldWithOneWeightedClassNamesThatClass(t *testing.T) {
-	data := synthetic(4, 1, 2, func(row int) int { return row / 2 }, func(row, _ int) float64 { return float64(row / 2) })
+	data := synthetic(4, 1, 2, func(row int) int { return row / 2 }, func(row, _ int) float64 {
+		return float64(row / 2)
+	})
 	data.Weights = []float64{1, 0, 1, 1}
 	if got := *reportOf(t, 1, Selection{Request: Request{Top: 1, Folds: 2, Repeats: 1}}, data).CVError; got != 0.25 {
 		t.Errorf("the error is %v, want one row of four", got)
@@ -167,11 +174,14 @@ func TestImpossibleRequestsAreExplained(t *testing.T) {
 		{"aaab", "", Request{Subsamples: 2}, `--stability cannot halve the rows, as class "b" has only one row`},
 		{"aaab", "", Request{Folds: Usual, Permutations: 5}, "cannot be cross-validated"},
 	} {
-		data := synthetic(len(c.labels), 2, 2, func(row int) int { return int(c.labels[row] - 'a') }, func(row, _ int) float64 { return float64(row) })
+		data := synthetic(len(c.labels), 2, 2,
+			func(row int) int { return int(c.labels[row] - 'a') },
+			func(row, _ int) float64 { return float64(row) })
 		if c.groups != "" {
 			data.Groups = strings.Split(c.groups, "")
 		}
-		if _, err := runOn(t.Context(), t, 2, Selection{Request: c.request}, data); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), c.want) {
+		_, err := runOn(t.Context(), t, 2, Selection{Request: c.request}, data)
+		if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: got %v", c, err)
 		}
 	}

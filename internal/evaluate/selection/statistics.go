@@ -70,6 +70,8 @@ func ranked(shares map[string]float64, columns map[string]int) []Share {
 	for name, share := range shares {
 		list = append(list, Share{name, share})
 	}
-	slices.SortFunc(list, func(a, b Share) int { return cmp.Or(cmp.Compare(b.Share, a.Share), columns[a.Name]-columns[b.Name]) })
+	slices.SortFunc(list, func(a, b Share) int {
+		return cmp.Or(cmp.Compare(b.Share, a.Share), columns[a.Name]-columns[b.Name])
+	})
 	return list
 }

@@ -10,26 +10,23 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// suspicions are what should make a user look at the table again.
-func (d *design) suspicions(full outcome) (warnings []string) {
-	const noError = 1e-200 // a row without weight keeps a trace of it
-	told := map[string]bool{}
+// dataWarnings say what should make a user look at the table again.
+func (d *design) dataWarnings(full outcome) (warnings []string) {
+	const noError = 1e-200 // A row of weight zero still adds a trace to the error.
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
+	var named []string
 	for _, pick := range full.Picks {
-		name, what := *pick.Feature.Column, "the classes"
-		if pick.Error > noError || told[name] {
+		name, what, ties := *pick.Feature.Column, "the classes", ""
+		if pick.Error > noError || slices.Contains(named, name) {
 			continue
 		}
 		if pick.Class != nil {
 			what = fmt.Sprintf("class %q from the rest", *pick.Class)
 		}
-		warning := fmt.Sprintf("column %q separates %s perfectly: make sure that it does not leak the label", name, what)
 		if len(pick.Ties) > 0 {
-			warning += "; the same goes for " + someOf(pick.Ties)
+			ties, named = "; the same goes for "+someOf(pick.Ties), append(named, pick.Ties...)
 		}
-		for _, tie := range pick.Ties {
-			told[tie] = true
-		}
-		warnings = append(warnings, warning)
+		warn("column %q separates %s perfectly: make sure that it does not leak the label%s", name, what, ties)
 	}
 	var ids []string
 	for number, column := range d.rows.Table.Columns {
@@ -38,18 +35,19 @@ func (d *design) suspicions(full outcome) (warnings []string) {
 		}
 	}
 	if len(ids) == 1 {
-		warnings = append(warnings, fmt.Sprintf("column %q looks like an id or a row number: if it is, leave it out with --id or --ignore", ids[0]))
+		warn("column %q looks like an id or a row number: if it is, leave it out with --id or --ignore", ids[0])
 	} else if len(ids) > 1 {
-		warnings = append(warnings, fmt.Sprintf("columns %s look like ids or row numbers: if they are, leave them out with --ignore", someOf(ids)))
+		warn("columns %s look like ids or row numbers: if they are, leave them out with --ignore", someOf(ids))
 	}
 	switch found := len(full.Picks); {
 	case found == 0:
-		warnings = append(warnings, "no column does better than chance")
+		warn("no column does better than chance")
 	case found < d.Request.Top && d.training.NoReuse:
-		warnings = append(warnings, fmt.Sprintf("boosting used only %d of the %d columns asked for", found, d.Request.Top))
+		warn("boosting used only %d of the %d columns asked for", found, d.Request.Top)
 	case found < d.Request.Top:
-		warnings = append(warnings, fmt.Sprintf("boosting used only %d of the %d columns asked for, in %d rounds: --no-reuse takes a new one in each round",
-			found, d.Request.Top, full.Rounds))
+		warn("boosting used only %d of the %d columns asked for, "+
+			"in %d rounds: --no-reuse takes a new one in each round",
+			found, d.Request.Top, full.Rounds)
 	}
 	return warnings
 }
@@ -62,17 +60,17 @@ var idName = regexp.MustCompile(`(?i:^|[^\pL])(?i:id|index|row|no|nr|number|unna
 // looksLikeID is true of distinct categories, and of distinct whole numbers that count, only rise
 // or fall, or have the name of an id.
 func looksLikeID(column table.Column, cells []float64) bool {
-	const fewestRows = 8 // with fewer, chance does it too
-	if len(cells) < fewestRows || slices.ContainsFunc(cells, func(cell float64) bool { return cell != math.Trunc(cell) }) {
+	const fewestRows = 8 // Fewer rows can look like ids by chance.
+	fractional := func(cell float64) bool { return cell != math.Trunc(cell) }
+	if len(cells) < fewestRows || slices.ContainsFunc(cells, fractional) {
 		return false
 	}
 	sorted := slices.Clone(cells)
 	if slices.Sort(sorted); len(slices.Compact(sorted)) < len(cells) {
 		return false
 	}
-	if column.Categories != nil || sorted[len(sorted)-1]-sorted[0] == float64(len(cells)-1) || slices.Equal(sorted, cells) || idName.MatchString(column.Name) {
-		return true
-	}
+	consecutive, rising := sorted[len(sorted)-1]-sorted[0] == float64(len(cells)-1), slices.Equal(sorted, cells)
 	slices.Reverse(sorted)
-	return slices.Equal(sorted, cells)
+	falling := slices.Equal(sorted, cells)
+	return column.Categories != nil || consecutive || rising || falling || idName.MatchString(column.Name)
 }

@@ -1,7 +1,6 @@
 package doctor
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,7 +15,7 @@ type Report struct {
 	// Launcher is empty for a process that runs alone.
 	Launcher  string   `json:"launcher"`
 	RankCount int      `json:"rank_count"`
-	Size      int      `json:"size"` // RankCount, under the name that scripts may know
+	Size      int      `json:"size"` // repeats RankCount, under a name that scripts may know
 	Hosts     []string `json:"hosts"`
 	Sites     []string `json:"sites"`
 	SameBuild bool     `json:"same_build"`
@@ -34,7 +33,7 @@ func Diagnose(ranks []Rank, launcher string, sites []farm.Site) (*Report, error)
 		hosts = append(hosts, rank.Host)
 	}
 	names, err := farm.SitesOf(sites, hosts)
-	if err != nil && !r.AnyMute() { // a mute rank's host may be the one that was meant
+	if err != nil && !r.AnySilent() { // a silent rank's host may be the one that was meant
 		return nil, err
 	}
 	for i := range ranks {
@@ -50,8 +49,8 @@ func Diagnose(ranks []Rank, launcher string, sites []farm.Site) (*Report, error)
 	return r, nil
 }
 
-// AnyMute reports whether a rank failed to answer, so that the job cannot be closed in good order.
-func (r *Report) AnyMute() bool { return slices.ContainsFunc(r.Ranks, isMute) }
+// AnySilent reports whether a rank failed to answer, so that the job cannot be closed in good order.
+func (r *Report) AnySilent() bool { return slices.ContainsFunc(r.Ranks, isSilent) }
 
 // Err is all the problems in one error, or nil.
 func (r *Report) Err() error {
@@ -61,11 +60,12 @@ func (r *Report) Err() error {
 	return errors.New(strings.Join(r.Problems, "; "))
 }
 
-func isMute(rank Rank) bool { return rank.Mute }
+func isSilent(rank Rank) bool { return rank.Silent }
 
 func (r *Report) checkAnswers() {
-	if mute := filter(r.Ranks, isMute); len(mute) > 0 {
-		r.Problems = append(r.Problems, "no answer from "+describe(mute)+": look for a stopped process, a firewall, or a network that does not join all hosts")
+	if silent := filter(r.Ranks, isSilent); len(silent) > 0 {
+		r.Problems = append(r.Problems, "no answer from "+describe(silent)+
+			": look for a stopped process, a firewall, or a network that does not join all hosts")
 	}
 }
 
@@ -76,7 +76,8 @@ func (r *Report) checkBuilds() {
 		for i, build := range builds {
 			builds[i] = fmt.Sprintf("%.12s is on %s", build, describe(ranks[i]))
 		}
-		r.Problems = append(r.Problems, "the ranks run different builds ("+strings.Join(builds, "; ")+"): copy one executable to all hosts")
+		r.Problems = append(r.Problems,
+			"the ranks run different builds ("+strings.Join(builds, "; ")+"): copy one executable to all hosts")
 	}
 	causes, ranks := group(r.Ranks, func(rank Rank) string { return rank.BuildError })
 	for i, cause := range causes {
@@ -87,7 +88,8 @@ func (r *Report) checkBuilds() {
 func (r *Report) checkLibraries() {
 	libraries, ranks := group(r.Ranks, func(rank Rank) string { return rank.MPI })
 	for i := 1; i < len(libraries); i++ {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("rank 0 has %s, but there is %s for %s", r.MPI, libraries[i], describe(ranks[i])))
+		r.Warnings = append(r.Warnings,
+			fmt.Sprintf("rank 0 has %s, but there is %s for %s", r.MPI, libraries[i], describe(ranks[i])))
 	}
 }
 
@@ -101,7 +103,7 @@ func (r *Report) checkBinding() {
 // checkSharing looks for an affinity mask that confines more ranks than it has processors.
 func (r *Report) checkSharing() {
 	_, hosts := group(r.Ranks, func(rank Rank) string { return rank.Host })
-	var crowded []Rank
+	oversubscribed := map[int]bool{}
 	for _, neighbours := range hosts {
 		_, masks := group(neighbours, func(rank Rank) string { return ranges(rank.CPUs) })
 		for _, alike := range masks {
@@ -109,15 +111,13 @@ func (r *Report) checkSharing() {
 			confined := filter(neighbours, func(rank Rank) bool {
 				return !slices.ContainsFunc(rank.CPUs, func(cpu int) bool { return !slices.Contains(mask, cpu) })
 			})
-			if len(confined) > len(mask) {
-				crowded = append(crowded, confined...)
+			for _, rank := range confined {
+				oversubscribed[rank.Rank] = oversubscribed[rank.Rank] || len(confined) > len(mask)
 			}
 		}
 	}
-	if len(crowded) > 0 {
-		slices.SortFunc(crowded, func(a, b Rank) int { return cmp.Compare(a.Rank, b.Rank) })
-		crowded = slices.CompactFunc(crowded, func(a, b Rank) bool { return a.Rank == b.Rank })
-		r.Warnings = append(r.Warnings, "sharing cores: "+describe(crowded)+
+	if sharing := filter(r.Ranks, func(rank Rank) bool { return oversubscribed[rank.Rank] }); len(sharing) > 0 {
+		r.Warnings = append(r.Warnings, "sharing cores: "+describe(sharing)+
 			". They outnumber the processors they may use, which is harmless only for a rank 0 that does not search")
 	}
 }

@@ -18,7 +18,7 @@ func factsOf(hostName string, cpus ...int) Facts {
 }
 
 // The ranks are so far apart that the last waits many timeouts for its turn.
-func TestSurveyOutlastsMuteAndDistantRanks(t *testing.T) {
+func TestSurveyOutlastsSilentAndDistantRanks(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const neverSpeaks, fallsSilent, oneWay = 1, 3, 200 * time.Millisecond
 		world := local.New(6)
@@ -39,8 +39,8 @@ func TestSurveyOutlastsMuteAndDistantRanks(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, rank := range ranks[1:] {
-			mute := rank.Rank == neverSpeaks || rank.Rank == fallsSilent
-			if rank.Mute != mute || !mute && *rank.RoundTrip != (RoundTrip{0.4, 0.4}) {
+			silent := rank.Rank == neverSpeaks || rank.Rank == fallsSilent
+			if rank.Silent != silent || !silent && *rank.RoundTrip != (RoundTrip{0.4, 0.4}) {
 				t.Errorf("got %+v with %+v", rank, rank.RoundTrip)
 			}
 		}
@@ -73,13 +73,17 @@ func TestDiagnose(t *testing.T) {
 	}{
 		"healthy":       {facts: []Facts{a, a, b, b}},
 		"one-core host": {facts: []Facts{{Host: "a", CPUs: []int{0}, Cores: 1, HostCores: 1, Build: "aaaa"}}},
-		"bound":         {facts: []Facts{factsOf("a", 0), factsOf("a", 1), b}, warning: "bound to one core: ranks 0-1 on a."},
-		"two threads":   {facts: changed(func(f *Facts) { f.Cores = 1 }), warning: "bound to one core: rank 2 on b."},
-		"crowded":       {facts: []Facts{a, b, a, a, factsOf("a", 2, 3)}, warning: "sharing cores: ranks 0,2-3 on a."},
-		"nested masks":  {facts: []Facts{a, a, factsOf("a", 0, 1, 2), factsOf("a", 1, 2)}, warning: "sharing cores: ranks 0-3 on a."},
+		"bound": {facts: []Facts{factsOf("a", 0), factsOf("a", 1), b},
+			warning: "bound to one core: ranks 0-1 on a."},
+		"two threads":    {facts: changed(func(f *Facts) { f.Cores = 1 }), warning: "bound to one core: rank 2 on b."},
+		"oversubscribed": {facts: []Facts{a, b, a, a, factsOf("a", 2, 3)}, warning: "sharing cores: ranks 0,2-3 on a."},
+		"nested masks": {facts: []Facts{a, a, factsOf("a", 0, 1, 2), factsOf("a", 1, 2)},
+			warning: "sharing cores: ranks 0-3 on a."},
 		"other library": {facts: changed(func(f *Facts) { f.MPI = "MPI 2" }), warning: "MPI 2 for rank 2 on b"},
-		"other build":   {facts: changed(func(f *Facts) { f.Build = "bbbb" }), problem: "aaaa is on ranks 0-1 on a; bbbb is on rank 2 on b"},
-		"unreadable":    {facts: changed(func(f *Facts) { f.Build, f.BuildError = "", "denied" }), problem: "rank 2 on b is unknown: denied"},
+		"other build": {facts: changed(func(f *Facts) { f.Build = "bbbb" }),
+			problem: "aaaa is on ranks 0-1 on a; bbbb is on rank 2 on b"},
+		"unreadable": {facts: changed(func(f *Facts) { f.Build, f.BuildError = "", "denied" }),
+			problem: "rank 2 on b is unknown: denied"},
 	} {
 		var ranks []Rank
 		for rank, facts := range c.facts {
@@ -89,7 +93,8 @@ func TestDiagnose(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !says(report.Warnings, c.warning) || !says(report.Problems, c.problem) || report.SameBuild != (c.problem == "") {
+		if !says(report.Warnings, c.warning) || !says(report.Problems, c.problem) ||
+			report.SameBuild != (c.problem == "") {
 			t.Errorf("%s: got %q and %q, same build %v", name, report.Warnings, report.Problems, report.SameBuild)
 		}
 	}
@@ -104,7 +109,8 @@ func says(lines []string, part string) bool {
 }
 
 func TestSitesFollowHostNamesAndFlags(t *testing.T) {
-	ranks := []Rank{{Facts: factsOf("a.north", 0)}, {Rank: 1, Facts: factsOf("b.north", 0)}, {Rank: 2, Facts: factsOf("gpu7", 0)}}
+	ranks := []Rank{{Facts: factsOf("a.north", 0)},
+		{Rank: 1, Facts: factsOf("b.north", 0)}, {Rank: 2, Facts: factsOf("gpu7", 0)}}
 	report, err := Diagnose(ranks, "", []farm.Site{{Name: "lab", Members: []string{"b"}}})
 	if err != nil || strings.Join(report.Sites, " ") != "north lab gpu" {
 		t.Errorf("got %+v, %v", report, err)

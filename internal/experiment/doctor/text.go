@@ -12,7 +12,7 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// Print writes the report for people, less its problems, which Err tells.
+// Print writes the report as text, without its problems, which Err returns.
 func (r *Report) Print(w io.Writer) error {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -49,7 +49,7 @@ func (r Rank) coresText() string {
 
 func (r Rank) roundTripText() string {
 	switch {
-	case r.Mute:
+	case r.Silent:
 		return "no answer"
 	case r.RoundTrip == nil:
 		return "-"

@@ -38,7 +38,8 @@ func paperChunks(t *Table) {
 	t.beginPaper("Chunk sizes on one cluster (2009 paper)", "equal workers, and items of equal cost")
 	for _, size := range []struct{ workers, static, best int }{{64, 56, 60}, {128, 86, 104}, {256, 168, 207}} {
 		add := func(c sched.Config, published string) {
-			t.addPaper(fmt.Sprint(size.workers, " workers"), published, sim.Scenario{Platform: sim.ReferencePlatform(size.workers), Sched: c})
+			t.addPaper(fmt.Sprint(size.workers, " workers"), published,
+				sim.Scenario{Platform: sim.ReferencePlatform(size.workers), Sched: c})
 		}
 		add(static, fmt.Sprint("speed-up ", size.static))
 		add(adaptive(size.workers, 1), "")
@@ -54,7 +55,8 @@ func paperChunks(t *Table) {
 
 func paperLoaded(t *Table) {
 	const workers = 64
-	t.beginPaper("Half the workers under extra load (2009 paper)", "64 workers, of which 32 run at half speed throughout")
+	t.beginPaper("Half the workers under extra load (2009 paper)",
+		"64 workers, of which 32 run at half speed throughout")
 	p := sim.ReferencePlatform(workers)
 	p.Groups = []sim.Group{{Workers: workers / 2}, {Workers: workers / 2, Speed: 0.5}}
 	t.addPaper("N/P", "", sim.Scenario{Platform: p, Sched: static})
@@ -63,7 +65,8 @@ func paperLoaded(t *Table) {
 		if parts >= 4 && parts <= 128 {
 			published = "balanced"
 		}
-		t.addPaper(fmt.Sprintf("1/%d of N/P", parts), published, sim.Scenario{Platform: p, Sched: adaptive(workers, parts)})
+		t.addPaper(fmt.Sprintf("1/%d of N/P", parts), published,
+			sim.Scenario{Platform: p, Sched: adaptive(workers, parts)})
 	}
 	t.addPaper("no chunk size", "", sim.Scenario{Platform: p, Sched: auto})
 }
@@ -80,7 +83,8 @@ func paperSites(t *Table) {
 		sites.Links = append(sites.Links, sim.Link{From: "master", To: name, Latency: roundTrip / 2})
 	}
 	t.addPaper("one site", "imbalance 1.11", sim.Scenario{Platform: sim.ReferencePlatform(40), Sched: adaptive(40, 16)})
-	t.addPaper("three sites", "2.5 times as fast, imbalance 1.28", sim.Scenario{Platform: sites, Sched: adaptive(120, 16)})
+	t.addPaper("three sites", "2.5 times as fast, imbalance 1.28",
+		sim.Scenario{Platform: sites, Sched: adaptive(120, 16)})
 	for _, topology := range topologies {
 		t.addPaper("three sites, "+string(topology), "", sim.Scenario{Platform: sites, Sched: auto, Topology: topology})
 	}

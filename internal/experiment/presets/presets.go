@@ -21,7 +21,7 @@ type Table struct {
 	Columns []string `json:"columns"`
 	Rows    []Row    `json:"rows"`
 
-	err error // the first of its simulations'
+	err error // is the first error of its simulations
 }
 
 // Row is one case. Its values are simulated; Published is what the source reports, if anything.
@@ -77,12 +77,14 @@ func describePlatform(p sim.Platform) string {
 	if p.Bandwidth > 0 {
 		bandwidth = fmt.Sprintf("%.4g MB/s from each rank", p.Bandwidth/1e6)
 	}
-	return fmt.Sprintf("%.3g ms of latency each way within a site, %.3g ms of a rank's time for each message, %s, a binomial broadcast, %.3g%% noise",
+	return fmt.Sprintf("%.3g ms of latency each way within a site, "+
+		"%.3g ms of a rank's time for each message, %s, a binomial broadcast, %.3g%% noise",
 		1e3*p.Latency, 1e3*p.Message, bandwidth, 100*p.Noise)
 }
 
 func describeWorkload(w sim.Workload) string {
-	return fmt.Sprintf("%d items, %d rounds of %.5g s on one worker, %.3g s to prepare the items, %.3g ms to apply a result",
+	return fmt.Sprintf("%d items, %d rounds of %.5g s on one worker, "+
+		"%.3g s to prepare the items, %.3g ms to apply a result",
 		w.Items, w.Rounds, w.Round, w.Prepare, 1e3*w.Apply)
 }
 

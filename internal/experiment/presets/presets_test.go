@@ -24,7 +24,8 @@ func preset(t *testing.T, name string) map[string][]float64 {
 
 func TestASlightlySmallerChunkDoublesTheTime(t *testing.T) {
 	rows := preset(t, "paper-chunks")
-	between(t, "2072 over 2105", rows["64 workers, adaptive 2072"][0]/rows["64 workers, adaptive 2105"][0], 1.95, 4144.0/2121)
+	between(t, "2072 over 2105",
+		rows["64 workers, adaptive 2072"][0]/rows["64 workers, adaptive 2105"][0], 1.95, 4144.0/2121)
 }
 
 func TestSmallChunksBalanceAHalfLoadedCluster(t *testing.T) {
@@ -60,7 +61,8 @@ func TestTopologiesWithoutOneMasterScaleFurther(t *testing.T) {
 		t.Fatal(table.err)
 	}
 	peaks := table.Rows[len(table.Rows)-1].Values[len(topologies):] // of the last round
-	if master, tree, elect, space := peaks[0], peaks[1], peaks[2], peaks[3]; space > master || master >= tree || master >= elect {
+	if master, tree, elect, space := peaks[0], peaks[1], peaks[2], peaks[3]; space > master ||
+		master >= tree || master >= elect {
 		t.Errorf("rounds are shortest on %v workers", peaks)
 	}
 }

@@ -15,8 +15,8 @@ const (
 	blastFragments = 128
 	blastMean      = 598.42
 	blastSend      = 55.8 / 112.5
-	blastLimit     = 14.60 // the total time over the heaviest fragment's
-	blastParts     = 64    // items in a fragment
+	blastLimit     = 14.60 // is the total time over the heaviest fragment's
+	blastParts     = 64    // is the number of items in a fragment
 	blastQueries   = 6
 )
 
@@ -32,7 +32,10 @@ func blast(workers int, policy string) sim.Scenario {
 	p.Message = blastSend / 4 // a chunk and its result are each sent and received
 	return sim.Scenario{
 		Platform: p, Sched: sched.Config{Policy: policy, Chunk: blastParts},
-		Workload: sim.Workload{Kind: sim.Queries, Items: blastFragments * blastParts, Rounds: blastQueries, Round: blastFragments * blastMean, ItemCosts: costs},
+		Workload: sim.Workload{
+			Kind: sim.Queries, Items: blastFragments * blastParts, ItemCosts: costs,
+			Rounds: blastQueries, Round: blastFragments * blastMean,
+		},
 	}
 }
 
@@ -40,10 +43,12 @@ func (t *Table) beginThesis(title string, assumptions ...string) {
 	t.Title = title
 	t.Assumptions = append([]string{
 		"as published: 128 fragments of 598.42 s on average, the heaviest 1/14.6 of the total, and 0.496 s to send one",
-		"the fragments' times fall off as a power of their rank, lie in a scattered order, and are the same for every query",
+		"the fragments' times fall off as a power of their rank, " +
+			"lie in a scattered order, and are the same for every query",
 		"a fragment splits into up to 64 equal parts at no cost; the 0.496 s are spread over a chunk's two messages",
 		"equal workers; " + describePlatform(blast(1, "").Platform),
-		"seconds are the mean of queries 2 to 6, as the first only takes the times; adaptive is first come, first served",
+		"seconds are the mean of queries 2 to 6, " +
+			"as the first only takes the times; adaptive is first come, first served",
 	}, assumptions...)
 }
 
@@ -56,16 +61,20 @@ func (t *Table) query(s sim.Scenario) float64 {
 var thesisPolicies = []string{"adaptive", "hff", "hff-factor"}
 
 func thesisWorkers(t *Table) {
-	t.beginThesis("Heaviest fragments first, by number of workers (Rosas 2012)", "the model is the thesis's equation 3.10")
+	t.beginThesis("Heaviest fragments first, by number of workers (Rosas 2012)",
+		"the model is the thesis's equation 3.10")
 	t.Columns = []string{"Workers", "adaptive, s", "hff, s", "hff-factor, s", "Model, s", "Worth using under hff"}
 	load := capacity.Load{Chunks: blastFragments, Seconds: blastFragments * blastMean, Message: blastSend}
-	published := map[int]string{16: "15 workers worth using (14.6, rounded)", 32: "5,264 s cut to 2,910 s (the row is assumed)"}
+	published := map[int]string{
+		16: "15 workers worth using (14.6, rounded)", 32: "5,264 s cut to 2,910 s (the row is assumed)",
+	}
 	for workers := 2; workers <= 64; workers *= 2 {
 		var values []float64
 		for _, policy := range thesisPolicies {
 			values = append(values, t.query(blast(workers, policy)))
 		}
-		t.add(fmt.Sprint(workers), published[workers], append(values, load.Time(workers), float64(t.run(blast(workers, "hff")).Worthwhile))...)
+		t.add(fmt.Sprint(workers), published[workers],
+			append(values, load.Time(workers), float64(t.run(blast(workers, "hff")).Worthwhile))...)
 	}
 }
 

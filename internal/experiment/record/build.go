@@ -59,7 +59,9 @@ func (r *Run) AlignRounds(votes []boost.Vote, timed []TimedVote) {
 
 // Scenario fits the simulator's platform and workload to the run, and takes over its settings.
 func (r *Run) Scenario() (s sim.Scenario, err error) {
-	times := &farm.Record{Resumed: r.ResumedFrom, Lost: r.Lost, Master: r.Master, Workers: r.Workers, Message: r.Message}
+	times := &farm.Record{
+		Resumed: r.ResumedFrom, Lost: r.Lost, Master: r.Master, Workers: r.Workers, Message: r.Message,
+	}
 	for i, round := range r.Rounds {
 		if i >= r.ResumedFrom {
 			times.Rounds = append(times.Rounds, round.Seconds)

@@ -57,7 +57,7 @@ func newChart(name, title, x, y string) *chart {
 	return &chart{Plot: p, name: name}
 }
 
-func (c *chart) explain(text string, marks ...plot.Thumbnailer) {
+func (c *chart) addLegend(text string, marks ...plot.Thumbnailer) {
 	c.legend = append(c.legend, legendEntry{drawable(text, 80), marks})
 }
 
@@ -85,7 +85,8 @@ func paint[C vg.CanvasWriterTo](c *chart, newCanvas func(width, height vg.Length
 	left := max(0, chartWidth-column*vg.Length(min(columns, len(c.legend)))) / 2
 	for i, entry := range c.legend {
 		x, y := left+column*vg.Length(i%columns), legendHeight-legendRow*vg.Length(i/columns)-margin/2
-		box := draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: vg.Point{X: x, Y: y - 4}, Max: vg.Point{X: x + markWidth, Y: y + 4}}}
+		low, high := vg.Point{X: x, Y: y - 4}, vg.Point{X: x + markWidth, Y: y + 4}
+		box := draw.Canvas{Canvas: canvas, Rectangle: vg.Rectangle{Min: low, Max: high}}
 		for _, mark := range entry.marks {
 			mark.Thumbnail(&box)
 		}
@@ -99,7 +100,8 @@ func paint[C vg.CanvasWriterTo](c *chart, newCanvas func(width, height vg.Length
 func (c *chart) svg() ([]byte, error) {
 	file, err := paint(c, vgsvg.New)
 	// Arial has the same widths, for readers who lack the font.
-	return bytes.ReplaceAll(file, []byte(`font-family:Liberation Sans;`), []byte(`font-family:Liberation Sans,Arial,sans-serif;`)), err
+	return bytes.ReplaceAll(file, []byte(`font-family:Liberation Sans;`),
+		[]byte(`font-family:Liberation Sans,Arial,sans-serif;`)), err
 }
 
 func (c *chart) pdf() ([]byte, error) { return paint(c, vgpdf.New) }
@@ -130,7 +132,8 @@ type decadeTicks struct{}
 func (decadeTicks) Ticks(least, most float64) (ticks []plot.Tick) {
 	for power := math.Floor(math.Log10(least)); power <= math.Log10(most); power++ {
 		for _, digit := range []float64{1, 2, 5} {
-			if value := digit * math.Pow(10, power); value >= least && value <= most && (digit == 1 || most/least < 1e4) {
+			value := digit * math.Pow(10, power)
+			if value >= least && value <= most && (digit == 1 || most/least < 1e4) {
 				ticks = append(ticks, plot.Tick{Value: value, Label: strconv.FormatFloat(value, 'g', 7, 64)})
 			}
 		}

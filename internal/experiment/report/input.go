@@ -34,7 +34,8 @@ func Load(paths []string, weak bool) (*Input, error) {
 			if err := check(run.Run); err != nil {
 				return nil, fmt.Errorf("%s: %w", run.Path, err)
 			}
-			if !slices.ContainsFunc(earlier, func(other record.File) bool { return other.Wall == run.Wall && safefile.Same(other.Path, run.Path) }) {
+			same := func(f record.File) bool { return f.Wall == run.Wall && safefile.Same(f.Path, run.Path) }
+			if !slices.ContainsFunc(earlier, same) {
 				in.Runs = append(in.Runs, run)
 			}
 		}
@@ -68,7 +69,8 @@ func (in *Input) checkGrowth() error {
 	first := in.Runs[0]
 	for _, run := range in.Runs {
 		if in.Weak && run.Examples*workersOf(first.Run) != first.Examples*workersOf(run.Run) {
-			return fmt.Errorf("%s and %s differ in their examples for each worker (%d/%d and %d/%d), so they are not weak scaling",
+			return fmt.Errorf("%s and %s differ in their examples for each worker (%d/%d and %d/%d), "+
+				"so they are not weak scaling",
 				first.Path, run.Path, first.Examples, workersOf(first.Run), run.Examples, workersOf(run.Run))
 		}
 	}

@@ -22,7 +22,8 @@ func (b *boxes) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	var path vg.Path
 	for _, box := range b.all {
-		path = append(path, vg.Rectangle{Min: vg.Point{X: x(box.left), Y: y(box.bottom)}, Max: vg.Point{X: x(box.right), Y: y(box.top)}}.Path()...)
+		low, high := vg.Point{X: x(box.left), Y: y(box.bottom)}, vg.Point{X: x(box.right), Y: y(box.top)}
+		path = append(path, vg.Rectangle{Min: low, Max: high}.Path()...)
 	}
 	if len(path) > 0 {
 		c.SetColor(b.color)
@@ -51,19 +52,21 @@ type sample struct {
 
 // curve joins medians, each with a bar over its range.
 type curve struct {
-	name    string
-	style   int
-	apart   bool // the samples are not joined
-	samples []sample
+	name     string
+	style    int
+	isolated bool // leaves the samples without a line between them
+	samples  []sample
 }
 
 func (v *curve) pen() (draw.LineStyle, draw.GlyphStyle) {
 	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}}
 	ink := palette[v.style%len(palette)]
-	if v.apart {
-		return draw.LineStyle{Color: color.Black, Width: 1}, draw.GlyphStyle{Color: color.Black, Radius: 4, Shape: draw.PlusGlyph{}}
+	if v.isolated {
+		return draw.LineStyle{Color: color.Black, Width: 1},
+			draw.GlyphStyle{Color: color.Black, Radius: 4, Shape: draw.PlusGlyph{}}
 	}
-	return draw.LineStyle{Color: ink, Width: 1.3}, draw.GlyphStyle{Color: ink, Radius: 2.8, Shape: shapes[v.style%len(shapes)]}
+	return draw.LineStyle{Color: ink, Width: 1.3},
+		draw.GlyphStyle{Color: ink, Radius: 2.8, Shape: shapes[v.style%len(shapes)]}
 }
 
 var oversubscribedMark = draw.GlyphStyle{Color: color.RGBA{0xc0, 0, 0, 0xff}, Radius: 5.5, Shape: draw.RingGlyph{}}
@@ -72,7 +75,7 @@ func (v *curve) Plot(c draw.Canvas, p *plot.Plot) {
 	x, y := p.Transforms(&c)
 	line, glyph := v.pen()
 	medians := each(v.samples, func(s sample) vg.Point { return vg.Point{X: x(s.x), Y: y(s.Median)} })
-	if !v.apart && len(medians) > 1 {
+	if !v.isolated && len(medians) > 1 {
 		c.StrokeLines(line, medians)
 	}
 	line.Width = 0.7
@@ -98,7 +101,7 @@ func (v *curve) DataRange() (left, right, bottom, top float64) {
 
 func (v *curve) Thumbnail(c *draw.Canvas) {
 	line, glyph := v.pen()
-	if !v.apart {
+	if !v.isolated {
 		c.StrokeLine2(line, c.Min.X, c.Center().Y, c.Max.X, c.Center().Y)
 	}
 	c.DrawGlyph(glyph, c.Center())
@@ -107,6 +110,6 @@ func (v *curve) Thumbnail(c *draw.Canvas) {
 func (c *chart) addLine(name string, ink color.Color, points plotter.XYs) *plotter.Line {
 	line := &plotter.Line{XYs: points, LineStyle: draw.LineStyle{Color: ink, Width: 1.2}}
 	c.Add(line)
-	c.explain(name, line)
+	c.addLegend(name, line)
 	return line
 }

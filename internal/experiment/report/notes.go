@@ -14,12 +14,14 @@ func (s *setting) title() string { return s.Name + " on " + plural.Count(s.Ranks
 func (r *Report) notes() []string {
 	notes := []string{masterNote(r.Runs)}
 	if len(r.settings) > 1 {
-		note := fmt.Sprintf("Speed-ups refer to %s (%s), the fastest setting with the fewest ranks.", r.base.title(), duration(r.base.Wall.Median))
+		note := fmt.Sprintf("Speed-ups refer to %s (%s), the fastest setting with the fewest ranks.",
+			r.base.title(), duration(r.base.Wall.Median))
 		if r.base.Workers > 1 {
 			note += fmt.Sprintf(" No run has one worker, so its own speed-up is taken to be %d.", r.base.Workers)
 		}
 		if r.Weak {
-			note += " As the examples grow with the workers, the ideal is a constant time: efficiency is that time over a run's, and speed-up is efficiency times workers."
+			note += " As the examples grow with the workers, the ideal is a constant time: " +
+				"efficiency is that time over a run's, and speed-up is efficiency times workers."
 		}
 		notes = append(notes, note)
 	}
@@ -38,13 +40,14 @@ func (r *Report) notes() []string {
 }
 
 func masterNote(runs []record.File) string {
-	deals := slices.ContainsFunc(runs, func(run record.File) bool { return workersOf(run.Run) < run.Ranks })
+	onlySchedules := slices.ContainsFunc(runs, func(run record.File) bool { return workersOf(run.Run) < run.Ranks })
 	works := slices.ContainsFunc(runs, func(run record.File) bool { return run.MasterWorks && run.Ranks > 1 })
 	switch {
-	case deals && works:
+	case onlySchedules && works:
 		return "The master is counted as a worker only where it searches too: compare ranks and workers in the table."
-	case deals:
-		return "The master is not counted as a worker: N workers take N + 1 ranks, unless a single rank does everything."
+	case onlySchedules:
+		return "The master is not counted as a worker: " +
+			"N workers take N + 1 ranks, unless a single rank does everything."
 	}
 	return "The master searches too, and is counted as a worker."
 }
@@ -62,12 +65,12 @@ func adviceOf(run *record.Run) string {
 
 // warnings say where the figures could mislead.
 func (r *Report) warnings() (warnings []string) {
-	var crowded, brief, resumed, bereft []string
-	observe := func(name string, run *record.Run, isCrowded bool) {
-		if isCrowded {
-			crowded = append(crowded, name)
+	var overloaded, brief, resumed, lostWorkers []string
+	observe := func(name string, run *record.Run, isOverloaded bool) {
+		if isOverloaded {
+			overloaded = append(overloaded, name)
 		}
-		if round, rules := latencyRules(run); rules {
+		if round, bound := latencyBound(run); bound {
 			brief = append(brief, fmt.Sprintf("%s (%s a round)", name, duration(round)))
 		}
 	}
@@ -82,7 +85,7 @@ func (r *Report) warnings() (warnings []string) {
 			resumed = append(resumed, fmt.Sprintf("%s (after round %d)", run.Path, run.ResumedFrom))
 		}
 		if len(run.Lost) > 0 {
-			bereft = append(bereft, fmt.Sprintf("%s (%s)", run.Path, plural.Count(len(run.Lost), "rank")))
+			lostWorkers = append(lostWorkers, fmt.Sprintf("%s (%s)", run.Path, plural.Count(len(run.Lost), "rank")))
 		}
 	}
 	warn := func(text string, cases []string) {
@@ -90,20 +93,22 @@ func (r *Report) warnings() (warnings []string) {
 			warnings = append(warnings, text+": "+some(cases, "; ")+".")
 		}
 	}
-	warn("Oversubscribed, with more searching threads than processors on a host, so that the times say little about scaling", crowded)
+	warn("Oversubscribed, with more searching threads than processors on a host, "+
+		"so that the times say little about scaling", overloaded)
 	warn("Rounds are so short that latency rules, and more workers will gain little", brief)
 	warn("Resumed from a checkpoint, so timed only in part and left out of medians and speed-ups", resumed)
-	warn("Lost workers on the way, so left out of medians and speed-ups", bereft)
+	warn("Lost workers on the way, so left out of medians and speed-ups", lostWorkers)
 	warn("Points of the study that are not done", r.Missing)
 	if slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Threads != r.base.Threads }) {
-		warnings = append(warnings, "The runs differ in threads for each rank, yet speed-up and efficiency count workers.")
+		warnings = append(warnings,
+			"The runs differ in threads for each rank, yet speed-up and efficiency count workers.")
 	}
 	return warnings
 }
 
-// latencyRules reports whether the usual round is as short as a few messages, or is brief and
+// latencyBound reports whether the usual round is as short as a few messages, or is brief and
 // goes largely to something other than the slowest worker's search.
-func latencyRules(run *record.Run) (round float64, rules bool) {
+func latencyBound(run *record.Run) (round float64, bound bool) {
 	const fewMessages, brief, largely = 2e-3, 0.25, 1.0 / 3
 	var seconds, idle []float64
 	for i, r := range run.Rounds {
@@ -121,5 +126,6 @@ func latencyRules(run *record.Run) (round float64, rules bool) {
 		}
 	}
 	round = spreadOf(seconds).Median
-	return round, run.Ranks > 1 && len(seconds) > 0 && (round < fewMessages || round < brief && spreadOf(idle).Median > largely)
+	return round, run.Ranks > 1 && len(seconds) > 0 &&
+		(round < fewMessages || round < brief && spreadOf(idle).Median > largely)
 }

@@ -84,10 +84,11 @@ func Prepare(files []File) error {
 	if err := safefile.Check(page); err != nil {
 		return err
 	}
-	earlier, _ := os.ReadFile(page) // mostly there is none
+	earlier, _ := os.ReadFile(page) // Usually there is no earlier page.
 	for _, file := range files {
 		if _, err := os.Lstat(file.Path); err == nil && !bytes.Contains(earlier, []byte(signature)) {
-			return fmt.Errorf("%s exists and is not part of a report: move it, or write the report elsewhere", file.Path)
+			return fmt.Errorf("%s exists and is not part of a report: move it, or write the report elsewhere",
+				file.Path)
 		}
 	}
 	return nil

@@ -50,7 +50,8 @@ func New(in *Input) *Report {
 	if largest := r.largest(); len(largest.Rounds) > 0 && largest.Workload == "" && len(largest.Stages) == 0 {
 		text := fmt.Sprintf("After %s on %s, the training error is %s%%.", plural.Count(len(largest.Rounds), "round"),
 			plural.Count(largest.Examples, "example"), number(100*largest.Rounds[len(largest.Rounds)-1].TrainError))
-		r.sections = append(r.sections, section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}})
+		r.sections = append(r.sections,
+			section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}})
 	}
 	return r
 }
@@ -62,7 +63,9 @@ func (r *Report) largest() record.File {
 // addRuns shows the fastest and the slowest setting with the most workers, and a few runs that are in no setting.
 func (r *Report) addRuns() {
 	const mostPartial = 4
-	widest := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool { return s.Workers < r.settings[len(r.settings)-1].Workers })
+	widest := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool {
+		return s.Workers < r.settings[len(r.settings)-1].Workers
+	})
 	slices.SortStableFunc(widest, func(a, b *setting) int { return cmp.Compare(a.Wall.Median, b.Wall.Median) })
 	switch {
 	case len(r.Runs) == 1:
@@ -83,11 +86,15 @@ func (r *Report) addRuns() {
 
 func (r *Report) addRun(prefix, heading string, run record.File) {
 	text := fmt.Sprintf("%s: %s in all, %s of it set-up, with %s and an imbalance of %s.",
-		run.Path, duration(run.Wall), duration(run.Setup), plural.Count(len(run.Workers), "worker"), number(run.Imbalance))
+		run.Path, duration(run.Wall), duration(run.Setup),
+		plural.Count(len(run.Workers), "worker"), number(run.Imbalance))
 	if len(run.Lost) > 0 {
 		text += " Lost, and not shown: rank " + some(integers(run.Lost...), ", ") + "."
 	}
-	r.sections = append(r.sections, section{Heading: heading, Text: text, charts: runCharts(prefix, run.Run), Table: workersTable(run.Run), Fold: "Each worker's figures"})
+	r.sections = append(r.sections, section{
+		Heading: heading, Text: text, charts: runCharts(prefix, run.Run),
+		Table: workersTable(run.Run), Fold: "Each worker's figures",
+	})
 }
 
 // fact is a name with the values that the runs have for it.
@@ -96,7 +103,8 @@ type fact struct{ Name, Values string }
 func (r *Report) facts() []fact {
 	distinct := func(name string, of func(record.File) string) fact {
 		values := each(r.Runs, of)
-		slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }) // numbers too
+		// Shorter texts come first, which puts numbers in order too.
+		slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 		return fact{name, some(slices.Compact(values), ", ")}
 	}
 	return slices.DeleteFunc([]fact{

@@ -15,14 +15,18 @@ import (
 
 // madeUp is a run whose workers, each on a host of its own, search for nine tenths of every round.
 func madeUp(workers, rounds int, wall float64) record.File {
-	run := &record.Run{Format: 1, Wall: wall, Setup: wall / 5, Ranks: workers + 1, Threads: 1, Policy: "auto", Examples: 100}
+	run := &record.Run{
+		Format: 1, Wall: wall, Setup: wall / 5, Ranks: workers + 1, Threads: 1, Policy: "auto", Examples: 100,
+	}
 	var searching []float32
 	for range rounds {
 		seconds := 0.8 * wall / float64(rounds)
-		run.Rounds, searching = append(run.Rounds, record.Round{Seconds: seconds, Error: 0.3}), append(searching, float32(0.9*seconds))
+		run.Rounds = append(run.Rounds, record.Round{Seconds: seconds, Error: 0.3})
+		searching = append(searching, float32(0.9*seconds))
 	}
 	for rank := 1; rank <= workers; rank++ {
-		run.Workers = append(run.Workers, farm.Worker{Rank: rank, Host: fmt.Sprint(rank), Threads: 1, Processors: 2, Compute: wall / 2, RoundCompute: searching})
+		run.Workers = append(run.Workers, farm.Worker{Rank: rank, Host: fmt.Sprint(rank),
+			Threads: 1, Processors: 2, Compute: wall / 2, RoundCompute: searching})
 	}
 	return record.File{Run: run, Path: "run.json"}
 }
@@ -40,7 +44,8 @@ func render(t *testing.T, runs ...record.File) map[string]string {
 		if filepath.Ext(file.Path) != ".svg" {
 			continue
 		}
-		if err := xml.Unmarshal(file.Content, new(struct{})); err != nil || bytes.Contains(file.Content, []byte("NaN")) || bytes.Contains(file.Content, []byte("Inf")) {
+		if err := xml.Unmarshal(file.Content, new(struct{})); err != nil ||
+			bytes.Contains(file.Content, []byte("NaN")) || bytes.Contains(file.Content, []byte("Inf")) {
 			t.Errorf("%s is not sound: %v", file.Path, err)
 		}
 	}
@@ -48,19 +53,22 @@ func render(t *testing.T, runs ...record.File) map[string]string {
 }
 
 func TestSpeedupComesFromMediansOfWholeRuns(t *testing.T) {
-	resumed, bereft := madeUp(4, 5, 0.1), madeUp(3, 5, 99)
-	resumed.ResumedFrom, bereft.Lost, bereft.Ranks = 3, []int{4}, 5
+	resumed, lostWorker := madeUp(4, 5, 0.1), madeUp(3, 5, 99)
+	resumed.ResumedFrom, lostWorker.Lost, lostWorker.Ranks = 3, []int{4}, 5
 	for _, c := range []struct {
 		in                  Input
 		speedup, efficiency spread
 	}{
-		{Input{Runs: []record.File{madeUp(4, 5, 4), madeUp(1, 5, 10), madeUp(4, 5, 24), resumed, bereft, madeUp(1, 5, 14), madeUp(4, 5, 3)}},
+		{Input{Runs: []record.File{madeUp(4, 5, 4), madeUp(1, 5, 10),
+			madeUp(4, 5, 24), resumed, lostWorker, madeUp(1, 5, 14), madeUp(4, 5, 3)}},
 			spread{3, 0.5, 4}, spread{0.75, 0.125, 1}},
 		{Input{Runs: []record.File{madeUp(2, 5, 6), madeUp(8, 5, 2)}}, spread{6, 6, 6}, spread{0.75, 0.75, 0.75}},
-		{Input{Runs: []record.File{madeUp(2, 5, 6), madeUp(8, 5, 12)}, Weak: true}, spread{4, 4, 4}, spread{0.5, 0.5, 0.5}},
+		{Input{Runs: []record.File{madeUp(2, 5, 6), madeUp(8, 5, 12)}, Weak: true},
+			spread{4, 4, 4}, spread{0.5, 0.5, 0.5}},
 	} {
 		r := New(&c.in)
-		if len(r.settings) != 2 || r.settings[1].Speedup != c.speedup || r.settings[1].Efficiency != c.efficiency || r.base.Efficiency.Median != 1 {
+		if len(r.settings) != 2 || r.settings[1].Speedup != c.speedup ||
+			r.settings[1].Efficiency != c.efficiency || r.base.Efficiency.Median != 1 {
 			t.Errorf("got %v, want %v and %v", r.summaryTable(), c.speedup, c.efficiency)
 		}
 	}
@@ -95,7 +103,8 @@ func TestAnySizeMakesASmallPage(t *testing.T) {
 	replayed := madeUp(2, 3, 1)
 	replayed.ResumedFrom, replayed.Rounds = 3, make([]record.Round, 3)
 	for _, runs := range [][]record.File{
-		{madeUp(1, 0, 1), madeUp(2, 0, 1)}, {madeUp(1, 1, 1)}, {replayed}, {madeUp(1, 10_000, 9000), madeUp(3000, 10_000, 9)},
+		{madeUp(1, 0, 1), madeUp(2, 0, 1)}, {madeUp(1, 1, 1)}, {replayed},
+		{madeUp(1, 10_000, 9000), madeUp(3000, 10_000, 9)},
 	} {
 		files := render(t, runs...)
 		if size := len(files["index.html"]); size > 2<<20 || files["workers.svg"] == "" {
@@ -115,7 +124,9 @@ func TestTextStaysText(t *testing.T) {
 			t.Errorf("%s holds live text", name)
 		}
 	}
-	for name, want := range map[string]string{"index.html": "<td>=&lt;script&gt;", "time.svg": "=&lt;script&gt;", "workers.csv": `,"'=<script>`} {
+	for name, want := range map[string]string{
+		"index.html": "<td>=&lt;script&gt;", "time.svg": "=&lt;script&gt;", "workers.csv": `,"'=<script>`,
+	} {
 		if !strings.Contains(files[name], want) {
 			t.Errorf("%s lacks %s", name, want)
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// Beyond these, neighbours are drawn as one.
+// With more workers or rounds than these, a chart draws neighbours as one.
 const mostBars, mostRows, mostColumns = 128, 32, 100
 
 // grouped cuts values into at most so many runs of neighbours.
@@ -66,7 +66,7 @@ func workerBars(name, title, unit string, workers []farm.Worker, layers ...*laye
 	}
 	for _, l := range layers {
 		c.Add(&l.boxes)
-		c.explain(l.name, &l.boxes)
+		c.addLegend(l.name, &l.boxes)
 	}
 	markRanks(&c.X, groups)
 	c.fromZero()
@@ -81,9 +81,11 @@ func runCharts(prefix string, run *record.Run) []*chart {
 			&layer{"communicating", boxes{color: palette[1]}, func(w farm.Worker) float64 { return w.Comm }},
 			&layer{"waiting", boxes{color: pale}, func(w farm.Worker) float64 { return w.Wait }}),
 		workerBars(prefix+"features", "Features of each worker", "features", run.Workers,
-			&layer{"held at the end", boxes{color: palette[2]}, func(w farm.Worker) float64 { return float64(w.Items) }}),
+			&layer{"held at the end", boxes{color: palette[2]},
+				func(w farm.Worker) float64 { return float64(w.Items) }}),
 	}
-	if slices.ContainsFunc(run.Workers, func(w farm.Worker) bool { return len(w.RoundCompute) > 0 }) && roundsSeconds(run) > 0 {
+	if slices.ContainsFunc(run.Workers, func(w farm.Worker) bool { return len(w.RoundCompute) > 0 }) &&
+		roundsSeconds(run) > 0 {
 		charts = append(charts, timeline(prefix+"timeline", run))
 	}
 	if len(run.Rounds)-run.ResumedFrom > 2 {
@@ -123,9 +125,9 @@ func timeline(name string, run *record.Run) *chart {
 		}
 	}
 	c.Add(setup, rest, computing)
-	c.explain("set-up", setup)
-	c.explain("computing", computing)
-	c.explain("not computing", rest)
+	c.addLegend("set-up", setup)
+	c.addLegend("computing", computing)
+	c.addLegend("not computing", rest)
 	markRanks(&c.Y, rows)
 	return c
 }
@@ -140,8 +142,10 @@ func byRound(run *record.Run, first int, of func(record.Round) float64) (points 
 
 func roundTimes(name string, run *record.Run) *chart {
 	c := newChart(name, "Time of each round", "round", "milliseconds")
-	c.caption = fmt.Sprintf("Round %d took %s with preparing the features, and is left out.", run.ResumedFrom+1, duration(run.Rounds[run.ResumedFrom].Seconds))
-	c.addLine("round", palette[0], byRound(run, run.ResumedFrom+1, func(r record.Round) float64 { return 1e3 * r.Seconds }))
+	c.caption = fmt.Sprintf("Round %d took %s with preparing the features, and is left out.",
+		run.ResumedFrom+1, duration(run.Rounds[run.ResumedFrom].Seconds))
+	milliseconds := func(r record.Round) float64 { return 1e3 * r.Seconds }
+	c.addLine("round", palette[0], byRound(run, run.ResumedFrom+1, milliseconds))
 	c.X.Tick.Marker = roundTicks{finest: 1}
 	c.fromZero()
 	return c
@@ -151,7 +155,8 @@ func learningCurve(run *record.Run) *chart {
 	c := newChart("learning", "Learning curve", "round", "error")
 	for _, line := range []*plotter.Line{
 		c.addLine("training error", palette[0], byRound(run, 0, func(r record.Round) float64 { return r.TrainError })),
-		c.addLine("the stump's weighted error", palette[1], byRound(run, 0, func(r record.Round) float64 { return r.Error })),
+		c.addLine("the stump's weighted error", palette[1],
+			byRound(run, 0, func(r record.Round) float64 { return r.Error })),
 	} {
 		if len(run.Rounds) == 1 { // one point makes no line
 			line.XYs = plotter.XYs{{X: 0.9, Y: line.XYs[0].Y}, {X: 1.1, Y: line.XYs[0].Y}}

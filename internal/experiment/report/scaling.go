@@ -22,12 +22,15 @@ func (r *Report) scalingCharts() (charts []*chart) {
 		}
 		linear := func(workers float64) float64 { return workers }
 		charts = append(charts,
-			r.overWorkers("time", "Time of the whole run", "seconds", idealTime, func(s *setting) spread { return s.Wall }),
-			r.overWorkers("speedup", "Speed-up of the whole run", "speed-up", linear, func(s *setting) spread { return s.Speedup }),
-			r.overWorkers("efficiency", "Efficiency of the whole run", "speed-up over workers", nil, func(s *setting) spread { return s.Efficiency }))
+			r.overWorkers("time", "Time of the whole run", "seconds", idealTime,
+				func(s *setting) spread { return s.Wall }),
+			r.overWorkers("speedup", "Speed-up of the whole run", "speed-up", linear,
+				func(s *setting) spread { return s.Speedup }),
+			r.overWorkers("efficiency", "Efficiency of the whole run", "speed-up over workers", nil,
+				func(s *setting) spread { return s.Efficiency }))
 		if r.base.Rounds.Median > 0 {
-			charts = append(charts, r.overWorkers("speedup-rounds", "Speed-up of the rounds, without set-up", "speed-up", linear,
-				func(s *setting) spread { return s.RoundsSpeedup }))
+			charts = append(charts, r.overWorkers("speedup-rounds", "Speed-up of the rounds, without set-up",
+				"speed-up", linear, func(s *setting) spread { return s.RoundsSpeedup }))
 		}
 	}
 	if c := r.overChunks(); c != nil {
@@ -50,29 +53,30 @@ func (all *curves) add(name string, s sample) *curve {
 
 // draw returns the values on the x axis.
 func (all curves) draw(c *chart) (places []float64) {
-	style, crowded := 0, false
+	style, overloaded := 0, false
 	for _, v := range all {
-		if v.style = style; !v.apart {
+		if v.style = style; !v.isolated {
 			style++
 		}
 		c.Add(v)
-		c.explain(v.name, v)
+		c.addLegend(v.name, v)
 		for _, s := range v.samples {
-			places, crowded = append(places, s.x), crowded || s.oversubscribed
+			places, overloaded = append(places, s.x), overloaded || s.oversubscribed
 		}
 	}
-	if crowded {
-		c.explain("oversubscribed", &plotter.Scatter{GlyphStyle: oversubscribedMark})
+	if overloaded {
+		c.addLegend("oversubscribed", &plotter.Scatter{GlyphStyle: oversubscribedMark})
 	}
 	return places
 }
 
 // overWorkers draws a measure beside its ideal. Without an ideal, the measure is a share of 1.
-func (r *Report) overWorkers(name, title, unit string, ideal func(workers float64) float64, measure func(*setting) spread) *chart {
+func (r *Report) overWorkers(name, title, unit string,
+	ideal func(workers float64) float64, measure func(*setting) spread) *chart {
 	mastersWork := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Ranks > 1 && s.MasterWorks })
-	mastersDeal := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Workers < s.Ranks })
+	mastersOnlySchedule := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Workers < s.Ranks })
 	axis := "workers (master not counted)"
-	if mastersWork && mastersDeal {
+	if mastersWork && mastersOnlySchedule {
 		axis = "workers (master counted where it works)"
 	} else if mastersWork {
 		axis = "workers (master counted)"
@@ -86,7 +90,7 @@ func (r *Report) overWorkers(name, title, unit string, ideal func(workers float6
 		if s.Ranks > 1 || mastersWork || !twoRanks {
 			all.add(s.Name, point)
 		} else if s == r.base {
-			all.add("a single rank", point).apart = true
+			all.add("a single rank", point).isolated = true
 		}
 	}
 	places := all.draw(c)
@@ -121,7 +125,8 @@ func (r *Report) overChunks() *chart {
 	})
 	var all curves
 	for i, s := range chosen {
-		all.add(methods[i].name(methods)+", "+plural.Count(s.Workers, "worker"), sample{float64(s.Chunk), s.Wall, s.Oversubscribed})
+		all.add(methods[i].name(methods)+", "+plural.Count(s.Workers, "worker"),
+			sample{float64(s.Chunk), s.Wall, s.Oversubscribed})
 	}
 	if !slices.ContainsFunc(all, func(v *curve) bool { return len(v.samples) > 1 }) {
 		return nil

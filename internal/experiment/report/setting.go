@@ -10,7 +10,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// method is how a run was spread, but for its number of ranks.
+// method is how a run was spread, apart from its number of ranks.
 type method struct {
 	Policy, Topology, Kernel, ISA, Slow string
 	Chunk, Threads                      int
@@ -22,7 +22,9 @@ func methodOf(run *record.Run) method {
 	for _, s := range run.Slow {
 		slow = append(slow, fmt.Sprintf("%d:%g@%d", s.Rank, s.Factor, s.From))
 	}
-	return method{run.Policy, run.Topology, run.Kernel, run.ISA, strings.Join(slow, " "), run.Chunk, run.Threads, run.MasterWorks}
+	return method{
+		run.Policy, run.Topology, run.Kernel, run.ISA, strings.Join(slow, " "), run.Chunk, run.Threads, run.MasterWorks,
+	}
 }
 
 func (m method) words() []string {
@@ -36,7 +38,9 @@ func (m method) words() []string {
 	if m.Slow != "" {
 		slow = "slow " + m.Slow
 	}
-	return []string{m.Policy, chunk, m.Topology, "kernel " + m.Kernel, m.ISA, plural.Count(m.Threads, "thread"), slow, master}
+	return []string{
+		m.Policy, chunk, m.Topology, "kernel " + m.Kernel, m.ISA, plural.Count(m.Threads, "thread"), slow, master,
+	}
 }
 
 // name gives the policy, and whatever else tells m from the others.
@@ -61,8 +65,8 @@ func spreadOf(values []float64) spread {
 	return spread{(sorted[(n-1)/2] + sorted[n/2]) / 2, sorted[0], sorted[n-1]}
 }
 
-// into divides a time by these times.
-func (s spread) into(seconds float64) spread {
+// speedupOver divides a time by these times.
+func (s spread) speedupOver(seconds float64) spread {
 	const instant = 1e-9
 	return spread{seconds / max(s.Median, instant), seconds / max(s.Most, instant), seconds / max(s.Least, instant)}
 }
@@ -72,7 +76,7 @@ type setting struct {
 	method
 	Name           string
 	Ranks, Workers int
-	Runs           []record.File // fastest first
+	Runs           []record.File // is sorted with the fastest first
 	Oversubscribed bool
 
 	Wall, Rounds, Imbalance            spread
@@ -115,7 +119,8 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 	}
 	nameSettings(settings)
 	slices.SortFunc(settings, func(a, b *setting) int {
-		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks, cmp.Compare(a.Policy, b.Policy), a.Chunk-b.Chunk, cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks,
+			cmp.Compare(a.Policy, b.Policy), a.Chunk-b.Chunk, cmp.Compare(a.Name, b.Name))
 	})
 	base = slices.MinFunc(settings, func(a, b *setting) int {
 		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks, cmp.Compare(a.Wall.Median, b.Wall.Median))
@@ -125,8 +130,9 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 		if weak {
 			worth = float64(s.Workers)
 		}
-		s.Speedup, s.RoundsSpeedup = s.Wall.into(worth*base.Wall.Median), s.Rounds.into(worth*base.Rounds.Median)
-		s.Efficiency = s.Wall.into(worth * base.Wall.Median / float64(s.Workers))
+		s.Speedup = s.Wall.speedupOver(worth * base.Wall.Median)
+		s.RoundsSpeedup = s.Rounds.speedupOver(worth * base.Rounds.Median)
+		s.Efficiency = s.Wall.speedupOver(worth * base.Wall.Median / float64(s.Workers))
 	}
 	return settings, base
 }

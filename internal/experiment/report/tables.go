@@ -30,17 +30,21 @@ func reals(values ...float64) []string {
 const methodColumns = "policy,topology,kernel,isa,slow,master_works,chunk,threads"
 
 func (m method) cells() []string {
-	return append([]string{m.Policy, m.Topology, m.Kernel, m.ISA, m.Slow, strconv.FormatBool(m.MasterWorks)}, integers(m.Chunk, m.Threads)...)
+	return append([]string{m.Policy, m.Topology, m.Kernel, m.ISA, m.Slow, strconv.FormatBool(m.MasterWorks)},
+		integers(m.Chunk, m.Threads)...)
 }
 
 func (s spread) cells() []string { return reals(s.Median, s.Least, s.Most) }
 
 func (r *Report) summaryCSV() table {
-	t := header("ranks,workers,examples,runs," + methodColumns + ",oversubscribed,wall_s,wall_s_min,wall_s_max,rounds_s,rounds_s_min,rounds_s_max," +
+	t := header("ranks,workers,examples,runs," + methodColumns +
+		",oversubscribed,wall_s,wall_s_min,wall_s_max,rounds_s,rounds_s_min,rounds_s_max," +
 		"speedup,speedup_min,speedup_max,efficiency,efficiency_min,efficiency_max,rounds_speedup,imbalance")
 	for _, s := range r.settings {
-		t = append(t, slices.Concat(integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)), s.cells(), []string{strconv.FormatBool(s.Oversubscribed)},
-			s.Wall.cells(), s.Rounds.cells(), s.Speedup.cells(), s.Efficiency.cells(), reals(s.RoundsSpeedup.Median, s.Imbalance.Median)))
+		t = append(t, slices.Concat(integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
+			s.cells(), []string{strconv.FormatBool(s.Oversubscribed)},
+			s.Wall.cells(), s.Rounds.cells(), s.Speedup.cells(), s.Efficiency.cells(),
+			reals(s.RoundsSpeedup.Median, s.Imbalance.Median)))
 	}
 	return t
 }
@@ -50,8 +54,10 @@ func (r *Report) runsCSV() table {
 		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256")
 	for _, run := range r.Runs {
 		t = append(t, slices.Concat([]string{run.Path},
-			integers(run.Ranks, workersOf(run.Run), run.Examples, len(run.Rounds), run.ResumedFrom, len(run.Lost), run.Worthwhile), methodOf(run.Run).cells(),
-			reals(run.Wall, run.Setup, roundsSeconds(run.Run), run.Imbalance, run.Message), []string{strconv.FormatBool(oversubscribed(run.Run)), run.JobID, run.ModelHash}))
+			integers(run.Ranks, workersOf(run.Run), run.Examples, len(run.Rounds)),
+			integers(run.ResumedFrom, len(run.Lost), run.Worthwhile), methodOf(run.Run).cells(),
+			reals(run.Wall, run.Setup, roundsSeconds(run.Run), run.Imbalance, run.Message),
+			[]string{strconv.FormatBool(oversubscribed(run.Run)), run.JobID, run.ModelHash}))
 	}
 	return t
 }
@@ -60,7 +66,8 @@ func (r *Report) workersCSV() table {
 	t := header("run,host,site,rank,threads,features,compute_s,comm_s,wait_s")
 	for _, run := range r.Runs {
 		for _, w := range run.Workers {
-			t = append(t, slices.Concat([]string{run.Path, w.Host, w.Site}, integers(w.Rank, w.Threads, w.Items), reals(w.Compute, w.Comm, w.Wait)))
+			t = append(t, slices.Concat([]string{run.Path, w.Host, w.Site},
+				integers(w.Rank, w.Threads, w.Items), reals(w.Compute, w.Comm, w.Wait)))
 		}
 	}
 	return t
@@ -70,7 +77,8 @@ func (r *Report) roundsCSV() table {
 	t := header("run,round,seconds,error,train_error")
 	for _, run := range r.Runs {
 		for i, round := range run.Rounds {
-			t = append(t, append([]string{run.Path, strconv.Itoa(i + 1)}, reals(round.Seconds, round.Error, round.TrainError)...))
+			t = append(t,
+				append([]string{run.Path, strconv.Itoa(i + 1)}, reals(round.Seconds, round.Error, round.TrainError)...))
 		}
 	}
 	return t
@@ -84,7 +92,8 @@ func (r *Report) summaryTable() table {
 			name += " (oversubscribed)"
 		}
 		t = append(t, slices.Concat([]string{name}, integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
-			[]string{s.Wall.show(number), s.Speedup.show(number), s.Efficiency.show(percent), number(s.Imbalance.Median)}))
+			[]string{s.Wall.show(number), s.Speedup.show(number), s.Efficiency.show(percent)},
+			[]string{number(s.Imbalance.Median)}))
 	}
 	return t
 }
@@ -92,7 +101,8 @@ func (r *Report) summaryTable() table {
 func workersTable(run *record.Run) table {
 	t := header("Host,Site,Rank,Threads,Features,Computing,Communicating,Waiting")
 	for _, w := range run.Workers {
-		t = append(t, slices.Concat([]string{w.Host, w.Site}, integers(w.Rank, w.Threads, w.Items), each([]float64{w.Compute, w.Comm, w.Wait}, duration)))
+		t = append(t, slices.Concat([]string{w.Host, w.Site}, integers(w.Rank, w.Threads, w.Items),
+			each([]float64{w.Compute, w.Comm, w.Wait}, duration)))
 	}
 	return t
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
-// Job is a point in the hands of a batch system.
+// Job is a point that has been submitted to a batch system.
 type Job struct {
 	Point
 	Launcher, ID string
@@ -28,7 +28,8 @@ func (r *Runner) submit(ctx context.Context, p Point, line []string, log io.Writ
 	answer, err := submit.Output()
 	id := strings.TrimSpace(string(answer))
 	if err == nil && !jobID.MatchString(id) {
-		return fmt.Errorf("%s printed %q instead of a job's number: look in the queue before you try again", line[1], id)
+		return fmt.Errorf("%s printed %q instead of a job's number: look in the queue before you try again",
+			line[1], id)
 	} else if err != nil {
 		fmt.Fprintf(log, "%s.sh: %v\n", r.Launcher.Name, err)
 		return r.collect(p)
@@ -54,12 +55,13 @@ func (r *Runner) stillQueued(ctx context.Context, jobs []Job) (queued []Job, err
 	listed := map[string][]string{}
 	for _, job := range jobs {
 		if _, asked := listed[job.Launcher]; !asked {
-			var complaint strings.Builder
+			var stderr strings.Builder
 			list := command(ctx, script(r.Study, job.Launcher, "jobs"))
-			list.Stderr = &complaint
+			list.Stderr = &stderr
 			answer, err := list.Output()
 			if err != nil {
-				return nil, fmt.Errorf("%s cannot list the jobs (%w): %s", list.Args[1], err, strings.Join(strings.Fields(complaint.String()), " "))
+				return nil, fmt.Errorf("%s cannot list the jobs (%w): %s",
+					list.Args[1], err, strings.Join(strings.Fields(stderr.String()), " "))
 			}
 			listed[job.Launcher] = strings.Fields(string(answer))
 		}
@@ -72,9 +74,9 @@ func (r *Runner) stillQueued(ctx context.Context, jobs []Job) (queued []Job, err
 
 // await polls less and less often, to spare the batch system.
 func (r *Runner) await(ctx context.Context) error {
-	const longestPause, patience = 30 * time.Second, 20
+	const longestPause, maxFailures = 30 * time.Second, 20
 	var unlisted []Job
-	for pause, refusals := 250*time.Millisecond, 0; len(r.Queued) > 0; pause = min(pause*5/4, longestPause) {
+	for pause, failures := 250*time.Millisecond, 0; len(r.Queued) > 0; pause = min(pause*5/4, longestPause) {
 		select {
 		case <-ctx.Done():
 			return fmt.Errorf("%w; the jobs stay queued", context.Cause(ctx))
@@ -82,7 +84,7 @@ func (r *Runner) await(ctx context.Context) error {
 		}
 		queued, err := r.stillQueued(ctx, r.Queued)
 		if err != nil {
-			if refusals++; refusals == patience {
+			if failures++; failures == maxFailures {
 				return err
 			}
 			continue
@@ -96,7 +98,7 @@ func (r *Runner) await(ctx context.Context) error {
 				return err
 			}
 		}
-		r.Queued, unlisted, refusals = queued, gone, 0
+		r.Queued, unlisted, failures = queued, gone, 0
 	}
 	return nil
 }

@@ -60,7 +60,8 @@ func (r *Runner) Run(ctx context.Context, points []Point) (err error) {
 		return r.Done(p) || slices.ContainsFunc(r.Queued, func(j Job) bool { return j.Point == p })
 	})
 	r.total = len(missing) + len(r.Queued)
-	fmt.Fprintf(r.Progress, "points: %d done, %d queued, %d to start\n", len(points)-r.total, len(r.Queued), len(missing))
+	fmt.Fprintf(r.Progress, "points: %d done, %d queued, %d to start\n",
+		len(points)-r.total, len(r.Queued), len(missing))
 	for _, p := range missing {
 		if err := r.start(ctx, p); err != nil {
 			return err
@@ -96,12 +97,13 @@ func (r *Runner) start(ctx context.Context, p Point) error {
 	return r.collect(p)
 }
 
-// collect takes in a point that has ended.
+// collect reports a point that has ended, and checks its model against the others.
 func (r *Runner) collect(p Point) error {
 	r.ended++
 	if !r.Done(p) {
 		r.Failed = append(r.Failed, p)
-		fmt.Fprintf(r.Progress, "[%d/%d] %s failed: %s\n        see %s\n", r.ended, r.total, p.Name(), r.cause(p), r.path(p, logName))
+		fmt.Fprintf(r.Progress, "[%d/%d] %s failed: %s\n        see %s\n",
+			r.ended, r.total, p.Name(), r.cause(p), r.path(p, logName))
 		return nil
 	}
 	run, err := record.ReadFile(r.path(p, recordName))

@@ -79,7 +79,8 @@ func Open(folder string, train []string, weak bool) (*Study, error) {
 	switch {
 	case errors.Is(err, ErrNone):
 		entries, _ := os.ReadDir(folder) // Save tells why a folder cannot be used
-		if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == runsName || e.Name() == ReportName }) {
+		clashes := func(e fs.DirEntry) bool { return e.Name() == runsName || e.Name() == ReportName }
+		if slices.ContainsFunc(entries, clashes) {
 			return nil, fmt.Errorf("%w, yet it holds %s or %s: choose another --out", err, runsName, ReportName)
 		}
 		return &Study{Format: Format, Train: train, Folder: folder}, nil
@@ -166,7 +167,8 @@ func (s *Study) Done(p Point) bool {
 func (s *Study) Arguments(p Point) []string {
 	arguments := append([]string{"train"}, s.Train...)
 	if s.Weak() { // this takes the place of the --examples that counts for one worker
-		arguments = slices.DeleteFunc(arguments, func(flag string) bool { return strings.HasPrefix(flag, "--examples=") })
+		isExamples := func(flag string) bool { return strings.HasPrefix(flag, "--examples=") }
+		arguments = slices.DeleteFunc(arguments, isExamples)
 		arguments = append(arguments, "--examples="+strconv.Itoa(s.PerWorker*s.Workers(p.Ranks)))
 	}
 	return append(arguments, "--sched="+p.Policy, "--chunk="+strconv.Itoa(p.Chunk), "--topology="+p.Topology,

@@ -17,7 +17,8 @@ func TestFormat1StillOpens(t *testing.T) {
 	if err != nil || len(runs) != 1 || runs[0].Ranks != 3 || !slices.Equal(missing, []string{"n5_awf-b_c8_tree_r2"}) {
 		t.Fatal(runs, missing, err)
 	}
-	const want = "train --data=/data/x.npy --labels=/data/y.npy --threads=1 --examples=180 --sched=awf-b --chunk=8 --topology=tree --out="
+	const want = "train --data=/data/x.npy --labels=/data/y.npy --threads=1 " +
+		"--examples=180 --sched=awf-b --chunk=8 --topology=tree --out="
 	if got := strings.Join(s.Arguments(s.Points[1]), " "); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
 	}
@@ -27,7 +28,8 @@ func TestOtherFilesAreRefused(t *testing.T) {
 	for file, want := range map[string]string{
 		`{"format": 2, "train": 1}`: "study of format 2",
 		`{"format": 1}`:             `"train" is missing`,
-		`{"format": 1, "train": ["a"], "points": [{"ranks": 1, "policy": "/../a", "topology": "tree", "repeat": 1}]}`: "point 1 has impossible",
+		`{"format": 1, "train": ["a"], ` +
+			`"points": [{"ranks": 1, "policy": "/../a", "topology": "tree", "repeat": 1}]}`: "point 1 has impossible",
 	} {
 		if _, err := decode([]byte(file)); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", file, err, want)
@@ -36,7 +38,10 @@ func TestOtherFilesAreRefused(t *testing.T) {
 }
 
 func TestEachRepeatIsShuffledByTheSeed(t *testing.T) {
-	sweep := Sweep{Ranks: []int{1, 2, 3, 2}, Chunks: []int{0, 9}, Policies: []string{"a", "b"}, Topologies: []string{"c"}, Repeats: 2, Seed: 1}
+	sweep := Sweep{
+		Ranks: []int{1, 2, 3, 2}, Chunks: []int{0, 9}, Policies: []string{"a", "b"},
+		Topologies: []string{"c"}, Repeats: 2, Seed: 1,
+	}
 	points, seen := sweep.Points(), map[Point]bool{}
 	alike := 0
 	for i, p := range points {

@@ -11,7 +11,8 @@ import (
 func sortedSet(positives, n int) *Set {
 	set := &Set{Width: 1, Height: 1}
 	for i := range n {
-		set.Pixels, set.IDs, set.Positive = append(set.Pixels, uint8(i)), append(set.IDs, strconv.Itoa(i)), append(set.Positive, i < positives)
+		set.Pixels, set.IDs = append(set.Pixels, uint8(i)), append(set.IDs, strconv.Itoa(i))
+		set.Positive = append(set.Positive, i < positives)
 	}
 	return set
 }

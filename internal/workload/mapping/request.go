@@ -98,7 +98,8 @@ func (l HeuristicList) For(in Instance) (names, warnings []string) {
 	}
 	if dropped != nil {
 		warnings = append(warnings,
-			fmt.Sprintf("with over %d tasks, these are slow and run only by name: %s", many, strings.Join(dropped, ", ")))
+			fmt.Sprintf("with over %d tasks, these are slow and run only by name: %s",
+				many, strings.Join(dropped, ", ")))
 	}
 	return names, warnings
 }
