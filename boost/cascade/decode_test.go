@@ -24,10 +24,10 @@ const currentSample = `<?xml version="1.0"?>
 </cascade></opencv_storage>`
 
 const oldSample = `<opencv_storage><old type_id="opencv-haar-classifier"><size>8 6</size><stages><_><trees><_>
-<_><feature><rects><_>0 0 8 6 -1.</_></rects></feature><threshold>0.25</threshold>
-<left_node>1</left_node><right_val>-1.</right_val></_>
-<_><feature><rects><_>3 0 2 2 1.</_></rects><tilted>1</tilted></feature>
-<threshold>1</threshold><left_val>2.</left_val><right_val>3.</right_val></_>
+<_><feature><rects><_>0 0 8 6 -1.</_></rects></feature><threshold>0.25</threshold>` +
+	`<left_node>1</left_node><right_val>-1.</right_val></_>
+<_><feature><rects><_>3 0 2 2 1.</_></rects><tilted>1</tilted></feature>` +
+	`<threshold>1</threshold><left_val>2.</left_val><right_val>3.</right_val></_>
 </_></trees><stage_threshold>-0.5</stage_threshold></_></stages></old></opencv_storage>`
 
 func TestDecodeTakesBOMAndCRLFAndComments(t *testing.T) {
