@@ -24,7 +24,8 @@ func resumes(t *testing.T, path string, ranks, rounds, from int) []string {
 	t.Helper()
 	tr, notices := checkpointed(path, ranks, rounds)
 	if tr.succeed(t); tr.record.Resumed != from || len(tr.record.Rounds) != rounds-from {
-		t.Errorf("resumed from round %d and ran %d more, want %d of %d", tr.record.Resumed, len(tr.record.Rounds), from, rounds)
+		t.Errorf("resumed from round %d and ran %d more, want %d of %d",
+			tr.record.Resumed, len(tr.record.Rounds), from, rounds)
 	}
 	return *notices
 }
@@ -50,15 +51,15 @@ func TestAFinishedJobTakesMoreOrFewerRounds(t *testing.T) {
 	resumes(t, path, 3, 4, 0)
 	resumes(t, path, 1, 7, 4)
 	resumes(t, path, 2, 2, 2)
-	resumes(t, path, 5, 7, 7) // the shorter job has lost nothing
+	resumes(t, path, 5, 7, 7) // The shorter job has lost nothing.
 }
 
 func TestAnInterruptionOnAnyRankSaves(t *testing.T) {
-	for _, victim := range []int{0, 2} {
+	for _, interrupted := range []int{0, 2} {
 		path := filepath.Join(t.TempDir(), "job")
 		tr, _ := checkpointed("", 3, 100000)
 		ctx, cancel := context.WithCancelCause(t.Context())
-		tr.config.Checkpoints.Rescue, tr.contexts = path, map[int]context.Context{victim: ctx}
+		tr.config.Checkpoints.Rescue, tr.contexts = path, map[int]context.Context{interrupted: ctx}
 		tr.hook = func(_, round int) error {
 			if round == 4 {
 				cancel(farm.ErrInterrupted)

@@ -117,8 +117,8 @@ func (d *driver) timed(handle func() error) error {
 }
 
 func (d *driver) checkPeers() error {
-	neglected, silent := d.monitor.Check(d.now())
-	for _, rank := range neglected {
+	heartbeats, silent := d.monitor.Check(d.now())
+	for _, rank := range heartbeats {
 		d.send(rank, tagHeartbeat, nil)
 	}
 	for _, rank := range silent {

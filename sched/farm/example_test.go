@@ -12,7 +12,7 @@ import (
 // This counts the ways to place eight queens. A task is a board with its first rows filled, and
 // its result the boards with one row more. Under mpirun, pass the world of mpi.Init instead of a local rank.
 func ExampleRunTasks() {
-	type board []int // the column of each row's queen
+	type board []int // A board has the column of each row's queen.
 	queens := farm.Tasks[int, board, []board, int]{
 		Start: func(_ *int, queue *farm.Queue[board]) (size int, err error) {
 			queue.Add(board{}, farm.Terms{})
@@ -34,7 +34,7 @@ func ExampleRunTasks() {
 			for _, b := range o.Result {
 				if len(b) == 8 {
 					*solutions++
-				} else { // fuller boards first, which keeps the queue short
+				} else { // Fuller boards go first, which keeps the queue short.
 					queue.Add(b, farm.Terms{Priority: float64(len(b))})
 				}
 			}

@@ -43,7 +43,7 @@ type trial struct {
 	plans    []farm.Plan
 	data     [][]byte
 	hook     func(rank, round int) error
-	contexts map[int]context.Context // for the ranks that have their own
+	contexts map[int]context.Context // These are for the ranks that have a context of their own.
 
 	jobs   []*tally.Job
 	errs   []error
@@ -51,7 +51,10 @@ type trial struct {
 }
 
 func newTrial(ranks, items, rounds int) *trial {
-	return &trial{comms: local.New(ranks), plans: tally.Steady(items, rounds), jobs: make([]*tally.Job, ranks), errs: make([]error, ranks)}
+	return &trial{
+		comms: local.New(ranks), plans: tally.Steady(items, rounds),
+		jobs: make([]*tally.Job, ranks), errs: make([]error, ranks),
+	}
 }
 
 func (tr *trial) app() farm.App {
@@ -96,7 +99,9 @@ func TestEveryLayoutFinishes(t *testing.T) {
 					const rounds = 5
 					items := []int{3, 500}[len(policy)%2]
 					tr := newTrial(ranks, items, rounds)
-					tr.config = farm.Config{Topology: topology, Sched: sched.Config{Policy: policy}, MasterWorks: len(topology)%2 == 0}
+					tr.config = farm.Config{
+						Topology: topology, Sched: sched.Config{Policy: policy}, MasterWorks: len(topology)%2 == 0,
+					}
 					tr.succeed(t)
 					held := 0
 					for _, w := range tr.record.Workers {
@@ -132,7 +137,10 @@ func (tr *trial) failed(t *testing.T, parts ...string) {
 }
 
 func TestAnErrorOnOneRankEndsAll(t *testing.T) {
-	for name, fail := range map[string]func() error{"error": func() error { return errors.New("no luck") }, "panic": func() error { panic("no luck") }} {
+	for name, fail := range map[string]func() error{
+		"error": func() error { return errors.New("no luck") },
+		"panic": func() error { panic("no luck") },
+	} {
 		for _, topology := range []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space} {
 			t.Run(name+"/"+string(topology), func(t *testing.T) {
 				tr := newTrial(4, 90, 9)
@@ -204,7 +212,9 @@ func TestCancellingEndsAllRanks(t *testing.T) {
 }
 
 func TestSlowdowns(t *testing.T) {
-	slow := []farm.Slowdown{{Rank: 1, Factor: 3, From: 10}, {Rank: 1, Factor: 1.5, From: 1}, {Rank: 2, Factor: 2, From: 1}}
+	slow := []farm.Slowdown{
+		{Rank: 1, Factor: 3, From: 10}, {Rank: 1, Factor: 1.5, From: 1}, {Rank: 2, Factor: 2, From: 1},
+	}
 	got := []float64{slowdown.Factor(slow, 1, 9), slowdown.Factor(slow, 1, 10), slowdown.Factor(slow, 0, 10)}
 	if !slices.Equal(got, []float64{1.5, 3, 1}) {
 		t.Errorf("factors %v", got)

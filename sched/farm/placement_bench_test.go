@@ -11,30 +11,30 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// chore takes Size milliseconds on the worker that suits its kind, and four times that on the others.
-type chore struct{ Kind, Size int }
+// typedTask takes Size milliseconds on the worker that suits its kind, and four times that on the others.
+type typedTask struct{ Kind, Size int }
 
-const choreWorkers = 4
+const benchWorkers = 4
 
-func chores(rank int) farm.Tasks[bool, chore, bool, int] {
-	return farm.Tasks[bool, chore, bool, int]{
-		Start: func(_ *int, q *farm.Queue[chore]) (bool, error) {
+func typedTasks(rank int) farm.Tasks[bool, typedTask, bool, int] {
+	return farm.Tasks[bool, typedTask, bool, int]{
+		Start: func(_ *int, q *farm.Queue[typedTask]) (bool, error) {
 			r := rand.New(rand.NewPCG(1, 2))
 			for range 200 {
-				c := chore{r.IntN(choreWorkers), 10 + r.IntN(20)}
+				c := typedTask{r.IntN(benchWorkers), 10 + r.IntN(20)}
 				deadline := time.Duration(200+r.IntN(1800)) * time.Millisecond
 				q.Add(c, farm.Terms{Kind: string(rune('a' + c.Kind)), Size: float64(c.Size), Deadline: deadline})
 			}
 			return true, nil
 		},
-		Work: func(_ bool, c chore) (bool, error) {
-			if c.Kind != rank%choreWorkers {
+		Work: func(_ bool, c typedTask) (bool, error) {
+			if c.Kind != rank%benchWorkers {
 				c.Size *= 4
 			}
 			time.Sleep(time.Duration(c.Size) * time.Millisecond)
 			return true, nil
 		},
-		Done: func(met *int, _ *farm.Queue[chore], o farm.Outcome[chore, bool]) error {
+		Done: func(met *int, _ *farm.Queue[typedTask], o farm.Outcome[typedTask, bool]) error {
 			if !o.Late {
 				*met++
 			}
@@ -48,12 +48,12 @@ func BenchmarkPlacement(b *testing.B) {
 		b.Run(cmp.Or(heuristic, "none"), func(b *testing.B) {
 			total, config := 0, farm.Config{Placement: heuristic, Threads: 1}
 			for b.Loop() {
-				comms := local.New(choreWorkers + 1)
+				comms := local.New(benchWorkers + 1)
 				var workers sync.WaitGroup
 				for _, c := range comms[1:] {
-					workers.Go(func() { _, _, _ = farm.RunTasks(b.Context(), c, config, chores(c.Rank())) })
+					workers.Go(func() { _, _, _ = farm.RunTasks(b.Context(), c, config, typedTasks(c.Rank())) })
 				}
-				met, _, err := farm.RunTasks(b.Context(), comms[0], config, chores(0))
+				met, _, err := farm.RunTasks(b.Context(), comms[0], config, typedTasks(0))
 				if workers.Wait(); err != nil {
 					b.Fatal(err)
 				}

@@ -39,25 +39,30 @@ func (tr *trial) survived(t *testing.T, lost ...int) {
 func TestWorkersDie(t *testing.T) {
 	for name, test := range map[string]struct {
 		round   int
-		victims []int
-	}{"before the start": {0, []int{2}}, "in round 1": {1, []int{2}}, "all but one": {3, []int{1, 3}}, "all": {3, []int{1, 2, 3}}} {
+		failing []int
+	}{
+		"before the start": {0, []int{2}},
+		"in round 1":       {1, []int{2}},
+		"all but one":      {3, []int{1, 3}},
+		"all":              {3, []int{1, 2, 3}},
+	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tr := surviving(4, 6)
 			tr.hook = func(rank, round int) error {
-				if round == test.round && slices.Contains(test.victims, rank) {
+				if round == test.round && slices.Contains(test.failing, rank) {
 					tr.comms[rank].Kill()
 				}
 				return nil
 			}
-			_ = tr.hook(test.victims[0], 0)
+			_ = tr.hook(test.failing[0], 0)
 			tr.run(t.Context(), tr.app())
-			tr.survived(t, test.victims...)
+			tr.survived(t, test.failing...)
 		})
 	}
 }
 
-func TestAWorkerThatWasGivenUpComesBack(t *testing.T) {
+func TestALostWorkerIsReadmitted(t *testing.T) {
 	t.Parallel()
 	tr, back := surviving(3, 12), make(chan struct{})
 	tr.config.Notice = func(text string) {
@@ -121,34 +126,35 @@ func TestThePoolFollowsItsFile(t *testing.T) {
 			}
 		})
 	})
-	// Each wish is made once the one before has come true, and until then the rounds are slow.
+	// Each pool size is asked for once the one before is reached. The rounds are slow until the last is.
 	var mutex sync.Mutex
-	wishes, working := []int{1, 2, 4, 3}, map[int]map[int]bool{}
+	sizes, working := []int{1, 2, 4, 3}, map[int]map[int]bool{}
 	tr.hook = func(rank, round int) error {
 		mutex.Lock()
 		defer mutex.Unlock()
 		if working[round] == nil {
 			working[round] = map[int]bool{rank: true}
-			if len(wishes) > 0 && len(working[round-1]) == wishes[0] {
-				if wishes = wishes[1:]; len(wishes) > 0 {
-					return os.WriteFile(tr.config.WorkersFile, []byte{'0' + byte(wishes[0]), '\r', '\n'}, 0o600)
+			if len(sizes) > 0 && len(working[round-1]) == sizes[0] {
+				if sizes = sizes[1:]; len(sizes) > 0 {
+					return os.WriteFile(tr.config.WorkersFile, []byte{'0' + byte(sizes[0]), '\r', '\n'}, 0o600)
 				}
 			}
-			time.Sleep(time.Duration(min(len(wishes), 1)) * 30 * time.Millisecond)
+			time.Sleep(time.Duration(min(len(sizes), 1)) * 30 * time.Millisecond)
 		}
 		working[round][rank] = true
 		return nil
 	}
 	tr.run(t.Context(), tr.app())
 	spawned.Wait()
-	if tr.survived(t); len(wishes) > 0 || len(working[1]) != 1 || len(working[1000]) != 3 {
-		t.Errorf("the wishes %v are left; ranks %v worked first and %v last", wishes, working[1], working[1000])
+	if tr.survived(t); len(sizes) > 0 || len(working[1]) != 1 || len(working[1000]) != 3 {
+		t.Errorf("the sizes %v are left; ranks %v worked first and %v last", sizes, working[1], working[1000])
 	}
 }
 
 func TestOnlyTheMasterTopologySurvives(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Tree, farm.Elect, farm.Space} {
-		if err := (farm.Config{Topology: topology, Survive: true}).Check(3); err == nil || !strings.Contains(err.Error(), "use the master topology") {
+		err := farm.Config{Topology: topology, Survive: true}.Check(3)
+		if err == nil || !strings.Contains(err.Error(), "use the master topology") {
 			t.Errorf("%s: %v", topology, err)
 		}
 	}

@@ -53,8 +53,8 @@ func checkSites(sites []Site, places []Place) error {
 	for _, s := range sites {
 		for _, member := range s.Members {
 			if !slices.ContainsFunc(places, func(p Place) bool { return isMember(member, p.Rank, p.Host) }) {
-				return InputError{fmt.Errorf("site %s: %q matches none of the %d ranks, or their hosts (the last is %s)",
-					s.Name, member, len(places), places[len(places)-1].Host)}
+				const format = "site %s: %q matches none of the %d ranks, or their hosts (the last is %s)"
+				return InputError{fmt.Errorf(format, s.Name, member, len(places), places[len(places)-1].Host)}
 			}
 		}
 	}

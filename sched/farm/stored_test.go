@@ -19,7 +19,8 @@ func storedTasks(worked func(n int)) farm.Tasks[map[string]int, storedTask, int,
 	return farm.Tasks[map[string]int, storedTask, int, storedState]{
 		Start: func(_ *storedState, queue *farm.Queue[storedTask]) (map[string]int, error) {
 			for n := range 8 {
-				queue.Add(storedTask{n}, farm.Terms{Priority: float64(n % 2), Deadline: time.Duration(10-n/4) * time.Hour})
+				deadline := time.Duration(10-n/4) * time.Hour
+				queue.Add(storedTask{n}, farm.Terms{Priority: float64(n % 2), Deadline: deadline})
 			}
 			return map[string]int{"factor": 10, "offset": 1, "unused": 7}, nil
 		},

@@ -48,7 +48,9 @@ func before(tasks treeTasks, hook func(node int)) treeTasks {
 	return tasks
 }
 
-func runTasks(ctx context.Context, comms []*local.Comm, config farm.Config, tasksOf func(rank int) treeTasks) (*visits, *farm.Record, error) {
+func runTasks(
+	ctx context.Context, comms []*local.Comm, config farm.Config, tasksOf func(rank int) treeTasks,
+) (*visits, *farm.Record, error) {
 	var group sync.WaitGroup
 	defer group.Wait()
 	for _, c := range comms[1:] {
@@ -75,7 +77,12 @@ func (v *visits) eachOnce(t *testing.T, err error, size int) {
 }
 
 func TestEveryTaskIsDoneOnce(t *testing.T) {
-	configs := map[string]farm.Config{"threads": {Threads: 3}, "a pool": {Workers: 1}, "retiring": {Retire: true}, "chunks": {Sched: sched.Config{Chunk: 7}}}
+	configs := map[string]farm.Config{
+		"threads":  {Threads: 3},
+		"a pool":   {Workers: 1},
+		"retiring": {Retire: true},
+		"chunks":   {Sched: sched.Config{Chunk: 7}},
+	}
 	for _, policy := range sched.Policies() {
 		configs[policy] = farm.Config{Sched: sched.Config{Policy: policy}, MasterWorks: len(policy)%2 == 0, Threads: 1}
 	}
@@ -83,7 +90,8 @@ func TestEveryTaskIsDoneOnce(t *testing.T) {
 		configs[string(topology)] = farm.Config{Topology: topology}
 	}
 	for i, heuristic := range etc.Heuristics() {
-		configs["placed by "+heuristic] = farm.Config{Placement: heuristic, Sched: sched.Config{Policy: []string{"auto", "gss"}[i%2]}}
+		policy := []string{"auto", "gss"}[i%2]
+		configs["placed by "+heuristic] = farm.Config{Placement: heuristic, Sched: sched.Config{Policy: policy}}
 	}
 	for name, config := range configs {
 		for _, ranks := range []int{1, 4} {
@@ -112,7 +120,8 @@ func TestTasksRunOnAcrossRounds(t *testing.T) {
 					time.Sleep(time.Millisecond)
 				}
 			})
-			v, record, err := runTasks(t.Context(), local.New(3), farm.Config{Topology: topology, Threads: 1, Sched: sched.Config{Policy: "ss"}}, same(tasks))
+			config := farm.Config{Topology: topology, Threads: 1, Sched: sched.Config{Policy: "ss"}}
+			v, record, err := runTasks(t.Context(), local.New(3), config, same(tasks))
 			if v.eachOnce(t, err, size); len(record.Rounds) < 3 {
 				t.Errorf("%d rounds", len(record.Rounds))
 			}
@@ -123,7 +132,9 @@ func TestTasksRunOnAcrossRounds(t *testing.T) {
 func TestUrgentTasksGoFirst(t *testing.T) {
 	tasks := tree(0)
 	tasks.Start = func(_ *visits, q *farm.Queue[int]) (int, error) {
-		for node, terms := range []farm.Terms{{}, {Priority: -1}, {Deadline: time.Hour}, {Priority: 2}, {Deadline: time.Minute}, {}, {}} {
+		for node, terms := range []farm.Terms{
+			{}, {Priority: -1}, {Deadline: time.Hour}, {Priority: 2}, {Deadline: time.Minute}, {}, {},
+		} {
 			q.Add(node, terms)
 		}
 		return 0, nil
@@ -142,7 +153,7 @@ func TestTasksForOneWorker(t *testing.T) {
 			for node := 1; node <= 30; node++ {
 				q.AddFor(q.Workers()[node/25], node, farm.Terms{})
 			}
-			q.AddFor(99, 31, farm.Terms{}) // no such worker
+			q.AddFor(99, 31, farm.Terms{}) // There is no such worker.
 			return 0, nil
 		}
 		v, _, err := runTasks(t.Context(), local.New(4), config, same(tasks))
@@ -167,7 +178,8 @@ func TestLateTasksAreMarked(t *testing.T) {
 		late[o.Task] = o.Late
 		return nil
 	}
-	if _, _, err := runTasks(t.Context(), local.New(2), farm.Config{}, same(tasks)); err != nil || len(late) != 3 || late[0] || !late[1] || late[2] {
+	_, _, err := runTasks(t.Context(), local.New(2), farm.Config{}, same(tasks))
+	if err != nil || len(late) != 3 || late[0] || !late[1] || late[2] {
 		t.Errorf("got %v and %v", late, err)
 	}
 }
@@ -181,7 +193,8 @@ func TestStopEndsAnEndlessQueue(t *testing.T) {
 		}
 		return done(v, q, o)
 	}
-	if v, _, err := runTasks(t.Context(), local.New(4), farm.Config{MasterWorks: true}, same(tasks)); err != nil || len(v.Nodes) != 50 {
+	v, _, err := runTasks(t.Context(), local.New(4), farm.Config{MasterWorks: true}, same(tasks))
+	if err != nil || len(v.Nodes) != 50 {
 		t.Errorf("got %v and %v, want 50 nodes", v, err)
 	}
 }
@@ -208,7 +221,7 @@ func TestTasksOfLostWorkersAreRunAgain(t *testing.T) {
 	}
 }
 
-func TestALateAnswerOfAWorkerThatWasGivenUpIsIgnored(t *testing.T) {
+func TestALostWorkersLateAnswerIsIgnored(t *testing.T) {
 	t.Parallel()
 	comms, back := local.New(3), make(chan struct{})
 	config := farm.Config{Survive: true, StallTimeout: time.Second, Threads: 1, Notice: func(text string) {
@@ -259,12 +272,14 @@ func TestTasksResume(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, _, err := runTasks(t.Context(), local.New(1), config, same(tree(size+1))); !errors.As(err, new(farm.InputError)) {
+	_, _, err := runTasks(t.Context(), local.New(1), config, same(tree(size+1)))
+	if !errors.As(err, new(farm.InputError)) {
 		t.Errorf("another job's checkpoint gave %v", err)
 	}
 	for _, finished := range []bool{false, true} {
 		var worked atomic.Int32
-		v, record, err := runTasks(t.Context(), local.New(4), config, same(before(tree(size), func(int) { worked.Add(1) })))
+		counted := before(tree(size), func(int) { worked.Add(1) })
+		v, record, err := runTasks(t.Context(), local.New(4), config, same(counted))
 		if v.eachOnce(t, err, size); record.Resumed < 2 || worked.Load() == size || finished != (worked.Load() == 0) {
 			t.Errorf("resumed after round %d and ran %d tasks", record.Resumed, worked.Load())
 		}
@@ -273,7 +288,8 @@ func TestTasksResume(t *testing.T) {
 
 func TestAFailedDoneLeavesTheCheckpointWhole(t *testing.T) {
 	const size = 200
-	config := farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved"), Every: time.Hour}}
+	checkpoints := farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved"), Every: time.Hour}
+	config := farm.Config{Threads: 1, Checkpoints: checkpoints}
 	tasks := slowTree(size)
 	done := tasks.Done
 	tasks.Done = func(v *visits, q *farm.Queue[int], o farm.Outcome[int, []int]) error {
@@ -282,7 +298,8 @@ func TestAFailedDoneLeavesTheCheckpointWhole(t *testing.T) {
 		}
 		return done(v, q, o)
 	}
-	if _, _, err := runTasks(t.Context(), local.New(2), config, same(tasks)); err == nil || !strings.HasSuffix(err.Error(), "no more") {
+	_, _, err := runTasks(t.Context(), local.New(2), config, same(tasks))
+	if err == nil || !strings.HasSuffix(err.Error(), "no more") {
 		t.Fatal(err)
 	}
 	if _, err := os.Stat(config.Checkpoints.Path); err == nil {

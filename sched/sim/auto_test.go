@@ -8,9 +8,10 @@ import (
 
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
-// kernels is the cost of preparing, in rounds.
+// kernels has each kernel's cost of preparing, in rounds.
 var kernels = map[string]float64{"scan": 45, "pruning": 25}
 
 func twoWorkers(preparation float64, rounds int, slow ...farm.Slowdown) Scenario {
@@ -24,10 +25,10 @@ func with(s Scenario, c sched.Config) Scenario {
 	return s
 }
 
-// lateOverIdeal is for workers of speeds 1 and 1/3.
-func lateOverIdeal(r *Result) float64 { return sum(r.Rounds[24:40]) / 16 / 0.75 }
+// lateOverIdeal compares the last 16 of 40 rounds with the ideal for workers of speeds 1 and 1/3.
+func lateOverIdeal(r *Result) float64 { return measure.Sum(r.Rounds[24:40]) / 16 / 0.75 }
 
-func TestAutoRelievesASlowWorker(t *testing.T) {
+func TestAutoMovesItemsOffASlowWorker(t *testing.T) {
 	for kernel, preparation := range kernels {
 		for _, from := range []int{1, 10} {
 			t.Run(fmt.Sprint(kernel, " from round ", from), func(t *testing.T) {
@@ -41,7 +42,7 @@ func TestAutoRelievesASlowWorker(t *testing.T) {
 					for s.Seed = range 50 {
 						late = append(late, lateOverIdeal(run(t, s)))
 					}
-					between(t, fmt.Sprint("auto's mean under a noise of ", noise), sum(late)/50, 1, most)
+					between(t, fmt.Sprint("auto's mean under a noise of ", noise), measure.Sum(late)/50, 1, most)
 				}
 			})
 		}
@@ -73,29 +74,29 @@ func TestOneLongRoundDoesNotMakeAMoveLookCheap(t *testing.T) {
 	}
 }
 
-// restless has two equal workers on a busy machine: noise, spells in which one is slower, and one very long round.
-func restless(preparation float64, rounds int, seed uint64) Scenario {
+// noisyMachine has two equal workers on a busy machine: noise, passing slowdowns, and one very long round.
+func noisyMachine(preparation float64, rounds int, seed uint64) Scenario {
 	random, s := rand.New(rand.NewPCG(seed, 1)), twoWorkers(preparation, rounds)
 	s.Seed, s.Platform.Noise = seed, 0.2+0.1*random.Float64()
 	for from := 1 + random.IntN(20); from < rounds; from += random.IntN(30) {
-		spell := farm.Slowdown{Rank: 1 + random.IntN(2), Factor: 1.3 + 0.2*random.Float64(), From: from}
+		slow := farm.Slowdown{Rank: 1 + random.IntN(2), Factor: 1.3 + 0.2*random.Float64(), From: from}
 		from += 10 + random.IntN(16)
-		s.Platform.Slow = append(s.Platform.Slow, spell, farm.Slowdown{Rank: spell.Rank, Factor: 1, From: from})
+		s.Platform.Slow = append(s.Platform.Slow, slow, farm.Slowdown{Rank: slow.Rank, Factor: 1, From: from})
 	}
 	s.Workload.RoundCosts = append(slices.Repeat([]float64{1}, 5+random.IntN(rounds-5)), 20)
 	return s
 }
 
-func TestAutoDoesNotChaseNoise(t *testing.T) {
+func TestAutoDoesNotRebalanceForNoise(t *testing.T) {
 	const seeds = 60
 	for kernel, preparation := range kernels {
 		for _, rounds := range []int{40, 100, 400} {
 			var whole, later float64
 			for seed := range uint64(seeds) {
-				s := restless(preparation, rounds, seed)
+				s := noisyMachine(preparation, rounds, seed)
 				tuned, fixed := run(t, s), run(t, with(s, static))
 				whole += tuned.Seconds / fixed.Seconds / seeds
-				later += sum(tuned.Rounds[1:]) / sum(fixed.Rounds[1:]) / seeds
+				later += measure.Sum(tuned.Rounds[1:]) / measure.Sum(fixed.Rounds[1:]) / seeds
 			}
 			between(t, fmt.Sprint(kernel, ": auto over static after round 1 of ", rounds), later, 0.9, 1.03)
 			between(t, fmt.Sprint(kernel, ": auto over static in ", rounds, " rounds"), whole, 0.9, 1.03)

@@ -5,22 +5,23 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gridboost/gridboost/sched/internal/measure"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
-// cluster is a scenario under way.
+// cluster is a scenario that is being simulated.
 type cluster struct {
 	Scenario
-	costs  *costs
-	links  map[[2]string]float64
-	ranks  []rank
-	agenda agenda
+	costs *costs
+	links map[[2]string]float64
+	ranks []rank
+	queue eventQueue
 
 	rounds []float64
-	now    float64 // the end of the latest round
+	now    float64 // This is when the latest round ended.
 	moved  int
 
-	steadiness steadiness
+	steady steadyState
 }
 
 func newCluster(s Scenario) (*cluster, error) {
@@ -58,15 +59,15 @@ func (c *cluster) run() error {
 			return err
 		}
 	}
-	for len(c.rounds) < c.Workload.Rounds && !c.steadiness.reached() {
+	for len(c.rounds) < c.Workload.Rounds && !c.steady.reached() {
 		switch {
-		case len(c.agenda.events) == 0:
+		case len(c.queue.events) == 0:
 			return fmt.Errorf("the simulated job hangs in round %d", len(c.rounds)+1)
-		case c.agenda.added > maxEvents:
+		case c.queue.added > maxEvents:
 			return fmt.Errorf("the simulation ran out of events in round %d; %w", len(c.rounds)+1, errTooLarge)
 		}
-		e := c.agenda.next()
-		if err := c.ranks[e.to].take(e); err != nil {
+		e := c.queue.pop()
+		if err := c.ranks[e.to].handle(e); err != nil {
 			return err
 		}
 	}
@@ -94,8 +95,8 @@ func (c *cluster) size(m *protocol.Message) int {
 
 func (c *cluster) endRound(now float64) {
 	c.rounds, c.now = append(c.rounds, now-c.now), now
-	if c.steadiness.watched {
-		c.steadiness.endRound(c.rounds)
+	if c.steady.enabled {
+		c.steady.endRound(c.rounds)
 	}
 }
 
@@ -105,8 +106,8 @@ func (c *cluster) result() *Result {
 		Extrapolated: c.Workload.Rounds - len(c.rounds), Rounds: c.rounds,
 	}
 	if result.Extrapolated > 0 {
-		usual := sum(c.rounds[len(c.rounds)-steadyRounds:]) / steadyRounds
-		result.Rounds = append(c.rounds, slices.Repeat([]float64{usual}, result.Extrapolated)...)
+		mean := measure.Sum(c.rounds[len(c.rounds)-steadyRounds:]) / steadyRounds
+		result.Rounds = append(c.rounds, slices.Repeat([]float64{mean}, result.Extrapolated)...)
 	}
 	var computes []float64
 	for i := range c.ranks {
@@ -114,9 +115,9 @@ func (c *cluster) result() *Result {
 			computes = append(computes, r.computeThrough(c.Workload.Rounds))
 		}
 	}
-	result.Workers, result.Seconds = len(computes), sum(result.Rounds)
+	result.Workers, result.Seconds = len(computes), measure.Sum(result.Rounds)
 	result.Speedup = result.Sequential / result.Seconds
 	result.Efficiency = result.Speedup / float64(result.Workers)
-	result.Imbalance = slices.Max(computes) * float64(result.Workers) / sum(computes)
+	result.Imbalance = slices.Max(computes) * float64(result.Workers) / measure.Sum(computes)
 	return result
 }

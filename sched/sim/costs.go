@@ -5,9 +5,10 @@ import (
 	"math/rand/v2"
 
 	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
-// The streams of random numbers.
+// Each use of random numbers has its own stream.
 const (
 	streamItems = iota + 1
 	streamRounds
@@ -15,49 +16,49 @@ const (
 	streamErrors
 )
 
-// dice draws numbers that depend on what they are for, not on the order of drawing,
-// so that two policies meet the same noise.
-type dice struct {
+// keyedRandom draws numbers that depend on a key and not on the order of drawing,
+// so that two policies meet the same noise (common random numbers).
+type keyedRandom struct {
 	seed   uint64
 	source *rand.PCG
 	random *rand.Rand
 }
 
-func newDice(seed uint64) dice {
+func newKeyedRandom(seed uint64) keyedRandom {
 	source := new(rand.PCG)
-	return dice{seed, source, rand.New(source)}
+	return keyedRandom{seed, source, rand.New(source)}
 }
 
-func (d dice) at(stream, a, b int) *rand.Rand {
-	const golden = 0x9e3779b97f4a7c15 // spreads neighbouring numbers over all bits
-	d.source.Seed((d.seed<<3|uint64(stream))*golden, (uint64(a)<<32|uint64(b))*golden)
-	return d.random
+func (k keyedRandom) at(stream, a, b int) *rand.Rand {
+	const golden = 0x9e3779b97f4a7c15 // This spreads neighbouring keys over all bits.
+	k.source.Seed((k.seed<<3|uint64(stream))*golden, (uint64(a)<<32|uint64(b))*golden)
+	return k.random
 }
 
 // factor is log-normal, with mean 1 and the spread as its standard deviation.
-func (d dice) factor(spread float64, stream, a, b int) float64 {
+func (k keyedRandom) factor(spread float64, stream, a, b int) float64 {
 	if spread == 0 {
 		return 1
 	}
 	variance := math.Log1p(spread * spread)
-	return math.Exp(math.Sqrt(variance)*d.at(stream, a, b).NormFloat64() - variance/2)
+	return math.Exp(math.Sqrt(variance)*k.at(stream, a, b).NormFloat64() - variance/2)
 }
 
-// costs is a workload with its unevenness drawn.
+// costs is a workload whose random variation has been drawn.
 type costs struct {
 	Workload
-	dice   dice
-	rounds []float64 // the time for all items
-	before []float64 // the share of that time which comes before each range of items
+	random keyedRandom
+	rounds []float64 // This is each round's time for all items.
+	before []float64 // This is the share of a round's time that comes before each range of items.
 }
 
 // unevenRanges is how many ranges of items differ in cost, unless the workload lists them.
 const unevenRanges = 1024
 
 func newCosts(w Workload, seed uint64) *costs {
-	c := &costs{Workload: w, dice: newDice(seed), rounds: make([]float64, w.Rounds)}
+	c := &costs{Workload: w, random: newKeyedRandom(seed), rounds: make([]float64, w.Rounds)}
 	for i := range c.rounds {
-		c.rounds[i] = w.Round * orOne(w.RoundCosts, i) * c.dice.factor(w.RoundSpread, streamRounds, i, 0)
+		c.rounds[i] = w.Round * orOne(w.RoundCosts, i) * c.random.factor(w.RoundSpread, streamRounds, i, 0)
 	}
 	ranges := len(w.ItemCosts)
 	if ranges == 0 {
@@ -65,7 +66,7 @@ func newCosts(w Workload, seed uint64) *costs {
 	}
 	c.before = make([]float64, ranges+1)
 	for i := range ranges {
-		c.before[i+1] = c.before[i] + orOne(w.ItemCosts, i)*c.dice.factor(w.ItemSpread, streamItems, i, 0)
+		c.before[i+1] = c.before[i] + orOne(w.ItemCosts, i)*c.random.factor(w.ItemSpread, streamItems, i, 0)
 	}
 	for i := range c.before {
 		c.before[i] /= c.before[ranges]
@@ -101,15 +102,15 @@ func (c *costs) noise(spread float64, rank, round int, prepared bool) float64 {
 	if !prepared {
 		spread /= math.Sqrt(1 + c.Prepare/c.Round)
 	}
-	return c.dice.factor(spread, streamWorkers, rank, round)
+	return c.random.factor(spread, streamWorkers, rank, round)
 }
 
-// misjudged is the time that a policy is told of the items from first on.
-func (c *costs) misjudged(seconds float64, first, round int) float64 {
+// predicted is the time, with its prediction error, that a policy is told for the items from first on.
+func (c *costs) predicted(seconds float64, first, round int) float64 {
 	if c.PredictionError == 0 {
 		return seconds
 	}
-	off := c.PredictionError * (2*c.dice.at(streamErrors, first, round).Float64() - 1)
+	off := c.PredictionError * (2*c.random.at(streamErrors, first, round).Float64() - 1)
 	if off < 0 {
 		return seconds / (1 - off)
 	}
@@ -121,12 +122,5 @@ func (c *costs) sequential() float64 {
 	if c.Kind == Queries {
 		preparations = c.Rounds
 	}
-	return sum(c.rounds) + float64(preparations)*c.Prepare + float64(c.Rounds)*c.Apply
-}
-
-func sum(values []float64) (total float64) {
-	for _, v := range values {
-		total += v
-	}
-	return total
+	return measure.Sum(c.rounds) + float64(preparations)*c.Prepare + float64(c.Rounds)*c.Apply
 }

@@ -27,7 +27,8 @@ func TestFilesOfFormat1Open(t *testing.T) {
 		},
 		Workload: Workload{
 			Kind: Queries, Items: 600, Rounds: 5, Round: 12, Prepare: 3, Apply: 0.01, ResultBytes: 64,
-			RoundCosts: []float64{2, 1.5}, ItemCosts: []float64{1, 3}, RoundSpread: 0.1, ItemSpread: 0.3, PredictionError: 0.2,
+			RoundCosts: []float64{2, 1.5}, ItemCosts: []float64{1, 3},
+			RoundSpread: 0.1, ItemSpread: 0.3, PredictionError: 0.2,
 		},
 	}
 	if err := errors.Join(errPlatform, errWorkload); err != nil || !reflect.DeepEqual(got, want) {

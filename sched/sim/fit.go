@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 	"github.com/gridboost/gridboost/sched/internal/slowdown"
 )
 
@@ -20,11 +21,12 @@ func Fit(run *farm.Record, slow []farm.Slowdown) (Platform, Workload, error) {
 		return Platform{}, Workload{}, errors.New("the run lost workers, so some of its work is not on record")
 	}
 	w := Workload{Rounds: len(run.Rounds)}
-	times := make([][]float64, len(run.Workers)) // without the slowdowns
+	times := make([][]float64, len(run.Workers)) // These leave out the slowdowns.
 	serial := slices.Clone(run.Rounds)
 	for i, worker := range run.Workers {
 		if run.Resumed < 0 || len(worker.RoundCompute) < run.Resumed+w.Rounds {
-			return Platform{}, Workload{}, fmt.Errorf(`rank %d: "round_compute_s" does not cover all rounds`, worker.Rank)
+			err := fmt.Errorf(`rank %d: "round_compute_s" does not cover all rounds`, worker.Rank)
+			return Platform{}, Workload{}, err
 		}
 		for round, seconds := range worker.RoundCompute[run.Resumed:][:w.Rounds] {
 			times[i] = append(times[i], float64(seconds)/slowdown.Factor(slow, worker.Rank, run.Resumed+round+1))
@@ -39,13 +41,13 @@ func Fit(run *farm.Record, slow []farm.Slowdown) (Platform, Workload, error) {
 			rounds[round] += seconds * speeds[run.Workers[i].Host]
 		}
 	}
-	w.Round = sum(rounds[1:]) / float64(w.Rounds-1)
+	w.Round = measure.Sum(rounds[1:]) / float64(w.Rounds-1)
 	w.Prepare = max(0, rounds[0]-w.Round)
 	rounds[0] -= w.Prepare
 	for _, seconds := range rounds {
 		w.RoundCosts = append(w.RoundCosts, max(leastCost, seconds/w.Round))
 	}
-	w.Apply = max(0, median(serial[1:])-2*p.Latency-4*p.Message) // the simulation adds a message each way
+	w.Apply = max(0, median(serial[1:])-2*p.Latency-4*p.Message) // The simulation adds a message each way.
 	if err := w.check(); err != nil {
 		return p, w, fmt.Errorf("its times make no workload: %w", err)
 	}
@@ -59,9 +61,9 @@ func fitPlatform(run *farm.Record, slow []farm.Slowdown, times [][]float64) (Pla
 	items, seconds := map[string]float64{}, map[string]float64{}
 	var allItems, allSeconds float64
 	for i, w := range run.Workers {
-		usual := median(times[i][max(1, len(times[i])-lastRounds):])
-		items[w.Host], seconds[w.Host] = items[w.Host]+float64(w.Items), seconds[w.Host]+usual
-		allItems, allSeconds = allItems+float64(w.Items), allSeconds+usual
+		typical := median(times[i][max(1, len(times[i])-lastRounds):])
+		items[w.Host], seconds[w.Host] = items[w.Host]+float64(w.Items), seconds[w.Host]+typical
+		allItems, allSeconds = allItems+float64(w.Items), allSeconds+typical
 	}
 	p, speeds := ReferencePlatform(0), map[string]float64{}
 	p.Groups, p.MasterSite, p.Slow = nil, run.Master.Site, slow

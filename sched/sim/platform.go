@@ -75,7 +75,8 @@ func (p Platform) check() error {
 	sites := map[string]bool{p.MasterSite: p.MasterSite != ""}
 	for i, g := range p.Groups {
 		sites[g.Site] = true
-		if err := cmp.Or(within("workers", g.Workers, 0, MaxWorkers), within("speed", cmp.Or(g.Speed, 1), 1e-6, 1e6)); err != nil {
+		speed := cmp.Or(g.Speed, 1)
+		if err := cmp.Or(within("workers", g.Workers, 0, MaxWorkers), within("speed", speed, 1e-6, 1e6)); err != nil {
 			return fmt.Errorf("group %d: %w", i+1, err)
 		}
 	}
@@ -87,7 +88,7 @@ func (p Platform) check() error {
 		if !sites[l.From] || !sites[l.To] || l.From == l.To {
 			return fmt.Errorf("link %d: %q and %q are not two of the platform's sites", i+1, l.From, l.To)
 		}
-		if err := within("latency_s", l.Latency, 0, longest); err != nil {
+		if err := within("latency_s", l.Latency, 0, maxSeconds); err != nil {
 			return fmt.Errorf("link %d: %w", i+1, err)
 		}
 	}
@@ -102,12 +103,12 @@ func (p Platform) check() error {
 	if p.Bandwidth != 0 && !(p.Bandwidth >= 1) {
 		return errors.New(`"bytes_per_s" must be at least 1, or 0 for no limit`)
 	}
-	return cmp.Or(within("latency_s", p.Latency, 0, longest), within("site_latency_s", p.SiteLatency, 0, longest),
-		within("message_s", p.Message, 0, longest), within("noise", p.Noise, 0, 10))
+	return cmp.Or(within("latency_s", p.Latency, 0, maxSeconds), within("site_latency_s", p.SiteLatency, 0, maxSeconds),
+		within("message_s", p.Message, 0, maxSeconds), within("noise", p.Noise, 0, 10))
 }
 
-// longest bounds every time, so that no sum of them overflows.
-const longest = 1e12
+// maxSeconds bounds every time, so that no sum of them overflows.
+const maxSeconds = 1e12
 
 func within[T int | float64](field string, value, least, most T) error {
 	if value >= least && value <= most {

@@ -9,8 +9,8 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/slowdown"
 )
 
-// rank is the job and the surroundings of one node. As in package farm, it handles its messages
-// one at a time, and computes beside that.
+// rank is the protocol.State and the protocol.Effects of one node. As in package farm,
+// it handles its messages one at a time, and computes at the same time.
 type rank struct {
 	cluster *cluster
 	node    *protocol.Node
@@ -19,16 +19,16 @@ type rank struct {
 	speed   float64
 	slow    []farm.Slowdown
 
-	clock    float64 // when it is through with its messages so far
-	applied  int     // rounds
-	prepared int     // items
-	worked   int     // the latest round in which it has begun work, from 1
-	seconds  []float64
-	compute  float64
-	inRound  float64 // compute in that round
+	clock         float64 // The rank has handled its messages so far by this time.
+	appliedRounds int
+	preparedItems int
+	worked        int // This is the latest round in which it has begun work, counted from 1.
+	seconds       []float64
+	compute       float64
+	inRound       float64 // This is the part of compute that falls in that round.
 }
 
-func (r *rank) take(e event) error {
+func (r *rank) handle(e event) error {
 	if r.clock = max(r.clock, e.time); e.message == nil {
 		return r.node.Worked(r.clock, nil, r.seconds)
 	}
@@ -65,34 +65,35 @@ func (r *rank) transmit(e event) {
 		r.clock += float64(c.size(e.message)) / c.Platform.Bandwidth
 	}
 	e.time = r.clock + c.latency(r.site, c.ranks[e.to].site)
-	c.agenda.add(e)
+	c.queue.push(e)
 }
 
 func (r *rank) Work(items sched.Spans, itemized bool) {
 	c, round := r.cluster, r.node.Round()
 	// A round's first task is what the rank has kept, if it has kept anything.
-	kept := r.worked <= round && r.prepared > 0
+	kept := r.worked <= round && r.preparedItems > 0
 	if r.worked <= round {
 		r.worked, r.inRound = round+1, 0
 	}
 	if !kept && c.Workload.Kind != Queries {
-		r.prepared += items.Len()
+		r.preparedItems += items.Len()
 	}
-	pace := slowdown.Factor(r.slow, r.number, round+1) / r.speed * c.costs.noise(c.Platform.Noise, r.number, round, kept)
+	noise := c.costs.noise(c.Platform.Noise, r.number, round, kept)
+	factor := slowdown.Factor(r.slow, r.number, round+1) / r.speed * noise
 	var total float64
 	r.seconds = nil
 	for _, span := range items {
-		seconds := pace * c.costs.seconds(span, round, kept)
+		seconds := factor * c.costs.seconds(span, round, kept)
 		if total += seconds; itemized {
-			r.seconds = append(r.seconds, c.costs.misjudged(seconds, span.From, round))
+			r.seconds = append(r.seconds, c.costs.predicted(seconds, span.From, round))
 		}
 	}
 	if !itemized {
-		r.seconds = []float64{c.costs.misjudged(total, items[0].From, round)}
+		r.seconds = []float64{c.costs.predicted(total, items[0].From, round)}
 	}
 	r.compute, r.inRound = r.compute+total, r.inRound+total
-	c.steadiness.count(total, items.Len())
-	c.agenda.add(event{time: r.clock + total, to: int32(r.number)})
+	c.steady.count(total, items.Len())
+	c.queue.push(event{time: r.clock + total, to: int32(r.number)})
 }
 
 // computeThrough repeats the rank's latest round up to the job's last, unless it has gone idle.
@@ -111,24 +112,23 @@ func (r *rank) Applied([]byte) {
 
 func (r *rank) Plan() protocol.Plan {
 	w := &r.cluster.Workload
-	return protocol.Plan{
-		Done: r.applied == w.Rounds, Items: w.Items, Same: r.applied > 0, Keep: w.Kind != Queries, RoundsLeft: w.Rounds - r.applied,
-	}
+	left, keep := w.Rounds-r.appliedRounds, w.Kind != Queries
+	return protocol.Plan{Done: left == 0, Items: w.Items, Same: left < w.Rounds, Keep: keep, RoundsLeft: left}
 }
 
 // Merge is never called, as results are empty.
 func (r *rank) Merge(a, _ []byte) ([]byte, error) { return a, nil }
 
 func (r *rank) Apply([]byte) error {
-	r.applied++
+	r.appliedRounds++
 	r.clock += r.cluster.Workload.Apply
 	return nil
 }
 
 func (r *rank) Release(items sched.Spans) {
-	r.prepared -= items.Len()
+	r.preparedItems -= items.Len()
 	if c := r.cluster; r.node.Round() < c.Workload.Rounds-1 {
 		c.moved += items.Len()
-		c.steadiness.changesIn(r.node.Round() + 2)
+		c.steady.changesIn(r.node.Round() + 2)
 	}
 }

@@ -44,7 +44,7 @@ type Result struct {
 	Workers int `json:"workers"`
 	// Worthwhile is the number of workers worth using, or zero if unknown.
 	Worthwhile int `json:"worthwhile_workers,omitempty"`
-	// Moved counts the kept items that changed hands.
+	// Moved counts the kept items that moved to another worker.
 	Moved int `json:"moved_items"`
 	// Extrapolated counts the last rounds that were not simulated, and repeat the steady ones before them.
 	Extrapolated int       `json:"extrapolated_rounds"`
@@ -57,7 +57,7 @@ func Run(s Scenario) (*Result, error) {
 		return nil, err
 	}
 	rounds := s.Workload.Rounds
-	mayExtrapolate := (s.Extrapolate || s.events(rounds) > fewEvents) && s.regular()
+	mayExtrapolate := (s.Extrapolate || s.events(rounds) > fewEvents) && s.noiseless()
 	if mayExtrapolate {
 		rounds = min(rounds, s.lastChange()+steadyRounds+1)
 	}
@@ -69,7 +69,7 @@ func Run(s Scenario) (*Result, error) {
 		return nil, err
 	}
 	if mayExtrapolate {
-		c.steadiness = watch(s)
+		c.steady = newSteadyState(s)
 	}
 	if err := c.run(); err != nil {
 		return nil, err
@@ -78,11 +78,12 @@ func Run(s Scenario) (*Result, error) {
 }
 
 func (s Scenario) protocol() protocol.Config {
-	return protocol.Config{Sched: s.Sched, Topology: cmp.Or(s.Topology, farm.Master), MasterWorks: s.MasterWorks, Retire: s.Retire}
+	topology := cmp.Or(s.Topology, farm.Master)
+	return protocol.Config{Sched: s.Sched, Topology: topology, MasterWorks: s.MasterWorks, Retire: s.Retire}
 }
 
 const (
-	fewEvents = 2e6 // about a second
+	fewEvents = 2e6 // So many events take about a second.
 	maxEvents = 4e7
 )
 
@@ -110,8 +111,8 @@ func (s Scenario) events(rounds int) float64 {
 	return deal + float64(rounds)*round
 }
 
-// regular reports whether nothing but slowdowns sets one round apart from the next.
-func (s Scenario) regular() bool {
+// noiseless reports whether nothing but slowdowns sets one round apart from the next.
+func (s Scenario) noiseless() bool {
 	return s.Platform.Noise == 0 && s.Workload.RoundSpread == 0 && s.Workload.PredictionError == 0
 }
 

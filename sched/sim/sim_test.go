@@ -57,7 +57,8 @@ func TestTimesWorkedOutByHand(t *testing.T) {
 	}
 	const message = 0.5 + 7 + 0.5
 	r := run(t, s)
-	near(t, "round 1", r.Rounds[0], 3*message+1100/2+0.5+2) // it ends once the master has sent and applied the verdict
+	// A round ends once the master has sent and applied the verdict.
+	near(t, "round 1", r.Rounds[0], 3*message+1100/2+0.5+2)
 	near(t, "round 2", r.Rounds[1], 2*message+2+400/2)
 	near(t, "round 3", r.Rounds[2], 2*message+2+3*100/2)
 	near(t, "the sequential time", r.Sequential, 1000+600+3*2)
@@ -67,7 +68,11 @@ func TestTimesWorkedOutByHand(t *testing.T) {
 }
 
 func TestABroadcastTakesAsManyHopsAsItsTreeIsDeep(t *testing.T) {
-	s := Scenario{Platform: Platform{Groups: []Group{{Workers: 15}}, Latency: 1}, Workload: Workload{Items: 15, Rounds: 2, Round: 1500}, Sched: static}
+	s := Scenario{
+		Platform: Platform{Groups: []Group{{Workers: 15}}, Latency: 1},
+		Workload: Workload{Items: 15, Rounds: 2, Round: 1500},
+		Sched:    static,
+	}
 	near(t, "round 2", run(t, s).Rounds[1], 4+100+1)
 }
 
@@ -83,8 +88,14 @@ func TestEveryPolicyAndTopologyRunsRepeatably(t *testing.T) {
 	for _, policy := range sched.Policies() {
 		for i, topology := range topologies {
 			for _, kind := range []Kind{Kept, Queries} {
-				w := Workload{Kind: kind, Items: 200, Rounds: 12, Round: 10, Prepare: 5, ItemSpread: 1, RoundSpread: 0.3, PredictionError: 0.5}
-				s := Scenario{Platform: p, Workload: w, Sched: sched.Config{Policy: policy}, Topology: topology, MasterWorks: i%2 == 0}
+				w := Workload{
+					Kind: kind, Items: 200, Rounds: 12, Round: 10, Prepare: 5,
+					ItemSpread: 1, RoundSpread: 0.3, PredictionError: 0.5,
+				}
+				s := Scenario{
+					Platform: p, Workload: w,
+					Sched: sched.Config{Policy: policy}, Topology: topology, MasterWorks: i%2 == 0,
+				}
 				r, name := run(t, s), fmt.Sprint(policy, " ", topology, " ", kind)
 				between(t, name+": the speed-up", r.Speedup, 1, 5.1)
 				if !reflect.DeepEqual(r, run(t, s)) {
@@ -101,7 +112,8 @@ func TestEveryPolicyAndTopologyRunsRepeatably(t *testing.T) {
 func TestExtrapolationAgreesWithAllRounds(t *testing.T) {
 	for _, topology := range topologies {
 		s := reference(100)
-		s.Topology, s.Workload.Prepare, s.Platform.Slow = topology, 2500, []farm.Slowdown{{Rank: 5, Factor: 1.2, From: 20}}
+		s.Topology, s.Workload.Prepare = topology, 2500
+		s.Platform.Slow = []farm.Slowdown{{Rank: 5, Factor: 1.2, From: 20}}
 		full := run(t, s)
 		s.Extrapolate = true
 		short := run(t, s)
@@ -113,8 +125,9 @@ func TestExtrapolationAgreesWithAllRounds(t *testing.T) {
 	}
 }
 
-func TestRetiringSpeedsUpAJobThatTheMasterCannotFeed(t *testing.T) {
-	s := Scenario{Platform: ReferencePlatform(500), Workload: Workload{Items: 134_736, Rounds: 100, Round: 0.08, Prepare: 1.92}}
+func TestRetiringSpeedsUpAJobWhoseMasterIsTheBottleneck(t *testing.T) {
+	s := reference(500)
+	s.Workload.Round, s.Workload.Prepare = 0.08, 1.92
 	all := run(t, s)
 	between(t, "the advice", float64(all.Worthwhile), 20, 40)
 	s.Retire = true
@@ -128,7 +141,7 @@ func TestTheLargestPlatform(t *testing.T) {
 	between(t, "the speed-up", r.Speedup, 3, 134_736.0/34_737)
 }
 
-func TestAbsurdScenariosAreRefusedAtOnce(t *testing.T) {
+func TestOversizedScenariosAreRefusedAtOnce(t *testing.T) {
 	single, noisy := with(reference(4), sched.Config{Policy: "ss"}), reference(MaxWorkers)
 	single.Workload.Items = maxItems
 	noisy.Platform.Noise, noisy.Workload.Rounds = 0.1, maxRounds

@@ -30,7 +30,7 @@ type Workload struct {
 	// ResultBytes is the size of a worker's result, and of the round's.
 	ResultBytes int `json:"result_bytes"`
 
-	// RoundCosts multiply the first rounds' times, and ItemCosts are in proportion to the times of equal ranges of items.
+	// RoundCosts multiply the first rounds' times. ItemCosts are the relative times of equal ranges of items.
 	RoundCosts []float64 `json:"round_costs"`
 	ItemCosts  []float64 `json:"item_costs"`
 	// RoundSpread and ItemSpread add random unevenness: a standard deviation over the mean.
@@ -56,8 +56,8 @@ func (w Workload) check() error {
 		return fmt.Errorf(`"kind" is %q: choose %s or %s`, w.Kind, Kept, Queries)
 	}
 	return cmp.Or(within("items", w.Items, 1, maxItems), within("rounds", w.Rounds, 1, maxRounds),
-		within("round_s", w.Round, 1e-9, longest), within("prepare_s", w.Prepare, 0, longest),
-		within("apply_s", w.Apply, 0, longest), within("result_bytes", w.ResultBytes, 0, maxItems),
+		within("round_s", w.Round, 1e-9, maxSeconds), within("prepare_s", w.Prepare, 0, maxSeconds),
+		within("apply_s", w.Apply, 0, maxSeconds), within("result_bytes", w.ResultBytes, 0, maxItems),
 		checkCosts("round_costs", w.RoundCosts), checkCosts("item_costs", w.ItemCosts),
 		within("round_spread", w.RoundSpread, 0, 10), within("item_spread", w.ItemSpread, 0, 10),
 		within("prediction_error", w.PredictionError, 0, 100))
@@ -67,7 +67,7 @@ const leastCost = 1e-9
 
 func checkCosts(field string, costs []float64) error {
 	for i, cost := range costs {
-		if err := within(field, cost, leastCost, longest); err != nil {
+		if err := within(field, cost, leastCost, maxSeconds); err != nil {
 			return fmt.Errorf("entry %d of %w", i+1, err)
 		}
 	}

@@ -7,35 +7,36 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
-// byPace moves items so that all workers take equally long, once a difference stands out of the noise.
-type byPace struct {
-	paces  []pace
-	rounds recentRounds
+// bySpeed moves items so that all workers take equally long, once a difference stands out of the noise.
+type bySpeed struct {
+	estimators []estimator
+	rounds     recentRounds
 }
 
-// lasting is how much longer than a balanced round a round must take for the cause to count as
-// lasting. Other jobs on a machine often hold a worker back for a while, but seldom by this much.
-const lasting = 1.5
+// An imbalance counts as persistent if a round takes persistentRatio times as long as a balanced one.
+// Other jobs on a machine often slow a worker for a while, but seldom by this much.
+const persistentRatio = 1.5
 
-func (b *byPace) propose(holdings []Holding) proposal {
+func (b *bySpeed) propose(holdings []Holding) proposal {
 	if !b.record(holdings) {
 		return proposal{}
 	}
-	// The more workers, the further the slowest stands out by chance.
-	caution := max(2, math.Sqrt(2*math.Log(float64(len(holdings)))))
+	// With more workers, the slowest is more standard errors from the rest by chance alone.
+	z := max(2, math.Sqrt(2*math.Log(float64(len(holdings)))))
 	speeds := make([]float64, len(holdings))
-	var items, speed, weight, slowest, atLeast float64
+	var items, speed, weight, slowest, lowerBound float64
 	for i, h := range holdings {
-		p := measure.Entry(&b.paces, h.ID)
-		if len(p.samples) < leastSamples {
+		e := measure.Entry(&b.estimators, h.ID)
+		if len(e.samples) < leastSamples {
 			if len(h.Spans) > 0 {
 				return proposal{}
 			}
 			continue
 		}
-		centre, uncertainty := p.estimate()
+		centre, standardError := e.estimate()
 		held := float64(h.Spans.Len())
-		speeds[i], slowest, atLeast = 1/centre, max(slowest, held*centre), max(atLeast, held*(centre-caution*uncertainty))
+		speeds[i], slowest = 1/centre, max(slowest, held*centre)
+		lowerBound = max(lowerBound, held*(centre-z*standardError))
 		items, speed, weight = items+held, speed+speeds[i], weight+h.Weight
 	}
 	typical := speed / weight
@@ -45,37 +46,37 @@ func (b *byPace) propose(holdings []Holding) proposal {
 			speed += speeds[i]
 		}
 	}
-	targets, balanced := level(speeds, speed, int(items))
-	worst, doubtful, part := b.lags(holdings, speeds, balanced), atLeast < lasting*balanced, 1.0
-	if doubtful && worst.sum > 0 {
-		// Make up for the lag as it has been on average, not for its latest peak.
+	targets, balanced := balancedShares(speeds, speed, int(items))
+	worst, transient, part := b.addExcess(holdings, speeds, balanced), lowerBound < persistentRatio*balanced, 1.0
+	if transient && worst.sum > 0 {
+		// Correct the mean excess time, not its latest peak.
 		part = min(1, worst.sum/worst.rounds/worst.latest)
 		for i, h := range holdings {
 			targets[i] += (1 - part) * (float64(h.Spans.Len()) - targets[i])
 		}
 	}
-	// Whether there is an imbalance is judged with caution, and what it costs without.
-	p, seconds := towards(holdings, targets, atLeast, balanced), b.rounds.usual()
-	p.saving, p.forgone, p.doubtful = part*(slowest-balanced)*seconds, worst.sum*seconds, doubtful
+	// The lower confidence bound decides whether there is an imbalance, and the estimate what it costs.
+	p, seconds := proposeTargets(holdings, targets, lowerBound, balanced), b.rounds.typical()
+	p.saving, p.lostSeconds, p.transient = part*(slowest-balanced)*seconds, worst.sum*seconds, transient
 	return p
 }
 
-// lags counts this round's lags, and returns the largest.
-func (b *byPace) lags(holdings []Holding, speeds []float64, balanced float64) (worst lag) {
+// addExcess adds this round to each worker's excess time, and returns the largest.
+func (b *bySpeed) addExcess(holdings []Holding, speeds []float64, balanced float64) (worst excess) {
 	for i, h := range holdings {
-		l, excess := &measure.Entry(&b.paces, h.ID).lag, float64(h.Spans.Len())/speeds[i]-balanced
-		if *l = (lag{l.rounds + 1, l.sum + excess, excess}); excess < leastSaving*balanced {
-			*l = lag{}
+		e, over := &measure.Entry(&b.estimators, h.ID).excess, float64(h.Spans.Len())/speeds[i]-balanced
+		if *e = (excess{e.rounds + 1, e.sum + over, over}); over < leastSaving*balanced {
+			*e = excess{}
 		}
-		if l.sum > worst.sum {
-			worst = *l
+		if e.sum > worst.sum {
+			worst = *e
 		}
 	}
 	return worst
 }
 
 // record adds the round's samples. It is false unless all holdings were timed.
-func (b *byPace) record(holdings []Holding) bool {
+func (b *bySpeed) record(holdings []Holding) bool {
 	untimed := func(h Holding) bool { return len(h.Spans) > 0 && h.perItem() <= 0 }
 	if slices.ContainsFunc(holdings, untimed) {
 		return false
@@ -84,18 +85,18 @@ func (b *byPace) record(holdings []Holding) bool {
 	timed := false
 	for _, h := range holdings {
 		if len(h.Spans) > 0 {
-			measure.Entry(&b.paces, h.ID).add(h.perItem() / b.rounds.latest())
+			measure.Entry(&b.estimators, h.ID).add(h.perItem() / b.rounds.latest())
 			timed = true
 		}
 	}
 	return timed
 }
 
-func (b *byPace) moved(holdings []Holding, _ []Move) {
-	// Items may differ in cost, so the paces are measured again.
+func (b *bySpeed) moved(holdings []Holding, _ []Move) {
+	// Items may differ in cost, so the speeds are measured again.
 	for _, h := range holdings {
-		if p := measure.Entry(&b.paces, h.ID); len(h.Spans) > 0 {
-			*p = pace{samples: p.samples[:0], skip: true, noise: p.noise}
+		if e := measure.Entry(&b.estimators, h.ID); len(h.Spans) > 0 {
+			*e = estimator{samples: e.samples[:0], skip: true, noise: e.noise}
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package balance
 
-import (
-	"github.com/gridboost/gridboost/sched/internal/measure"
-)
+import "github.com/gridboost/gridboost/sched/internal/measure"
 
 // byHistory is awf for kept items: after each round, shares follow the workers' histories.
 type byHistory struct{ histories []measure.History }
@@ -26,8 +24,8 @@ func (b *byHistory) propose(holdings []Holding) proposal {
 			return proposal{}
 		}
 	}
-	targets, balanced := level(speeds, speed, items)
-	return towards(holdings, targets, slowest, balanced)
+	targets, balanced := balancedShares(speeds, speed, items)
+	return proposeTargets(holdings, targets, slowest, balanced)
 }
 
 func (*byHistory) moved([]Holding, []Move) {}

@@ -25,7 +25,7 @@ func (h Holding) perItem() float64 {
 	return measure.Sum(h.Seconds) / float64(h.Spans.Len())
 }
 
-// Move takes kept items from their holder, who is an index into the holdings, as is the receiver.
+// Move transfers kept items between two workers. From and To are indices into the holdings.
 type Move struct {
 	Spans    sched.Spans
 	From, To int
@@ -35,24 +35,24 @@ type Move struct {
 type proposal struct {
 	moves  []Move
 	saving float64
-	// doubtful says that the imbalance may pass by itself. It has cost forgone seconds so far.
-	doubtful bool
-	forgone  float64
+	// transient says that the imbalance may pass by itself. It has cost lostSeconds so far.
+	transient   bool
+	lostSeconds float64
 }
 
-// patience is how many times the cost of a doubtful move waiting must have cost first, which bounds
-// the loss whether the imbalance passes or not. A needless move costs about that: moving there,
-// noticing that the cause has gone, and moving back.
-const patience = 3
+// A transient imbalance is corrected only once it has cost breakEven times as much as the move. As in ski rental,
+// that bounds the loss whether the imbalance passes or not. A needless move costs about that much: moving the
+// items, noticing that the cause has gone, and moving them back.
+const breakEven = 3
 
 func (p proposal) pays(preparation float64, roundsToCome int) bool {
-	return p.saving*float64(roundsToCome) > preparation && (!p.doubtful || p.forgone >= patience*preparation)
+	return p.saving*float64(roundsToCome) > preparation && (!p.transient || p.lostSeconds >= breakEven*preparation)
 }
 
 // rule is what sets one policy apart from the others.
 type rule interface {
 	propose(holdings []Holding) proposal
-	// moved is told when its proposal is carried out.
+	// moved is called when the rule's proposal is carried out.
 	moved(holdings []Holding, moves []Move)
 }
 
@@ -61,15 +61,15 @@ const leastSaving = 0.01
 
 // Balancer moves kept items by one policy.
 type Balancer struct {
-	rule   rule           // nil if kept items never move
-	dealt  []measure.Rate // by worker: the time an item takes when it is new to the worker
+	rule   rule           // The rule is nil if kept items never move.
+	dealt  []measure.Rate // This is each worker's time for an item that is new to it.
 	rounds recentRounds
 }
 
 // New returns the balancer of a policy of package sched.
 func New(config sched.Config) *Balancer {
 	rules := map[string]rule{
-		"auto": new(byPace), "awf": new(byHistory), "hff": byFragment{}, "hff-factor": byFragment{split: true},
+		"auto": new(bySpeed), "awf": new(byHistory), "hff": byFragment{}, "hff-factor": byFragment{split: true},
 	}
 	return &Balancer{rule: rules[cmp.Or(config.Policy, "auto")]}
 }
@@ -116,7 +116,7 @@ func Share(holdings []Holding) []Move {
 	return transfers(holdings, targets)
 }
 
-// preparation is how much longer the round of the moves takes. Receivers prepare side by side.
+// preparation is how much longer the round of the moves takes. Receivers prepare in parallel.
 func (b *Balancer) preparation(holdings []Holding, moves []Move) (longest float64) {
 	var overall measure.Rate
 	for _, r := range b.dealt {
@@ -132,7 +132,7 @@ func (b *Balancer) preparation(holdings []Holding, moves []Move) (longest float6
 			perItem = overall.PerItem()
 		}
 		if h.perItem() > 0 {
-			perItem -= h.perItem() * min(1, b.rounds.usual()/b.rounds.latest())
+			perItem -= h.perItem() * min(1, b.rounds.typical()/b.rounds.latest())
 		}
 		longest = max(longest, perItem*float64(gained[i]))
 	}
@@ -143,7 +143,7 @@ func (b *Balancer) preparation(holdings []Holding, moves []Move) (longest float6
 func transfers(holdings []Holding, targets []float64) (moves []Move) {
 	surplus, sum, given := make([]int, len(holdings)), 0.0, 0
 	for i, h := range holdings {
-		sum += targets[i] // rounding the running sum loses no item
+		sum += targets[i] // Rounding the running sum loses no item.
 		target := int(math.Round(sum)) - given
 		surplus[i], given = h.Spans.Len()-target, given+target
 	}

@@ -13,7 +13,8 @@ func TestKeptItemsLeaveASlowWorker(t *testing.T) {
 		holdings := make([]Holding, len(perItem))
 		for chunk := range 90 {
 			h := &holdings[chunk%3]
-			h.Worker, h.Spans = sched.Worker{ID: chunk % 3, Weight: 1}, append(h.Spans, sched.Span{From: 10 * chunk, To: 10*chunk + 10})
+			h.Worker = sched.Worker{ID: chunk % 3, Weight: 1}
+			h.Spans = append(h.Spans, sched.Span{From: 10 * chunk, To: 10*chunk + 10})
 		}
 		var slowest float64
 		for range 12 {
@@ -30,7 +31,7 @@ func TestKeptItemsLeaveASlowWorker(t *testing.T) {
 				holdings[m.To].Spans = append(holdings[m.To].Spans, m.Spans...)
 			}
 		}
-		// No moves give 1200. Whole fragments take the slow worker 40 each.
+		// Without moves a round takes 1200. A whole fragment takes the slow worker 40.
 		if math.Abs(slowest-400) > map[bool]float64{false: 10, true: 80}[policy == "hff"] {
 			t.Errorf("%s's last round takes %v, want 400", policy, slowest)
 		}

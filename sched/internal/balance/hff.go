@@ -26,9 +26,9 @@ func (b byFragment) propose(holdings []Holding) proposal {
 
 	var moves []Move
 	var offered []fragment
-	for newGiver := true; len(order) > 1 && loads[order[0]] > ideal; {
+	for newSender := true; len(order) > 1 && loads[order[0]] > ideal; {
 		from, to := order[0], order[len(order)-1]
-		if newGiver {
+		if newSender {
 			offered = fragmentsOf(holdings[from])
 		}
 		given, seconds, rest := b.take(offered, min(loads[from]-ideal, ideal-loads[to]))
@@ -36,7 +36,7 @@ func (b byFragment) propose(holdings []Holding) proposal {
 			loads[from], loads[to] = loads[from]-seconds, loads[to]+seconds
 			moves = append(moves, Move{given, from, to})
 		}
-		if newGiver = loads[from]-ideal <= ideal-loads[to]; newGiver {
+		if newSender = loads[from]-ideal <= ideal-loads[to]; newSender {
 			order = order[1:]
 		} else {
 			order = order[:len(order)-1]
@@ -58,13 +58,13 @@ func (f fragment) part(s sched.Span) fragment {
 	return fragment{s, f.seconds * (float64(s.Len()) / float64(f.Len()))}
 }
 
-// fragmentsOf puts the heaviest first.
+// fragmentsOf lists a holding's fragments, heaviest first.
 func fragmentsOf(h Holding) (fragments []fragment) {
 	for i, span := range h.Spans {
 		fragments = append(fragments, fragment{span, h.Seconds[i]})
 	}
-	slices.SortFunc(fragments, func(a, b fragment) int { return cmp.Or(cmp.Compare(b.seconds, a.seconds), a.From-b.From) })
-	return fragments
+	heavier := func(a, b fragment) int { return cmp.Or(cmp.Compare(b.seconds, a.seconds), a.From-b.From) }
+	return slices.SortedFunc(slices.Values(fragments), heavier)
 }
 
 // take picks fragments, in order, up to so many seconds.

@@ -58,7 +58,7 @@ func (m *Monitor) Excuse(now float64) {
 func (m *Monitor) Due() float64 { return m.checked + min(m.Timeout/16, 0.5) }
 
 // Check returns the peers to send a heartbeat to, and those that have just fallen silent.
-func (m *Monitor) Check(now float64) (neglected, silent []int) {
+func (m *Monitor) Check(now float64) (heartbeats, silent []int) {
 	if now < m.Due() {
 		return nil, nil
 	}
@@ -72,8 +72,8 @@ func (m *Monitor) Check(now float64) (neglected, silent []int) {
 		case now-p.heard > m.Timeout && !p.silent:
 			silent, p.silent = append(silent, rank), true
 		case now-p.told > m.Timeout/4:
-			neglected = append(neglected, rank)
+			heartbeats = append(heartbeats, rank)
 		}
 	}
-	return neglected, silent
+	return heartbeats, silent
 }

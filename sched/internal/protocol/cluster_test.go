@@ -18,7 +18,7 @@ type cluster struct {
 	ranks  []*rank
 	links  []*link
 	now    float64
-	log    [][]byte // what rank 0 has applied
+	log    [][]byte // Rank 0 has applied these results.
 	// onSend, if set, sees each message once for each receiver.
 	onSend func(from, to int, m protocol.Message)
 }
@@ -38,10 +38,12 @@ type rank struct {
 	work     sched.Spans
 	working  bool
 	itemized bool
-	frozen   bool // it is dead or stalled
+	frozen   bool // A frozen rank is dead or stalled.
 }
 
-func newCluster(random *rand.Rand, config protocol.Config, places []protocol.Rank, plans []protocol.Plan) (*cluster, error) {
+func newCluster(
+	random *rand.Rand, config protocol.Config, places []protocol.Rank, plans []protocol.Plan,
+) (*cluster, error) {
 	layout, err := protocol.NewLayout(config, places)
 	c := &cluster{random: random, layout: layout, plans: plans}
 	for err == nil && len(c.ranks) < len(places) {
@@ -84,7 +86,9 @@ func (c *cluster) post(from, to int, broadcast bool, m protocol.Message) {
 	if err != nil {
 		panic(err)
 	}
-	i := slices.IndexFunc(c.links, func(l *link) bool { return l.from == from && l.to == to && l.broadcast == broadcast })
+	i := slices.IndexFunc(c.links, func(l *link) bool {
+		return l.from == from && l.to == to && l.broadcast == broadcast
+	})
 	if i < 0 {
 		i, c.links = len(c.links), append(c.links, &link{from: from, to: to, broadcast: broadcast})
 	}

@@ -16,7 +16,7 @@ import (
 type injector struct {
 	*cluster
 	dead, lost map[int]bool
-	done       map[string]int // how often each fault has struck
+	done       map[string]int // This counts the injected faults by kind.
 }
 
 // heard does what the driver does when a rank that was given up speaks.
@@ -44,14 +44,14 @@ func (s *injector) inject() error {
 	switch fault {
 	case "death":
 		victim.frozen, s.dead[victim.number] = true, true
-		for _, l := range s.links { // what it had not quite sent is gone
+		for _, l := range s.links { // Its messages that were still in transit may be lost.
 			if l.from == victim.number {
 				l.queue = l.queue[:s.random.IntN(len(l.queue)+1)]
 			}
 		}
 	case "stall", "thaw":
 		victim.frozen = fault == "stall"
-	case "timeout": // whether it is silent or only slow
+	case "timeout": // The rank may be silent or only slow.
 		return s.lose(victim.number)
 	case "sign":
 		return s.heard(victim.number)

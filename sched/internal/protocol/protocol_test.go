@@ -58,8 +58,11 @@ func (c *cluster) finish(t *testing.T) {
 }
 
 func TestTranscriptOfOneWorker(t *testing.T) {
-	c := steadyCluster(t, protocol.Config{Topology: protocol.Master, Sched: sched.Config{Policy: "adaptive", Chunk: 6}}, "aa", 10, 2)
-	names := map[protocol.Kind]string{protocol.Ready: "ready", protocol.Request: "request", protocol.Assign: "assign", protocol.Verdict: "verdict"}
+	config := protocol.Config{Topology: protocol.Master, Sched: sched.Config{Policy: "adaptive", Chunk: 6}}
+	c := steadyCluster(t, config, "aa", 10, 2)
+	names := map[protocol.Kind]string{
+		protocol.Ready: "ready", protocol.Request: "request", protocol.Assign: "assign", protocol.Verdict: "verdict",
+	}
 	var got []string
 	c.onSend = func(from, to int, m protocol.Message) {
 		got = append(got, fmt.Sprintf("%d>%d %s %v", from, to, names[m.Kind], m.Spans))
@@ -76,10 +79,11 @@ func TestMessagesOfALaterRound(t *testing.T) {
 	const sites, rounds = "maaaabbbb", 3
 	for topology, want := range map[protocol.Topology]struct{ master, betweenSites int }{
 		protocol.Master: {16, 16},
-		protocol.Tree:   {4, 4}, // one each way for each site
+		protocol.Tree:   {4, 4}, // Each site has one message each way.
 		protocol.Elect:  {8, -1},
 	} {
-		c := steadyCluster(t, protocol.Config{Topology: topology, Sched: sched.Config{Policy: "static"}}, sites, 800, rounds)
+		config := protocol.Config{Topology: topology, Sched: sched.Config{Policy: "static"}}
+		c := steadyCluster(t, config, sites, 800, rounds)
 		var master, betweenSites int
 		c.onSend = func(from, to int, m protocol.Message) {
 			if m.Round == rounds-1 && (from == 0 || to == 0) {
@@ -111,10 +115,11 @@ func TestWireRoundTripAndTruncation(t *testing.T) {
 	}
 }
 
-func TestWorkersRetireWhenTheMasterCannotFeedThem(t *testing.T) {
+func TestWorkersRetireWhenTheMasterIsTheBottleneck(t *testing.T) {
 	for retire, want := range map[bool]int{false: 12, true: 5} {
-		c := steadyCluster(t, protocol.Config{Topology: protocol.Master, Retire: retire}, strings.Repeat("a", 13), 480, 20)
-		c.ranks[0].node.Pool().MessageSeconds = 10 // with 12 chunks, the index is least at 5 workers
+		config := protocol.Config{Topology: protocol.Master, Retire: retire}
+		c := steadyCluster(t, config, strings.Repeat("a", 13), 480, 20)
+		c.ranks[0].node.Pool().MessageSeconds = 10 // With 12 chunks, the index is least at 5 workers.
 		c.finish(t)
 		holders := 0
 		for _, r := range c.ranks {

@@ -38,7 +38,7 @@ func Expected(plans []protocol.Plan) uint64 {
 	j := New(plans)
 	for !j.Plan().Done {
 		result, _ := j.Work(sched.Spans{{To: j.Plan().Items}})
-		_ = j.Apply(result) // it has every item once
+		_ = j.Apply(result) // The result has every item once, so this cannot fail.
 	}
 	return j.Digest
 }

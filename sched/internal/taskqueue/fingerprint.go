@@ -101,8 +101,8 @@ func describeUnordered(w io.Writer, v reflect.Value) error {
 func sentFields(v reflect.Value) iter.Seq2[reflect.Value, reflect.Value] {
 	return func(yield func(name, value reflect.Value) bool) {
 		for field, value := range v.Fields() {
-			sent := field.IsExported() && !value.IsZero() && value.Kind() != reflect.Func && value.Kind() != reflect.Chan
-			if sent && !yield(reflect.ValueOf(field.Name), value) {
+			encodable := field.IsExported() && value.Kind() != reflect.Func && value.Kind() != reflect.Chan
+			if encodable && !value.IsZero() && !yield(reflect.ValueOf(field.Name), value) {
 				return
 			}
 		}

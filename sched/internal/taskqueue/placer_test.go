@@ -59,7 +59,8 @@ func TestAnUntimedKindScalesWithTheWorker(t *testing.T) {
 	s.add(1, "a", 1, 1e-6)
 	s.add(2, "a", 1, 3e-6)
 	s.add(1, "b", 2, 2e-6)
-	if fast, slow := s.expected(1, "b", 5), s.expected(2, "b", 5); fast < 4.9e-6 || fast > 5.1e-6 || slow < 1.5*fast || s.knows(3) {
+	fast, slow := s.expected(1, "b", 5), s.expected(2, "b", 5)
+	if fast < 4.9e-6 || fast > 5.1e-6 || slow < 1.5*fast || s.knows(3) {
 		t.Errorf("expected %v on the fast worker and %v on the slow one", fast, slow)
 	}
 }

@@ -17,7 +17,8 @@ func (s speeds) add(rank int, kind string, size, seconds float64) {
 	// A measurement fades with the time that has been measured since, so tiny tasks are averaged over many.
 	const memorySeconds, leastKept = 0.25, 0.7
 	fade := max(leastKept, 1-seconds/memorySeconds)
-	for _, key := range [...]speedKey{{rank, kind, false}, {rank, "", true}, {AnyWorker, kind, false}, {AnyWorker, "", true}} {
+	keys := [...]speedKey{{rank, kind, false}, {rank, "", true}, {AnyWorker, kind, false}, {AnyWorker, "", true}}
+	for _, key := range keys {
 		s[key] = timed{fade*s[key].seconds + seconds, fade*s[key].size + size}
 	}
 }

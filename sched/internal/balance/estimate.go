@@ -5,19 +5,19 @@ import (
 	"slices"
 )
 
-// pace is a worker's recent times for an item, each relative to the round's mean. Dividing by
-// the mean takes out what makes a round dear or cheap for everyone.
-type pace struct {
+// estimator holds a worker's recent times for an item, each relative to the round's mean. Dividing by
+// the mean removes whatever makes a round long or short for all workers.
+type estimator struct {
 	samples []float64
-	skip    bool // the first round after a move still does some preparing
-	lag     lag
+	skip    bool // The first round after a move is no sample, as it still prepares items.
+	excess  excess
 	// noise is the mean deviation as last seen over enough samples. It outlives them, as a few
 	// samples often agree by chance.
 	noise float64
 }
 
-// lag is how much longer than a balanced round a worker has taken, since it last kept up.
-type lag struct{ rounds, sum, latest float64 }
+// excess is how much longer than a balanced round a worker has taken, since it last finished in time.
+type excess struct{ rounds, sum, latest float64 }
 
 const (
 	leastSamples = 3
@@ -26,37 +26,37 @@ const (
 	speedChange = 1.25
 )
 
-func (p *pace) add(sample float64) {
-	if p.skip {
-		p.skip = false
+func (e *estimator) add(sample float64) {
+	if e.skip {
+		e.skip = false
 		return
 	}
-	if len(p.samples) == mostSamples {
-		p.samples = slices.Delete(p.samples, 0, 1)
+	if len(e.samples) == mostSamples {
+		e.samples = slices.Delete(e.samples, 0, 1)
 	}
-	p.samples = append(p.samples, sample)
-	if earlier := len(p.samples) - leastSamples; earlier > 0 {
-		before, recent := median(p.samples[:earlier]), p.samples[earlier:]
+	e.samples = append(e.samples, sample)
+	if earlier := len(e.samples) - leastSamples; earlier > 0 {
+		before, recent := median(e.samples[:earlier]), e.samples[earlier:]
 		if slices.Min(recent) > before*speedChange || slices.Max(recent) < before/speedChange {
-			p.samples = slices.Delete(p.samples, 0, earlier)
+			e.samples = slices.Delete(e.samples, 0, earlier)
 		}
 	}
 }
 
 // estimate returns the median and its standard error.
-func (p *pace) estimate() (centre, uncertainty float64) {
-	centre = median(p.samples)
+func (e *estimator) estimate() (centre, standardError float64) {
+	centre = median(e.samples)
 	var deviation float64
-	for _, sample := range p.samples {
+	for _, sample := range e.samples {
 		deviation += math.Abs(sample - centre)
 	}
-	n := float64(len(p.samples))
+	n := float64(len(e.samples))
 	if deviation /= n - 2; n >= 2*leastSamples {
-		p.noise = deviation
+		e.noise = deviation
 	}
 	// For normal noise, σ is 1.25 mean deviations and a median's error is 1.25σ/√n. A few samples
 	// say little about σ, hence n-2.
-	return centre, 1.57 * max(deviation, p.noise) / math.Sqrt(n)
+	return centre, 1.57 * max(deviation, e.noise) / math.Sqrt(n)
 }
 
 func median(values []float64) float64 {
@@ -84,5 +84,5 @@ func (r *recentRounds) add(holdings []Holding) {
 
 func (r recentRounds) latest() float64 { return r[len(r)-1] }
 
-// usual is a median, so that one long round does not make every move look cheap.
-func (r recentRounds) usual() float64 { return median(r) }
+// typical is a median, so that one long round does not make every move look cheap.
+func (r recentRounds) typical() float64 { return median(r) }

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// level returns shares by speed, and the time that the last worker takes over its share.
-func level(speeds []float64, sum float64, items int) (targets []float64, balanced float64) {
+// balancedShares returns shares in proportion to speed, and the makespan that they give.
+func balancedShares(speeds []float64, sum float64, items int) (targets []float64, balanced float64) {
 	// Items are whole, so judge by the shares as they will be rounded.
 	targets = wholeShares(speeds, sum, items)
 	for i, target := range targets {
@@ -18,8 +18,8 @@ func level(speeds []float64, sum float64, items int) (targets []float64, balance
 	return targets, balanced
 }
 
-// towards proposes the moves to the targets, unless they save too little.
-func towards(holdings []Holding, targets []float64, slowest, balanced float64) proposal {
+// proposeTargets proposes the moves to the targets, unless they save too little.
+func proposeTargets(holdings []Holding, targets []float64, slowest, balanced float64) proposal {
 	if slowest < balanced*(1+leastSaving) {
 		return proposal{}
 	}
