@@ -18,7 +18,8 @@ import (
 // Read decodes the XML file at path. Its errors name the file.
 func Read(path string) (*Cascade, error) {
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return nil, fmt.Errorf("%s is a folder: give a cascade's XML file, such as %s", path, filepath.Join(path, "cascade.xml"))
+		return nil, fmt.Errorf("%s is a folder: give a cascade's XML file, such as %s",
+			path, filepath.Join(path, "cascade.xml"))
 	}
 	file, err := os.ReadFile(path)
 	if err != nil {
@@ -55,7 +56,8 @@ func Decode(file []byte) (*Cascade, error) {
 	case top.find("size") != nil:
 		d.oldLayout(top)
 	case top.find("weakClassifiers") != nil:
-		d.fail(top, "<%s> is one stage from a checkpoint of opencv_traincascade, without its features: give the cascade.xml beside it", top.name)
+		d.fail(top, "<%s> is one stage from a checkpoint of opencv_traincascade, without its features: "+
+			"give the cascade.xml beside it", top.name)
 	case top.name == "params":
 		d.fail(top, "it holds only the settings of opencv_traincascade: give the cascade.xml beside it")
 	default:
@@ -121,7 +123,8 @@ func (d *decoder) addHaar(feature *element) {
 	f := Haar{Tilted: d.flag(feature.optional("tilted"))}
 	for _, e := range d.list(feature, "rects") {
 		w := d.words(e, 5)
-		f.Rects = append(f.Rects, Rect{d.integer(e, w[0]), d.integer(e, w[1]), d.integer(e, w[2]), d.integer(e, w[3]), d.float(e, w[4])})
+		x, y, width, height := d.integer(e, w[0]), d.integer(e, w[1]), d.integer(e, w[2]), d.integer(e, w[3])
+		f.Rects = append(f.Rects, Rect{x, y, width, height, d.float(e, w[4])})
 	}
 	d.Haar = append(d.Haar, f)
 	d.report(feature, d.family().validate(len(d.Haar)-1))
@@ -180,7 +183,8 @@ func recipeIn(top *element, usesLBP bool) Recipe {
 		}
 		return 0
 	}
-	r := Recipe{HitRate: share("minHitRate"), FalseAlarm: share("maxFalseAlarm"), Trim: 1 - cmp.Or(share("weightTrimRate"), 1)}
+	r := Recipe{HitRate: share("minHitRate"), FalseAlarm: share("maxFalseAlarm")}
+	r.Trim = 1 - cmp.Or(share("weightTrimRate"), 1)
 	r.MaxTrees, _ = strconv.Atoi(params.optional("maxWeakCount").text)
 	r.Depth, _ = strconv.Atoi(params.optional("maxDepth").text)
 	for variant, name := range boostTypes {

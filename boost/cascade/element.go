@@ -16,7 +16,7 @@ type element struct {
 	children   []*element
 }
 
-// parseXML returns a nameless element that holds the file's own.
+// parseXML returns a nameless element whose children are the file's top-level elements.
 func parseXML(rest string) (*element, error) {
 	open, line := []*element{{line: 1}}, 1
 	for {
@@ -46,7 +46,8 @@ func parseXML(rest string) (*element, error) {
 		case tag[0] == '/' && len(open) == 1:
 			return nil, fmt.Errorf("line %d: </%s> closes nothing", line, name)
 		case tag[0] == '/' && name != inside.name:
-			return nil, fmt.Errorf("line %d: </%s> does not close the <%s> of line %d", line, name, inside.name, inside.line)
+			return nil, fmt.Errorf("line %d: </%s> does not close the <%s> of line %d",
+				line, name, inside.name, inside.line)
 		case tag[0] == '/':
 			open = open[:len(open)-1]
 		default:
@@ -58,7 +59,8 @@ func parseXML(rest string) (*element, error) {
 		line += strings.Count(tag, "\n")
 	}
 	if inside := open[len(open)-1]; len(open) > 1 {
-		return nil, fmt.Errorf("line %d: the file ends inside the <%s> of line %d: it is cut short", line, inside.name, inside.line)
+		return nil, fmt.Errorf("line %d: the file ends inside the <%s> of line %d: it is cut short",
+			line, inside.name, inside.line)
 	}
 	return open[0], nil
 }
@@ -123,7 +125,7 @@ func (r *reader) list(e *element, name string) []*element {
 	return list.children
 }
 
-// words returns exactly so many.
+// words splits an element's text, which must hold exactly count words.
 func (r *reader) words(e *element, count int) []string {
 	words := strings.Fields(e.text)
 	if len(words) != count {

@@ -45,7 +45,7 @@ type memoryEstimate struct {
 }
 
 // Of sums up a survey, for training with the given set of features.
-func Of(s *annotated.Survey, features string) Findings {
+func Of(s *annotated.Samples, features string) Findings {
 	f := Findings{
 		InputFormat: s.Format, FormerFormat: s.Format, Class: s.Class,
 		Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
@@ -169,7 +169,7 @@ func (f Findings) windowText() string {
 }
 
 // DrawCrops writes a PNG sheet of the positives, as training sees them.
-func DrawCrops(w io.Writer, survey *annotated.Survey) error {
+func DrawCrops(w io.Writer, survey *annotated.Samples) error {
 	const side = 72 // is approximate, as the zoom is a whole number
 	crops, window := survey.Data.Positives, survey.Window()
 	var tiles []picture.Tile

@@ -47,9 +47,9 @@ func (src Source) validate() error {
 // Load reads the samples, in an order that depends on nothing but the files' names and content.
 // There is one warning for each kind of problem that does not stop training.
 func Load(src Source) (data *cascade.Data, warnings []string, err error) {
-	s := newSurvey(src, host.Probe().Memory)
+	s := newSamples(src, host.Probe().Memory)
 	s.run()
-	if err := s.refusal(); err != nil {
+	if err := s.firstFatal(); err != nil {
 		return nil, nil, err
 	}
 	return &s.Data, s.warnings(), nil

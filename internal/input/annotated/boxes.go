@@ -15,7 +15,7 @@ const (
 )
 
 // placeBoxes turns the boxes as annotated into pixels of the upright photo.
-func (j *journal) placeBoxes(p *photo) {
+func (log *problemLog) placeBoxes(p *photo) {
 	size := p.header.Size()
 	scaleX, scaleY, onStored := 1.0, 1.0, false
 	switch p.declared {
@@ -24,18 +24,19 @@ func (j *journal) placeBoxes(p *photo) {
 		onStored = true
 	default:
 		scaleX, scaleY = float64(size.X)/float64(p.declared.X), float64(size.Y)/float64(p.declared.Y)
-		problem := fmt.Errorf("%s: it gives the size %s, but %s is %s", p.place, sizeText(p.declared), p.path, sizeText(size))
+		problem := fmt.Errorf("%s: it gives the size %s, but %s is %s",
+			p.place, sizeText(p.declared), p.path, sizeText(size))
 		if math.Abs(scaleX/scaleY-1) > aspectSlack {
-			j.fail(OtherSize, fmt.Errorf("%w, so the boxes cannot be placed", problem))
+			log.fail(OtherSize, fmt.Errorf("%w, so the boxes cannot be placed", problem))
 			p.boxes = nil
 			return
 		}
-		j.warn(OtherSize, fmt.Errorf("%w; the boxes are scaled with it", problem))
+		log.warn(OtherSize, fmt.Errorf("%w; the boxes are scaled with it", problem))
 	}
 	p.boxes = slices.DeleteFunc(p.boxes, func(b box) bool {
 		inverted := b.right < b.left || b.bottom < b.top
 		if inverted {
-			j.fail(Malformed, fmt.Errorf("%s: the box has a negative width or height", b.place))
+			log.fail(Malformed, fmt.Errorf("%s: the box has a negative width or height", b.place))
 		}
 		return inverted
 	})
@@ -55,19 +56,21 @@ func pixel(coordinate float64) int {
 	return int(math.Round(min(max(coordinate, -maxCoordinate), maxCoordinate)))
 }
 
-// judgeBoxes marks the boxes that give positives.
-func (j *journal) judgeBoxes(p *photo) {
+// markUsableBoxes marks the boxes that give positives.
+func (log *problemLog) markUsableBoxes(p *photo) {
 	for i := range p.boxes {
 		b := &p.boxes[i]
 		inside := b.rect.Intersect(p.bounds())
 		switch {
 		case b.ignored:
 		case 2*area(inside.Size()) < area(b.rect.Size()):
-			j.warn(Outside, fmt.Errorf("%s lies mostly outside %s (%s), and is left out", b, p.path, sizeText(p.header.Size())))
+			log.warn(Outside, fmt.Errorf("%s lies mostly outside %s (%s), and is left out",
+				b, p.path, sizeText(p.header.Size())))
 		case min(inside.Dx(), inside.Dy()) < minBoxSide:
-			j.warn(Tiny, fmt.Errorf("%s has a side under %d pixels, and is left out", b, minBoxSide))
+			log.warn(Tiny, fmt.Errorf("%s has a side under %d pixels, and is left out", b, minBoxSide))
 		case inside != b.rect:
-			j.warn(Clipped, fmt.Errorf("%s crosses the edge of %s (%s), and is clipped", b, p.path, sizeText(p.header.Size())))
+			log.warn(Clipped, fmt.Errorf("%s crosses the edge of %s (%s), and is clipped",
+				b, p.path, sizeText(p.header.Size())))
 			fallthrough
 		default:
 			b.usable = true

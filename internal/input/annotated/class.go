@@ -9,7 +9,11 @@ import (
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
+
+var errNoClasses = errors.New("it has no classes, so leave out --class")
 
 func (c class) String() string { return norm.NFC.String(cmp.Or(c.name, c.number)) }
 
@@ -23,10 +27,11 @@ func keepClass(photos []*photo, wanted string) (string, error) {
 		}
 	}
 	names := slices.Sorted(maps.Keys(counts))
-	var offers []string
+	var choices []string
 	for _, name := range names {
-		offers = append(offers, fmt.Sprintf("%s (%d)", cmp.Or(name, "no name"), counts[name]))
+		choices = append(choices, fmt.Sprintf("%s (%d)", cmp.Or(name, "no name"), counts[name]))
 	}
+	listed := plural.List(choices, mostListed, ", ")
 	wanted = norm.NFC.String(wanted)
 	alike := filter(names, func(name string) bool { return strings.EqualFold(name, wanted) })
 	switch {
@@ -35,7 +40,7 @@ func keepClass(photos []*photo, wanted string) (string, error) {
 	case wanted == "" && len(names) == 1:
 		return names[0], nil
 	case wanted == "":
-		return "", fmt.Errorf("it has boxes of %d classes; choose one with --class: %s", len(names), listOf(offers))
+		return "", fmt.Errorf("it has boxes of %d classes; choose one with --class: %s", len(names), listed)
 	case counts[wanted] > 0:
 	case len(alike) == 1:
 		wanted = alike[0]
@@ -44,12 +49,10 @@ func keepClass(photos []*photo, wanted string) (string, error) {
 	case len(names) == 1 && names[0] == "":
 		return "", errNoClasses
 	default:
-		return "", fmt.Errorf("no box is of the class %q; there are %s", wanted, listOf(offers))
+		return "", fmt.Errorf("no box is of the class %q; there are %s", wanted, listed)
 	}
 	for _, p := range photos {
 		p.boxes = slices.DeleteFunc(p.boxes, func(b box) bool { return b.class.String() != wanted })
 	}
 	return wanted, nil
 }
-
-var errNoClasses = errors.New("it has no classes, so leave out --class")

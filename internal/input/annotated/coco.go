@@ -70,7 +70,8 @@ func (r *reader) coco(path, text string) (photos []*photo, err error) {
 	// annotations/instances_train2017.json describes train2017/.
 	split := withoutExtension(filepath.Base(path))
 	split = split[strings.LastIndex(split, "_")+1:]
-	find := finderFor(path, r.images, ".", split, "images/"+split, "images", "data", "../"+split, "../images/"+split, "../images", "..")
+	find := finderFor(path, r.images,
+		".", split, "images/"+split, "images", "data", "../"+split, "../images/"+split, "../images", "..")
 	byID := map[scalar]*photo{}
 	for i, entry := range file.Images {
 		place := fmt.Sprintf("%s: images[%d]", path, i)
@@ -115,5 +116,6 @@ func (a cocoAnnotation) box() (box, error) {
 	if err != nil {
 		return box{}, err
 	}
-	return box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3], ignored: isSet(string(a.IsCrowd)) || isSet(string(a.Ignore))}, nil
+	ignored := isSet(string(a.IsCrowd)) || isSet(string(a.Ignore))
+	return box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3], ignored: ignored}, nil
 }

@@ -21,7 +21,7 @@ type photoSamples struct {
 }
 
 // decode reads each photo once, for its crops and as a background.
-func (s *Survey) decode() error {
+func (s *Samples) decode() error {
 	if err := s.checkMemory(); err != nil {
 		return err
 	}
@@ -50,15 +50,15 @@ func (s *Survey) decode() error {
 	return nil
 }
 
-func (s *Survey) addBackground(b cascade.Background, origin string) {
+func (s *Samples) addBackground(b cascade.Background, origin string) {
 	s.Data.Backgrounds, s.backgroundOrigins = append(s.Data.Backgrounds, b), append(s.backgroundOrigins, origin)
 }
 
-func (s *Survey) isBackground(p *photo) bool {
+func (s *Samples) isBackground(p *photo) bool {
 	return p.listed || !s.src.NoPhotoNegatives && !p.isCrop && p.hasRoom(s.Window())
 }
 
-func (s *Survey) extract(p *photo) (found photoSamples, err error) {
+func (s *Samples) extract(p *photo) (found photoSamples, err error) {
 	if len(p.boxes) == 0 && !s.isBackground(p) {
 		return found, nil
 	}
@@ -67,7 +67,8 @@ func (s *Survey) extract(p *photo) (found photoSamples, err error) {
 		return found, err
 	}
 	if picture.Rect != p.bounds() {
-		return found, fmt.Errorf("%s: it has %s pixels, and its header says %s", p.path, sizeText(picture.Rect.Size()), sizeText(p.header.Size()))
+		return found, fmt.Errorf("%s: it has %s pixels, and its header says %s",
+			p.path, sizeText(picture.Rect.Size()), sizeText(p.header.Size()))
 	}
 	for _, b := range p.boxes {
 		if b.usable {
@@ -80,7 +81,7 @@ func (s *Survey) extract(p *photo) (found photoSamples, err error) {
 	return found, nil
 }
 
-func (s *Survey) checkMemory() error {
+func (s *Samples) checkMemory() error {
 	var backgrounds, crops, held, largest int
 	for _, p := range s.photos {
 		if s.isBackground(p) {
@@ -93,7 +94,8 @@ func (s *Survey) checkMemory() error {
 	// The crops are held twice while they are joined.
 	need := int64(held + 2*crops*area(s.Window()) + decodingBytes*largest*min(runtime.GOMAXPROCS(0), len(s.photos)))
 	if s.memory > 0 && need > s.memory {
-		return fmt.Errorf("reading %d backgrounds and %d crops needs %v of memory, and %v is free; shrink the backgrounds with --max-side, or use fewer, as with --no-photo-negatives",
+		return fmt.Errorf("reading %d backgrounds and %d crops needs %v of memory, and %v is free; "+
+			"shrink the backgrounds with --max-side, or use fewer, as with --no-photo-negatives",
 			backgrounds, crops, host.Bytes(need), host.Bytes(s.memory))
 	}
 	return nil
@@ -116,8 +118,8 @@ func shrunk(b cascade.Background, maxSide int) cascade.Background {
 	}
 	small := cascade.Background{Picture: gray.Resize(b.Picture, to)}
 	for _, r := range b.Objects {
-		small.Objects = append(small.Objects,
-			image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y))
+		right, bottom := (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y
+		small.Objects = append(small.Objects, image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, right, bottom))
 	}
 	return small
 }

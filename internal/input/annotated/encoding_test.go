@@ -14,7 +14,7 @@ func TestListedNamesKeepTheirBytes(t *testing.T) {
 	if err := os.WriteFile("bg.txt", []byte(name+"\r\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	photos, err := newSurvey(Source{Neg: "bg.txt"}, 0).listBackgrounds()
+	photos, err := newSamples(Source{Neg: "bg.txt"}, 0).listBackgrounds()
 	if err != nil || len(photos) != 1 || photos[0].err != nil || photos[0].path != name {
 		t.Errorf("got %v, %v", photos, err)
 	}

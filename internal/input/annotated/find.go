@@ -23,7 +23,7 @@ type finder struct {
 	folders []string
 }
 
-// finderFor looks in the given folders, which are relative to the file's, then beside it, then in the working directory.
+// finderFor looks in the given folders, relative to the file's, then beside it, then in the working directory.
 func finderFor(file, images string, folders ...string) finder {
 	f := finder{images: images}
 	for _, folder := range append(folders, ".") {
@@ -37,10 +37,8 @@ func finderFor(file, images string, folders ...string) finder {
 func (f finder) photo(name, place string) *photo {
 	name = unquoted(name)
 	for _, spelling := range slices.Compact([]string{name, norm.NFC.String(name), norm.NFD.String(name)}) {
-		for _, path := range f.candidates(spelling) {
-			if isFile(path) {
-				return &photo{path: path, place: place}
-			}
+		if path := firstFile(f.candidates(spelling)...); path != "" {
+			return &photo{path: path, place: place}
 		}
 	}
 	return &photo{path: name, place: place, err: notFound(name)}
@@ -51,7 +49,8 @@ func notFound(name string) error {
 	switch {
 	case !utf8.ValidString(name):
 		return fmt.Errorf("%.300q: no such image; the name is not UTF-8, so save the file as that", name)
-	case name != strings.TrimSpace(name) || len(name) > 300 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
+	case name != strings.TrimSpace(name) || len(name) > 300 ||
+		strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }):
 		return fmt.Errorf("%.300q: no such image", name)
 	}
 	return fmt.Errorf("%s: no such image", name)
@@ -60,13 +59,13 @@ func notFound(name string) error {
 func (f finder) candidates(name string) (paths []string) {
 	slashed := strings.ReplaceAll(name, `\`, "/")
 	if f.images != "" {
-		paths = withTails(f.images, slashed)
+		paths = joinSuffixes(f.images, slashed)
 	}
 	if rooted.MatchString(slashed) {
 		paths = append(paths, slashed)
 		// The set may have come from another machine, with its folders as they were.
 		for _, folder := range f.folders[:len(f.folders)-1] {
-			paths = append(paths, withTails(folder, slashed)...)
+			paths = append(paths, joinSuffixes(folder, slashed)...)
 		}
 		return paths
 	}
@@ -81,8 +80,8 @@ func (f finder) candidates(name string) (paths []string) {
 	return paths
 }
 
-// withTails joins folder with a/b/c, b/c and c.
-func withTails(folder, name string) (paths []string) {
+// joinSuffixes joins folder with a/b/c, b/c and c.
+func joinSuffixes(folder, name string) (paths []string) {
 	for more := true; more; _, name, more = strings.Cut(name, "/") {
 		paths = append(paths, filepath.Join(folder, name))
 	}
@@ -101,6 +100,14 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// firstFile returns the first path that leads to a file, or "".
+func firstFile(paths ...string) string {
+	if i := slices.IndexFunc(paths, isFile); i >= 0 {
+		return paths[i]
+	}
+	return ""
+}
+
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
@@ -109,14 +116,6 @@ func isFolder(path string) bool {
 func absolute(path string) string {
 	if whole, err := filepath.Abs(path); err == nil {
 		return whole
-	}
-	return path
-}
-
-// identity is the same for all spellings of a file's path.
-func identity(path string) string {
-	if resolved, err := filepath.EvalSymlinks(absolute(path)); err == nil {
-		return resolved
 	}
 	return path
 }

@@ -65,8 +65,10 @@ func pngOf(picture image.Image) string {
 func turnedJPEG(picture image.Image) string {
 	var file bytes.Buffer
 	_ = jpeg.Encode(&file, picture, nil) // memory does not fail
-	const exif = "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
-	return "\xff\xd8\xff\xe1" + string(binary.BigEndian.AppendUint16(nil, uint16(len(exif)+2))) + exif + file.String()[2:]
+	const exif = "Exif\x00\x00MM\x00\x2a\x00\x00\x00\x08\x00\x01" +
+		"\x01\x12\x00\x03\x00\x00\x00\x01\x00\x06\x00\x00\x00\x00\x00\x00"
+	return "\xff\xd8\xff\xe1" + string(binary.BigEndian.AppendUint16(nil, uint16(len(exif)+2))) + exif +
+		file.String()[2:]
 }
 
 func cut(picture *image.Gray, r image.Rectangle) (pixels []uint8) {
@@ -83,7 +85,8 @@ var (
 	twoPhotos           = files{"a.png": firstPNG, "b.png": secondPNG}
 	catsInFirst         = []image.Rectangle{image.Rect(2, 4, 10, 10), image.Rect(20, 10, 28, 16)}
 	catsInSecond        = []image.Rectangle{image.Rect(0, 0, 8, 6)}
-	catPixels           = slices.Concat(cut(first, catsInFirst[0]), cut(first, catsInFirst[1]), cut(second, catsInSecond[0]))
+	catPixels           = slices.Concat(cut(first, catsInFirst[0]), cut(first, catsInFirst[1]),
+		cut(second, catsInSecond[0]))
 )
 
 const (
@@ -92,7 +95,8 @@ const (
 	firstLabels  = "1 0.15 0.35 0.2 0.3\n0 0.5 0.5 0.5 0.5\n1 0.6 0.65 0.2 0.3\n"
 	secondLabels = "1 0.1 0.15 0.2 0.3\n"
 	dataYAML     = "train: images/train\nval: images/val\nnames:\n  0: dog\n  1: cat\n"
-	cocoJSON     = `{"images": [{"id": 1, "file_name": "a.png", "width": 40, "height": 20}, {"id": "2", "file_name": "b.png"}],
+	cocoJSON     = `{"images": [{"id": 1, "file_name": "a.png", "width": 40, "height": 20}, {"id": "2", "file_name": ` +
+		`"b.png"}],
 "categories": [{"id": 3, "name": "dog"}, {"id": 7, "name": "cat"}],
 "annotations": [{"image_id": 2, "category_id": 7, "bbox": [0, 0, 8, 6], "iscrowd": 0},
  {"image_id": 1, "category_id": 7, "bbox": [2.2, 3.9, 8, 6]}, {"image_id": 1, "category_id": 3, "bbox": [5, 5, 20, 10]},
@@ -100,16 +104,20 @@ const (
 )
 
 var (
-	firstVOC  = vocOf("a.png", 40, 20, vocObjectOf("cat", 0, 3, 5, 10, 10), vocObjectOf("dog", 0, 5, 5, 30, 15), vocObjectOf("cat", 0, 21, 11, 28, 16))
+	firstVOC = vocOf("a.png", 40, 20, vocObjectOf("cat", 0, 3, 5, 10, 10), vocObjectOf("dog", 0, 5, 5, 30, 15),
+		vocObjectOf("cat", 0, 21, 11, 28, 16))
 	secondVOC = vocOf("b.png", 0, 0, vocObjectOf("cat", 0, 0, 1, 8, 6))
 )
 
 func vocOf(name string, width, height int, objects ...string) string {
-	return fmt.Sprintf("<annotation>\n<filename>%s</filename><size><width>%d</width><height>%d</height></size>\n%s</annotation>\n", name, width, height, strings.Join(objects, ""))
+	return fmt.Sprintf("<annotation>\n<filename>%s</filename><size><width>%d</width><height>%d</height></size>\n"+
+		"%s</annotation>\n", name, width, height, strings.Join(objects, ""))
 }
 
 func vocObjectOf(class string, difficult, left, top, right, bottom int) string {
-	return fmt.Sprintf("<object><name>%s</name><difficult>%d</difficult><bndbox><xmin>%d</xmin><ymin>%d</ymin><xmax>%d</xmax><ymax>%d</ymax></bndbox></object>\n",
+	return fmt.Sprintf(
+		"<object><name>%s</name><difficult>%d</difficult>"+
+			"<bndbox><xmin>%d</xmin><ymin>%d</ymin><xmax>%d</xmax><ymax>%d</ymax></bndbox></object>\n",
 		class, difficult, left, top, right, bottom)
 }
 

@@ -9,11 +9,15 @@ import (
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
+
+// mostListed is the most files or classes that a message offers to choose from.
+const mostListed = 100
 
 // reader turns annotations in any format into photos.
 type reader struct {
-	*journal
+	*problemLog
 	images string // the user's folder of photos
 	// forScenes prefers a set's held-out part, and takes in photos without boxes.
 	forScenes bool
@@ -29,7 +33,7 @@ func (r *reader) read(path string) ([]*photo, error) {
 		return r.folder(path)
 	}
 	if isFile(path) && gray.IsImage(path) {
-		return r.imageFiles([]*photo{{path: path}}, namesNear(filepath.Dir(path))), nil
+		return r.imageFiles([]*photo{{path: path}}, findClassNames(filepath.Dir(path))), nil
 	}
 	text, err := r.text(path)
 	if errors.Is(err, infile.ErrNotText) {
@@ -62,34 +66,36 @@ func (r *reader) folder(folder string) ([]*photo, error) {
 		return nil, err
 	}
 	top := filter(files, func(path string) bool { return filepath.Dir(path) == filepath.Clean(folder) })
-	if configs := holding(withExtension(top, ".yaml", ".yml"), yamlKey.MatchString); len(configs) > 0 {
-		return r.theOnly(folder, configs)
+	if configs := filter(withExtension(top, ".yaml", ".yml"), textMatches(yamlKey.MatchString)); len(configs) > 0 {
+		return r.readSingleSet(folder, configs)
 	}
-	if documents := withExtension(files, ".xml"); slices.ContainsFunc(documents, holds(vocRoot.MatchString)) {
+	if documents := withExtension(files, ".xml"); slices.ContainsFunc(documents, textMatches(vocRoot.MatchString)) {
 		return r.vocFiles(documents), nil
 	}
 	if photos, err := r.yoloFolder(folder, files); len(photos) > 0 || err != nil {
 		return photos, err
 	}
-	if sets := holding(withExtension(files, ".json"), isCOCO); len(sets) > 0 {
-		return r.theOnly(folder, sets)
+	if sets := filter(withExtension(files, ".json"), textMatches(isCOCO)); len(sets) > 0 {
+		return r.readSingleSet(folder, sets)
 	}
-	if lists := holding(withExtension(top, ".dat", ".info", ".lst", ".txt"), isBoxList); len(lists) > 0 {
-		return r.theOnly(folder, lists)
+	if lists := filter(withExtension(top, ".dat", ".info", ".lst", ".txt"), textMatches(isBoxList)); len(lists) > 0 {
+		return r.readSingleSet(folder, lists)
 	}
 	crops := photosAt(files)
 	if len(crops) == 0 {
 		return nil, fmt.Errorf("%s: the folder holds neither images nor annotations", folder)
 	}
 	if unread := withExtension(files, ".json", ".xml", ".csv"); len(unread) > 0 {
-		r.warn(Doubtful, fmt.Errorf("%s is not COCO or Pascal VOC, so each image in %s is taken whole, as a crop", unread[0], folder))
+		r.warn(Doubtful, fmt.Errorf("%s is not COCO or Pascal VOC, so each image in %s is taken whole, as a crop",
+			unread[0], folder))
 	}
 	return r.crops(crops), nil
 }
 
-func (r *reader) theOnly(folder string, files []string) ([]*photo, error) {
+func (r *reader) readSingleSet(folder string, files []string) ([]*photo, error) {
 	if len(files) > 1 {
-		return nil, fmt.Errorf("%s holds several sets of annotations; give one of %s", folder, listOf(files))
+		return nil, fmt.Errorf("%s holds several sets of annotations; give one of %s",
+			folder, plural.List(files, mostListed, ", "))
 	}
 	photos, err := r.read(files[0])
 	r.format += ", " + filepath.Base(files[0])
@@ -111,21 +117,9 @@ func photosAt(files []string) (photos []*photo) {
 	return photos
 }
 
-func holds(matches func(text string) bool) func(path string) bool {
+func textMatches(matches func(text string) bool) func(path string) bool {
 	return func(path string) bool {
 		text, err := readText(path)
 		return err == nil && matches(text)
 	}
-}
-
-func holding(paths []string, matches func(text string) bool) []string {
-	return filter(paths, holds(matches))
-}
-
-func listOf(items []string) string {
-	const most = 100
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
 }

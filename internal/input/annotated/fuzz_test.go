@@ -48,7 +48,8 @@ func leadsOutside(text, root string) bool {
 	config, _, err := decodeYOLOConfig(text)
 	_, entries := config.split(false)
 	for _, entry := range entries {
-		if found := config.locate(filepath.Join(root, "set", "data.yaml"), "", entry.Value); err == nil && found != "" && !strings.HasPrefix(found, root) {
+		if found := config.locate(filepath.Join(root, "set", "data.yaml"), "", entry.Value); err == nil &&
+			found != "" && !strings.HasPrefix(found, root) {
 			return true
 		}
 	}
@@ -56,7 +57,8 @@ func leadsOutside(text, root string) bool {
 }
 
 func FuzzList(f *testing.F) {
-	fuzzFile(f, twoPhotos, "list", Source{Pos: "list"}, infoDat, cornerLines, "a.png\nb.png", "a.png 1 35 15 8 6", "1 2")
+	fuzzFile(f, twoPhotos, "list", Source{Pos: "list"}, infoDat, cornerLines, "a.png\nb.png",
+		"a.png 1 35 15 8 6", "1 2")
 }
 
 func FuzzBackgroundList(f *testing.F) {
@@ -64,17 +66,22 @@ func FuzzBackgroundList(f *testing.F) {
 }
 
 func FuzzCOCO(f *testing.F) {
-	fuzzFile(f, twoPhotos, "c.json", Source{Pos: "c.json", Class: "cat"}, cocoJSON, `{"images":[null],"annotations":[{"bbox":[null,1,2,{}]}]}`)
+	fuzzFile(f, twoPhotos, "c.json", Source{Pos: "c.json", Class: "cat"}, cocoJSON,
+		`{"images":[null],"annotations":[{"bbox":[null,1,2,{}]}]}`)
 }
 
 func FuzzVOC(f *testing.F) {
-	fuzzFile(f, twoPhotos, "a.xml", Source{Pos: "a.xml", Class: "cat"}, firstVOC, secondVOC, `<?xml version="1.0" encoding="latin1"?><annotation>`+"\xe9")
+	fuzzFile(f, twoPhotos, "a.xml", Source{Pos: "a.xml", Class: "cat"}, firstVOC, secondVOC,
+		`<?xml version="1.0" encoding="latin1"?><annotation>`+"\xe9")
 }
 
 func FuzzYOLOLabels(f *testing.F) {
-	fuzzFile(f, twoPhotos, "a.txt", Source{Pos: "a.png", Class: "1"}, firstLabels, "1 .05 .2 .25 .3 .1 .5", "1 -1e8 0 1 1")
+	fuzzFile(f, twoPhotos, "a.txt", Source{Pos: "a.png", Class: "1"}, firstLabels, "1 .05 .2 .25 .3 .1 .5",
+		"1 -1e8 0 1 1")
 }
 
 func FuzzYOLOConfig(f *testing.F) {
-	fuzzFile(f, yoloSplit, "set/data.yaml", Source{Pos: "set/data.yaml", Class: "1"}, dataYAML, "names: &a [x, *a]\ntrain: *a\nkpt_shape: [1, 3]")
+	fuzzFile(f, yoloSplit, "set/data.yaml", Source{
+		Pos: "set/data.yaml", Class: "1",
+	}, dataYAML, "names: &a [x, *a]\ntrain: *a\nkpt_shape: [1, 3]")
 }

@@ -9,9 +9,9 @@ import (
 
 // Inspect reads all that can be read of src, and looks for what would spoil training as well as
 // for what would stop it. The contrast of crops matters to Haar features only.
-func Inspect(src Source, forHaar bool) *Survey {
-	s := newSurvey(src, host.Probe().Memory)
-	s.thorough = true
+func Inspect(src Source, forHaar bool) *Samples {
+	s := newSamples(src, host.Probe().Memory)
+	s.keepGoing = true
 	s.run()
 	s.findEnlarged()
 	s.findDuplicates()
@@ -22,18 +22,19 @@ func Inspect(src Source, forHaar bool) *Survey {
 	return s
 }
 
-func (s *Survey) findEnlarged() {
+func (s *Samples) findEnlarged() {
 	window := s.Window()
 	for _, p := range s.photos {
 		for _, b := range p.boxes {
 			if b.usable && 4*area(b.rect.Size()) < area(window) {
-				s.warn(Enlarged, fmt.Errorf("%s is under half the size of the %s window, so its crop is blurred", &b, sizeText(window)))
+				s.warn(Enlarged, fmt.Errorf("%s is under half the size of the %s window, so its crop is blurred",
+					&b, sizeText(window)))
 			}
 		}
 	}
 }
 
-func (s *Survey) findDuplicates() {
+func (s *Samples) findDuplicates() {
 	first := map[string]int{}
 	for i, origin := range s.origins {
 		pixels := string(s.Data.Positives.At(i))
@@ -45,7 +46,7 @@ func (s *Survey) findDuplicates() {
 	}
 }
 
-func (s *Survey) findFaint() {
+func (s *Samples) findFaint() {
 	s.Faint = make([]bool, len(s.origins))
 	kept := 0
 	for i, origin := range s.origins {
@@ -56,7 +57,8 @@ func (s *Survey) findFaint() {
 		}
 	}
 	if kept == 0 && len(s.origins) > 0 {
-		s.fail(Impossible, fmt.Errorf("%s: all %d positives are too faint: a Haar detector needs a standard deviation above 10 grey levels; LBP does not", s.src.Pos, len(s.origins)))
+		s.fail(Impossible, fmt.Errorf("%s: all %d positives are too faint: "+
+			"a Haar detector needs a standard deviation above 10 grey levels; LBP does not", s.src.Pos, len(s.origins)))
 	}
 }
 
@@ -72,15 +74,17 @@ func isFaint(crop []uint8, size image.Point) bool {
 	return count*squares-sum*sum <= 100*count*count
 }
 
-func (s *Survey) findSmallBackgrounds() {
+func (s *Samples) findSmallBackgrounds() {
 	window, small := s.Window(), 0
 	for i, b := range s.Data.Backgrounds {
 		if size := b.Picture.Rect.Size(); size.X < window.X || size.Y < window.Y {
 			small++
-			s.warn(SmallBackground, fmt.Errorf("%s: a background of %s is smaller than the %s window, and gives nothing", s.backgroundOrigins[i], sizeText(size), sizeText(window)))
+			s.warn(SmallBackground, fmt.Errorf("%s: a background of %s is smaller than the %s window, "+
+				"and gives nothing", s.backgroundOrigins[i], sizeText(size), sizeText(window)))
 		}
 	}
 	if small > 0 && small == len(s.Data.Backgrounds) {
-		s.fail(Impossible, fmt.Errorf("none of the %d backgrounds is as large as the window of %s", small, sizeText(window)))
+		s.fail(Impossible, fmt.Errorf("none of the %d backgrounds is as large as the window of %s",
+			small, sizeText(window)))
 	}
 }

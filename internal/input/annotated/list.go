@@ -70,7 +70,8 @@ func (r *reader) list(path, text string) ([]*photo, error) {
 		return nil, fmt.Errorf("%s: the file lists no images", path)
 	}
 	if entries[0].name == "" {
-		return nil, fmt.Errorf("%s: it starts with a number, not an image's name; for YOLO labels give their folder", lineOf(path, entries[0].number))
+		return nil, fmt.Errorf("%s: it starts with a number, not an image's name; for YOLO labels give their folder",
+			lineOf(path, entries[0].number))
 	}
 	var withCorners, withCount int
 	for _, e := range entries {
@@ -83,7 +84,7 @@ func (r *reader) list(path, text string) ([]*photo, error) {
 	parse, find := countedBoxes, finderFor(path, r.images)
 	switch r.format = "info.dat"; {
 	case withCorners+withCount == 0:
-		return r.imageFiles(listedPhotos(path, text, find), namesNear(filepath.Dir(path))), nil
+		return r.imageFiles(listedPhotos(path, text, find), findClassNames(filepath.Dir(path))), nil
 	case withCorners > withCount:
 		parse, find, r.format = cornerBox, finderFor(path, r.images, "images"), "lines of corners"
 	}
@@ -140,9 +141,11 @@ func countedBoxes(e entry, place string) (boxes []box, err error) {
 	case err != nil:
 		return nil, err
 	case len(numbers) == 0:
-		return nil, fmt.Errorf("%.80q is not followed by a count and boxes, as in: photo.jpg 1 x y width height", e.name)
+		return nil, fmt.Errorf("%.80q is not followed by a count and boxes, as in: "+
+			"photo.jpg 1 x y width height", e.name)
 	case numbers[0]*4 != float64(len(numbers)-1) || len(numbers)%4 != 1:
-		return nil, fmt.Errorf("the count is %s, and each box is x y width height, but %d numbers follow it", e.fields[0], len(numbers)-1)
+		return nil, fmt.Errorf("the count is %s, and each box is x y width height, but %d numbers follow it",
+			e.fields[0], len(numbers)-1)
 	}
 	for n := range slices.Chunk(numbers[1:], 4) {
 		b := box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3], place: place}
@@ -160,9 +163,11 @@ func cornerBox(e entry, place string) ([]box, error) {
 	case err != nil || len(n) == 0 && gray.HasImageExtension(unquoted(e.name)):
 		return nil, err
 	case len(n) != 4:
-		return nil, fmt.Errorf("expected an image and xmin ymin xmax ymax, as in the other lines, but found %d numbers", len(n))
+		return nil, fmt.Errorf("expected an image and xmin ymin xmax ymax, as in the other lines, "+
+			"but found %d numbers", len(n))
 	case n[2] < n[0] || n[3] < n[1]:
-		return nil, errors.New("four numbers are xmin ymin xmax ymax, but a maximum is below its minimum; for x y width height, put the count 1 before them")
+		return nil, errors.New("four numbers are xmin ymin xmax ymax, but a maximum is below its minimum; " +
+			"for x y width height, put the count 1 before them")
 	}
 	return []box{{left: n[0], top: n[1], right: n[2], bottom: n[3], place: place}}, nil
 }

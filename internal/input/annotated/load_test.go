@@ -15,13 +15,17 @@ import (
 
 func TestBoxesThatGiveNoCropStillKeepNegativesAway(t *testing.T) {
 	l := files{"a.png": firstPNG, "a.xml": vocOf("a.png", 40, 20,
-		vocObjectOf("cat", 0, 33, 1, 42, 6), vocObjectOf("cat", 1, 1, 1, 8, 6), vocObjectOf("cat", 0, 11, 11, 12, 12), vocObjectOf("cat", 0, 21, 19, 28, 30))}
+		vocObjectOf("cat", 0, 33, 1, 42, 6), vocObjectOf("cat", 1, 1, 1, 8, 6), vocObjectOf("cat", 0, 11, 11, 12,
+			12), vocObjectOf("cat", 0, 21, 19, 28, 30))}
 	data, warnings := load(t, l, Source{Pos: "a.xml"})
-	want := []image.Rectangle{image.Rect(32, 0, 40, 6), image.Rect(0, 0, 8, 6), image.Rect(10, 10, 12, 12), image.Rect(20, 18, 28, 20)}
+	want := []image.Rectangle{
+		image.Rect(32, 0, 40, 6), image.Rect(0, 0, 8, 6), image.Rect(10, 10, 12, 12), image.Rect(20, 18, 28, 20),
+	}
 	if !bytes.Equal(data.Positives.Pixels, cut(first, want[0])) || !slices.Equal(data.Backgrounds[0].Objects, want) {
 		t.Errorf("got %d crops and the objects %v", data.Positives.Len(), data.Backgrounds[0].Objects)
 	}
-	wantIn(t, warnings, "line 3: the box of 10x6 at (32, 0) crosses the edge of a.png (40x20)", "line 5: the box of 2x2", "line 6: the box of 8x12 at (20, 18) lies mostly outside")
+	wantIn(t, warnings, "line 3: the box of 10x6 at (32, 0) crosses the edge of a.png (40x20)",
+		"line 5: the box of 2x2", "line 6: the box of 8x12 at (20, 18) lies mostly outside")
 }
 
 func TestBoxesFollowTheirPhoto(t *testing.T) {
@@ -45,8 +49,9 @@ func TestBackgrounds(t *testing.T) {
 	wide := pattern(30, 10, 3)
 	f := infoAs(infoDat).files.with(files{
 		"neg/z.png": pngOf(wide), "neg/deep/é y.png": pngOf(pattern(9, 9, 4)), "neg/notes.txt": "",
-		"neg/bg.txt": "\ufeff# list\r\nz.png \r\n\r\ngone.png\r\nneg\\deep\\é y.png\r\nnotes.txt\r\n./z.png\r\n../b.png\r\n",
-		"n.idx":      "\x00\x00\x08\x03\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\x00\x07" + strings.Repeat("x", 70),
+		"neg/bg.txt": "\ufeff# list\r\nz.png \r\n\r\ngone.png\r\nneg\\deep\\é y.png\r\nnotes.txt\r\n./z.png\r\n" +
+			"../b.png\r\n",
+		"n.idx": "\x00\x00\x08\x03\x00\x00\x00\x02\x00\x00\x00\x05\x00\x00\x00\x07" + strings.Repeat("x", 70),
 	})
 	for _, c := range []struct {
 		src            Source
@@ -57,7 +62,8 @@ func TestBackgrounds(t *testing.T) {
 		{Source{Neg: "neg/z.png", MaxSide: 15}, "15x8+2 15x8+1 15x5+0 ", ""},
 		{Source{Neg: "n.idx", NoPhotoNegatives: true}, "7x5+0 7x5+0 ", ""},
 		{Source{Neg: "neg/bg.txt", NoPhotoNegatives: true}, "40x20+1 30x10+0 9x9+0 ",
-			"2 of 5 backgrounds cannot be read and are left out; the first is neg/bg.txt: line 4: gone.png: no such image\nneg/bg.txt: line 7: neg/z.png is listed again, and is used once"},
+			"2 of 5 backgrounds cannot be read and are left out; the first is neg/bg.txt: line 4: gone.png: " +
+				"no such image\nneg/bg.txt: line 7: neg/z.png is listed again, and is used once"},
 	} {
 		c.src.Pos = "info.dat"
 		data, warnings := load(t, f, c.src)
@@ -75,9 +81,11 @@ func TestBackgrounds(t *testing.T) {
 }
 
 func TestCropsAreNeverBackgrounds(t *testing.T) {
-	f := files{"all/pos/a.png": firstPNG, "all/b.png": secondPNG, "all/pos/boxes.csv": "", "whole": "all/pos/a.png 1 0 0 40 20"}
+	f := files{"all/pos/a.png": firstPNG, "all/b.png": secondPNG, "all/pos/boxes.csv": "",
+		"whole": "all/pos/a.png 1 0 0 40 20"}
 	data, warnings := load(t, f, Source{Pos: "all/pos", Neg: "all"})
-	if !bytes.Equal(data.Positives.Pixels, first.Pix) || len(data.Backgrounds) != 1 || !bytes.Equal(data.Backgrounds[0].Picture.Pix, second.Pix) {
+	if !bytes.Equal(data.Positives.Pixels, first.Pix) || len(data.Backgrounds) != 1 ||
+		!bytes.Equal(data.Backgrounds[0].Picture.Pix, second.Pix) {
 		t.Errorf("got %d crops and %d backgrounds", data.Positives.Len(), len(data.Backgrounds))
 	}
 	wantIn(t, warnings, "a.png is a positive", "boxes.csv is not COCO")
@@ -129,32 +137,35 @@ func TestMemoryIsCheckedBeforeDecoding(t *testing.T) {
 		f[fmt.Sprintf("neg/%d.pgm", i)] = header
 	}
 	t.Chdir(f.write(t))
-	s := newSurvey(Source{Pos: "pos", Neg: "neg"}, 300<<20)
+	s := newSamples(Source{Pos: "pos", Neg: "neg"}, 300<<20)
 	s.run()
-	wantIn(t, fmt.Sprint(s.refusal()), "reading 400 backgrounds and 1 crops needs", "300 MiB is free", "--max-side")
+	wantIn(t, fmt.Sprint(s.firstFatal()), "reading 400 backgrounds and 1 crops needs", "300 MiB is free", "--max-side")
 }
 
 func TestInspectListsEveryProblem(t *testing.T) {
 	flat := pngOf(image.NewGray(image.Rect(0, 0, 40, 20)))
 	t.Chdir(twoPhotos.with(files{
 		"flat.png": flat, "small.png": pngOf(pattern(30, 5, 1)), "bg.txt": "small.png\ngone.png\n",
-		"info.dat": "x.png 1 0 0 8 6\na.png 3 0 0 16 12 0 0 16 12 30 0 12 12\nb.png 2 1\nflat.png 1 0 0 16 12\nb.png 2 0 0 2 2 5 5 5 5\n",
+		"info.dat": "x.png 1 0 0 8 6\na.png 3 0 0 16 12 0 0 16 12 30 0 12 12\nb.png 2 1\nflat.png 1 0 0 16 12\n" +
+			"b.png 2 0 0 2 2 5 5 5 5\n",
 	}).write(t))
 	src := Source{Pos: "info.dat", Neg: "bg.txt", Width: 16, Height: 12}
-	kinds := func(s *Survey) (all []Kind) {
+	kinds := func(s *Samples) (all []Kind) {
 		for _, p := range s.Problems {
 			all = append(all, p.Kind)
 		}
 		return all
 	}
 	want := []Kind{Malformed, MissingPhoto, Clipped, Tiny, BadBackground, Enlarged, Duplicate, Faint, SmallBackground}
-	if s := Inspect(src, true); !slices.Equal(kinds(s), want) || !s.Refused() || !slices.Equal(s.Faint, []bool{false, false, false, true, false}) {
+	if s := Inspect(src, true); !slices.Equal(kinds(s), want) || !s.Refused() ||
+		!slices.Equal(s.Faint, []bool{false, false, false, true, false}) {
 		t.Errorf("got %v", s.Problems)
 	}
 	if slices.Contains(kinds(Inspect(src, false)), Faint) {
 		t.Error("LBP has no rule for contrast")
 	}
-	wantIn(t, fmt.Sprint(Inspect(Source{Pos: "flat.png", Neg: "small.png"}, true).Problems), "all 1 positives are too faint", "none of the 1 backgrounds is as large")
+	wantIn(t, fmt.Sprint(Inspect(Source{Pos: "flat.png", Neg: "small.png"}, true).Problems),
+		"all 1 positives are too faint", "none of the 1 backgrounds is as large")
 }
 
 func TestFaintMeansADeviationOfAtMostTen(t *testing.T) {

@@ -2,6 +2,7 @@ package annotated
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"image"
 
@@ -17,7 +18,7 @@ import (
 func isPacked(path string) bool { return isFile(path) && (ndarray.Is(path) || vec.Is(path)) }
 
 // packedPositives reads an array or a .vec.
-func (s *Survey) packedPositives() (err error) {
+func (s *Samples) packedPositives() (err error) {
 	s.Files = append(s.Files, s.src.Pos)
 	if s.src.Class != "" {
 		return at(s.src.Pos, errNoClasses)
@@ -36,7 +37,7 @@ func (s *Survey) packedPositives() (err error) {
 	return nil
 }
 
-func (s *Survey) vecPositives() error {
+func (s *Samples) vecPositives() error {
 	s.Format = ".vec"
 	file, err := vec.Load(s.src.Pos)
 	if err != nil {
@@ -49,9 +50,11 @@ func (s *Survey) vecPositives() error {
 	case window == image.Point{}:
 		return at(s.src.Pos, err)
 	case area(window) != file.Area && err == nil:
-		return fmt.Errorf("%s: its crops have %d pixels and look like %s, but a window of %s has %d", s.src.Pos, file.Area, sizeText(shape), sizeText(window), area(window))
+		return fmt.Errorf("%s: its crops have %d pixels and look like %s, but a window of %s has %d",
+			s.src.Pos, file.Area, sizeText(shape), sizeText(window), area(window))
 	case area(window) != file.Area:
-		return fmt.Errorf("%s: its crops have %d pixels, but a window of %s has %d", s.src.Pos, file.Area, sizeText(window), area(window))
+		return fmt.Errorf("%s: its crops have %d pixels, but a window of %s has %d",
+			s.src.Pos, file.Area, sizeText(window), area(window))
 	}
 	for _, warning := range file.Warnings(window) {
 		s.warn(Doubtful, fmt.Errorf("%s: %s", s.src.Pos, warning))
@@ -60,7 +63,7 @@ func (s *Survey) vecPositives() error {
 	return nil
 }
 
-func (s *Survey) arrayPositives() error {
+func (s *Samples) arrayPositives() error {
 	s.Format = "array"
 	set, err := imageset.Load(imageset.Source{Data: s.src.Pos, Width: s.src.Width, Height: s.src.Height})
 	if err != nil {
@@ -83,7 +86,7 @@ func (s *Survey) arrayPositives() error {
 }
 
 // packedBackgrounds takes each image of an array or a .vec for a background.
-func (s *Survey) packedBackgrounds() error {
+func (s *Samples) packedBackgrounds() error {
 	s.Files = append(s.Files, s.src.Neg)
 	set, err := imageset.Load(imageset.Source{Data: s.src.Neg})
 	if window := s.Window(); err != nil && window != (image.Point{}) {
@@ -94,11 +97,12 @@ func (s *Survey) packedBackgrounds() error {
 		return err
 	}
 	for _, warning := range set.Warnings {
-		s.Problems = append(s.Problems, Problem{Kind: Doubtful, Message: warning})
+		s.warn(Doubtful, errors.New(warning))
 	}
 	for i := range set.Len() {
 		picture := &image.Gray{Pix: set.Image(i), Stride: set.Width, Rect: image.Rect(0, 0, set.Width, set.Height)}
-		s.addBackground(shrunk(cascade.Background{Picture: picture}, s.src.MaxSide), fmt.Sprintf("%s: image %d", s.src.Neg, i))
+		origin := fmt.Sprintf("%s: image %d", s.src.Neg, i)
+		s.addBackground(shrunk(cascade.Background{Picture: picture}, s.src.MaxSide), origin)
 	}
 	s.listed = set.Len()
 	return nil

@@ -8,7 +8,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
-// Kind sorts problems, so that like ones can be summed up.
+// Kind sorts problems, so that similar ones can be summed up.
 type Kind string
 
 // The kinds of problem.
@@ -39,29 +39,29 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
-// journal collects what reading finds, so that one pass can show every problem.
-type journal struct {
+// problemLog collects what reading finds, so that one pass can show every problem.
+type problemLog struct {
 	Problems []Problem
 	// Files are all that were read or tried.
 	Files []string
 }
 
-func (j *journal) fail(kind Kind, err error) {
-	j.Problems = append(j.Problems, Problem{kind, true, err.Error()})
+func (log *problemLog) fail(kind Kind, err error) {
+	log.Problems = append(log.Problems, Problem{kind, true, err.Error()})
 }
 
-func (j *journal) warn(kind Kind, err error) {
-	j.Problems = append(j.Problems, Problem{kind, false, err.Error()})
+func (log *problemLog) warn(kind Kind, err error) {
+	log.Problems = append(log.Problems, Problem{kind, false, err.Error()})
 }
 
 // Refused reports whether any problem is fatal.
-func (j *journal) Refused() bool {
-	return slices.ContainsFunc(j.Problems, func(p Problem) bool { return p.Fatal })
+func (log *problemLog) Refused() bool {
+	return slices.ContainsFunc(log.Problems, func(p Problem) bool { return p.Fatal })
 }
 
-// refusal is the first fatal problem, if there is one.
-func (j *journal) refusal() error {
-	fatal := slices.DeleteFunc(slices.Clone(j.Problems), func(p Problem) bool { return !p.Fatal })
+// firstFatal is the first fatal problem, if there is one.
+func (log *problemLog) firstFatal() error {
+	fatal := slices.DeleteFunc(slices.Clone(log.Problems), func(p Problem) bool { return !p.Fatal })
 	switch {
 	case len(fatal) == 0:
 		return nil
@@ -74,17 +74,18 @@ func (j *journal) refusal() error {
 }
 
 // summary has one line for each kind of problem.
-func (j *journal) summary(backgrounds int) (lines []string) {
+func (log *problemLog) summary(backgrounds int) (lines []string) {
 	counts := map[Kind]int{}
-	for _, p := range j.Problems {
+	for _, p := range log.Problems {
 		counts[p.Kind]++
 	}
-	for _, p := range j.Problems {
+	for _, p := range log.Problems {
 		switch count := counts[p.Kind]; {
-		case p.Kind == Doubtful: // these are few, and unlike each other
+		case p.Kind == Doubtful: // these are few, and each says something else
 			lines = append(lines, p.Message)
 		case p.Kind == BadBackground && count > 0:
-			lines = append(lines, fmt.Sprintf("%d of %d backgrounds cannot be read and are left out; the first is %s", count, backgrounds, p.Message))
+			lines = append(lines, fmt.Sprintf("%d of %d backgrounds cannot be read and are left out; the first is %s",
+				count, backgrounds, p.Message))
 		case count == 1:
 			lines = append(lines, p.Message)
 		case count > 1:

@@ -27,10 +27,10 @@ func LoadScenes(src Source) (*Scenes, error) {
 	if isPacked(src.Pos) {
 		return nil, noBoxes
 	}
-	r := reader{journal: &journal{}, images: src.Images, forScenes: true}
+	r := reader{problemLog: &problemLog{}, images: src.Images, forScenes: true}
 	photos, _, err := r.photosOf(src.Pos, src.Class)
 	if err == nil {
-		err = r.refusal()
+		err = r.firstFatal()
 	}
 	if err != nil {
 		return nil, err

@@ -16,7 +16,8 @@ const (
 
 // proposeWindow picks a window for objects of these sizes, of which there is at least one.
 func proposeWindow(sizes []image.Point) image.Point {
-	if area(sizes[0]) <= smallArea && !slices.ContainsFunc(sizes, func(size image.Point) bool { return size != sizes[0] }) {
+	if area(sizes[0]) <= smallArea &&
+		!slices.ContainsFunc(sizes, func(size image.Point) bool { return size != sizes[0] }) {
 		return sizes[0]
 	}
 	aspects := make([]float64, len(sizes))

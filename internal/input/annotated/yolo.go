@@ -11,8 +11,8 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
-// maxShare is the most that a YOLO coordinate can be without being meant as pixels.
-const maxShare = 1.5
+// maxRelative is the most that a YOLO coordinate can be without being meant as pixels.
+const maxRelative = 1.5
 
 // yoloClasses is what a set says about its label files.
 type yoloClasses struct {
@@ -21,15 +21,10 @@ type yoloClasses struct {
 	keypoints bool
 }
 
-// besideOrInLabels returns the label file of an image, or "" if it has none.
-func besideOrInLabels(image string) string {
+// labelFileOf returns the label file of an image, or "" if it has none.
+func labelFileOf(image string) string {
 	beside := withoutExtension(image) + ".txt"
-	for _, path := range []string{swapFolder(beside, "images", "labels"), swapFolder(beside, "JPEGImages", "labels"), beside} {
-		if isFile(path) {
-			return path
-		}
-	}
-	return ""
+	return firstFile(swapFolder(beside, "images", "labels"), swapFolder(beside, "JPEGImages", "labels"), beside)
 }
 
 // swapFolder renames the last folder called from in a path. It returns "" if there is none.
@@ -48,7 +43,7 @@ func swapFolder(path, from, to string) string {
 
 // yoloFolder reads a folder of images, labels or both. It returns nothing if they are not YOLO's.
 func (r *reader) yoloFolder(folder string, files []string) ([]*photo, error) {
-	photos, labelOf := photosAt(files), besideOrInLabels
+	photos, labelOf := photosAt(files), labelFileOf
 	texts := withExtension(files, ".txt")
 	images := r.images
 	if images == "" && len(photos) == 0 {
@@ -62,21 +57,17 @@ func (r *reader) yoloFolder(folder string, files []string) ([]*photo, error) {
 		photos = photosAt(elsewhere)
 		labelOf = func(image string) string {
 			name := withoutExtension(strings.TrimPrefix(absolute(image), absolute(images))) + ".txt"
-			for _, path := range []string{filepath.Join(folder, name), filepath.Join(folder, "labels", name)} {
-				if isFile(path) {
-					return path
-				}
-			}
-			return ""
+			return firstFile(filepath.Join(folder, name), filepath.Join(folder, "labels", name))
 		}
 	}
 	switch {
 	case slices.ContainsFunc(photos, func(p *photo) bool { return labelOf(p.path) != "" }):
-		photos = r.yolo(photos, labelOf, namesNear(folder))
+		photos = r.yolo(photos, labelOf, findClassNames(folder))
 		r.reportOrphans(folder, texts, photos, labelOf)
 		return photos, nil
-	case slices.ContainsFunc(texts, holds(isYOLOLabels)):
-		return nil, fmt.Errorf("%s holds YOLO labels, but no image is named like one of them; give the photos' folder as --images", folder)
+	case slices.ContainsFunc(texts, textMatches(isYOLOLabels)):
+		return nil, fmt.Errorf("%s holds YOLO labels, but no image is named like one of them; "+
+			"give the photos' folder as --images", folder)
 	}
 	return nil, nil
 }
@@ -95,7 +86,7 @@ func (r *reader) reportOrphans(folder string, texts []string, photos []*photo, l
 		used[absolute(labelOf(p.path))] = true
 	}
 	for _, path := range texts {
-		if !used[absolute(path)] && holds(isYOLOLabels)(path) {
+		if !used[absolute(path)] && textMatches(isYOLOLabels)(path) {
 			r.fail(MissingPhoto, fmt.Errorf("%s: no image is named like these labels", path))
 		}
 	}
@@ -112,8 +103,8 @@ func isYOLOLabels(text string) bool {
 
 // imageFiles takes images for photos if any has YOLO labels, and else for crops.
 func (r *reader) imageFiles(photos []*photo, classes *yoloClasses) []*photo {
-	if slices.ContainsFunc(photos, func(p *photo) bool { return p.err == nil && besideOrInLabels(p.path) != "" }) {
-		return r.yolo(photos, besideOrInLabels, classes)
+	if slices.ContainsFunc(photos, func(p *photo) bool { return p.err == nil && labelFileOf(p.path) != "" }) {
+		return r.yolo(photos, labelFileOf, classes)
 	}
 	return r.crops(photos)
 }
@@ -162,8 +153,9 @@ func (c *yoloClasses) box(text string) (box, error) {
 	if err != nil {
 		return box{}, err
 	}
-	if slices.Max(n) > maxShare {
-		return box{}, errors.New("YOLO's coordinates are shares of the photo's size, from 0 to 1, and these look like pixels")
+	if slices.Max(n) > maxRelative {
+		return box{}, errors.New("YOLO's coordinates are shares of the photo's size, from 0 to 1, " +
+			"and these look like pixels")
 	}
 	b := box{relative: true, class: class{c.names[int(index)], strconv.Itoa(int(index))}}
 	if len(n) == 4 {

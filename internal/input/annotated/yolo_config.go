@@ -71,7 +71,8 @@ func (r *reader) yoloConfig(path, text string) (photos []*photo, err error) {
 	for _, entry := range entries {
 		location := config.locate(path, r.images, entry.Value)
 		if location == "" {
-			return nil, fmt.Errorf("%s: %s: no such folder or list; give the photos' folder as --images", lineOf(path, entry.Line), entry.Value)
+			return nil, fmt.Errorf("%s: %s: no such folder or list; give the photos' folder as --images",
+				lineOf(path, entry.Line), entry.Value)
 		}
 		part, err := r.yoloPart(location, classes)
 		if err != nil {
@@ -87,14 +88,14 @@ func (r *reader) yoloConfig(path, text string) (photos []*photo, err error) {
 func (r *reader) yoloPart(location string, classes *yoloClasses) ([]*photo, error) {
 	if !isFolder(location) {
 		text, err := r.text(location)
-		return r.yolo(listedPhotos(location, text, finderFor(location, r.images)), besideOrInLabels, classes), err
+		return r.yolo(listedPhotos(location, text, finderFor(location, r.images)), labelFileOf, classes), err
 	}
 	files, err := infile.List(location)
 	if err != nil {
 		return nil, err
 	}
-	photos := r.yolo(photosAt(files), besideOrInLabels, classes)
-	r.reportOrphans(location, withExtension(files, ".txt"), photos, besideOrInLabels)
+	photos := r.yolo(photosAt(files), labelFileOf, classes)
+	r.reportOrphans(location, withExtension(files, ".txt"), photos, labelFileOf)
 	return photos, nil
 }
 
@@ -105,14 +106,14 @@ func (c yoloConfig) locate(path, images, entry string) string {
 	entry = strings.ReplaceAll(entry, `\`, "/")
 	candidates := []string{filepath.Join(own, root, entry), filepath.Join(own, entry), filepath.Join(root, entry)}
 	if rooted.MatchString(entry) {
-		candidates = append([]string{entry}, withTails(own, entry)...)
+		candidates = append([]string{entry}, joinSuffixes(own, entry)...)
 	} else if inside, above := strings.CutPrefix(entry, "../"); above {
 		candidates = append([]string{filepath.Join(own, inside)}, candidates...)
 	} else if rooted.MatchString(root) {
 		candidates[0] = filepath.Join(root, entry)
 	}
 	if images != "" {
-		candidates = append(withTails(images, entry), candidates...)
+		candidates = append(joinSuffixes(images, entry), candidates...)
 		candidates = append(candidates, images)
 	}
 	for _, candidate := range candidates {
@@ -123,8 +124,8 @@ func (c yoloConfig) locate(path, images, entry string) string {
 	return ""
 }
 
-// namesNear looks for the names of the classes in a folder and the two above it. Without them, classes go by number.
-func namesNear(folder string) *yoloClasses {
+// findClassNames looks for the names of the classes in a folder and the two above it. Else classes go by number.
+func findClassNames(folder string) *yoloClasses {
 	for _, above := range []string{".", "labels", "..", "../.."} {
 		if text, err := readText(filepath.Join(folder, above, "data.yaml")); err == nil {
 			if _, classes, err := decodeYOLOConfig(text); err == nil {

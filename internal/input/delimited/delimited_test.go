@@ -19,7 +19,8 @@ func checkAgainstStrconv(t *testing.T, text string) {
 	want, err := strconv.ParseFloat(text, 64)
 	for _, mark := range []string{".", ","} {
 		got, ok := ParseNumber([]byte(strings.NewReplacer(".", mark, mark, ".").Replace(text)), mark[0])
-		if ok != (err == nil && plainNumber.MatchString(text)) || ok && math.Float64bits(got) != math.Float64bits(want) {
+		if ok != (err == nil && plainNumber.MatchString(text)) ||
+			ok && math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%q with the mark %s gives %v, %v; strconv gives %v, %v", text, mark, got, ok, want, err)
 		}
 	}
@@ -34,7 +35,9 @@ func TestNumbersEqualStrconv(t *testing.T) {
 }
 
 func FuzzNumber(f *testing.F) {
-	for _, seed := range []string{"", "-", ".", "-0", "+.5", "5.", "1e", "1e1_0", "0x10", "1e999", "1.2.3", "9007199254740993"} {
+	for _, seed := range []string{
+		"", "-", ".", "-0", "+.5", "5.", "1e", "1e1_0", "0x10", "1e999", "1.2.3", "9007199254740993",
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(checkAgainstStrconv)
@@ -68,11 +71,11 @@ func TestFieldsEqualLazyCSV(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 20_000 {
 		separator := ",\t "[random.IntN(3)]
-		line := []byte("x")
+		line := "x"
 		for range random.IntN(10) {
-			line = append(line, []byte{separator, separator, '"', '"', ' ', '=', 'a'}[random.IntN(7)])
+			line += string([]rune{rune(separator), rune(separator), '"', '"', ' ', '\u00a0', '=', 'a'}[random.IntN(8)])
 		}
-		text := strings.TrimRight(string(line), " ")
+		text := strings.TrimRight(line, " ")
 		reader := csv.NewReader(strings.NewReader(text))
 		reader.Comma, reader.LazyQuotes, reader.TrimLeadingSpace = rune(separator), true, separator != '\t'
 		want, err := reader.Read()

@@ -7,6 +7,9 @@ import (
 	"unsafe"
 )
 
+// ShortNumber is the length up to which ParseNumber is faster than strconv.
+const ShortNumber = 16
+
 var powersOfTen = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
 // ParseNumber reads a sign, digits with at most one decimal mark, and an exponent, as strconv does.
@@ -39,7 +42,8 @@ func ParseNumber(cell []byte, mark byte) (value float64, ok bool) {
 	case digits == 0 || i < len(cell) && cell[i]|0x20 != 'e':
 		return 0, false
 	case i == len(cell) && digits < len(powersOfTen):
-		return math.Float64frombits(math.Float64bits(float64(mantissa)/powersOfTen[decimals]) | uint64(negative)<<63), true
+		magnitude := float64(mantissa) / powersOfTen[decimals]
+		return math.Float64frombits(math.Float64bits(magnitude) | uint64(negative)<<63), true
 	}
 	text := unsafe.String(unsafe.SliceData(cell), len(cell))
 	if mark == ',' {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode"
 )
 
 // NoSeparator keeps each line as one cell, since no line holds it.
@@ -44,28 +45,25 @@ func Unquote(text string) (cell string, quoted bool) {
 	return string(inner), closed && len(rest) == 0
 }
 
-// SplitPlain cuts a line at every separator, whatever quotes it holds.
-func (s *Splitter) SplitPlain(line []byte) {
-	cells, start, separator := s.Cells[:0], 0, s.Separator
-	for i, c := range line {
-		if c == separator {
-			cells, start = append(cells, line[start:i]), i+1
-		}
-	}
-	s.Cells = append(cells, line[start:])
-}
-
 // split takes a quote as special only at the start of a cell.
 func (s *Splitter) split(text []byte) error {
 	if s.Separator == ' ' {
 		text = bytes.TrimRight(text, " \t")
 	} else if bytes.IndexByte(text, '"') < 0 {
-		s.SplitPlain(text)
+		cells, start, separator := s.Cells[:0], 0, s.Separator
+		for i, c := range text {
+			if c == separator {
+				cells, start = append(cells, text[start:i]), i+1
+			}
+		}
+		s.Cells = append(cells, text[start:])
 		return nil
 	}
 	for s.Cells = s.Cells[:0]; ; text = text[1:] {
-		if !s.lazy || s.Separator != '\t' {
+		if !s.lazy {
 			text = s.skipBlanks(text)
+		} else if s.Separator != '\t' {
+			text = bytes.TrimLeftFunc(text, unicode.IsSpace)
 		}
 		if !s.lazy && bytes.HasPrefix(text, []byte(`="`)) { // how exports keep Excel from reformatting a cell
 			text = text[1:]

@@ -62,12 +62,6 @@ func Load(path string) (*image.Gray, error) {
 	return fromFile(path, Decode)
 }
 
-// Size returns the size of the image that Load would return, without decoding it.
-func Size(path string) (image.Point, error) {
-	header, err := LoadHeader(path)
-	return header.Size(), err
-}
-
 // Decode returns the image in data, upright as its EXIF orientation says.
 // The result starts at (0, 0) and its rows have no padding.
 func Decode(data []byte) (*image.Gray, error) {

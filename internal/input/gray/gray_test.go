@@ -30,11 +30,18 @@ func TestDecode(t *testing.T) {
 		file []byte
 		want []uint8
 	}{
-		"grey":    {encodePNG(t, &image.Gray{Pix: []uint8{0, 7, 255}, Stride: 3, Rect: row}), []uint8{0, 7, 255}},
-		"16-bit":  {encodePNG(t, &image.Gray16{Pix: []uint8{0, 129, 7, 7, 255, 255}, Stride: 6, Rect: row}), []uint8{1, 7, 255}},
-		"colour":  {encodePNG(t, &image.RGBA{Pix: []uint8{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255}, Stride: 12, Rect: row}), primaries},
-		"alpha":   {encodePNG(t, &image.NRGBA{Pix: []uint8{9, 9, 9, 255, 0, 0, 0, 128, 9, 9, 9, 0}, Stride: 12, Rect: row}), []uint8{9, 127, 255}},
-		"palette": {encodePNG(t, &image.Paletted{Pix: []uint8{0, 1, 2}, Stride: 3, Rect: row, Palette: palette}), []uint8{76, 255, 0}},
+		"grey": {encodePNG(t, &image.Gray{Pix: []uint8{0, 7, 255}, Stride: 3, Rect: row}), []uint8{0, 7, 255}},
+		"16-bit": {
+			encodePNG(t, &image.Gray16{Pix: []uint8{0, 129, 7, 7, 255, 255}, Stride: 6, Rect: row}), []uint8{1, 7, 255},
+		},
+		"colour": {encodePNG(t, &image.RGBA{
+			Pix: []uint8{255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255}, Stride: 12, Rect: row,
+		}), primaries},
+		"alpha": {encodePNG(t, &image.NRGBA{
+			Pix: []uint8{9, 9, 9, 255, 0, 0, 0, 128, 9, 9, 9, 0}, Stride: 12, Rect: row,
+		}), []uint8{9, 127, 255}},
+		"palette": {encodePNG(t, &image.Paletted{Pix: []uint8{0, 1, 2}, Stride: 3, Rect: row, Palette: palette}),
+			[]uint8{76, 255, 0}},
 		"P2":      {[]byte("P2\r\n# note\r\n3 1\r\n15\r\n0 5\r\n15"), []uint8{0, 85, 255}},
 		"P5":      {[]byte("P5 3 1 255\n\n #"), []uint8("\n #")},
 		"P5 wide": {[]byte("P5 3 1 1000\n\x00\x00\x01\xf4\x03\xe8"), []uint8{0, 128, 255}},

@@ -42,12 +42,16 @@ func TestArrayFormatsGiveTheSamePixels(t *testing.T) {
 		"channels first": numpyFile("|u1", "3, 3, 2, 5", planes),
 		"flat":           numpyFile("|u1", "3, 10", pixels),
 		"fortran":        markFortran(numpyFile("|u1", "3, 2, 5", columns)),
-		"fortran rgb":    markFortran(numpyFile("<f4", "3, 2, 5, 3", stored[float32](t, little, slices.Repeat(columns, 3), 255))),
-		"idx":            idxFile(pixels, count, height, width),
+		"fortran rgb": markFortran(numpyFile("<f4", "3, 2, 5, 3",
+			stored[float32](t, little, slices.Repeat(columns, 3), 255))),
+		"idx": idxFile(pixels, count, height, width),
 	} {
 		for _, data := range [][]byte{file, gzipped(t, file)} {
-			set := load(t, Source{Data: put(t, name, data), Labels: labels, Positive: "7", Negative: "4", Width: width, Height: height})
-			if !slices.Equal(set.Pixels, slices.Concat(pixels[:10], pixels[20:])) || !slices.Equal(set.IDs, []string{"0", "2"}) ||
+			set := load(t, Source{
+				Data: put(t, name, data), Labels: labels, Positive: "7", Negative: "4", Width: width, Height: height,
+			})
+			if !slices.Equal(set.Pixels, slices.Concat(pixels[:10], pixels[20:])) ||
+				!slices.Equal(set.IDs, []string{"0", "2"}) ||
 				!slices.Equal(set.Positive, []bool{false, true}) || set.Dropped != 1 {
 				t.Errorf("%s: got %+v", name, set)
 			}
@@ -97,7 +101,9 @@ func TestBadArrays(t *testing.T) {
 		wantError(t, Source{Data: put(t, "x", file)}, want)
 	}
 	wantError(t, Source{Data: "absent"}, "absent: no such file")
-	wantError(t, Source{Data: put(t, "x", good), Labels: put(t, "y", idxFile(noise(5), 5))}, "y has 5 labels, but x has 2 images")
+	wantError(t, Source{
+		Data: put(t, "x", good), Labels: put(t, "y", idxFile(noise(5), 5)),
+	}, "y has 5 labels, but x has 2 images")
 	wantError(t, Source{Data: "x", Labels: "x"}, "labels must be (n) or (n, 1)")
 	wantError(t, Source{Data: "x", Width: 3}, "the window is 3x0")
 }

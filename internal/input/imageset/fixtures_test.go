@@ -47,7 +47,8 @@ func gzipped(t testing.TB, data []byte) []byte {
 }
 
 // stored encodes levels/divisor as values of type T.
-func stored[T int16 | int64 | uint32 | float32 | float64](t testing.TB, order binary.ByteOrder, levels []uint8, divisor T) []byte {
+func stored[T int16 | int64 | uint32 | float32 | float64](t testing.TB, order binary.ByteOrder, levels []uint8,
+	divisor T) []byte {
 	values := make([]T, len(levels))
 	for i, level := range levels {
 		values[i] = T(level) / divisor

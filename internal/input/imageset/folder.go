@@ -14,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 var (
@@ -31,7 +32,8 @@ func loadFolderPair(src Source) (*Set, error) {
 		return nil, err
 	}
 	if contains(src.Pos, src.Neg) || contains(src.Neg, src.Pos) {
-		return nil, fmt.Errorf("the folders %s and %s overlap, so some images would be in both classes", src.Pos, src.Neg)
+		return nil, fmt.Errorf("the folders %s and %s overlap, so some images would be in both classes",
+			src.Pos, src.Neg)
 	}
 	chosen := labelset.All(len(positives) + len(negatives))
 	chosen.Classes = src.pairClasses()
@@ -44,16 +46,7 @@ func loadFolderPair(src Source) (*Set, error) {
 
 // contains reports whether inner is the folder outer or lies below it.
 func contains(outer, inner string) bool {
-	resolve := func(path string) string {
-		if absolute, err := filepath.Abs(path); err == nil {
-			path = absolute
-		}
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-		}
-		return path + string(filepath.Separator)
-	}
-	return strings.HasPrefix(resolve(inner), resolve(outer))
+	return strings.HasPrefix(safefile.Canonical(inner)+"/", safefile.Canonical(outer)+"/")
 }
 
 func loadFolder(src Source) (*Set, error) {
@@ -89,7 +82,8 @@ func selectInFolder(src Source, paths []string) (labelset.Selection, error) {
 	case labelled && src.Labels != "":
 		return labelset.Selection{}, fmt.Errorf("%s: its subfolders give the classes, so leave out --labels", src.Data)
 	case labelled && loose >= 0:
-		return labelset.Selection{}, fmt.Errorf("%s has no class: move it into one of the subfolders beside it", paths[loose])
+		return labelset.Selection{}, fmt.Errorf("%s has no class: move it into one of the subfolders beside it",
+			paths[loose])
 	case labelled:
 		chosen, err := labelset.TwoClasses(labels, src.Positive, src.Negative)
 		return chosen, infile.Error(src.Data, err)
@@ -109,7 +103,8 @@ func checkObviousOrder(paths []string) error {
 	}
 	for i := 1; i < len(paths); i++ {
 		if padded(paths[i-1]) > padded(paths[i]) {
-			return fmt.Errorf("%s sorts before %s as text but not by number, so the order of the labels is unclear; pad the numbers with zeros, or use a subfolder for each class", paths[i-1], paths[i])
+			return fmt.Errorf("%s sorts before %s as text but not by number, so the order of the labels is unclear; "+
+				"pad the numbers with zeros, or use a subfolder for each class", paths[i-1], paths[i])
 		}
 	}
 	return nil
@@ -150,14 +145,14 @@ func loadImageFiles(paths []string, chosen labelset.Selection, window image.Poin
 func sharedSize(paths []string) (image.Point, error) {
 	var shared image.Point
 	for i, path := range paths {
-		size, err := gray.Size(path)
+		header, err := gray.LoadHeader(path)
 		if err != nil {
-			return size, err
+			return shared, err
 		}
-		if i > 0 && size != shared {
+		if i > 0 && header.Size() != shared {
 			return defaultWindow, nil
 		}
-		shared = size
+		shared = header.Size()
 	}
 	return shared, nil
 }

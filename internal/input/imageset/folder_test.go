@@ -45,7 +45,9 @@ func TestOneSubfolderIsAClassOnlyIfNamed(t *testing.T) {
 	if got := load(t, Source{Data: "pets/cat"}); got.Positive != nil {
 		t.Errorf("got %+v", got)
 	}
-	if got := load(t, Source{Data: "pets/cat", Positive: "more", Negative: "less"}); !slices.Equal(got.Positive, []bool{true}) {
+	if got := load(t, Source{
+		Data: "pets/cat", Positive: "more", Negative: "less",
+	}); !slices.Equal(got.Positive, []bool{true}) {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -82,7 +84,9 @@ func TestFolderWithLabelFile(t *testing.T) {
 func TestSingleImage(t *testing.T) {
 	t.Chdir(t.TempDir())
 	got := load(t, Source{Data: put(t, "one.pgm", flatImage(9, 7, 5)), Width: 2, Height: 1})
-	if want := (&Set{Width: 2, Height: 1, Pixels: []uint8{5, 5}, IDs: []string{"one.pgm"}}); !reflect.DeepEqual(got, want) {
+	if want := (&Set{
+		Width: 2, Height: 1, Pixels: []uint8{5, 5}, IDs: []string{"one.pgm"},
+	}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -18,8 +18,6 @@ import (
 
 const maxWindowSide = 1 << 14
 
-var errBothClasses = errors.New("it is given as both --pos and --neg")
-
 // Source says where examples come from: Data, with or without Labels, or Pos and Neg.
 type Source struct {
 	Data   string // a NumPy, IDX or .vec file, a folder of images, or one image
@@ -115,8 +113,10 @@ func (src Source) validate() error {
 		return errors.New("no images: give --data, or --pos and --neg")
 	case src.Positive != "" && src.Positive == src.Negative:
 		return fmt.Errorf("--positive and --negative both name the class %q", src.Positive)
-	case src.window() != image.Point{} && (min(src.Width, src.Height) < 1 || max(src.Width, src.Height) > maxWindowSide):
-		return fmt.Errorf("the window is %dx%d, but each side must be from 1 to %d", src.Width, src.Height, maxWindowSide)
+	case src.window() != image.Point{} &&
+		(min(src.Width, src.Height) < 1 || max(src.Width, src.Height) > maxWindowSide):
+		return fmt.Errorf("the window is %dx%d, but each side must be from 1 to %d",
+			src.Width, src.Height, maxWindowSide)
 	}
 	return nil
 }

@@ -71,9 +71,11 @@ func textLabels(text string, images int) ([]string, error) {
 	}
 	switch {
 	case len(labels) < images && firstGap > 0:
-		return nil, fmt.Errorf("line %d is blank, which leaves %s for %s", firstGap, plural.Count(len(labels), "label"), plural.Count(images, "image"))
+		return nil, fmt.Errorf("line %d is blank, which leaves %s for %s",
+			firstGap, plural.Count(len(labels), "label"), plural.Count(images, "image"))
 	case len(labels) == images+1:
-		return nil, fmt.Errorf("%s for %s; if line %d (%.40q) is a header, remove it", plural.Count(len(labels), "label"), plural.Count(images, "image"), lines[0].Number, lines[0].Text)
+		return nil, fmt.Errorf("%s for %s; if line %d (%.40q) is a header, remove it",
+			plural.Count(len(labels), "label"), plural.Count(images, "image"), lines[0].Number, lines[0].Text)
 	}
 	return labels, nil
 }

@@ -28,7 +28,8 @@ func TestLabelFormats(t *testing.T) {
 		},
 		"-1|1|-1": {numpyFile(">i2", "3,", []byte{255, 255, 0, 1, 255, 255})},
 		"é|ab|é": {
-			numpyFile(">U2", "3,", []byte("\x00\x00\x00\xe9\x00\x00\x00\x00\x00\x00\x00a\x00\x00\x00b\x00\x00\x00\xe9\x00\x00\x00\x00")),
+			numpyFile(">U2", "3,",
+				[]byte("\x00\x00\x00\xe9\x00\x00\x00\x00\x00\x00\x00a\x00\x00\x00b\x00\x00\x00\xe9\x00\x00\x00\x00")),
 			numpyFile("|S3", "3,", []byte("é\x00ab\x00é\x00")),
 			[]byte("kind\né\nab\ne\u0301\n"),
 		},

@@ -38,7 +38,8 @@ func findLayout(a *ndarray.Array, window image.Point) (layout, error) {
 		case side*side == shape[1]:
 			return layout{size: image.Pt(side, side), channels: 1}, nil
 		default:
-			problem = fmt.Sprintf("rows of %d values are not square images; save it as (n, height, width), or give a --window of that many pixels", shape[1])
+			problem = fmt.Sprintf("rows of %d values are not square images; "+
+				"save it as (n, height, width), or give a --window of that many pixels", shape[1])
 		}
 	case 3:
 		size := image.Pt(shape[2], shape[1])
@@ -60,8 +61,8 @@ func findLayout(a *ndarray.Array, window image.Point) (layout, error) {
 func (l layout) area() int   { return l.size.X * l.size.Y }
 func (l layout) values() int { return l.area() * l.channels }
 
-// fitter returns a function that turns one example's levels into a grey image of the given size.
-func (l layout) fitter(size image.Point) func(dst, levels []uint8) {
+// converter returns a function that turns one example's levels into a grey image of the given size.
+func (l layout) converter(size image.Point) func(dst, levels []uint8) {
 	fit := func(dst, levels []uint8) { copy(dst, levels) }
 	if size != l.size {
 		resizer := gray.NewResizer(l.size, size)

@@ -57,7 +57,7 @@ func (r *pixelReader) fill(set *Set) (err error) {
 	if set.Pixels, err = set.allocate(set.Width * set.Height); err != nil {
 		return err
 	}
-	fit := r.layout.fitter(set.size())
+	fit := r.layout.converter(set.size())
 	filled := 0
 	return r.array.Each(r.layout.values(), func(example int, raw []byte) error {
 		if filled < len(r.kept) && r.kept[filled] == example {
@@ -92,7 +92,7 @@ func (r *pixelReader) fillFromColumns(set *Set) error {
 	if set.Pixels, err = set.allocate(set.Width * set.Height); err != nil {
 		return err
 	}
-	fit := r.layout.fitter(set.size())
+	fit := r.layout.converter(set.size())
 	for i := range r.kept {
 		fit(set.Image(i), all[i*values:][:values])
 	}
@@ -138,7 +138,8 @@ func (r *pixelReader) findScale() (float64, error) {
 		for i := range length {
 			value := element.Number(raw[i*element.Size:])
 			if !(value >= -unitSlack && value <= 255) {
-				return fmt.Errorf("%s, but pixels must be from 0 to 255, or floats from 0 to 1", r.describe(run, i, value))
+				return fmt.Errorf("%s, but pixels must be from 0 to 255, or floats from 0 to 1",
+					r.describe(run, i, value))
 			}
 			if firstFraction == "" && value != math.Trunc(value) {
 				firstFraction = r.describe(run, i, value)
@@ -153,7 +154,8 @@ func (r *pixelReader) findScale() (float64, error) {
 	case largest <= 1+unitSlack && (element.Kind == 'f' || element.Kind == 'b'):
 		return 255, nil
 	case firstFraction != "":
-		return 0, fmt.Errorf("%s and the largest value is %.7g, so the scale is unclear; save floats from 0 to 1, or round to whole numbers from 0 to 255", firstFraction, largest)
+		return 0, fmt.Errorf("%s and the largest value is %.7g, so the scale is unclear; "+
+			"save floats from 0 to 1, or round to whole numbers from 0 to 255", firstFraction, largest)
 	}
 	return 1, nil
 }

@@ -2,12 +2,14 @@ package imageset
 
 import (
 	"cmp"
+	"errors"
 	"image"
 	"strconv"
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/vec"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // loadVec reads the crops in the window's shape if they have its area, and else resizes them from their own.
@@ -42,8 +44,8 @@ func loadVec(src Source) (*Set, error) {
 
 // loadPairWithVec loads Pos and Neg, of which at least one is a .vec. That one gives the default window.
 func loadPairWithVec(src Source) (*Set, error) {
-	if contains(src.Pos, src.Neg) && contains(src.Neg, src.Pos) {
-		return nil, infile.Error(src.Pos, errBothClasses)
+	if safefile.Canonical(src.Pos) == safefile.Canonical(src.Neg) {
+		return nil, infile.Error(src.Pos, errors.New("it is given as both --pos and --neg"))
 	}
 	paths, order, window := [2]string{src.Pos, src.Neg}, [2]int{0, 1}, src.window()
 	if !vec.Is(src.Pos) {

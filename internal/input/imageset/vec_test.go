@@ -21,14 +21,18 @@ func TestVec(t *testing.T) {
 	put(t, "short.vec", file.Bytes()[:file.Len()-1])
 	put(t, filepath.Join("folder", "a.pgm"), []byte("P2 1 1 255 7"))
 
-	if set := load(t, Source{Data: "crops"}); set.Width != 12 || set.Len() != 2 || !bytes.Equal(set.Image(1), crop.Pix) {
+	if set := load(t, Source{Data: "crops"}); set.Width != 12 || set.Len() != 2 ||
+		!bytes.Equal(set.Image(1), crop.Pix) {
 		t.Errorf("got %+v", set)
 	}
-	if set := load(t, Source{Data: "crops", Width: 6, Height: 4}); !bytes.Equal(set.Image(1), gray.Resize(crop, image.Pt(6, 4)).Pix) {
+	if set := load(t, Source{
+		Data: "crops", Width: 6, Height: 4,
+	}); !bytes.Equal(set.Image(1), gray.Resize(crop, image.Pt(6, 4)).Pix) {
 		t.Errorf("resized: got %+v", set)
 	}
 	set := load(t, Source{Pos: "folder", Neg: "short.vec"})
-	if !slices.Equal(set.IDs, []string{"folder/a.pgm", "short.vec#0"}) || !slices.Equal(set.Positive, []bool{true, false}) ||
+	if !slices.Equal(set.IDs, []string{"folder/a.pgm", "short.vec#0"}) ||
+		!slices.Equal(set.Positive, []bool{true, false}) ||
 		!bytes.Equal(set.Pixels, append(bytes.Repeat([]byte{7}, 96), crop.Pix...)) || len(set.Warnings) != 1 {
 		t.Errorf("a pair: got %+v", set)
 	}

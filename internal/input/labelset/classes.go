@@ -41,7 +41,8 @@ func TwoClasses(labels []string, positive, negative string) (Selection, error) {
 		againstRest = negative == restClass
 	}
 	if positive == negative {
-		return Selection{}, fmt.Errorf("the positive and the negative class are both %q; choose two with --positive and --negative", positive)
+		return Selection{}, fmt.Errorf("the positive and the negative class are both %q; "+
+			"choose two with --positive and --negative", positive)
 	}
 	chosen := Selection{Classes: [2]string{negative, positive}}
 	for i, label := range labels {
@@ -51,7 +52,8 @@ func TwoClasses(labels []string, positive, negative string) (Selection, error) {
 		}
 	}
 	if len(chosen.Kept) == 0 {
-		return Selection{}, fmt.Errorf("neither class %q nor class %q occurs; the labels are %s", positive, negative, List(distinct))
+		return Selection{}, fmt.Errorf("neither class %q nor class %q occurs; the labels are %s",
+			positive, negative, List(distinct))
 	}
 	chosen.Dropped = len(labels) - len(chosen.Kept)
 	return chosen, nil
@@ -70,7 +72,8 @@ func completeClasses(distinct []string, positive, negative string) (string, stri
 	case positive != "":
 		return positive, restClass, nil
 	case len(distinct) > 2:
-		return "", "", fmt.Errorf("there are %d labels (%s); choose two with --positive and --negative, or one against the rest with --positive alone", len(distinct), List(distinct))
+		return "", "", fmt.Errorf("there are %d labels (%s); choose two with --positive and --negative, "+
+			"or one against the rest with --positive alone", len(distinct), List(distinct))
 	case negative != "" && len(others) == 1:
 		return others[0], negative, nil
 	case len(distinct) == 2:

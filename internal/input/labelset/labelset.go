@@ -76,7 +76,8 @@ func FromArray(a *ndarray.Array) ([]string, error) {
 	isVector := len(a.Shape) == 1 || len(a.Shape) == 2 && min(a.Shape[0], a.Shape[1]) == 1
 	switch {
 	case len(a.Shape) == 2 && !isVector:
-		return nil, fmt.Errorf("the shape is %s, but labels must be (n) or (n, 1); for one-hot labels save argmax(axis=1)", a.ShapeText())
+		return nil, fmt.Errorf("the shape is %s, but labels must be (n) or (n, 1); "+
+			"for one-hot labels save argmax(axis=1)", a.ShapeText())
 	case !isVector:
 		return nil, fmt.Errorf("the shape is %s, but labels must be (n) or (n, 1)", a.ShapeText())
 	}

@@ -149,9 +149,11 @@ func parseNumpyType(name string) (Element, error) {
 	case name == "":
 		return Element{}, errors.New("the array holds records; save the one field that you need")
 	case strings.Contains(name, "O"):
-		return Element{}, errors.New("the array holds pickled Python objects; save it after .astype(str) for labels or np.stack for images")
+		return Element{}, errors.New("the array holds pickled Python objects; " +
+			"save it after .astype(str) for labels or np.stack for images")
 	case match == nil:
-		return Element{}, fmt.Errorf("the NumPy type %q is not supported; use integers, floats, booleans or strings", name)
+		return Element{}, fmt.Errorf("the NumPy type %q is not supported; "+
+			"use integers, floats, booleans or strings", name)
 	}
 	size, err := strconv.Atoi(match[2][1:])
 	e := Element{Kind: match[2][0], Size: size}

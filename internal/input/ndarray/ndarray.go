@@ -2,12 +2,11 @@
 package ndarray
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
@@ -84,7 +83,8 @@ func (a *Array) CheckSize() error {
 	case found < expected && (err == nil || errors.Is(err, io.ErrUnexpectedEOF)):
 		return fmt.Errorf("truncated: expected %d %s for the shape %s, found %d", expected, unit, a.ShapeText(), found)
 	case err == nil && found > expected:
-		return fmt.Errorf("longer than its header says: expected %d %s for the shape %s, found %d", expected, unit, a.ShapeText(), found)
+		return fmt.Errorf("longer than its header says: expected %d %s for the shape %s, found %d",
+			expected, unit, a.ShapeText(), found)
 	}
 	return err
 }
@@ -100,11 +100,7 @@ func (a *Array) Count() int {
 
 // ShapeText is the shape as Python prints it.
 func (a *Array) ShapeText() string {
-	lengths := make([]string, len(a.Shape))
-	for i, length := range a.Shape {
-		lengths[i] = strconv.Itoa(length)
-	}
-	return "(" + strings.Join(lengths, ", ") + ")"
+	return strings.NewReplacer("[", "(", " ", ", ", "]", ")").Replace(fmt.Sprint(a.Shape))
 }
 
 // Each passes the elements to visit in stored order, in numbered runs of the
@@ -129,21 +125,13 @@ func (a *Array) Each(length int, visit func(run int, raw []byte) error) error {
 			return err
 		}
 	}
-	return a.checkEnd(content)
-}
-
-// checkEnd reads past the last element, which also verifies a gzip checksum.
-func (a *Array) checkEnd(content *bufio.Reader) error {
-	_, err := content.ReadByte()
-	if errors.Is(err, io.EOF) {
-		return nil
+	// Reading past the last element also verifies a gzip checksum.
+	if _, err := content.ReadByte(); !errors.Is(err, io.EOF) {
+		return a.explainEnd(err)
 	}
-	return a.explainEnd(err)
+	return nil
 }
 
 func (a *Array) explainEnd(cause error) error {
-	if err := a.CheckSize(); err != nil {
-		return err
-	}
-	return a.file.Explain(cause)
+	return cmp.Or(a.CheckSize(), a.file.Explain(cause))
 }

@@ -10,8 +10,8 @@ import (
 // valuedBounds says what the types of bound that have a value set to it.
 var valuedBounds = map[string][]Kind{"LO": {Lower}, "UP": {Upper}, "FX": {Lower, Upper}}
 
-// liftedBounds says what the other types make infinite.
-var liftedBounds = map[string][]Kind{"MI": {Lower}, "PL": {Upper}, "FR": {Lower, Upper}}
+// infiniteBounds says what the other types make infinite.
+var infiniteBounds = map[string][]Kind{"MI": {Lower}, "PL": {Upper}, "FR": {Lower, Upper}}
 
 func (c *core) readBound(fields []string) error {
 	name, fields := strings.ToUpper(fields[0]), fields[1:]
@@ -24,18 +24,18 @@ func (c *core) readBound(fields []string) error {
 		return errors.New("expected a type of bound, a set's name, a column and a value")
 	case valued:
 		var err error
-		if value, err = limit(fields[len(fields)-1]); err != nil {
+		if value, err = parseValue(fields[len(fields)-1]); err != nil {
 			return err
 		}
 		fields = fields[:len(fields)-1]
 	default:
-		if kinds = liftedBounds[name]; kinds == nil {
+		if kinds = infiniteBounds[name]; kinds == nil {
 			return fmt.Errorf("%.20q is no type of bound: those are LO, UP, FX, FR, MI and PL", name)
 		}
 		// Some programs write a value that means nothing.
 		last := fields[len(fields)-1]
 		_, isColumn := c.columns[last]
-		if _, err := limit(last); len(fields) == 3 || len(fields) == 2 && !isColumn && err == nil {
+		if _, err := parseValue(last); len(fields) == 3 || len(fields) == 2 && !isColumn && err == nil {
 			fields = fields[:len(fields)-1]
 		}
 	}

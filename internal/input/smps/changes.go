@@ -60,7 +60,7 @@ func (r *stoch) readRandomBound(fields []string, add func(Target, float64) error
 	if err != nil {
 		return err
 	}
-	value, err := limit(fields[len(fields)-1])
+	value, err := parseValue(fields[len(fields)-1])
 	for _, kind := range valuedBounds[strings.ToUpper(fields[0])] {
 		if err == nil {
 			err = add(Target{Kind: kind, Index: j}, value)
@@ -83,7 +83,8 @@ func (r *stoch) target(name, rowName string) (t Target, counts bool, err error) 
 	case isColumn && row.free:
 		return t, false, nil
 	case isColumn && r.Columns[j].Second && !r.Rows[row.index].Second:
-		return t, false, fmt.Errorf("the column %q of the second stage appears in %q, a row of the first", name, rowName)
+		return t, false, fmt.Errorf("the column %q of the second stage appears in %q, a row of the first",
+			name, rowName)
 	case isColumn:
 		return r.coefficient(j, row.index), true, nil
 	case name == r.sets["RHS"]:
@@ -93,10 +94,12 @@ func (r *stoch) target(name, rowName string) (t Target, counts bool, err error) 
 	case strings.HasPrefix(upper, "RHS"), upper == "RIGHT":
 		t.Kind = RHS
 	default:
-		return t, false, fmt.Errorf("%.40q is neither a column of the core nor its right-hand side, which may be called RHS", name)
+		return t, false, fmt.Errorf("%.40q is neither a column of the core nor its right-hand side, "+
+			"which may be called RHS", name)
 	}
 	if t.Index = row.index; rowName == r.objective {
-		return t, false, fmt.Errorf("the constant of the objective %q cannot be random: put its mean into the core", rowName)
+		return t, false, fmt.Errorf("the constant of the objective %q cannot be random: "+
+			"put its mean into the core", rowName)
 	}
 	return t, !row.free, nil
 }

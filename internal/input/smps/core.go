@@ -58,7 +58,8 @@ func readCore(s *source) (*core, error) {
 
 func (c *core) warn(format string, name ...any) {
 	const most = 10
-	if text := c.path + ": " + fmt.Sprintf(format, name...); len(c.warnings) < most && !slices.Contains(c.warnings, text) {
+	text := c.path + ": " + fmt.Sprintf(format, name...)
+	if len(c.warnings) < most && !slices.Contains(c.warnings, text) {
 		c.warnings = append(c.warnings, text)
 	}
 }
@@ -90,7 +91,7 @@ func (c *core) readLine(l line) error {
 	case "COLUMNS":
 		return c.readColumn(l.fields)
 	case "RHS", "RANGES":
-		return c.readSide(l.section, l.fields)
+		return c.readRHSOrRange(l.section, l.fields)
 	case "BOUNDS":
 		return c.readBound(l.fields)
 	}
@@ -209,7 +210,7 @@ func (c *core) inUse(section, set string) bool {
 	return true
 }
 
-func (c *core) readSide(section string, fields []string) error {
+func (c *core) readRHSOrRange(section string, fields []string) error {
 	set := ""
 	if len(fields)%2 == 1 {
 		set, fields = fields[0], fields[1:]

@@ -24,24 +24,24 @@ func (f Files) Complete() (Files, error) {
 	info, err := os.Stat(f.Core)
 	switch {
 	case err != nil:
-		if core, missing := beside(f.Core, coreEndings); missing == nil {
+		if core, missing := findByStem(f.Core, coreEndings); missing == nil {
 			stem, f.Core, err = f.Core, core, nil
 		}
 	case info.IsDir():
 		err = fmt.Errorf("%s is a folder: name the core file", f.Core)
 	case slices.Contains(timeEndings, ending), slices.Contains(stochEndings, ending):
-		f.Core, err = beside(stem, coreEndings)
+		f.Core, err = findByStem(stem, coreEndings)
 	}
 	if err != nil {
 		return f, err
 	}
 	if f.Time == "" {
-		if f.Time, err = beside(stem, timeEndings); err != nil {
+		if f.Time, err = findByStem(stem, timeEndings); err != nil {
 			return f, fmt.Errorf("%w: name the time file with --time", err)
 		}
 	}
 	if f.Stoch == "" {
-		if f.Stoch, err = beside(stem, stochEndings); err != nil {
+		if f.Stoch, err = findByStem(stem, stochEndings); err != nil {
 			return f, fmt.Errorf("%w: name the stoch file with --stoch", err)
 		}
 	}
@@ -57,8 +57,8 @@ func splitEnding(path string) (stem, ending string) {
 	return strings.TrimSuffix(path, ending), strings.ToLower(ending)
 }
 
-// beside returns the one file that has the stem and one of the endings.
-func beside(stem string, endings []string) (string, error) {
+// findByStem returns the one file that has the stem and one of the endings.
+func findByStem(stem string, endings []string) (string, error) {
 	folder, name := filepath.Split(stem)
 	entries, err := os.ReadDir(filepath.Join(folder, "."))
 	if err != nil {

@@ -30,7 +30,7 @@ type source struct {
 	reached  int // the last line read
 }
 
-// readFile takes blanks to part the fields. If that fails, names may hold blanks, and it goes by columns.
+// readFile splits fields at blanks. If that fails, names may hold blanks, so it tries the fixed columns.
 func readFile[T any](path string, sections []string, read func(*source) (T, error)) (value T, err error) {
 	file, err := infile.Open(path)
 	if err != nil {
@@ -74,7 +74,7 @@ func (s *source) each(visit func(line) error) error {
 			l.section, l.header, l.fields = word, true, l.fields[1:]
 		case section == "":
 			return fmt.Errorf("line %d: the file must start with %s, not %.20q", l.number, s.sections[0], l.fields[0])
-		case !indented && slices.Contains(foreignSections, word):
+		case !indented && slices.Contains(unsupportedSections, word):
 			return fmt.Errorf("line %d: the section %s is not supported", l.number, word)
 		case s.fixed:
 			l.fields = byColumns(text, l.fields)
@@ -94,8 +94,8 @@ func (s *source) each(visit func(line) error) error {
 	return fmt.Errorf("the file ends at line %d without ENDATA: it may be cut short", s.reached)
 }
 
-// foreignSections belong to extensions of the format.
-var foreignSections = []string{
+// unsupportedSections belong to extensions of the format.
+var unsupportedSections = []string{
 	"QUADOBJ", "QMATRIX", "QSECTION", "QCMATRIX", "CSECTION", "SOS", "INDICATORS", "LAZYCONS",
 	"CHANCE", "ICC", "SIMPLE", "ROBUST", "PLINQUAD", "DISTRIB", "NODES",
 }
@@ -137,8 +137,8 @@ const infinity = 1e20
 
 var fortranExponent = strings.NewReplacer("D", "e", "d", "e")
 
-// limit reads a number that may be infinite.
-func limit(text string) (float64, error) {
+// parseValue reads a number that may be infinite.
+func parseValue(text string) (float64, error) {
 	value, err := strconv.ParseFloat(fortranExponent.Replace(text), 64)
 	if err != nil && !errors.Is(err, strconv.ErrRange) || math.IsNaN(value) || strings.ContainsAny(text, "_xX") {
 		return 0, fmt.Errorf("%.40q is not a number", text)
@@ -155,7 +155,7 @@ func pairs(fields []string, visit func(row string, value float64) error) error {
 		return errors.New("expected a name, and then one or two pairs of a row and a value")
 	}
 	for pair := range slices.Chunk(fields, 2) {
-		value, err := limit(pair[1])
+		value, err := parseValue(pair[1])
 		if err == nil {
 			err = visit(pair[0], value)
 		}

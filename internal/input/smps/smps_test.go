@@ -83,7 +83,9 @@ func TestSpellingsGiveOneProblem(t *testing.T) {
 		},
 		Blocks: []Block{
 			{[]Outcome{{0.25, []Change{{need, 3}}}, {0.75, []Change{{need, 6}}}}},
-			{[]Outcome{{0.5, []Change{{price, 20}, {flow, 4}}}, {0.5, []Change{{price, 40}, {flow, 4}, {Target{Upper, 2, 0}, 1.5}}}}},
+			{[]Outcome{{0.5, []Change{{price, 20}, {flow, 4}}}, {
+				0.5, []Change{{price, 40}, {flow, 4}, {Target{Upper, 2, 0}, 1.5}},
+			}}},
 		},
 	}
 	for name, replacements := range map[string][]string{
@@ -101,11 +103,14 @@ func TestSpellingsGiveOneProblem(t *testing.T) {
 		"objective first":  {"CAP                      NOW", "COST NOW"},
 		"explicit time": {
 			"PERIODS", "PERIODS EXPLICIT", "BUILD     CAP                      NOW", "NOW",
-			"BUY       NEED                     LATER", "LATER\nROWS\n COST NOW\n CAP NOW\n NEED LATER\n FLOW LATER\nCOLUMNS\n SELL LATER\n BUY LATER\n BUILD NOW",
+			"BUY       NEED                     LATER", "LATER\nROWS\n COST NOW\n CAP NOW\n NEED LATER\n FLOW LATER\n" +
+				"COLUMNS\n SELL LATER\n BUY LATER\n BUILD NOW",
 		},
-		"scenarios": {"BLOCKS ", "SCENARIOS ", "DISCRETE\n BL PRICES    LATER              0.5", "\n SC A 'ROOT' 0.5 NOW\n BUILD COST 2", "BL PRICES    LATER              0.5", "SC B A 0.5 LATER"},
+		"scenarios": {"BLOCKS ", "SCENARIOS ", "DISCRETE\n BL PRICES    LATER              0.5",
+			"\n SC A 'ROOT' 0.5 NOW\n BUILD COST 2", "BL PRICES    LATER              0.5", "SC B A 0.5 LATER"},
 	} {
-		if got, warnings, err := readSample(t, replacements...); err != nil || warnings != nil || !reflect.DeepEqual(got, want) {
+		if got, warnings, err := readSample(t, replacements...); err != nil || warnings != nil ||
+			!reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %q, %v", name, got, warnings, err)
 		}
 	}
@@ -145,7 +150,8 @@ func TestConventionsAreAnnounced(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(warnings) != 3 || !math.IsInf(p.Columns[0].Lower, -1) || p.Rows[0].RHS != 8 || math.Abs(p.Blocks[0].Outcomes[0].Probability-0.25/0.9995) > 1e-15 {
+	if len(warnings) != 3 || !math.IsInf(p.Columns[0].Lower, -1) || p.Rows[0].RHS != 8 ||
+		math.Abs(p.Blocks[0].Outcomes[0].Probability-0.25/0.9995) > 1e-15 {
 		t.Errorf("got %+v and %q", p, warnings)
 	}
 }

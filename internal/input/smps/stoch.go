@@ -16,16 +16,16 @@ type stoch struct {
 	blocks   []Block
 	warnings []string
 
-	labels    []label        // of the blocks
+	labels    []label        // one for each block
 	named     map[string]int // blocks, by their labels' names
 	owners    map[Target]int // the block that changes each number
 	scenarios map[string]int // outcomes of the block of scenarios
 	operation string         // REPLACE, ADD or MULTIPLY
 
-	// The outcome being read is the last of the block open, or there is none and that is -1.
+	// open is the block whose last outcome is being read, or -1 if there is none.
 	open      int
-	inherited map[Target]int  // the index of each change that it has taken from another
-	own       map[Target]bool // what it changes itself
+	inherited map[Target]int  // the index of each change that this outcome took from its parent
+	own       map[Target]bool // what this outcome changes itself
 }
 
 type label struct {
@@ -116,7 +116,7 @@ func (r *stoch) block(name string, l line) int {
 
 // begin adds an outcome to a block. It starts as a copy of the parent, unless that is -1.
 func (r *stoch) begin(b, parent int, probability string) error {
-	p, err := limit(probability)
+	p, err := parseValue(probability)
 	if err != nil {
 		return err
 	}

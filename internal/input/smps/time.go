@@ -37,7 +37,8 @@ func (c *core) readTime(s *source) (*stages, error) {
 		}
 		for _, e := range column.Entries {
 			if column.Second && !c.Rows[e.Row].Second {
-				return nil, fmt.Errorf("the column %q of the second stage appears in %q, a row of the first", column.Name, c.Rows[e.Row].Name)
+				return nil, fmt.Errorf("the column %q of the second stage appears in %q, a row of the first",
+					column.Name, c.Rows[e.Row].Name)
 			}
 		}
 	}

@@ -49,8 +49,10 @@ func (l *loader) features(rows []int, idColumn int) (*table.Table, error) {
 				unique = append(unique, c.name)
 				continue
 			}
-			if feature.Categories = s.categorize(texts, rows, values); len(feature.Categories) > table.MaxCategories && l.model == nil {
-				return nil, fmt.Errorf("column %q has %d different texts, such as %.40q, and the limit for categories is %d; leave it out with --ignore, or give it as --id or --group",
+			feature.Categories = s.categorize(texts, rows, values)
+			if len(feature.Categories) > table.MaxCategories && l.model == nil {
+				return nil, fmt.Errorf("column %q has %d different texts, such as %.40q, "+
+					"and the limit for categories is %d; leave it out with --ignore, or give it as --id or --group",
 					c.name, len(feature.Categories), feature.Categories[0], table.MaxCategories)
 			}
 			if c.kind != categorical {
@@ -113,12 +115,14 @@ func (s *sheet) holdsText(j int, rows []int) (bool, error) {
 	text := c.texts[i]
 	switch {
 	case isNumber(text):
-		return false, fmt.Errorf("%s: %.40q does not have the decimal mark %q of the other numbers; correct it, or give --decimal or --categorical", s.place(i, j), text, rune(s.decimal))
+		return false, fmt.Errorf("%s: %.40q does not have the decimal mark %q of the other numbers; "+
+			"correct it, or give --decimal or --categorical", s.place(i, j), text, rune(s.decimal))
 	case c.kind == numeric:
 		return false, fmt.Errorf("%s: %.40q is not a number; correct it, or give it as --na", s.place(i, j), text)
 	case slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(values[i]) }),
 		2*countFunc(rows, func(i int) bool { return isMeasurement(c.texts[i]) }) > len(rows):
-		return false, fmt.Errorf("%s: %.40q is not a number, in a column of numbers; correct it, give it as --na, or name the column in --categorical or --ignore", s.place(i, j), text)
+		return false, fmt.Errorf("%s: %.40q is not a number, in a column of numbers; "+
+			"correct it, give it as --na, or name the column in --categorical or --ignore", s.place(i, j), text)
 	}
 	return true, nil
 }
@@ -128,7 +132,7 @@ func (s *sheet) categorize(texts []string, rows []int, values []float64) []strin
 	spellings := map[string]string{}
 	for _, i := range rows {
 		if _, seen := spellings[texts[i]]; !seen && texts[i] != "" {
-			spellings[texts[i]] = s.respell(texts[i])
+			spellings[texts[i]] = s.normalizeInteger(texts[i])
 		}
 	}
 	categories := slices.AppendSeq([]string{}, maps.Values(spellings))
@@ -145,8 +149,8 @@ func (s *sheet) categorize(texts []string, rows []int, values []float64) []strin
 
 var wholeWithDecimals = regexp.MustCompile(`^-?\d+[.,]0+$|^-?\d\.\d+e[-+]\d\d$`)
 
-// respell makes 2 of 2.0, which is how a column of codes is saved once it has a gap.
-func (s *sheet) respell(text string) string {
+// normalizeInteger makes 2 of 2.0, which is how a column of codes is saved once it has a gap.
+func (s *sheet) normalizeInteger(text string) string {
 	if !wholeWithDecimals.MatchString(text) {
 		return text
 	}

@@ -57,13 +57,15 @@ func gzipped(t testing.TB, content string) string {
 	return packed.String()
 }
 
-func numpy[Number int16 | uint8 | float32 | float64](t testing.TB, kind, fortran, shape string, values ...Number) string {
+func numpy[Number int16 | uint8 | float32 | float64](t testing.TB, kind, fortran, shape string,
+	values ...Number) string {
 	header := fmt.Sprintf("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n", kind, fortran, shape)
 	var order binary.ByteOrder = binary.LittleEndian
 	if kind[0] == '>' {
 		order = binary.BigEndian
 	}
-	file, err := binary.Append(append([]byte("\x93NUMPY\x01\x00"), append([]byte{byte(len(header)), 0}, header...)...), order, values)
+	file, err := binary.Append(append([]byte("\x93NUMPY\x01\x00"), append([]byte{byte(len(header)), 0}, header...)...),
+		order, values)
 	must(t, err)
 	return string(file)
 }

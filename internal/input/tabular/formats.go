@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,7 +12,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
-const zipMagic = "PK\x03\x04"
+const zipMagic, sniffedBytes = "PK\x03\x04", 512
 
 // readSheet tells the formats apart by content.
 func (l *loader) readSheet() (*sheet, error) {
@@ -23,7 +22,7 @@ func (l *loader) readSheet() (*sheet, error) {
 	}
 	defer file.Close()
 	s, err := l.parseSheet(file)
-	if err != nil || !l.adoptSpellings(s) {
+	if err != nil || !l.matchNamesIgnoringCase(s) {
 		return s, err
 	}
 	if err := l.resolveFlags(); err != nil {
@@ -32,8 +31,8 @@ func (l *loader) readSheet() (*sheet, error) {
 	return l.parseSheet(file)
 }
 
-// adoptSpellings lets a flag name a column in another case, if only one column fits.
-func (l *loader) adoptSpellings(s *sheet) (changed bool) {
+// matchNamesIgnoringCase lets a flag name a column in another case, if only one column fits.
+func (l *loader) matchNamesIgnoringCase(s *sheet) (changed bool) {
 	if l.Labels != "" { // the name may be one of that file's
 		return false
 	}
@@ -63,7 +62,7 @@ func (l *loader) parseSheet(file *infile.File) (*sheet, error) {
 
 // open returns a file's content as text or as an array.
 func (l *loader) open(file *infile.File, sheet string) (*textFile, *ndarray.Array, error) {
-	start, err := startOf(file)
+	start, err := file.Head(sniffedBytes)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -81,15 +80,6 @@ func (l *loader) open(file *infile.File, sheet string) (*textFile, *ndarray.Arra
 	}
 	text, err := measure(file)
 	return text, nil, err
-}
-
-func startOf(file *infile.File) ([]byte, error) {
-	content, err := file.Content()
-	if err != nil {
-		return nil, err
-	}
-	start, err := io.ReadAll(io.LimitReader(content, 512))
-	return start, file.Explain(err)
 }
 
 func (l *loader) readArray(array *ndarray.Array) (*sheet, error) {

@@ -13,8 +13,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add("gene,p,q\nx,1,2\nz,3,4", "id,y\nq,0\np,1", true)
 	f.Add("1 1:2 3:4\n-1 2:1", "", false)
 	f.Add(numpy[int16](f, "<i2", "True", "2, 2", 1, 2, 3, 4), "a\nb", true)
-	f.Fuzz(func(t *testing.T, content, labels string, sideways bool) {
-		src := Source{Labels: labels, FeaturesInRows: sideways}
+	f.Fuzz(func(t *testing.T, content, labels string, transposed bool) {
+		src := Source{Labels: labels, FeaturesInRows: transposed}
 		if labels == "" && !strings.Contains(content, "1:") {
 			src.Target = "y"
 		}

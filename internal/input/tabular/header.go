@@ -12,21 +12,22 @@ import (
 // layout is where a table starts in its file.
 type layout struct {
 	separator byte
-	line      int  // of the header, or else of the first row
-	header    bool // whether there is one
-	short     bool // R leaves the row names without a heading
-	width     int  // without a header
-	titles    int  // records before line
+	line      int  // the line of the header, or else of the first row
+	header    bool // whether the table has a header
+	short     bool // whether the header lacks a cell above the row names, as R writes it
+	width     int  // the number of columns, if there is no header
+	titles    int  // the number of records above the table
 }
 
-// cornerNames head a column of names.
-var cornerNames = []string{"", "id", "id_ref", "name", "sample", "sample_id", "gene", "gene_id", "feature", "probe", "variable"}
+// idHeadings are the usual headings of a column of names.
+var idHeadings = append(strings.Fields("id id_ref name sample sample_id gene gene_id feature probe variable"), "")
 
-func (s *sample) layout(d dialect, sideways bool) (layout, error) {
-	first := s.firstOfTable(sideways)
+func (s *sample) layout(d dialect, transposed bool) (layout, error) {
+	first := s.firstOfTable(transposed)
 	if d.headerLine > 0 {
-		if first = slices.IndexFunc(s.records, func(r sampled) bool { return r.line == d.headerLine }); first < 0 {
-			return layout{}, fmt.Errorf("--header-row %d: that line is empty, or not among the first %d", d.headerLine, s.records[len(s.records)-1].line)
+		if first = slices.IndexFunc(s.records, func(r sampleRecord) bool { return r.line == d.headerLine }); first < 0 {
+			return layout{}, fmt.Errorf("--header-row %d: that line is empty, or not among the first %d",
+				d.headerLine, s.records[len(s.records)-1].line)
 		}
 	}
 	top, below := s.records[first], s.records[first+1:]
@@ -39,7 +40,7 @@ func (s *sample) layout(d dialect, sideways bool) (layout, error) {
 	at.short = indented && at.width == top.width+1 && d.headerLine != noHeader
 	switch {
 	case d.headerLine != 0:
-	case sideways:
+	case transposed:
 		at.header = at.short || namesExamples(top, below)
 	default:
 		at.header = top.named || namesColumns(top, below, d) || at.short && !slices.ContainsFunc(top.cells, isNumber)
@@ -49,28 +50,31 @@ func (s *sample) layout(d dialect, sideways bool) (layout, error) {
 }
 
 // firstOfTable passes over titles and comments: records that are narrower or emptier than those of the table.
-func (s *sample) firstOfTable(sideways bool) int {
+func (s *sample) firstOfTable(transposed bool) int {
 	fullest := 0
 	for _, r := range s.records {
-		fullest = max(fullest, countFunc(r.cells, func(cell string) bool { return cell != "" }))
+		fullest = max(fullest, countFilled(r.cells))
 	}
-	first := slices.IndexFunc(s.records, func(r sampled) bool {
-		filled, numbers := countFunc(r.cells, func(cell string) bool { return cell != "" }), countFunc(r.cells, isNumber)
-		return filled == numbers || 2*filled > fullest && (r.width >= s.width-1 || s.separator == '\t' && filled == fullest)
+	first := slices.IndexFunc(s.records, func(r sampleRecord) bool {
+		filled, numbers := countFilled(r.cells), countFunc(r.cells, isNumber)
+		return filled == numbers ||
+			2*filled > fullest && (r.width >= s.width-1 || s.separator == '\t' && filled == fullest)
 	})
 	first = max(first, 0)
-	if named := slices.IndexFunc(s.records, func(r sampled) bool { return r.named && (r.used > 1 || fullest == 1) }); named >= 0 && !sideways {
+	named := slices.IndexFunc(s.records, func(r sampleRecord) bool { return r.named && (r.used > 1 || fullest == 1) })
+	if named >= 0 && !transposed {
 		return named
 	}
 	// A comment may have the width of the table by chance, but so may the header of numpy.savetxt.
-	for first+1 < len(s.records) && strings.HasPrefix(s.records[first].cells[0], "#") && !slices.ContainsFunc(s.records[first+1].cells, isNumber) {
+	for first+1 < len(s.records) && strings.HasPrefix(s.records[first].cells[0], "#") &&
+		!slices.ContainsFunc(s.records[first+1].cells, isNumber) {
 		first++
 	}
 	return first
 }
 
-// namesColumns reports whether a record is a header: all text, text above numbers, or a scale.
-func namesColumns(top sampled, below []sampled, d dialect) bool {
+// namesColumns reports whether a record is a header: all text, text above numbers, or a sequence.
+func namesColumns(top sampleRecord, below []sampleRecord, d dialect) bool {
 	isText := func(cell string) bool { return !isNumber(cell) && !d.isMissing(cell, guessed) }
 	if !slices.ContainsFunc(top.cells, isNumber) {
 		return true
@@ -79,26 +83,26 @@ func namesColumns(top sampled, below []sampled, d dialect) bool {
 		if !isText(cell) {
 			continue
 		}
-		numbers := countFunc(below, func(r sampled) bool { return j < len(r.cells) && isNumber(r.cells[j]) })
-		if 2*numbers > len(below) || slices.Contains(cornerNames, strings.ToLower(cell)) {
+		numbers := countFunc(below, func(r sampleRecord) bool { return j < len(r.cells) && isNumber(r.cells[j]) })
+		if 2*numbers > len(below) || slices.Contains(idHeadings, strings.ToLower(cell)) {
 			return true
 		}
 	}
-	return isScale(top.cells) && (len(below) == 0 || !isScale(below[0].cells))
+	return isSequence(top.cells) && (len(below) == 0 || !isSequence(below[0].cells))
 }
 
 // namesExamples is namesColumns for a table with a row for each feature.
-func namesExamples(top sampled, below []sampled) bool {
+func namesExamples(top sampleRecord, below []sampleRecord) bool {
 	names := top.cells[1:]
 	texts := slices.DeleteFunc(slices.Clone(names), isNumber)
 	return 2*len(slices.Compact(slices.Sorted(slices.Values(texts)))) > len(names) ||
-		slices.Contains(cornerNames, strings.ToLower(top.cells[0])) ||
-		isScale(top.cells) && (len(below) == 0 || !isScale(below[0].cells))
+		slices.Contains(idHeadings, strings.ToLower(top.cells[0])) ||
+		isSequence(top.cells) && (len(below) == 0 || !isSequence(below[0].cells))
 }
 
-// isScale reports whether the numbers are 0, 1, 2 and on, or rise or fall for too long to be chance,
+// isSequence reports whether the numbers are 0, 1, 2 and on, or rise or fall for too long to be chance,
 // as wavelengths do.
-func isScale(cells []string) bool {
+func isSequence(cells []string) bool {
 	const fewestCounted, fewestOrdered = 3, 10
 	var values []float64
 	for _, cell := range cells {
@@ -109,7 +113,8 @@ func isScale(cells []string) bool {
 	counted, ordered := len(values) >= fewestCounted, len(values) >= fewestOrdered
 	for i, value := range values {
 		counted = counted && value == float64(i)
-		ordered = ordered && (i == 0 || value != values[i-1] && cmp.Less(values[i-1], value) == cmp.Less(values[0], values[1]))
+		ordered = ordered &&
+			(i == 0 || value != values[i-1] && cmp.Less(values[i-1], value) == cmp.Less(values[0], values[1]))
 	}
 	return counted || ordered
 }
@@ -139,4 +144,8 @@ func countFunc[T any](all []T, counts func(T) bool) (n int) {
 		}
 	}
 	return n
+}
+
+func countFilled(cells []string) int {
+	return countFunc(cells, func(cell string) bool { return cell != "" })
 }

@@ -22,7 +22,8 @@ func (l *loader) findIDs(labels *labelFile) rowIDs {
 	if ids.column < 0 {
 		ids.column = l.guessIDs(labels)
 		if ids.column >= 0 && s.columns[ids.column].name != "" && l.model == nil {
-			l.warn("%q is taken for the id, and is not a feature (--id or --categorical says otherwise)", s.columns[ids.column].name)
+			l.warn("%q is taken for the id, and is not a feature (--id or --categorical says otherwise)",
+				s.columns[ids.column].name)
 		}
 	}
 	if ids.column < 0 {
@@ -32,7 +33,8 @@ func (l *loader) findIDs(labels *labelFile) rowIDs {
 		return ids
 	}
 	ids.names = s.texts(ids.column)
-	if last := s.rows - 1; slices.Contains([]string{"total", "totals", "sum", "mean", "average"}, strings.ToLower(ids.names[last])) {
+	summaries := []string{"total", "totals", "sum", "mean", "average"}
+	if last := s.rows - 1; slices.Contains(summaries, strings.ToLower(ids.names[last])) {
 		l.warn("%s is called %q: remove it if it is no example", s.row(last), ids.names[last])
 	}
 	if repeats := repeated(ids.names); repeats != nil {
@@ -51,7 +53,7 @@ func (l *loader) guessIDs(labels *labelFile) int {
 			if rank = 3; delimited.IsCounter(s.texts(j)) {
 				rank = 1
 			}
-		case c.kind != guessed && c.kind != wordy && c.name != l.Group:
+		case c.kind != guessed && c.kind != mixedText && c.name != l.Group:
 		case labels.find(c.name) >= 0 && allDiffer(s.texts(j)):
 			rank = 5
 		case c.name == l.Group:
@@ -70,6 +72,5 @@ func (l *loader) guessIDs(labels *labelFile) int {
 
 // allDiffer lets a few texts be missing, such as that of a row of totals.
 func allDiffer(texts []string) bool {
-	missing := countFunc(texts, func(text string) bool { return text == "" })
-	return 4*missing < len(texts) && repeated(texts) == nil
+	return 4*(len(texts)-countFilled(texts)) < len(texts) && repeated(texts) == nil
 }

@@ -6,14 +6,15 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/internal/input/delimited"
+	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // joined is a label file, matched with the rows of the table.
 type joined struct {
 	*labelFile
-	label   int   // its column
-	records []int // of each row, or -1
+	label   int   // the column that holds the labels
+	records []int // the record for each of the table's rows, or -1
 }
 
 // column returns a column's texts for the rows of the table.
@@ -36,7 +37,7 @@ func (l *loader) join(f *labelFile, ids rowIDs) (*joined, error) {
 			return nil, err
 		}
 	}
-	if key >= 0 && ids.column >= 0 && (!delimited.IsCounter(f.columns[key]) || delimited.IsCounter(ids.names) || overlap(f.columns[key], ids.names) > 0) {
+	if key >= 0 && ids.column >= 0 && canJoin(f.columns[key], ids.names) {
 		return j, l.joinByID(j, f.columns[key], ids.names)
 	}
 	if n := len(f.columns[j.label]); n != l.sheet.rows {
@@ -44,9 +45,10 @@ func (l *loader) join(f *labelFile, ids rowIDs) (*joined, error) {
 			plural.Count(n, "label"), l.Data, plural.Count(l.sheet.rows, "row"), l.countHint(f, n))
 	}
 	if key >= 0 && !delimited.IsCounter(f.columns[key]) {
-		l.warn("%s has ids, but %s has none, so the labels are taken in order (--id names the table's ids)", l.Labels, l.Data)
+		l.warn("%s has ids, but %s has none, so the labels are taken in order (--id names the table's ids)",
+			l.Labels, l.Data)
 	}
-	j.records = count(l.sheet.rows)
+	j.records = labelset.All(l.sheet.rows).Kept
 	return j, nil
 }
 
@@ -69,7 +71,7 @@ func (l *loader) findKey(f *labelFile, ids rowIDs, label int) int {
 	}
 	for j, texts := range f.columns {
 		score := 0
-		if distinct := len(slices.Compact(slices.Sorted(slices.Values(texts)))); ids.column >= 0 && 2*distinct > len(texts) {
+		if ids.column >= 0 && 2*len(slices.Compact(slices.Sorted(slices.Values(texts)))) > len(texts) {
 			score = 2 * overlap(texts, ids.names)
 		}
 		if allDiffer(texts) && j != f.find(l.Weights) {
@@ -84,9 +86,10 @@ func (l *loader) findKey(f *labelFile, ids rowIDs, label int) int {
 
 func (l *loader) findLabels(f *labelFile, key int) (int, error) {
 	if l.Target != "" {
-		return 0, fmt.Errorf("--target: it has no column %q; if the labels are in %s, leave --labels out", l.Target, l.Data)
+		return 0, fmt.Errorf("--target: it has no column %q; if the labels are in %s, leave --labels out",
+			l.Target, l.Data)
 	}
-	others := slices.DeleteFunc(count(len(f.columns)), func(j int) bool {
+	others := slices.DeleteFunc(labelset.All(len(f.columns)).Kept, func(j int) bool {
 		return j == key || j == f.find(l.Group) || j == f.find(l.Weights) || f.headings != nil && f.headings[j] == ""
 	})
 	switch {
@@ -98,6 +101,11 @@ func (l *loader) findLabels(f *labelFile, key int) (int, error) {
 		return slices.IndexFunc(f.headings, isLabelHeading), nil
 	}
 	return 0, fmt.Errorf("say with --target which of its columns holds the labels: %s", list(f.headings))
+}
+
+// canJoin is false for keys that only count the lines, and have nothing to do with the table's ids.
+func canJoin(keys, ids []string) bool {
+	return !delimited.IsCounter(keys) || delimited.IsCounter(ids) || overlap(keys, ids) > 0
 }
 
 func overlap(texts, others []string) int {
@@ -112,7 +120,8 @@ func (l *loader) joinByID(j *joined, keys, ids []string) error {
 	records := make(map[string]int, len(keys))
 	for record, key := range keys {
 		earlier, seen := records[key]
-		if seen && !slices.ContainsFunc(j.columns, func(texts []string) bool { return texts[earlier] != texts[record] }) || key == "" {
+		differs := func(texts []string) bool { return texts[earlier] != texts[record] }
+		if seen && !slices.ContainsFunc(j.columns, differs) || key == "" {
 			continue
 		} else if seen {
 			return fmt.Errorf("%s and %s both have the id %q, and they differ", j.place(earlier), j.place(record), key)
@@ -129,10 +138,12 @@ func (l *loader) joinByID(j *joined, keys, ids []string) error {
 		j.records = append(j.records, record)
 	}
 	if len(unlabelled) == len(ids) {
-		return fmt.Errorf("none of its ids (%s) is among those of %s (%s); --id names their column", list(keys[:min(3, len(keys))]), l.Data, list(ids[:min(3, len(ids))]))
+		return fmt.Errorf("none of its ids (%s) is among those of %s (%s); --id names their column",
+			list(keys[:min(3, len(keys))]), l.Data, list(ids[:min(3, len(ids))]))
 	}
 	if unlabelled != nil {
-		l.warn("left out %s whose id is not in %s: %s", plural.Count(len(unlabelled), "row"), l.Labels, list(unlabelled))
+		l.warn("left out %s whose id is not in %s: %s",
+			plural.Count(len(unlabelled), "row"), l.Labels, list(unlabelled))
 	}
 	if unused := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return used[key] }); len(unused) > 0 {
 		l.warn("%s has %s that %s lacks: %s", l.Labels, plural.Count(len(unused), "id"), l.Data, list(unused))

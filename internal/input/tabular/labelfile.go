@@ -77,7 +77,8 @@ func (l *loader) parseLabels(text *textFile, separator byte) (*labelFile, byte, 
 			cells = append([]string{""}, cells...)
 		}
 		if r.Used() > at.width {
-			return nil, 0, fmt.Errorf("line %d has %d cells, but the lines before it have %d", r.Line, len(cells), at.width)
+			return nil, 0, fmt.Errorf("line %d has %d cells, but the lines before it have %d",
+				r.Line, len(cells), at.width)
 		}
 		cells = append(cells, make([]string, max(0, at.width-len(cells)))...)
 		for j := range f.columns {
@@ -104,7 +105,7 @@ func (l *loader) parseLabels(text *textFile, separator byte) (*labelFile, byte, 
 	return f, at.separator, nil
 }
 
-// startsWithHeadings reports whether the first record is unlike the others: labels recur, headings do not.
+// startsWithHeadings reports whether the first record differs from the others: labels recur, headings do not.
 func (f *labelFile) startsWithHeadings() bool {
 	for _, texts := range f.columns {
 		first, rest := texts[0], texts[1:]

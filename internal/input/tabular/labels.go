@@ -14,38 +14,38 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// annotation is a column that is no feature, from the table or from the label file.
-type annotation struct {
+// metaColumn is a column that is no feature, from the table or from the label file.
+type metaColumn struct {
 	texts []string // by row of the table
 	file  string
 	place func(row int) string
 }
 
-func (a annotation) errorAt(row int, err error) error {
+func (a metaColumn) errorAt(row int, err error) error {
 	return fmt.Errorf("%s: %s: %w", a.file, a.place(row), err)
 }
 
-// annotation prefers the table's column to the label file's.
-func (l *loader) annotation(name string, labels *joined) annotation {
+// metaColumn prefers the table's column to the label file's.
+func (l *loader) metaColumn(name string, labels *joined) metaColumn {
 	if j := l.sheet.find(name); j >= 0 {
-		return annotation{l.sheet.texts(j), l.Data, func(i int) string { return l.sheet.place(i, j) }}
+		return metaColumn{l.sheet.texts(j), l.Data, func(i int) string { return l.sheet.place(i, j) }}
 	}
-	return l.joinedAnnotation(labels, labels.find(name))
+	return l.joinedColumn(labels, labels.find(name))
 }
 
-func (l *loader) joinedAnnotation(labels *joined, number int) annotation {
-	return annotation{labels.column(number), l.Labels, func(i int) string { return labels.place(labels.records[i]) }}
+func (l *loader) joinedColumn(labels *joined, number int) metaColumn {
+	return metaColumn{labels.column(number), l.Labels, func(i int) string { return labels.place(labels.records[i]) }}
 }
 
 // label fills in classes, labels, groups and weights, and returns the rows that have a class.
 func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err error) {
 	var labels *joined
-	target := annotation{l.sheet.labels, l.Data, l.sheet.row}
+	target := metaColumn{l.sheet.labels, l.Data, l.sheet.row}
 	if file != nil {
 		if labels, err = l.join(file, ids); err != nil {
 			return nil, infile.Error(l.Labels, err)
 		}
-		if target = l.joinedAnnotation(labels, labels.label); file.headings != nil {
+		if target = l.joinedColumn(labels, labels.label); file.headings != nil {
 			set.Target = file.headings[labels.label]
 		}
 		if j := l.sheet.find(set.Target); j >= 0 && l.sheet.columns[j].kind == guessed {
@@ -53,7 +53,7 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 			l.warn("the column %q of %s is not a feature, as the labels have that name", set.Target, l.Data)
 		}
 	} else if l.Target != "" {
-		target = l.annotation(l.Target, nil)
+		target = l.metaColumn(l.Target, nil)
 	}
 	rows, names, err := l.labelledRows(target, labels)
 	if err != nil {
@@ -67,19 +67,19 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 		l.warn("left out %s of other classes than %s", plural.Count(len(rows)-len(kept), "row"), list(set.Classes))
 	}
 	rows = pick(rows, kept)
-	l.noteLoneRows(set.Rows, func(i int) string { return target.place(rows[i]) })
+	l.warnOfSingletonClass(set.Rows, func(i int) string { return target.place(rows[i]) })
 	if l.Group != "" {
-		groups := l.annotation(l.Group, labels)
+		groups := l.metaColumn(l.Group, labels)
 		set.Groups = pick(groups.texts, rows)
 		if i := slices.Index(set.Groups, ""); i >= 0 {
 			return nil, groups.errorAt(rows[i], errors.New("the group is missing"))
 		}
 	}
-	return rows, l.weigh(set.Rows, rows, labels)
+	return rows, l.setWeights(set.Rows, rows, labels)
 }
 
 // labelledRows returns the rows that have a label, and those labels in canonical spelling.
-func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, names []string, err error) {
+func (l *loader) labelledRows(target metaColumn, labels *joined) (rows []int, names []string, err error) {
 	var unlabelled []string
 	spellings := map[string]string{}
 	// A dash or "none" is a class among names, but a gap among numbers.
@@ -95,7 +95,7 @@ func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, na
 		}
 		name, seen := spellings[text]
 		if !seen {
-			if name, err = labelset.Canonical(l.sheet.respell(text)); err != nil {
+			if name, err = labelset.Canonical(l.sheet.normalizeInteger(text)); err != nil {
 				return nil, nil, target.errorAt(i, err)
 			}
 			spellings[text] = name
@@ -106,7 +106,8 @@ func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, na
 		return nil, nil, fmt.Errorf("%s: no row has a label", target.file)
 	}
 	if unlabelled != nil {
-		l.warn("left out %s without a label in %s: %s", plural.Count(len(unlabelled), "row"), target.file, strings.Join(unlabelled[:min(len(unlabelled), 5)], "; "))
+		l.warn("left out %s without a label in %s: %s",
+			plural.Count(len(unlabelled), "row"), target.file, strings.Join(unlabelled[:min(len(unlabelled), 5)], "; "))
 	}
 	return rows, names, nil
 }
@@ -114,18 +115,20 @@ func (l *loader) labelledRows(target annotation, labels *joined) (rows []int, na
 // classify sets the classes, and the labels of the names that belong to one, whose indices it returns.
 func (l *loader) classify(r *boost.Rows, names []string) (kept []int, err error) {
 	distinct := labelset.Distinct(names)
-	l.noteLookalikes(distinct)
+	l.warnOfSimilarLabels(distinct)
 	positive, negative := l.Positive, l.Negative
 	chosen := positive != "" || negative != ""
 	switch {
 	case l.model != nil && len(l.model.Classes) > 2 && chosen:
-		return nil, fmt.Errorf("--positive and --negative do not apply, as the model has %d classes", len(l.model.Classes))
+		return nil, fmt.Errorf("--positive and --negative do not apply, as the model has %d classes",
+			len(l.model.Classes))
 	case l.model != nil && len(l.model.Classes) > 2:
 		return assign(r, l.model.Classes, names)
 	case l.model != nil && !chosen:
 		negative, positive = l.model.Classes[0], l.model.Classes[1]
 	case !chosen && len(distinct) > 2 && (len(distinct) > boost.MaxClasses || len(distinct) == len(names)):
-		return nil, fmt.Errorf("%d rows have %d different labels (%s), too many for classes; is that the right column?", len(names), len(distinct), labelset.List(distinct))
+		return nil, fmt.Errorf("%d rows have %d different labels (%s), too many for classes; is that the right column?",
+			len(names), len(distinct), labelset.List(distinct))
 	case !chosen && len(distinct) > 2:
 		return assign(r, distinct, names)
 	}
@@ -140,7 +143,8 @@ func (l *loader) classify(r *boost.Rows, names []string) (kept []int, err error)
 		}
 	}
 	if only := r.Labels[0]; l.model == nil && !slices.Contains(r.Labels, 1-only) {
-		return nil, fmt.Errorf("all %d rows are of class %q, and training needs two classes; the labels are %s", len(two.Kept), two.Classes[only], labelset.List(distinct))
+		return nil, fmt.Errorf("all %d rows are of class %q, and training needs two classes; the labels are %s",
+			len(two.Kept), two.Classes[only], labelset.List(distinct))
 	}
 	return two.Kept, nil
 }
@@ -157,12 +161,13 @@ func assign(r *boost.Rows, classes, names []string) (kept []int, err error) {
 		}
 	}
 	if kept == nil {
-		return nil, fmt.Errorf("none of the classes %s occurs; the labels are %s", list(classes), labelset.List(labelset.Distinct(names)))
+		return nil, fmt.Errorf("none of the classes %s occurs; the labels are %s",
+			list(classes), labelset.List(labelset.Distinct(names)))
 	}
 	return kept, nil
 }
 
-func (l *loader) noteLookalikes(distinct []string) {
+func (l *loader) warnOfSimilarLabels(distinct []string) {
 	folded := make([]string, len(distinct))
 	for i, name := range distinct {
 		folded[i] = strings.ToLower(strings.TrimRight(norm.NFKC.String(name), ". "))
@@ -172,8 +177,8 @@ func (l *loader) noteLookalikes(distinct []string) {
 	}
 }
 
-// noteLoneRows points at the first class of one row, which is likely a slip.
-func (l *loader) noteLoneRows(r *boost.Rows, place func(int) string) {
+// warnOfSingletonClass names the first class that has only one row, which is likely a typing error.
+func (l *loader) warnOfSingletonClass(r *boost.Rows, place func(int) string) {
 	if l.model != nil || len(r.Classes) == 2 {
 		return
 	}

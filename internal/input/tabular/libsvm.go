@@ -56,7 +56,7 @@ func (l *loader) readLIBSVM(text *textFile) (*sheet, error) {
 		numbers[at] = j
 		s.add(strconv.Itoa(at), l.kinds)
 	}
-	row, lastRow := -1, make([]int, len(used)) // from 1, for each column
+	row, lastRow := -1, make([]int, len(used)) // the last row, from 1, that set each column
 	return s, scanLIBSVM(text, func(int, []byte) { row = min(row+1, s.rows-1) }, func(at int, value float64) bool {
 		j := numbers[at]
 		fresh := lastRow[j] != row+1
@@ -92,7 +92,8 @@ func scanLIBSVM(text *textFile, row func(line int, label []byte), cell func(at i
 			}
 			switch {
 			case at > delimited.MaxCells:
-				return fmt.Errorf("line %d: the index %.40s is over the limit of %d", lines.Number, name, delimited.MaxCells)
+				return fmt.Errorf("line %d: the index %.40s is over the limit of %d",
+					lines.Number, name, delimited.MaxCells)
 			case err != nil || at < 0 || !ok:
 				return fmt.Errorf("line %d: %.40q is not index:number", lines.Number, field)
 			case !cell(at, value):

@@ -46,7 +46,7 @@ func LookAt(path string) Look {
 		return Unknown
 	}
 	defer file.Close()
-	start, err := startOf(file)
+	start, err := file.Head(sniffedBytes)
 	matrix := matrixIn(file)
 	switch {
 	case err != nil || len(start) == 0:

@@ -20,8 +20,12 @@ func TestColumnsAndLabelsAreReadAsMeant(t *testing.T) {
 		{three, Source{Target: "y", Ignore: onlyX}, "x[1 2 3 4] [a b c] [2 0 1 0]"},
 		{three, Source{Target: "y", Ignore: onlyX, Positive: "a"}, "[rest a] [0 1 0 1]"},
 		{three, Source{Target: "y", Ignore: onlyX, Positive: "a", Negative: "c"}, "x[1 2 4] [c a] [0 1 1]"},
-		{three, Source{Target: "y", Weights: "w", Group: "g", ClassWeight: "a=2,b=3"}, "x[1 2 3 4] [a b c] [2 0 1 0] weights [2 2 3 1] groups [p p q q]"},
-		{"y,x\n0,1\n1,2\n1,3\n1,4\n1,5", Source{Target: "y", ClassWeight: "balanced"}, "weights [2.5 0.625 0.625 0.625 0.625]"},
+		{three, Source{
+			Target: "y", Weights: "w", Group: "g", ClassWeight: "a=2,b=3",
+		}, "x[1 2 3 4] [a b c] [2 0 1 0] weights [2 2 3 1] groups [p p q q]"},
+		{"y,x\n0,1\n1,2\n1,3\n1,4\n1,5", Source{
+			Target: "y", ClassWeight: "balanced",
+		}, "weights [2.5 0.625 0.625 0.625 0.625]"},
 		{"y,x\n10,1\n9,2\n2,3\n2,4", y, "[2 9 10] [2 1 0 0]"},
 		{"y,x\n+,1\n-,2", y, "[+ -] [0 1]"},
 		{"y,x\n0,2.0\n1,2\n1,07", Source{Target: "y", Categorical: []string{"x"}}, `x["07" "2"][1 1 0]`},
@@ -47,7 +51,8 @@ func TestColumnsAndLabelsAreReadAsMeant(t *testing.T) {
 			t.Errorf("%q: %v", c.content, err)
 			continue
 		}
-		got := fmt.Sprint(show(set), " weights ", set.Weights, " groups ", set.Groups, " ids ", set.IDs, " ", strings.Join(set.Warnings, "\n"))
+		got := fmt.Sprint(show(set), " weights ", set.Weights, " groups ", set.Groups, " ids ", set.IDs, " ",
+			strings.Join(set.Warnings, "\n"))
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.content, got, c.want)
 		}

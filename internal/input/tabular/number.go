@@ -14,12 +14,12 @@ var (
 	groupedWithPoint = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?$`)
 	groupedWithComma = regexp.MustCompile(`^[-+]?([1-9]\d{0,2}(?:[. '’]\d{3})+)(?:,\d*)?$`)
 
-	typography = strings.NewReplacer("−", "-", "\u202f", " ", "\u2009", " ", "$", "", "€", "", "£", "", "¥", "")
-	grouping   = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
+	plainSymbols = strings.NewReplacer("−", "-", "\u202f", " ", "\u2009", " ", "$", "", "€", "", "£", "", "¥", "")
+	grouping     = strings.NewReplacer(",", "", ".", "", " ", "", "'", "", "’", "")
 )
 
-// parseDressed also reads numbers as spreadsheets show them: 1,234.5, $3, 12%, (4), −5, TRUE and Inf.
-func parseDressed(text string, mark byte) (float64, bool) {
+// parseFormatted also reads numbers as spreadsheets show them: 1,234.5, $3, 12%, (4), −5, TRUE and Inf.
+func parseFormatted(text string, mark byte) (float64, bool) {
 	switch strings.ToLower(text) {
 	case "true":
 		return 1, true
@@ -33,7 +33,7 @@ func parseDressed(text string, mark byte) (float64, bool) {
 	if !strings.ContainsAny(text, "0123456789") {
 		return 0, false
 	}
-	text = strings.Trim(typography.Replace(text), " '")
+	text = strings.Trim(plainSymbols.Replace(text), " '")
 	if strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")") {
 		text = "-" + strings.TrimSpace(text[1:len(text)-1])
 	} else if unsigned, trailing := strings.CutSuffix(text, "-"); trailing {
@@ -59,10 +59,10 @@ func parseDressed(text string, mark byte) (float64, bool) {
 
 // isNumber reports whether a text is a number with either decimal mark.
 func isNumber(text string) bool {
-	if _, ok := parseDressed(text, '.'); ok {
+	if _, ok := parseFormatted(text, '.'); ok {
 		return true
 	}
-	_, ok := parseDressed(text, ',')
+	_, ok := parseFormatted(text, ',')
 	return ok
 }
 
@@ -76,25 +76,26 @@ func formatNumber(value float64) string {
 // decimals works out a file's decimal mark from its first number that can be read one way only.
 type decimals struct {
 	mark byte // 0 while it is not known
-	// doubt is the first cell, such as 1,234, that was read while the mark was not known and depends on it.
-	doubt     string
-	doubtLine int
+	// ambiguous is the first cell, such as 1,234, that was read while the mark was not known and depends on it.
+	ambiguous     string
+	ambiguousLine int
 }
 
 func (d *decimals) parse(text string, line int) (float64, bool) {
 	if d.mark != 0 {
-		return parseDressed(text, d.mark)
+		return parseFormatted(text, d.mark)
 	}
-	point, withPoint := parseDressed(text, '.')
-	comma, withComma := parseDressed(text, ',')
+	point, withPoint := parseFormatted(text, '.')
+	comma, withComma := parseFormatted(text, ',')
 	switch {
 	case withPoint && !withComma:
 		d.mark = '.'
 	case withComma && !withPoint:
 		d.mark = ','
 		return comma, true
-	case withPoint && point != comma && (d.doubt == "" || strings.Contains(text, ",") && !strings.Contains(d.doubt, ",")):
-		d.doubt, d.doubtLine = text, line
+	case withPoint && point != comma &&
+		(d.ambiguous == "" || strings.Contains(text, ",") && !strings.Contains(d.ambiguous, ",")):
+		d.ambiguous, d.ambiguousLine = text, line
 	}
 	return point, withPoint
 }

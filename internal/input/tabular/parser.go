@@ -34,14 +34,16 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 			return nil, err
 		}
 		// Semicolons come from where 1.234 is over a thousand.
-		if p.mark == 0 && (strings.Contains(p.doubt, ",") || p.doubt != "" && at.separator == ';') {
-			return nil, fmt.Errorf("line %d: %q is ambiguous, as its mark may be for decimals or for thousands; give --decimal point or --decimal comma", p.doubtLine, p.doubt)
+		if p.mark == 0 && (strings.Contains(p.ambiguous, ",") || p.ambiguous != "" && at.separator == ';') {
+			return nil, fmt.Errorf("line %d: %q is ambiguous, as its mark may be for decimals or for thousands; "+
+				"give --decimal point or --decimal comma", p.ambiguousLine, p.ambiguous)
 		}
 		if at.short && !l.FeaturesInRows && repeated(p.sheet.texts(0)) != nil {
-			return nil, fmt.Errorf("line %d has one cell fewer than the rows, but their first cells repeat, and so are not R's row names; is a heading missing, or a decimal comma not quoted?", at.line)
+			return nil, fmt.Errorf("line %d has one cell fewer than the rows, but their first cells repeat, "+
+				"and so are not R's row names; is a heading missing, or a decimal comma not quoted?", at.line)
 		}
 		mark = cmp.Or(p.mark, '.')
-		if again := l.findWordyColumns(p.sheet); !again && (mark == '.' || p.doubt == "") {
+		if again := l.findMixedColumns(p.sheet); !again && (mark == '.' || p.ambiguous == "") {
 			p.sheet.decimal = mark
 			p.noteLayout()
 			return p.sheet, nil
@@ -49,17 +51,18 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 	}
 }
 
-// findWordyColumns marks the columns of varied text in which a few cells, such as ids or
+// findMixedColumns marks the columns of varied text in which a few cells, such as ids or
 // chromosomes, were taken for numbers and lost their spelling.
-func (l *loader) findWordyColumns(s *sheet) (found bool) {
+func (l *loader) findMixedColumns(s *sheet) (found bool) {
 	for j, c := range s.columns {
 		if c.kind != guessed || c.texts == nil || c.name == "" {
 			continue
 		}
 		words := slices.DeleteFunc(slices.Clone(c.texts), func(text string) bool { return text == "" })
 		numbers := countFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) })
-		if numbers > 0 && len(words) > numbers && len(slices.Compact(words)) > 1 && !slices.ContainsFunc(words, isMeasurement) {
-			l.kinds[c.name], found = wordy, true
+		if numbers > 0 && len(words) > numbers && len(slices.Compact(words)) > 1 &&
+			!slices.ContainsFunc(words, isMeasurement) {
+			l.kinds[c.name], found = mixedText, true
 		}
 	}
 	return found
@@ -137,8 +140,9 @@ func (p *textParser) readExamples() (err error) {
 		if err != nil {
 			return err
 		}
-		if p.header && len(names) > 1 && slices.EqualFunc(cells, names, func(cell []byte, name string) bool { return string(cell) == name }) && !isNumber(names[1]) {
-			s.notes = append(s.notes, fmt.Sprintf("line %d repeats the header, and is left out", p.records.Line))
+		isName := func(cell []byte, name string) bool { return string(cell) == name }
+		if p.header && len(names) > 1 && slices.EqualFunc(cells, names, isName) && !isNumber(names[1]) {
+			s.note("line %d repeats the header, and is left out", p.records.Line)
 			continue
 		}
 		s.lines = append(s.lines, p.records.Line)
@@ -157,10 +161,11 @@ func (p *textParser) readExamples() (err error) {
 
 func (p *textParser) isComment(width int) bool {
 	cells := p.records.Cells
-	comment := bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || p.records.Used() > width) && !p.text.workbook
+	comment := bytes.HasPrefix(cells[0], []byte("#")) && (len(cells) < width || p.records.Used() > width) &&
+		!p.text.workbook
 	if comment && !p.commented {
 		p.commented = true
-		p.sheet.notes = append(p.sheet.notes, fmt.Sprintf("lines that start with # and do not fit the table are left out, from line %d on", p.records.Line))
+		p.sheet.note("lines that start with # and do not fit the table are left out, from line %d on", p.records.Line)
 	}
 	return comment
 }
@@ -172,7 +177,8 @@ func (p *textParser) fit(width int) ([][]byte, error) {
 		cells = append(cells, nil)
 	}
 	if len(cells) < width || p.records.Used() > width {
-		return nil, fmt.Errorf("line %d has %s, but line %d has %d; if the separator is not %q, or the table starts elsewhere, give --separator or --header-row",
+		return nil, fmt.Errorf("line %d has %s, but line %d has %d; "+
+			"if the separator is not %q, or the table starts elsewhere, give --separator or --header-row",
 			p.records.Line, plural.Count(len(cells), "cell"), p.line, width, rune(p.separator))
 	}
 	if len(p.sheet.lines) >= p.maxRecords(width) {
@@ -214,9 +220,10 @@ func (p *textParser) parse(cell []byte, c *column, row int) float64 {
 func (p *textParser) noteLayout() {
 	s := p.sheet
 	if p.titles > 0 && p.loader.dialect.headerLine <= 0 {
-		s.notes = append(s.notes, fmt.Sprintf("the table is taken to start at line %d (--header-row says otherwise)", p.line))
+		s.note("the table is taken to start at line %d (--header-row says otherwise)", p.line)
 	}
-	if !p.header && !s.sideways && p.loader.dialect.headerLine == 0 {
-		s.notes = append(s.notes, fmt.Sprintf("line %d is taken for data, and the columns are numbered from 0 (--header-row says otherwise)", p.line))
+	if !p.header && !s.transposed && p.loader.dialect.headerLine == 0 {
+		s.note("line %d is taken for data, "+
+			"and the columns are numbered from 0 (--header-row says otherwise)", p.line)
 	}
 }

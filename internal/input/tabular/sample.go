@@ -13,26 +13,26 @@ import (
 const (
 	sampleLines, sampleBytes = 200, 1 << 20
 	fewestSampleLines        = 4
-	sampleCells              = 1000 // of each line, as text
+	sampleCells              = 1000 // the most cells of a line that are kept
 )
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t ]*$`)
 
-// sampled is one of the first records.
-type sampled struct {
+// sampleRecord is one of the first records.
+type sampleRecord struct {
 	line  int
-	width int      // in cells
-	used  int      // up to the last cell that is not empty
-	cells []string // the first ones
-	// named says that it holds a name that flags or the model give.
+	width int      // the number of cells
+	used  int      // the number up to the last cell that is not empty
+	cells []string // the first sampleCells of them
+	// named says that the record holds a name that flags or the model give.
 	named bool
 }
 
 // sample is the start of a file, split by one separator.
 type sample struct {
 	separator byte
-	records   []sampled
-	width     int // the commonest
+	records   []sampleRecord
+	width     int // the commonest number of cells
 }
 
 // takeSample finds the separator, unless given, that splits most of the first lines alike.
@@ -54,9 +54,9 @@ func (t *textFile) takeSample(separator byte, names map[string]kind) (*sample, e
 	if separator == 0 {
 		separator = delimited.GuessForTable(start)
 	}
-	var records []sampled
+	var records []sampleRecord
 	found := delimited.TakeSample(start, separator, from, func(r *delimited.Reader) {
-		record := sampled{line: r.Line, width: len(r.Cells), used: r.Used()}
+		record := sampleRecord{line: r.Line, width: len(r.Cells), used: r.Used()}
 		record.cells = cleanAll(r.Cells[:min(len(r.Cells), sampleCells)])
 		record.named = slices.ContainsFunc(r.Cells, func(cell []byte) bool {
 			k, named := names[string(bytes.TrimSpace(cell))]

@@ -17,7 +17,7 @@ const (
 	guessed     kind = iota // numbers or text, as the cells show
 	numeric                 // anything but numbers is an error
 	categorical             // text, as a feature
-	wordy                   // guessed to be text, though some cells are numbers
+	mixedText               // guessed to be text, though some cells are numbers
 	verbatim                // text, as labels, ids or groups
 	index                   // the unnamed first column of pandas and R
 	ignored
@@ -37,19 +37,19 @@ type sheet struct {
 	columns      []column
 	rows, stride int
 	cells        []float64 // column by column, stride apart; NaN for text
-	lines        []int     // of each row, or of each column if sideways; nil for an array
-	sideways     bool
+	lines        []int     // the line of each row, or of each column if transposed; nil for an array
+	transposed   bool
 	decimal      byte
-	labels       []string // of a LIBSVM file
-	leftOut      []string // examples that --ignore named, if sideways
+	labels       []string // only a LIBSVM file has its own
+	leftOut      []string // examples that --ignore named, if transposed
 	notes        []string
 
-	numbers map[string]int // of the columns, by name
+	numbers map[string]int // the position of each column, by name
 	copies  map[string]int // how many more columns had that name
 }
 
-// smallEnough is the memory that is taken without asking whether there is room.
-const smallEnough = 64 << 20
+// uncheckedBytes is the memory that is taken without asking whether there is room.
+const uncheckedBytes = 64 << 20
 
 // newSheet makes room for at most so many rows and columns.
 func newSheet(rows, columns int) (*sheet, error) {
@@ -57,9 +57,10 @@ func newSheet(rows, columns int) (*sheet, error) {
 	if rows < 1 || columns < 1 {
 		return nil, errNoRows
 	}
-	if need := (8*float64(rows)+columnBytes)*float64(columns) + rowBytes*float64(rows); need > smallEnough {
+	if need := (8*float64(rows)+columnBytes)*float64(columns) + rowBytes*float64(rows); need > uncheckedBytes {
 		if room := host.Probe().Memory; room > 0 && need > float64(room) || need > addressable {
-			return nil, fmt.Errorf("%d rows of %d columns need %.1f GiB of memory, and %v is free", rows, columns, need/(1<<30), host.Bytes(room))
+			return nil, fmt.Errorf("%d rows of %d columns need %.1f GiB of memory, and %v is free",
+				rows, columns, need/(1<<30), host.Bytes(room))
 		}
 	}
 	return &sheet{columns: make([]column, 0, columns), stride: rows, cells: make([]float64, rows*columns),
@@ -81,6 +82,8 @@ func (s *sheet) add(name string, kinds map[string]kind) *column {
 	s.columns = append(s.columns, column{name: unique, kind: kinds[unique]})
 	return &s.columns[len(s.columns)-1]
 }
+
+func (s *sheet) note(format string, line int) { s.notes = append(s.notes, fmt.Sprintf(format, line)) }
 
 // find returns a column's number, or -1.
 func (s *sheet) find(name string) int {
@@ -107,7 +110,7 @@ func (s *sheet) texts(j int) []string {
 // row says where a row is in the file.
 func (s *sheet) row(i int) string {
 	switch {
-	case s.sideways:
+	case s.transposed:
 		return fmt.Sprintf("example %d", i+1)
 	case s.lines == nil:
 		return fmt.Sprintf("row %d", i)
@@ -117,7 +120,7 @@ func (s *sheet) row(i int) string {
 
 // place says where a cell is in the file.
 func (s *sheet) place(i, j int) string {
-	if s.sideways {
+	if s.transposed {
 		return fmt.Sprintf("line %d (%q), %s", s.lines[j], s.columns[j].name, s.row(i))
 	}
 	return fmt.Sprintf("%s, column %q", s.row(i), s.columns[j].name)
@@ -131,7 +134,7 @@ func (s *sheet) suggest(name string) string {
 			return fmt.Sprintf("there is one called %q", c.name)
 		}
 	}
-	if name != "" && !s.sideways && len(s.columns) > 0 && slices.Contains(s.columns[0].texts, name) {
+	if name != "" && !s.transposed && len(s.columns) > 0 && slices.Contains(s.columns[0].texts, name) {
 		return "a row is called so: give --features-in-rows if each row is a feature"
 	}
 	return "the columns are " + list(names)

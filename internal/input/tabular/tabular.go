@@ -10,6 +10,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
@@ -57,7 +58,7 @@ type loader struct {
 	model    *boost.Model // nil for training
 	labelled bool
 	dialect  dialect
-	kinds    map[string]kind // of the columns that flags or the model name
+	kinds    map[string]kind // the kind of each column that a flag or the model names
 	sheet    *sheet
 	warnings []string
 }
@@ -132,7 +133,10 @@ type role struct {
 }
 
 func (l *loader) roles() []role {
-	roles := []role{{"--target", l.Target, verbatim}, {"--id", l.ID, verbatim}, {"--group", l.Group, verbatim}, {"--weights", l.Weights, numeric}}
+	roles := []role{
+		{"--target", l.Target, verbatim}, {"--id", l.ID, verbatim},
+		{"--group", l.Group, verbatim}, {"--weights", l.Weights, numeric},
+	}
 	for _, name := range l.Ignore {
 		roles = append(roles, role{"--ignore", name, ignored})
 	}
@@ -148,7 +152,8 @@ func (l *loader) checkNames(labels *labelFile) error {
 	for _, role := range l.roles() {
 		switch {
 		case s.copies[role.column] > 0:
-			return fmt.Errorf("%d columns are called %q, so %s is ambiguous; rename them", s.copies[role.column]+1, role.column, role.flag)
+			return fmt.Errorf("%d columns are called %q, so %s is ambiguous; rename them",
+				s.copies[role.column]+1, role.column, role.flag)
 		case s.find(role.column) < 0 && labels.find(role.column) < 0 && !slices.Contains(s.leftOut, role.column):
 			return fmt.Errorf("%s: there is no column %q; %s", role.flag, role.column, s.suggest(role.column))
 		}
@@ -160,7 +165,8 @@ func (l *loader) checkNames(labels *labelFile) error {
 		}
 	}
 	if missing != nil {
-		return fmt.Errorf("the model needs %s that the table lacks: %s; %s", plural.Count(len(missing), "column"), list(missing), s.suggest(missing[0]))
+		return fmt.Errorf("the model needs %s that the table lacks: %s; %s",
+			plural.Count(len(missing), "column"), list(missing), s.suggest(missing[0]))
 	}
 	if l.labelled && labels == nil && l.Target == "" && s.labels == nil {
 		return fmt.Errorf("no labels: give their column as --target, or a file as --labels; %s", s.suggest(""))
@@ -171,7 +177,7 @@ func (l *loader) checkNames(labels *labelFile) error {
 func (l *loader) assemble(labels *labelFile) (*Set, error) {
 	set := &Set{Rows: new(boost.Rows), Target: cmp.Or(l.Target, "label")}
 	ids := l.findIDs(labels)
-	rows := count(l.sheet.rows)
+	rows := labelset.All(l.sheet.rows).Kept
 	var err error
 	if l.labelled {
 		if rows, err = l.label(set, labels, ids); err != nil {

@@ -11,14 +11,14 @@ import (
 	"github.com/gridboost/gridboost/internal/input/labelset"
 )
 
-// weigh multiplies the weights of --weights and --class-weight.
-func (l *loader) weigh(r *boost.Rows, rows []int, labels *joined) error {
+// setWeights multiplies the weights of --weights and --class-weight.
+func (l *loader) setWeights(r *boost.Rows, rows []int, labels *joined) error {
 	if l.Weights == "" && l.ClassWeight == "" {
 		return nil
 	}
 	r.Weights = slices.Repeat([]float64{1}, len(rows))
 	if l.Weights != "" {
-		column := l.annotation(l.Weights, labels)
+		column := l.metaColumn(l.Weights, labels)
 		for i, row := range rows {
 			var err error
 			if r.Weights[i], err = parseWeight(column.texts[row]); err != nil {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +30,8 @@ func (l *loader) readWorkbook(file *infile.File, name string) (text *textFile, e
 	}
 	defer book.Close()
 	names := book.GetSheetList()
-	if number, err := strconv.Atoi(name); err == nil && !slices.Contains(names, name) && number >= 1 && number <= len(names) {
+	number, err := strconv.Atoi(name)
+	if err == nil && !slices.Contains(names, name) && number >= 1 && number <= len(names) {
 		name = names[number-1]
 	}
 	if name == "" {
@@ -65,14 +65,10 @@ func (l *loader) readWorkbook(file *infile.File, name string) (text *textFile, e
 }
 
 func openWorkbook(file *infile.File) (*excelize.File, error) {
-	content, err := file.Content()
+	limit := unpackLimit(file)
+	packed, err := file.Head(limit)
 	if err != nil {
 		return nil, err
-	}
-	limit := unpackLimit(file)
-	packed, err := io.ReadAll(io.LimitReader(content, limit))
-	if err != nil {
-		return nil, file.Explain(err)
 	}
 	archive, err := zip.NewReader(bytes.NewReader(packed), int64(len(packed)))
 	if err != nil {
@@ -110,7 +106,8 @@ func (l *loader) chooseSheet(book *excelize.File, names []string) string {
 		var hasCells, hasName bool
 		_ = eachRow(book, name, func(row int, cells []string) bool { // damage shows if the sheet is chosen
 			hasCells = hasCells || len(cells) > 0
-			hasName = len(cells) > 1 && slices.ContainsFunc(cleanAll(cells), func(cell string) bool { return asked[strings.ToLower(cell)] })
+			hasName = len(cells) > 1 &&
+				slices.ContainsFunc(cleanAll(cells), func(cell string) bool { return asked[strings.ToLower(cell)] })
 			return !hasName && row < sampleLines
 		})
 		if hasCells {

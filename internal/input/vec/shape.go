@@ -41,7 +41,8 @@ func (f *File) Shape() (image.Point, error) {
 	case len(names) == 0:
 		return best, fmt.Errorf("a .vec does not store the shape of its crops: give a --window of %d pixels", f.Area)
 	case len(names) > 1 && deepest < max(minDip, minLead*second, chanceDip/math.Sqrt(float64(len(f.Pixels)))):
-		return image.Point{}, fmt.Errorf("a .vec does not store the shape of its crops, and their %d pixels do not show it: give --window as one of %s", f.Area, strings.Join(names, ", "))
+		return image.Point{}, fmt.Errorf("a .vec does not store the shape of its crops, "+
+			"and their %d pixels do not show it: give --window as one of %s", f.Area, strings.Join(names, ", "))
 	}
 	return best, nil
 }
@@ -65,7 +66,8 @@ func (f *File) Warnings(shape image.Point) (warnings []string) {
 		warnings = append(warnings, mismatch)
 	}
 	if seen, err := f.Shape(); err == nil && seen != shape {
-		warnings = append(warnings, fmt.Sprintf("its crops are read as %dx%d, but they look like %dx%d", shape.X, shape.Y, seen.X, seen.Y))
+		warnings = append(warnings, fmt.Sprintf("its crops are read as %dx%d, but they look like %dx%d",
+			shape.X, shape.Y, seen.X, seen.Y))
 	}
 	return warnings
 }

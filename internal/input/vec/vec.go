@@ -107,7 +107,8 @@ func decode(r io.Reader, size int64) (*File, error) {
 	recordSize := int64(1 + 2*f.Area)
 	count := min(int64(f.Declared), (size-headerSize)/recordSize)
 	if count == 0 {
-		return nil, fmt.Errorf("it declares %d crops of %d pixels, but its %d bytes hold none", f.Declared, f.Area, size)
+		return nil, fmt.Errorf("it declares %d crops of %d pixels, but its %d bytes hold none",
+			f.Declared, f.Area, size)
 	}
 	f.Unread, f.Pixels = size-headerSize-count*recordSize, make([]uint8, 0, int(count)*f.Area)
 	record := make([]byte, recordSize)
@@ -118,7 +119,8 @@ func decode(r io.Reader, size int64) (*File, error) {
 		for at := 1; at < len(record); at += 2 {
 			// OpenCV drops the high byte, and so trains on noise when the records are out of step.
 			if record[at+1] != 0 {
-				return nil, fmt.Errorf("crop %d is damaged: it holds %d, and pixels are from 0 to 255", i, int16(binary.LittleEndian.Uint16(record[at:])))
+				return nil, fmt.Errorf("crop %d is damaged: it holds %d, and pixels are from 0 to 255",
+					i, int16(binary.LittleEndian.Uint16(record[at:])))
 			}
 			f.Pixels = append(f.Pixels, record[at])
 		}

@@ -21,7 +21,8 @@ func read(content string) (*File, error) {
 
 func TestWrite(t *testing.T) {
 	var file bytes.Buffer
-	if err := Write(&file, haar.Images{Width: 2, Height: 1, Pixels: []uint8{1, 255, 3, 4}}); err != nil || file.String() != twoCrops {
+	if err := Write(&file, haar.Images{Width: 2, Height: 1, Pixels: []uint8{1, 255, 3, 4}}); err != nil ||
+		file.String() != twoCrops {
 		t.Errorf("got %q, %v", file.String(), err)
 	}
 }

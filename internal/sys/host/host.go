@@ -37,7 +37,7 @@ func Probe() Info {
 	if memory == unlimited {
 		memory = 0
 	} else {
-		memory = max(memory, 1) // none left is not unknown
+		memory = max(memory, 1) // since 0 would mean unknown
 	}
 	return Info{Name: name, PID: os.Getpid(), CPUs: cpus, CPUQuota: cpuQuota(root), Memory: memory}
 }
@@ -47,7 +47,7 @@ func Probe() Info {
 func Threads(ranks []Info, working []bool) []int {
 	threads := make([]int, len(ranks))
 	for _, workers := range workersByHost(ranks, working) {
-		dealCPUs(ranks, workers, threads)
+		assignCPUs(ranks, workers, threads)
 		for place, rank := range workers {
 			if quota := int(math.Ceil(ranks[rank].CPUQuota)); quota > 0 {
 				share := (quota + len(workers) - 1 - place) / len(workers)
@@ -61,23 +61,23 @@ func Threads(ranks []Info, working []bool) []int {
 	return threads
 }
 
-// dealCPUs gives each processor to the claimant that has the fewest so far.
-// The least contested go first, so that those who have no choice are served before those who do.
-func dealCPUs(ranks []Info, workers, threads []int) {
-	claimants := map[int][]int{}
+// assignCPUs gives each processor to the eligible rank that has the fewest so far.
+// Processors that few ranks may use go first, so that a rank with a narrow mask still gets its share.
+func assignCPUs(ranks []Info, workers, threads []int) {
+	eligible := map[int][]int{}
 	var cpus []int
 	for _, rank := range workers {
 		for _, cpu := range ranks[rank].CPUs {
-			if claimants[cpu] == nil {
+			if eligible[cpu] == nil {
 				cpus = append(cpus, cpu)
 			}
-			claimants[cpu] = append(claimants[cpu], rank)
+			eligible[cpu] = append(eligible[cpu], rank)
 		}
 	}
-	slices.SortStableFunc(cpus, func(a, b int) int { return len(claimants[a]) - len(claimants[b]) })
+	slices.SortStableFunc(cpus, func(a, b int) int { return len(eligible[a]) - len(eligible[b]) })
 	for _, cpu := range cpus {
-		poorest := slices.MinFunc(claimants[cpu], func(a, b int) int { return threads[a] - threads[b] })
-		threads[poorest]++
+		leastLoaded := slices.MinFunc(eligible[cpu], func(a, b int) int { return threads[a] - threads[b] })
+		threads[leastLoaded]++
 	}
 }
 

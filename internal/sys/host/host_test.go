@@ -114,7 +114,8 @@ func TestSlurmMemory(t *testing.T) {
 
 func TestBytes(t *testing.T) {
 	for text, want := range map[string]Bytes{
-		"0": 0, "4096": 4096, "010": 10, "1GiB": 1 << 30, "512mib": 512 << 20, "2G": 2 << 30, "1.5GB": 15e8, "1.5 GiB": 3 << 29,
+		"0": 0, "4096": 4096, "010": 10, "1GiB": 1 << 30, "512mib": 512 << 20, "2G": 2 << 30, "1.5GB": 15e8,
+		"1.5 GiB": 3 << 29,
 	} {
 		var got Bytes
 		if err := got.Set(text); err != nil || got != want {

@@ -89,6 +89,16 @@ func (f *File) Content() (*bufio.Reader, error) {
 	return bufio.NewReaderSize(unpacked, bufferSize), nil
 }
 
+// Head returns the first bytes of the content, or all of it if it is shorter.
+func (f *File) Head(length int64) ([]byte, error) {
+	content, err := f.Content()
+	if err != nil {
+		return nil, err
+	}
+	head, err := io.ReadAll(io.LimitReader(content, length))
+	return head, f.Explain(err)
+}
+
 // Size returns the length of the content. For gzip that takes unpacking it,
 // and an error comes with the length up to the damage.
 func (f *File) Size() (int64, error) { return f.sizeUpTo(NoLimit) }
@@ -141,7 +151,7 @@ func (f *File) Explain(err error) error {
 	return err
 }
 
-// Error puts a path before an error, if there is one, in the stead of any that the system named.
+// Error puts a path before an error, if there is one, in place of any path that the system named.
 func Error(path string, err error) error {
 	if err == nil {
 		return nil

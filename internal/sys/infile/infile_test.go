@@ -50,7 +50,9 @@ func TestRefusedText(t *testing.T) {
 	const limit = 1 << 20
 	t.Chdir(t.TempDir())
 	large := strings.Repeat("x", limit+1)
-	for name, stored := range map[string]string{"large": large, "packed": gzipped(t, large), "cut": gzipped(t, "abc")[:14], "binary": "a\x00"} {
+	for name, stored := range map[string]string{
+		"large": large, "packed": gzipped(t, large), "cut": gzipped(t, "abc")[:14], "binary": "a\x00",
+	} {
 		if err := os.WriteFile(name, []byte(stored), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -29,5 +29,6 @@ func CheckMemory(count, size int) error {
 			return unix.Munmap(trial)
 		}
 	}
-	return fmt.Errorf("reading it needs %.1f GiB of memory, which the system refuses", float64(count)*float64(size)/(1<<30))
+	return fmt.Errorf("reading it needs %.1f GiB of memory, which the system refuses",
+		float64(count)*float64(size)/(1<<30))
 }

@@ -37,7 +37,8 @@ func (e *encoder) value(v reflect.Value) {
 	switch kind := v.Kind(); {
 	case !v.IsValid(), v.CanFloat() && (math.IsNaN(v.Float()) || math.IsInf(v.Float(), 0)):
 		e.text.WriteString("null")
-	case v.Type().Implements(reflect.TypeFor[json.Marshaler]()), v.Type().Implements(reflect.TypeFor[encoding.TextMarshaler]()):
+	case v.Type().Implements(reflect.TypeFor[json.Marshaler]()),
+		v.Type().Implements(reflect.TypeFor[encoding.TextMarshaler]()):
 		e.leaf(v.Interface())
 	case kind == reflect.Pointer, kind == reflect.Interface:
 		e.value(v.Elem())

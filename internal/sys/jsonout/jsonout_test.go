@@ -37,7 +37,8 @@ func written(t *testing.T, value outer) string {
 func TestOrdinaryValuesAreAsInTheStandardLibrary(t *testing.T) {
 	for _, value := range []outer{
 		{Rows: [][]float64{}, Lost: []int{}, Kinds: []string{}},
-		{inner{"a\"\n\xff", 0.1}, [][]float64{{1e-9, 1e21}, {-2}}, [2]int{3, 4}, &inner{}, map[string]int64{"b": 1, "a": 2}, []int{1}, nil, time.Unix(1, 0), 5},
+		{inner{"a\"\n\xff", 0.1}, [][]float64{{1e-9, 1e21}, {-2}}, [2]int{3, 4}, &inner{},
+			map[string]int64{"b": 1, "a": 2}, []int{1}, nil, time.Unix(1, 0), 5},
 	} {
 		want, err := json.Marshal(value)
 		if got := written(t, value); err != nil || got != string(want)+"\n" {

@@ -100,7 +100,8 @@ func ownDescriptor(path string) (int, bool) {
 	return descriptor, err == nil
 }
 
-func canonical(path string) string {
+// Canonical gives all paths of a file one spelling: absolute, and with links followed where that is possible.
+func Canonical(path string) string {
 	if target, err := followLinks(path); err == nil {
 		return target
 	}

@@ -4,6 +4,7 @@ package safefile
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -56,7 +57,7 @@ func Same(a, b string) bool {
 	if errA == nil && errB == nil {
 		return os.SameFile(infoA, infoB)
 	}
-	return canonical(a) == canonical(b)
+	return Canonical(a) == Canonical(b)
 }
 
 func check(path string) error {
@@ -114,11 +115,7 @@ func writeStream(dest destination, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	err = writeBuffered(file, write)
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	return err
+	return cmp.Or(writeBuffered(file, write), file.Close())
 }
 
 func openStream(dest destination) (*os.File, error) {
@@ -144,10 +141,7 @@ func writeBuffered(w io.Writer, write func(io.Writer) error) error {
 
 // describe names the path that the user gave instead of the temporary one.
 func describe(path string, err error) error {
-	if err == nil {
-		return nil
-	}
-	if path == "" {
+	if err == nil || path == "" {
 		return err
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

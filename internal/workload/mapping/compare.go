@@ -25,7 +25,7 @@ type Result struct {
 	Took      time.Duration
 }
 
-// Compare runs the heuristics that do not search, and then the searches, each on an equal part of the time that is left.
+// Compare runs the heuristics that do not search, then the searches, each on an equal part of the time left.
 func Compare(in Instance, heuristics []string, seed uint64, end time.Time) (*Comparison, error) {
 	part := func(share float64) etc.Options {
 		return etc.Options{Seed: seed, Budget: max(1, time.Duration(share*float64(time.Until(end))))}
@@ -50,20 +50,20 @@ func Compare(in Instance, heuristics []string, seed uint64, end time.Time) (*Com
 			return nil, err
 		}
 		c.Results[i] = Result{schedule, heuristics[i], time.Since(began)}
-		c.LowerBound = min(c.LowerBound, schedule.Makespan) // which only rounding can put below it
+		c.LowerBound = min(c.LowerBound, schedule.Makespan) // rounding can put a makespan below the bound
 	}
 	return c, nil
 }
 
-// winner is the first result that meets most deadlines and, among those, ends soonest.
-func (c *Comparison) winner() Result {
-	winner := c.Results[0]
+// best is the first result that meets most deadlines and, among those, ends soonest.
+func (c *Comparison) best() Result {
+	best := c.Results[0]
 	for _, r := range c.Results {
-		if r.DeadlinesMet > winner.DeadlinesMet || r.DeadlinesMet == winner.DeadlinesMet && r.Makespan < winner.Makespan {
-			winner = r
+		if r.DeadlinesMet > best.DeadlinesMet || r.DeadlinesMet == best.DeadlinesMet && r.Makespan < best.Makespan {
+			best = r
 		}
 	}
-	return winner
+	return best
 }
 
 // gap is how far a makespan lies above the bound, as a share of it. It is NaN if only the bound is 0.
@@ -77,8 +77,8 @@ func (c *Comparison) gap(r Result) float64 {
 	return r.Makespan/c.LowerBound - 1
 }
 
-// due is the number of tasks that have a deadline.
-func (in *Instance) due() (tasks int) {
+// deadlineCount is the number of tasks that have a deadline.
+func (in *Instance) deadlineCount() (tasks int) {
 	for _, deadline := range in.Deadlines {
 		if !math.IsInf(deadline, 1) {
 			tasks++

@@ -29,10 +29,10 @@ func (in *Instance) deadlinesIn(rows []row) ([]float64, error) {
 			return in.headedDeadlines(top, body, column)
 		}
 	}
-	for len(rows) > 0 && rows[0].allWords() && !in.holds(rows) {
+	for len(rows) > 0 && rows[0].allWords() && !in.hasRowPerTask(rows) {
 		rows = rows[1:] // titles and headings
 	}
-	if in.holds(rows) && len(rows[0].cells) == 2 {
+	if in.hasRowPerTask(rows) && len(rows[0].cells) == 2 {
 		return in.deadlinesByTask(rows, 0, 1)
 	}
 	return in.listedDeadlines(rows)
@@ -40,7 +40,8 @@ func (in *Instance) deadlinesIn(rows []row) ([]float64, error) {
 
 func (in *Instance) headedDeadlines(header row, body []row, column int) ([]float64, error) {
 	if other := slices.IndexFunc(header.cells[column+1:], deadlineHeading.MatchString); other >= 0 {
-		return nil, fmt.Errorf("line %d: both %.40q and %.40q may hold the deadlines: rename one", header.line, header.cells[column], header.cells[column+1+other])
+		return nil, fmt.Errorf("line %d: both %.40q and %.40q may hold the deadlines: rename one",
+			header.line, header.cells[column], header.cells[column+1+other])
 	}
 	if len(body) == len(in.Times)+1 && body[0].allWords() {
 		body = body[1:] // units
@@ -48,7 +49,8 @@ func (in *Instance) headedDeadlines(header row, body []row, column int) ([]float
 	tasks := in.taskColumn(header, body[0], column)
 	for i, r := range body {
 		if len(r.cells) > len(header.cells) {
-			return nil, fmt.Errorf("line %d has %d cells, and line %d has %d", r.line, len(r.cells), header.line, len(header.cells))
+			return nil, fmt.Errorf("line %d has %d cells, and line %d has %d",
+				r.line, len(r.cells), header.line, len(header.cells))
 		}
 		body[i].cells = append(r.cells, make([]string, len(header.cells)-len(r.cells))...)
 	}
@@ -58,7 +60,7 @@ func (in *Instance) headedDeadlines(header row, body []row, column int) ([]float
 	return in.deadlinesByTask(body, tasks, column)
 }
 
-// taskColumn returns the column that says whose deadline a row holds, or -1. It goes by headings, then by the first row.
+// taskColumn returns the column that says whose deadline a row holds, or -1. Headings come first.
 func (in *Instance) taskColumn(header, first row, deadlines int) int {
 	var headed, others []int
 	for column := range first.cells {
@@ -74,7 +76,9 @@ func (in *Instance) taskColumn(header, first row, deadlines int) int {
 	if others == nil {
 		return -1
 	}
-	named := slices.IndexFunc(others, func(column int) bool { return slices.Contains(in.TaskNames, first.cells[column]) })
+	named := slices.IndexFunc(others, func(column int) bool {
+		return slices.Contains(in.TaskNames, first.cells[column])
+	})
 	return others[max(named, 0)]
 }
 
@@ -82,8 +86,8 @@ func (in *Instance) wrongCount(deadlines int) error {
 	return fmt.Errorf("it has %d deadlines for %d tasks", deadlines, len(in.Times))
 }
 
-// holds reports whether there is a row for each task, all of one width.
-func (in *Instance) holds(rows []row) bool {
+// hasRowPerTask reports whether there is a row for each task, all of one width.
+func (in *Instance) hasRowPerTask(rows []row) bool {
 	return len(rows) == len(in.Times) && len(rows) > 1 &&
 		!slices.ContainsFunc(rows, func(r row) bool { return len(r.cells) != len(rows[0].cells) })
 }
@@ -104,23 +108,25 @@ func (in *Instance) listedDeadlines(rows []row) (deadlines []float64, err error)
 	return deadlines, nil
 }
 
-// deadlinesByTask reads a row for each task. It goes by name where there are names and a column of tasks, and else by order.
+// deadlinesByTask reads a row for each task. It matches them by name if it can, and else by order.
 func (in *Instance) deadlinesByTask(rows []row, tasks, column int) (deadlines []float64, err error) {
-	if tasks >= 0 && in.TaskNames == nil && isNumber(rows[0].cells[tasks]) && !delimited.IsCounter(cellsIn(rows, tasks)) {
-		return nil, fmt.Errorf("the numbers in column %d do not count the tasks from 0 or 1: sort the rows, or write only the deadlines, with a decimal point", tasks+1)
+	if tasks >= 0 && in.TaskNames == nil && isNumber(rows[0].cells[tasks]) &&
+		!delimited.IsCounter(cellsIn(rows, tasks)) {
+		return nil, fmt.Errorf("the numbers in column %d do not count the tasks from 0 or 1: "+
+			"sort the rows, or write only the deadlines, with a decimal point", tasks+1)
 	}
-	waiting := map[string][]int{}
+	tasksByName := map[string][]int{}
 	for task, name := range in.TaskNames {
-		waiting[name] = append(waiting[name], task)
+		tasksByName[name] = append(tasksByName[name], task)
 	}
 	deadlines = make([]float64, len(rows))
 	for task, r := range rows {
 		if tasks >= 0 && in.TaskNames != nil {
 			name := r.cells[tasks]
-			if len(waiting[name]) == 0 {
+			if len(tasksByName[name]) == 0 {
 				return nil, r.errorAt(tasks, "task %.40q is not in the matrix, or has a deadline already", name)
 			}
-			task, waiting[name] = waiting[name][0], waiting[name][1:]
+			task, tasksByName[name] = tasksByName[name][0], tasksByName[name][1:]
 		}
 		if deadlines[task], err = r.time(column); err != nil {
 			return nil, err

@@ -23,18 +23,20 @@ const (
 
 // Neighbours on a machine alternate between two shades, which shows even the shortest.
 var (
-	punctualShades = [2]color.Color{color.RGBA{0, 114, 178, 255}, color.RGBA{86, 160, 205, 255}}
-	lateShades     = [2]color.Color{color.RGBA{213, 94, 0, 255}, color.RGBA{235, 140, 60, 255}}
+	onTimeShades = [2]color.Color{color.RGBA{0, 114, 178, 255}, color.RGBA{86, 160, 205, 255}}
+	lateShades   = [2]color.Color{color.RGBA{213, 94, 0, 255}, color.RGBA{235, 140, 60, 255}}
 )
 
-// WriteGantt draws the winner's schedule with a row for each machine, as svg, png or pdf.
+// WriteGantt draws the best schedule with a row for each machine, as svg, png or pdf.
 func (c *Comparison) WriteGantt(w io.Writer, format string) error {
-	r, machines := c.winner(), c.shape().Machines
+	r, machines := c.best(), c.shape().Machines
 	pitch := min(widestPitch, tallestBars/float64(machines))
 	chart := plot.New()
-	chart.Title.Text = fmt.Sprintf("%s: makespan %s; lower bound %s (dashed)", r.Heuristic, c.figure(r.Makespan), c.figure(c.LowerBound))
+	chart.Title.Text = fmt.Sprintf("%s: makespan %s; lower bound %s (dashed)",
+		r.Heuristic, c.formatTime(r.Makespan), c.formatTime(c.LowerBound))
 	if c.Deadlines != nil {
-		chart.Title.Text += fmt.Sprintf("; %d of %d deadlines met (late tasks in orange)", r.DeadlinesMet, c.due())
+		chart.Title.Text += fmt.Sprintf("; %d of %d deadlines met (late tasks in orange)",
+			r.DeadlinesMet, c.deadlineCount())
 	}
 	chart.Title.Padding, chart.X.Label.Text, chart.Y.Label.Text = 8, "time", "machine"
 	chart.X.Min, chart.X.Max = 0, 1.02*r.Makespan
@@ -95,18 +97,21 @@ func (b bars) Plot(canvas draw.Canvas, chart *plot.Plot) {
 	style.Color, style.XAlign, style.YAlign, style.Font.Size = color.White, draw.XCenter, draw.YCenter, 9
 	drawn := make([]int, b.comparison.shape().Machines)
 	for _, task := range b.result.Order {
-		m, shades := b.result.Assignment[task], punctualShades
+		m, shades := b.result.Assignment[task], onTimeShades
 		if b.result.Late[task] {
 			shades = lateShades
 		}
 		left, right := x(b.result.Start[task]), x(b.result.End[task])
 		bottom, top := y(float64(-m)-0.4), y(float64(-m)+0.4)
-		canvas.FillPolygon(shades[drawn[m]%2], []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}})
+		corners := []vg.Point{{X: left, Y: bottom}, {X: right, Y: bottom}, {X: right, Y: top}, {X: left, Y: top}}
+		canvas.FillPolygon(shades[drawn[m]%2], corners)
 		drawn[m]++
-		if name := label(nameOf(b.comparison.TaskNames, task)); top-bottom > style.Font.Size && style.Width(name)+4 < right-left {
+		name := label(nameOf(b.comparison.TaskNames, task))
+		if top-bottom > style.Font.Size && style.Width(name)+4 < right-left {
 			canvas.FillText(style, vg.Point{X: (left + right) / 2, Y: (bottom + top) / 2}, name)
 		}
 	}
 	bound := x(b.comparison.LowerBound)
-	canvas.StrokeLine2(draw.LineStyle{Color: color.Black, Width: 1, Dashes: []vg.Length{4, 3}}, bound, canvas.Min.Y, bound, canvas.Max.Y)
+	dashed := draw.LineStyle{Color: color.Black, Width: 1, Dashes: []vg.Length{4, 3}}
+	canvas.StrokeLine2(dashed, bound, canvas.Min.Y, bound, canvas.Max.Y)
 }

@@ -117,7 +117,8 @@ func TestBadMatrices(t *testing.T) {
 		"\x93NUMPY\x01\x00v\x00":   "it is not text",
 	} {
 		path := fileOf(t, text)
-		if _, err := ReadMatrix(path, Shape{}); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+		if _, err := ReadMatrix(path, Shape{}); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), path) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}
 	}
@@ -126,7 +127,8 @@ func TestBadMatrices(t *testing.T) {
 func TestDeadlinesFindTheirTasks(t *testing.T) {
 	in := Instance{Problem: etc.Problem{Times: [][]float64{{1}, {2}, {3}}}, TaskNames: []string{"a", "b", "c"}}
 	for _, text := range []string{
-		"4\n5.5\ninf\n", "4, 5.5, inf", "deadline\n4\n5.5\ninf", "due date\n4\n5.5\ninf", "task,due\nc,inf\na,4\nb,5.5\n",
+		"4\n5.5\ninf\n", "4, 5.5, inf", "deadline\n4\n5.5\ninf", "due date\n4\n5.5\ninf",
+		"task,due\nc,inf\na,4\nb,5.5\n",
 		"Deadline (s),task\ninf,c\n4,a\n5.5,b\n",
 		",owner,task,weight,due,note\n0,b,c,1,inf\n1,c,a,2,4,soon\n2,a,b,3,5.5\n",
 		"due,owner,step\ninf,x,c\n4,y,a\n5.5,z,b\n",
@@ -137,7 +139,8 @@ func TestDeadlinesFindTheirTasks(t *testing.T) {
 		"Plan\ntask,end\nc,inf\na,4\nb,5.5\n",
 		"Deadlines\nc,inf\na,4\nb,5.5\n",
 	} {
-		if err := in.ReadDeadlines(fileOf(t, text)); err != nil || !slices.Equal(in.Deadlines, []float64{4, 5.5, math.Inf(1)}) {
+		if err := in.ReadDeadlines(fileOf(t, text)); err != nil ||
+			!slices.Equal(in.Deadlines, []float64{4, 5.5, math.Inf(1)}) {
 			t.Errorf("%q: got %v, %v", text, in.Deadlines, err)
 		}
 	}
@@ -163,7 +166,8 @@ func TestNumberedDeadlinesGoByNumber(t *testing.T) {
 			t.Errorf("%q: got %v, %v", text, in.Deadlines, err)
 		}
 	}
-	if err := in.ReadDeadlines(fileOf(t, "due,task\n6,3\n4,1\n5,2\n")); err == nil || !strings.Contains(err.Error(), "do not count the tasks") {
+	if err := in.ReadDeadlines(fileOf(t, "due,task\n6,3\n4,1\n5,2\n")); err == nil ||
+		!strings.Contains(err.Error(), "do not count the tasks") {
 		t.Errorf("shuffled numbers: got %v, %v", in.Deadlines, err)
 	}
 }
@@ -182,7 +186,9 @@ func TestSavedMatricesReadBack(t *testing.T) {
 }
 
 func TestNamesStayText(t *testing.T) {
-	in := Instance{Problem: etc.Problem{Times: [][]float64{{1, 9}, {9, 1}}}, TaskNames: []string{"=1+1", "<b>&"}, MachineNames: []string{"</text>", "$x$"}}
+	in := Instance{Problem: etc.Problem{
+		Times: [][]float64{{1, 9}, {9, 1}},
+	}, TaskNames: []string{"=1+1", "<b>&"}, MachineNames: []string{"</text>", "$x$"}}
 	c := compared(t, in, "minmin")
 	var chart, schedule bytes.Buffer
 	if err := errors.Join(c.WriteGantt(&chart, "svg"), c.WriteSchedule(&schedule)); err != nil {

@@ -41,10 +41,10 @@ type layout struct {
 	body         []row
 	named        bool // the first column holds names
 	machineNames []string
-	because      string // what sets it apart from the plain reading
+	condition    string // what must be true of the file for this reading, as a message says it
 }
 
-// ReadMatrix reads a file of times. What is known of its shape must agree with it, and settles doubts.
+// ReadMatrix reads a file of times. What is known of its shape must agree with it, and resolves ambiguity.
 func ReadMatrix(path string, known Shape) (Instance, error) {
 	rows, err := readRows(path)
 	if err != nil {
@@ -65,7 +65,7 @@ func choose(rows []row, known Shape) (layout, error) {
 		at := slices.IndexFunc(found, func(l layout) bool { return l.Shape == stated })
 		switch {
 		case at >= 0:
-			found[at].because = "it starts with its size"
+			found[at].condition = "it starts with its size"
 			layouts = append(layouts, found[at])
 		case err != nil && len(rows[0].cells) > 1 && len(rows[0].cells) != len(body[0].cells):
 			if headedErr == nil {
@@ -77,8 +77,10 @@ func choose(rows []row, known Shape) (layout, error) {
 	if len(layouts) == 0 {
 		return layout{}, err
 	}
-	if layouts[0].Shape == (Shape{BraunTasks * BraunMachines, 2}) && len(rows) == layouts[0].Tasks && known == (Shape{}) {
-		return layout{}, fmt.Errorf("it holds %s, or is one of Braun's files with decimal commas: give --machines 2, or write points", layouts[0].Shape)
+	if layouts[0].Shape == (Shape{BraunTasks * BraunMachines, 2}) && len(rows) == layouts[0].Tasks &&
+		known == (Shape{}) {
+		return layout{}, fmt.Errorf("it holds %s, or is one of Braun's files with decimal commas: "+
+			"give --machines 2, or write points", layouts[0].Shape)
 	}
 	first := layouts[0]
 	switch layouts = slices.DeleteFunc(layouts, func(l layout) bool { return !known.allows(l.Shape) }); len(layouts) {
@@ -87,7 +89,8 @@ func choose(rows []row, known Shape) (layout, error) {
 	case 1:
 		return layouts[0], nil
 	}
-	return layout{}, fmt.Errorf("it holds %s, or %s if %s: say which with --tasks and --machines", layouts[0].Shape, layouts[1].Shape, layouts[1].because)
+	return layout{}, fmt.Errorf("it holds %s, or %s if %s: say which with --tasks and --machines",
+		layouts[0].Shape, layouts[1].Shape, layouts[1].condition)
 }
 
 // header takes off what may be the numbers of tasks and machines: on one line, where a 0 may follow, or on two.
@@ -105,14 +108,16 @@ func header(rows []row) (stated Shape, body []row, ok bool) {
 }
 
 var (
-	taskHeading = regexp.MustCompile(`(?i)^((task|job)s?[ _]?(id|name|no|number)?|id|name|index|(task|job)s?\s*[/\\].*|)$`)
+	taskHeading = regexp.MustCompile(
+		`(?i)^((task|job)s?[ _]?(id|name|no|number)?|id|name|index|(task|job)s?\s*[/\\].*|)$`)
 	summaryName = regexp.MustCompile(`(?i)^((grand )?total|sum|mean|average):?$`)
 )
 
 // tableLayouts returns the ways to read rows that have no header of sizes: at least one, or an error.
 func tableLayouts(rows []row, known Shape) ([]layout, error) {
 	l, top := layout{body: rows}, rows[0].cells
-	headed := !slices.ContainsFunc(top[min(1, len(top)-1):], isNumber) && isWord(top[0]) || len(top) > 1 && taskHeading.MatchString(top[0])
+	headed := !slices.ContainsFunc(top[min(1, len(top)-1):], isNumber) && isWord(top[0]) ||
+		len(top) > 1 && taskHeading.MatchString(top[0])
 	if headed {
 		l.body, l.machineNames = rows[1:], top
 	}
@@ -129,34 +134,38 @@ func tableLayouts(rows []row, known Shape) ([]layout, error) {
 	if width == 1 && len(l.machineNames) <= 1 {
 		return columnLayout(l.body, known)
 	}
-	wordy := !slices.ContainsFunc(l.body, func(r row) bool { return isNumber(r.cells[0]) })
-	l.named = wordy || headed && (len(top) == width-1 || taskHeading.MatchString(top[0]))
+	allNames := !slices.ContainsFunc(l.body, func(r row) bool { return isNumber(r.cells[0]) })
+	l.named = allNames || headed && (len(top) == width-1 || taskHeading.MatchString(top[0]))
 	if l.Shape = (Shape{len(l.body), width}); l.named {
 		if l.Machines--; len(l.machineNames) == width {
 			l.machineNames = top[1:]
 		}
 	}
 	if headed && len(l.machineNames) != l.Machines || l.Machines == 0 {
-		return nil, fmt.Errorf("line %d has %d names, and line %d has %d cells", rows[0].line, len(top), first.line, width)
+		return nil, fmt.Errorf("line %d has %d names, and line %d has %d cells",
+			rows[0].line, len(top), first.line, width)
 	}
-	return append([]layout{l}, l.rivals()...), nil
+	return append([]layout{l}, l.alternatives()...), nil
 }
 
-// rivals are other readings of a table that are too likely to be passed over.
-func (l layout) rivals() (rivals []layout) {
+// alternatives are other readings of a table that are too likely to be passed over.
+func (l layout) alternatives() (alternatives []layout) {
 	const longRun = 8 // shorter runs of 1, 2, 3, ... may well be times
 	top := l.body[0].cells
 	if !l.named && l.Machines > 1 && (l.Tasks >= longRun || l.Tasks > 2 && l.machineNames != nil) &&
 		delimited.IsCounter(cellsIn(l.body, 0)) {
-		rivals = append(rivals, layout{Shape{l.Tasks, l.Machines - 1}, l.body, true, l.machineNames[min(1, len(l.machineNames)):], "the first column numbers the tasks"})
+		alternatives = append(alternatives, layout{Shape{l.Tasks, l.Machines - 1}, l.body, true,
+			l.machineNames[min(1, len(l.machineNames)):], "the first column numbers the tasks"})
 	}
 	if l.machineNames != nil || l.named {
-		return rivals
+		return alternatives
 	}
 	if l.Tasks > 1 && (l.Machines >= longRun || top[0] == "0") && delimited.IsCounter(top) {
-		rivals = append(rivals, layout{Shape{l.Tasks - 1, l.Machines}, l.body[1:], false, top, "the first row numbers the machines"})
+		alternatives = append(alternatives, layout{
+			Shape{l.Tasks - 1, l.Machines}, l.body[1:], false, top, "the first row numbers the machines",
+		})
 	}
-	return rivals
+	return alternatives
 }
 
 // columnLayout reads one time a line, task by task.
@@ -175,7 +184,8 @@ func columnLayout(rows []row, known Shape) ([]layout, error) {
 	case n == BraunTasks*BraunMachines:
 		machines = BraunMachines
 	default:
-		return nil, fmt.Errorf("it has %d times, one a line, and does not say for how many machines: give --machines", n)
+		return nil, fmt.Errorf("it has %d times, one a line, and does not say for how many machines: "+
+			"give --machines", n)
 	}
 	if n%machines != 0 {
 		return nil, fmt.Errorf("%d times cannot be shared among %d machines", n, machines)

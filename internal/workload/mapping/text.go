@@ -54,7 +54,7 @@ func readRows(path string) ([]row, error) {
 	if len(rows) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	return rows, settleCommas(rows)
+	return rows, convertDecimalCommas(rows)
 }
 
 // withoutComment empties a line that is blank or a comment. It spares tasks with names such as #7.
@@ -68,10 +68,10 @@ func withoutComment(line string) string {
 }
 
 func chooseSeparator(text string) byte {
-	const sampleLines, sampleBytes = 1000, 1 << 12 // of each line
+	const sampleLines, bytesPerLine = 1000, 1 << 12
 	var sample []string
 	for l := range delimited.Lines(text, withoutComment) {
-		if sample = append(sample, l.Text[:min(len(l.Text), sampleBytes)]); len(sample) == sampleLines {
+		if sample = append(sample, l.Text[:min(len(l.Text), bytesPerLine)]); len(sample) == sampleLines {
 			break
 		}
 	}
@@ -103,9 +103,9 @@ func split(line string, separator byte) []string {
 
 var mayBeGrouped = regexp.MustCompile(`^[1-9]\d{0,2},\d{3}$`)
 
-// settleCommas turns decimal commas into points, if that is surely what they are.
-func settleCommas(rows []row) error {
-	var doubt error
+// convertDecimalCommas turns decimal commas into points, if that is surely what they are.
+func convertDecimalCommas(rows []row) error {
+	var ambiguity error
 	var numbers []*string
 	decimal, points := false, false
 	for _, r := range rows {
@@ -114,14 +114,15 @@ func settleCommas(rows []row) error {
 				points = points || strings.Contains(cell, ".") && !isWord(cell)
 				continue
 			}
-			if doubt == nil {
-				doubt = r.errorAt(i, "the comma in %q may mark decimals or thousands: write a decimal point, and no thousands mark", cell)
+			if ambiguity == nil {
+				ambiguity = r.errorAt(i, "the comma in %q may mark decimals or thousands: "+
+					"write a decimal point, and no thousands mark", cell)
 			}
 			numbers, decimal = append(numbers, &r.cells[i]), decimal || !mayBeGrouped.MatchString(cell)
 		}
 	}
 	if !decimal || points {
-		return doubt
+		return ambiguity
 	}
 	for _, cell := range numbers {
 		*cell = strings.Replace(*cell, ",", ".", 1)
@@ -141,7 +142,8 @@ func (r row) allWords() bool { return !slices.ContainsFunc(r.cells, isNumber) }
 // surelyHeader tells a header from a title or a row of units by the words that headers use.
 func (r row) surelyHeader() bool {
 	return len(r.cells) > 1 && r.allWords() &&
-		(r.cells[0] != "" && taskHeading.MatchString(r.cells[0]) || slices.ContainsFunc(r.cells, deadlineHeading.MatchString))
+		(r.cells[0] != "" && taskHeading.MatchString(r.cells[0]) ||
+			slices.ContainsFunc(r.cells, deadlineHeading.MatchString))
 }
 
 // withoutTitles drops the rows above a header of words, unless one may be a header or hold times itself.

@@ -2,7 +2,6 @@ package mapping
 
 import (
 	"bufio"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
@@ -29,13 +28,13 @@ func writeColumn(w io.Writer, lists ...[]float64) error {
 	buffered := bufio.NewWriter(w)
 	for _, list := range lists {
 		for _, t := range list {
-			fmt.Fprintln(buffered, exactly(t))
+			fmt.Fprintln(buffered, formatExact(t))
 		}
 	}
 	return buffered.Flush()
 }
 
-func exactly(t float64) string {
+func formatExact(t float64) string {
 	if math.IsInf(t, 1) {
 		return "inf"
 	}
@@ -49,8 +48,8 @@ func nameOf(names []string, i int) string {
 	return names[i]
 }
 
-// figure shows a time with the decimals that give the bound six digits.
-func (c *Comparison) figure(t float64) string {
+// formatTime shows a time with the decimals that give the bound six digits.
+func (c *Comparison) formatTime(t float64) string {
 	decimals := 0
 	if c.LowerBound > 0 {
 		decimals = max(0, 5-int(math.Floor(math.Log10(c.LowerBound))))
@@ -61,7 +60,7 @@ func (c *Comparison) figure(t float64) string {
 // WriteTable writes a row for each heuristic.
 func (c *Comparison) WriteTable(w io.Writer) error {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s; lower bound %s\n\n", c.shape(), c.figure(c.LowerBound))
+	fmt.Fprintf(&text, "%s; lower bound %s\n\n", c.shape(), c.formatTime(c.LowerBound))
 	table, width := tabwriter.NewWriter(&text, 0, 0, 0, ' ', tabwriter.AlignRight), len("heuristic")
 	for _, r := range c.Results {
 		width = max(width, len(r.Heuristic))
@@ -82,8 +81,8 @@ func (c *Comparison) WriteTable(w io.Writer) error {
 		if r.OutOfTime {
 			mark, footnote = " *", "\n* ended by the budget, so another run may differ\n"
 		}
-		line(r.Heuristic, c.figure(r.Makespan), gap, fmt.Sprintf("%.1f%%", 100*r.Utilisation),
-			fmt.Sprintf("%d of %d", r.DeadlinesMet, c.due()), fmt.Sprintf("%.3f", r.Took.Seconds()), mark)
+		line(r.Heuristic, c.formatTime(r.Makespan), gap, fmt.Sprintf("%.1f%%", 100*r.Utilisation),
+			fmt.Sprintf("%d of %d", r.DeadlinesMet, c.deadlineCount()), fmt.Sprintf("%.3f", r.Took.Seconds()), mark)
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -115,10 +114,12 @@ type resultJSON struct {
 
 // WriteJSON writes one object. A single result lies in it, and several in its list of results.
 func (c *Comparison) WriteJSON(w io.Writer) error {
-	instance := instanceJSON{len(c.Times), len(c.Times[0]), c.due(), c.LowerBound, c.TaskNames, c.MachineNames}
+	shape := c.shape()
+	instance := instanceJSON{shape.Tasks, shape.Machines, c.deadlineCount(), c.LowerBound, c.TaskNames, c.MachineNames}
 	results := make([]resultJSON, len(c.Results))
 	for i, r := range c.Results {
-		results[i] = resultJSON{r.Heuristic, r.Makespan, c.gap(r), r.Utilisation, r.DeadlinesMet, r.Took.Seconds(), r.OutOfTime, r.Assignment, r.Order}
+		results[i] = resultJSON{r.Heuristic, r.Makespan, c.gap(r), r.Utilisation, r.DeadlinesMet, r.Took.Seconds(),
+			r.OutOfTime, r.Assignment, r.Order}
 	}
 	if len(results) == 1 {
 		return jsonout.Write(w, struct {
@@ -132,21 +133,19 @@ func (c *Comparison) WriteJSON(w io.Writer) error {
 	}{instance, results})
 }
 
-// WriteSchedule writes the winner's tasks as CSV, by their start.
+// WriteSchedule writes the best schedule's tasks as CSV, by their start.
 func (c *Comparison) WriteSchedule(w io.Writer) error {
-	r, records := c.winner(), [][]string{{"task", "machine", "start", "end"}}
+	r, records := c.best(), [][]string{{"task", "machine", "start", "end"}}
 	if c.Deadlines != nil {
 		records[0] = append(records[0], "deadline", "late")
 	}
 	for _, task := range r.Order {
-		record := []string{
-			csvtext.Cell(nameOf(c.TaskNames, task)), csvtext.Cell(nameOf(c.MachineNames, r.Assignment[task])),
-			exactly(r.Start[task]), exactly(r.End[task]),
-		}
+		name, machine := nameOf(c.TaskNames, task), nameOf(c.MachineNames, r.Assignment[task])
+		record := []string{name, machine, formatExact(r.Start[task]), formatExact(r.End[task])}
 		if c.Deadlines != nil {
-			record = append(record, exactly(c.Deadlines[task]), strconv.FormatBool(r.Late[task]))
+			record = append(record, formatExact(c.Deadlines[task]), strconv.FormatBool(r.Late[task]))
 		}
 		records = append(records, record)
 	}
-	return csv.NewWriter(w).WriteAll(records)
+	return csvtext.Write(w, records)
 }

@@ -46,27 +46,29 @@ func (l layout) rows() int {
 	return last.First + last.Rows
 }
 
-// index cuts the rows into chunks. A text is cut anew, where an array of its rows would be.
+// index cuts the rows into chunks. A text is cut again, at the same rows as an array would be.
 func (l *layout) index(store *reduce.Store, chunkRows int) ([]reduce.Extent, error) {
 	var parts []part
-	var extents []reduce.Extent
 	for i, p := range l.Parts {
 		switch {
 		case p.Separator == 0:
 			parts = append(parts, p)
-			extents = append(extents, reduce.Extent{File: p.File, Offset: p.Offset, Size: p.Size, ChunkSize: min(chunkRows, p.Rows) * l.rowBytes()})
 		case i == 0 || l.Parts[i-1].File != p.File:
 			cut, err := cutText(store, p, chunkRows)
 			if err != nil {
 				return nil, err
 			}
-			for _, c := range cut {
-				parts = append(parts, c)
-				extents = append(extents, reduce.Extent{File: c.File, Offset: c.Offset, Size: c.Size, ChunkSize: int(c.Size)})
-			}
+			parts = append(parts, cut...)
 		}
 	}
 	l.Parts = parts
+	extents := make([]reduce.Extent, len(parts))
+	for i, p := range parts {
+		extents[i] = reduce.Extent{File: p.File, Offset: p.Offset, Size: p.Size, ChunkSize: int(p.Size)}
+		if p.Separator == 0 {
+			extents[i].ChunkSize = min(chunkRows, p.Rows) * l.rowBytes()
+		}
+	}
 	return extents, nil
 }
 
@@ -86,7 +88,8 @@ func readLayout(store *reduce.Store) (layout, error) {
 		case i == 0:
 			all.Columns, all.Element = l.Columns, l.Element
 		case l.Columns != all.Columns || l.Element != all.Element:
-			return all, badFile(file.Name, fmt.Errorf("it has %d columns of %v, but %s has %d of %v", l.Columns, l.Element, files[0].Name, all.Columns, all.Element))
+			return all, badFile(file.Name, fmt.Errorf("it has %d columns of %v, but %s has %d of %v",
+				l.Columns, l.Element, files[0].Name, all.Columns, all.Element))
 		}
 		before := all.rows()
 		for _, p := range l.Parts {
@@ -143,14 +146,16 @@ func arrayLayout(h *ndarray.Header, fileSize int64) (layout, error) {
 		l.Columns *= length
 	}
 	if h.Fortran && l.Columns > 1 {
-		return l, errors.New("the array is stored by columns (Fortran order), so its rows cannot be streamed; save it with np.save(path, np.ascontiguousarray(x))")
+		return l, errors.New("the array is stored by columns (Fortran order), so its rows cannot be streamed; " +
+			"save it with np.save(path, np.ascontiguousarray(x))")
 	}
 	rows, size, rowBytes := h.Shape[0], fileSize-int64(h.Offset), int64(l.rowBytes())
 	switch {
 	case size/rowBytes < int64(rows):
 		return l, fmt.Errorf("it is cut short: the header promises %d rows, but there are %d", rows, size/rowBytes)
 	case size > int64(rows)*rowBytes:
-		return l, fmt.Errorf("%d bytes follow the array's %d rows; a file must hold one array", size-int64(rows)*rowBytes, rows)
+		return l, fmt.Errorf("%d bytes follow the array's %d rows; a file must hold one array",
+			size-int64(rows)*rowBytes, rows)
 	case rows > 0:
 		l.Parts = []part{{Offset: int64(h.Offset), Size: size, Rows: rows}}
 	}

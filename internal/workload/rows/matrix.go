@@ -11,14 +11,14 @@ import (
 // Type is the form in which a matrix's numbers reach a Fold.
 type Type int
 
-// The types. Each of a file's own is given as the smallest that holds it.
+// A file's numbers are given as the smallest of these types that holds them.
 const (
 	Uint8 Type = iota
 	Float32
 	Float64
 )
 
-// Size is that of a number, in bytes.
+// Size is the number of bytes in one number.
 func (t Type) Size() int { return [...]int{1, 4, 8}[t] }
 
 // Matrix is a table of numbers that is not held in memory. It is safe for concurrent use.
@@ -51,7 +51,7 @@ func (m *Matrix) Row(row int) ([]float64, error) {
 		size = int64(m.layout.rowBytes())
 		offset += int64(row-parts[i].First) * size
 	}
-	data := make([]byte, size, (size+63)&^63) // such sizes are aligned
+	data := make([]byte, size, (size+63)&^63) // Go aligns a multiple of 64 bytes for any number
 	if err := m.store.ReadAt(data, parts[i].File, offset); err != nil {
 		return nil, err
 	}
@@ -127,7 +127,8 @@ func (b *Block) Check() error {
 	parts := b.matrix.layout.Parts
 	start := parts[sort.Search(len(parts), func(i int) bool { return parts[i].File >= b.file })].First
 	return badFile(b.matrix.store.Files()[b.file].Name, fmt.Errorf(
-		"row %d, column %d (counted from 1) is %v: every number must be finite", b.First-start+at/b.Columns+1, at%b.Columns+1, value))
+		"row %d, column %d (counted from 1) is %v: every number must be finite",
+		b.First-start+at/b.Columns+1, at%b.Columns+1, value))
 }
 
 func firstNotFinite[T float32 | float64](values []T) (int, float64) {

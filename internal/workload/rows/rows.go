@@ -36,8 +36,8 @@ type App struct {
 	Identity func() map[string]string
 }
 
-// parcel is what rank 0 sends.
-type parcel struct {
+// broadcast is what rank 0 sends to every rank before the first pass.
+type broadcast struct {
 	Layout layout
 	Setup  []byte
 }
@@ -60,30 +60,30 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, app App) (*farm.R
 				return nil, nil, err
 			}
 			var sent bytes.Buffer
-			err = gob.NewEncoder(&sent).Encode(parcel{l, setup})
+			err = gob.NewEncoder(&sent).Encode(broadcast{l, setup})
 			return index, sent.Bytes(), err
 		},
 		Open: func(store *reduce.Store, sent []byte, place farm.Place) (reduce.Reduction, error) {
-			var p parcel
+			var p broadcast
 			if err := gob.NewDecoder(bytes.NewReader(sent)).Decode(&p); err != nil {
 				return nil, err
 			}
 			m := newMatrix(store, p.Layout)
 			r, err := app.Open(m, p.Setup, place)
-			return overChunks{r, m}, err
+			return chunkAdapter{r, m}, err
 		},
 		Progress: app.Progress,
 		Identity: app.Identity,
 	})
 }
 
-// overChunks turns chunks into rows.
-type overChunks struct {
+// chunkAdapter makes a reduce.Reduction of a Reduction, by decoding each chunk into rows.
+type chunkAdapter struct {
 	Reduction
 	matrix *Matrix
 }
 
-func (o overChunks) Folder() reduce.Fold {
+func (o chunkAdapter) Folder() reduce.Fold {
 	fold, block := o.Reduction.Folder(), &Block{}
 	return func(object []float64, chunk reduce.Chunk, data []byte) error {
 		if err := o.matrix.decode(block, chunk.Extent, chunk.Offset, data); err != nil {

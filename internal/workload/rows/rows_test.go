@@ -100,6 +100,7 @@ func TestFormats(t *testing.T) {
 		{numpy("|b1", "3, 2", true, false, true, true, false, false), []float64{1, 0, 1, 1, 0, 0}},
 		{"\x00\x00\x08\x03\x00\x00\x00\x03\x00\x00\x00\x01\x00\x00\x00\x02\x01\x02\x03\x04\x05\xc8", unsigned},
 		{"1,-2\n3,4\n-5,100\n", signed},
+		{"x,inch\"; rounded\n1,-2\n3,4\n-5,100\n", signed},
 		{"1,-2\r3,4\r\r\n-5,100\r", signed},
 		{"\ufeff\"a;b\",c\r\n1, -2\r\n\r\n\"3\",+4\r\n-5.0,1e2", signed},
 		{"# note\nx y\tz\n1\t-2\n3\t4\n# more\n-5\t100\n\t\n", signed},
@@ -132,7 +133,8 @@ func TestFormats(t *testing.T) {
 func TestScanCutsBetweenRows(t *testing.T) {
 	want := []float64{1, 2, 3, 4, 5, 6}
 	for _, content := range []string{
-		"1,2\n3,4\n5,6\n", "1.000000000000000000e+00,2.000000000000000000e+00\n3,4\n5,6\n", numpy("<f8", "3, 2", want...),
+		"1,2\n3,4\n5,6\n", "1.000000000000000000e+00,2.000000000000000000e+00\n3,4\n5,6\n",
+		numpy("<f8", "3, 2", want...),
 	} {
 		var got []float64
 		var firsts []int
@@ -179,7 +181,8 @@ func TestBadFiles(t *testing.T) {
 	} {
 		source := save(t, t.TempDir(), "x", content)
 		_, _, err := read(t, source)
-		if !errors.As(err, new(farm.InputError)) || !strings.HasPrefix(err.Error(), source.Data[0]+": ") || !strings.Contains(err.Error(), want) {
+		if !errors.As(err, new(farm.InputError)) || !strings.HasPrefix(err.Error(), source.Data[0]+": ") ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", content, err, want)
 		}
 	}
@@ -193,7 +196,9 @@ func TestShards(t *testing.T) {
 	save(t, folder, "README", "not data")
 	server := httptest.NewServer(http.StripPrefix("/sets", http.FileServer(http.Dir(folder))))
 	defer server.Close()
-	for _, source := range []Source{{Data: []string{folder}}, {Data: []string{"a 1%@.npy", "c.CSV"}, Hosts: []string{server.URL + "/sets"}}} {
+	for _, source := range []Source{
+		{Data: []string{folder}}, {Data: []string{"a 1%@.npy", "c.CSV"}, Hosts: []string{server.URL + "/sets"}},
+	} {
 		values, chunks, err := read(t, source)
 		if !reflect.DeepEqual([][]float64{values, chunks}, [][]float64{{1, 2, 3, 4, 5, 6}, {0, 0, 1, 2, 2, 3}}) {
 			t.Errorf("%v gives %v in the chunks %v (%v)", source, values, chunks, err)

@@ -34,7 +34,7 @@ func (m *Matrix) Scan(blockRows int, visit func(*Block) error) error {
 	var buffer []byte
 	for i, e := range extents {
 		if len(buffer) < e.ChunkSize {
-			buffer = make([]byte, (e.ChunkSize+63)&^63) // such sizes are aligned
+			buffer = make([]byte, (e.ChunkSize+63)&^63) // Go aligns a multiple of 64 bytes for any number
 		}
 		for at := int64(0); at < e.Size; at += int64(e.ChunkSize) {
 			data := buffer[:min(int64(e.ChunkSize), e.Size-at)]

@@ -49,7 +49,8 @@ func (s Source) Check() error {
 	}
 	for _, host := range s.Hosts {
 		if _, err := url.Parse(host); err != nil || !urltext.IsURL(host) {
-			return fmt.Errorf("--host %s is not a URL such as http://name:8080/folder/", strings.TrimPrefix(urltext.Redact("any://"+host), "any://"))
+			return fmt.Errorf("--host %s is not a URL such as http://name:8080/folder/",
+				strings.TrimPrefix(urltext.Redact("any://"+host), "any://"))
 		}
 	}
 	return nil
@@ -65,7 +66,8 @@ func (s Source) Paths() (paths []string) {
 		entries, _ := os.ReadDir(path) // what is wrong is found when the path is read
 		for _, entry := range entries {
 			name := strings.ToLower(entry.Name())
-			if name[0] != '.' && slices.ContainsFunc(shardEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+			if name[0] != '.' &&
+				slices.ContainsFunc(shardEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
 				paths = append(paths, filepath.Join(path, entry.Name()))
 			}
 		}

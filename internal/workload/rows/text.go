@@ -47,7 +47,7 @@ func scanRows(store *reduce.Store, from part, visit func(row []byte, offset int6
 	lines.Buffer(make([]byte, scanBytes), maxLine)
 	lines.Number, lines.Offset = from.Line-1, from.Offset
 	for lines.Scan() && lines.Err() == nil {
-		if row := content(lines.Bytes()); len(row) > 0 && !visit(row, lines.Offset, lines.Number) {
+		if row := trimRow(lines.Bytes()); len(row) > 0 && !visit(row, lines.Offset, lines.Number) {
 			return nil
 		}
 	}
@@ -60,8 +60,8 @@ func scanRows(store *reduce.Store, from part, visit func(row []byte, offset int6
 // spreadsheetError is a cell that would pass for a comment at the start of a line.
 var spreadsheetError = regexp.MustCompile(`^#([A-Z/0_]+[!?]|N/?[AV]\b|#+[,;\t])`)
 
-// content drops the empty cells at a line's end. It is empty for a comment.
-func content(line []byte) []byte {
+// trimRow drops the empty cells at a line's end. It is empty for a comment.
+func trimRow(line []byte) []byte {
 	line = bytes.TrimRight(bytes.TrimLeft(bytes.TrimPrefix(line, []byte(infile.ByteOrderMark)), " "), " \t,;")
 	if len(line) == 0 || line[0] == '#' && !spreadsheetError.Match(line) {
 		return nil
@@ -70,37 +70,39 @@ func content(line []byte) []byte {
 }
 
 func textLayout(store *reduce.Store, file int) (layout, error) {
-	var opening [][]string
+	var firstRows [][]string
 	first := part{File: file, Line: 1}
 	err := scanRows(store, first, func(row []byte, offset int64, line int) bool {
-		first.Offset, first.Line, first.Separator = offset, line, delimited.GuessForNumbers(string(row))
-		opening = append(opening, delimited.Fields(string(row), first.Separator))
-		return len(opening) == 1 && isHeader(opening[0])
+		first.Offset, first.Line = offset, line
+		first.Separator = delimited.GuessForNumbers(string(row) + `"`) // a quote left open runs to the line's end
+		firstRows = append(firstRows, delimited.Fields(string(row), first.Separator))
+		return len(firstRows) == 1 && isHeader(firstRows[0])
 	})
 	if err != nil {
 		return layout{}, err
 	}
-	if err := checkOpening(opening, first.Line); err != nil {
+	if err := checkFirstRows(firstRows, first.Line); err != nil {
 		return layout{}, badFile(store.Files()[file].Name, err)
 	}
-	l := layout{Columns: len(opening[0]), Element: ndarray.Element{Kind: 'f', Size: 8}}
+	l := layout{Columns: len(firstRows[0]), Element: ndarray.Element{Kind: 'f', Size: 8}}
 	l.Parts, err = cutText(store, first, max(1, partCells/l.Columns))
 	return l, err
 }
 
-// checkOpening takes the cells of the header, if there is one, and of the first row.
-func checkOpening(opening [][]string, line int) error {
-	if len(opening) == 0 {
+// checkFirstRows takes the cells of the header, if there is one, and of the first row.
+func checkFirstRows(firstRows [][]string, line int) error {
+	if len(firstRows) == 0 {
 		return errors.New("it has no rows")
 	}
-	switch top := opening[0]; {
+	switch top := firstRows[0]; {
 	case len(top) > 1 && top[0] == "0" && delimited.IsCounter(top):
-		return fmt.Errorf("line %d counts from 0, and may be a header or a row; remove it, or put a line of names above it", line)
+		return fmt.Errorf("line %d counts from 0, and may be a header or a row; "+
+			"remove it, or put a line of names above it", line)
 	case !isHeader(top):
-	case len(opening) == 1:
+	case len(firstRows) == 1:
 		return errors.New("it has no rows of numbers")
-	case len(top) != len(opening[1]):
-		return fmt.Errorf("line %d has %d cells, but the header above it has %d", line, len(opening[1]), len(top))
+	case len(top) != len(firstRows[1]):
+		return fmt.Errorf("line %d has %d cells, but the header above it has %d", line, len(firstRows[1]), len(top))
 	case top[0] == "":
 		return errors.New("the first column has no name, and may be an index; remove it, or name it")
 	}
@@ -120,7 +122,9 @@ func cutText(store *reduce.Store, first part, rows int) ([]part, error) {
 	count := 0
 	err := scanRows(store, first, func(_ []byte, offset int64, line int) bool {
 		if count%rows == 0 {
-			parts = append(parts, part{File: first.File, Offset: offset, First: first.First + count, Separator: first.Separator, Line: line})
+			parts = append(parts, part{
+				File: first.File, Offset: offset, First: first.First + count, Separator: first.Separator, Line: line,
+			})
 		}
 		parts[len(parts)-1].Rows++
 		count++
@@ -134,8 +138,10 @@ func cutText(store *reduce.Store, first part, rows int) ([]part, error) {
 }
 
 func parseCell(cell []byte) (float64, error) {
-	if value, plain := delimited.ParseNumber(cell, '.'); plain {
-		return value, nil
+	if len(cell) <= delimited.ShortNumber { // a longer one would only be scanned twice
+		if value, plain := delimited.ParseNumber(cell, '.'); plain {
+			return value, nil
+		}
 	}
 	cell = bytes.Trim(cell, ` "`)
 	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(cell), len(cell)), 64)
@@ -143,21 +149,21 @@ func parseCell(cell []byte) (float64, error) {
 
 func parseText(b *Block, p part, text []byte) error {
 	b.parsed = b.parsed[:0]
-	lines, splitter := infile.NewScanner(bytes.NewReader(text)), delimited.Splitter{Separator: p.Separator}
+	lines := infile.NewScanner(bytes.NewReader(text))
 	lines.Buffer(nil, maxLine)
 	for lines.Number = p.Line - 1; lines.Scan(); {
-		row, line, cells := content(lines.Bytes()), lines.Number, 0
+		row, line, cells := trimRow(lines.Bytes()), lines.Number, 0
 		if len(row) == 0 {
 			continue
 		}
-		splitter.SplitPlain(row)
-		for _, cell := range splitter.Cells {
+		for cell := range bytes.SplitSeq(row, []byte{p.Separator}) { // no number holds a separator
 			if len(cell) == 0 && p.Separator == ' ' {
 				continue
 			}
 			value, err := parseCell(cell)
 			if cells++; err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-				return fmt.Errorf("line %d, column %d is %.40q: every cell must be a finite number, such as -1234.5", line, cells, cell)
+				return fmt.Errorf("line %d, column %d is %.40q: every cell must be a finite number, such as -1234.5",
+					line, cells, cell)
 			}
 			b.parsed = append(b.parsed, value)
 		}

@@ -14,9 +14,10 @@ import (
 // maxInflation is how many times its stored size a large file may unpack to. Real tables stay far below.
 const maxInflation = 500
 
-var errBomb = fmt.Errorf("it unpacks to over %d times its size; if that is right, unpack it or save it as CSV", maxInflation)
+var errBomb = fmt.Errorf("it unpacks to over %d times its size; if that is right, unpack it or save it as CSV",
+	maxInflation)
 
-func unpackLimit(file *infile.File) int64 { return max(smallEnough, maxInflation*file.StoredSize()) }
+func unpackLimit(file *infile.File) int64 { return max(uncheckedBytes, maxInflation*file.StoredSize()) }
 
 // textFile is text that has been measured, and can be read many times.
 type textFile struct {

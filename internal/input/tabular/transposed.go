@@ -20,7 +20,7 @@ func (p *textParser) readFeatures() (err error) {
 	} else if isNumber(cleanText(p.records.Cells[0])) {
 		firstValue = 0 // a bare matrix
 	}
-	var positions []int // of the examples
+	var positions []int // the cells of a line that belong to examples
 	var leftOut []string
 	for j := firstValue; j < width; j++ {
 		if p.header && p.loader.kinds[headings[j]] == ignored {
@@ -33,7 +33,7 @@ func (p *textParser) readFeatures() (err error) {
 		return err
 	}
 	s := p.sheet
-	s.rows, s.sideways, s.leftOut = len(positions), true, leftOut
+	s.rows, s.transposed, s.leftOut = len(positions), true, leftOut
 	if p.header {
 		c := p.addFeature(headings[0])
 		if c.kind == guessed {
@@ -56,7 +56,9 @@ func (p *textParser) readFeatures() (err error) {
 		}
 		p.fillFeature(p.addFeature(name), func(i int) []byte { return cells[positions[i]] })
 	}
-	if len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], func(c column) bool { return c.texts == nil || c.texts[0] == "" }) && p.mark != 0 && errors.Is(err, io.EOF) {
+	startsWithoutText := func(c column) bool { return c.texts == nil || c.texts[0] == "" }
+	onlyText := len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], startsWithoutText)
+	if onlyText && p.mark != 0 && errors.Is(err, io.EOF) {
 		return errors.New("the first example holds only text; if it is a column of descriptions, name it with --ignore")
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // cleanText gives a name or a category one spelling, whatever saved it.
@@ -38,24 +39,11 @@ func repeated(texts []string) (repeats []string) {
 
 // list shows the first few texts in a message.
 func list(texts []string) string {
-	const most = 10
-	var shown []string
-	for _, text := range texts[:min(len(texts), most)] {
-		shown = append(shown, fmt.Sprintf("%.60q", text))
+	shown := make([]string, len(texts))
+	for i, text := range texts {
+		shown[i] = fmt.Sprintf("%.60q", text)
 	}
-	if len(texts) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(shown, ", "), len(texts)-most)
-	}
-	return strings.Join(shown, ", ")
-}
-
-// count returns 0 to n-1.
-func count(n int) []int {
-	numbers := make([]int, n)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
+	return plural.List(shown, 10, ", ")
 }
 
 func pick[T any](all []T, indices []int) []T {

@@ -12,14 +12,15 @@ import (
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // photoSide is a shorter side that crops seldom reach.
 const photoSide = 300
 
-// Survey is the samples of a Source, as far as they can be read, with all their problems.
-type Survey struct {
-	journal
+// Samples are the positives and backgrounds of a Source, as far as they can be read, with all their problems.
+type Samples struct {
+	problemLog
 	// Format and Class say how the positives were understood.
 	Format, Class string
 	// Proposal is the window that suits the positives, or zero if that is not known.
@@ -32,8 +33,8 @@ type Survey struct {
 
 	src    Source
 	memory int64 // in bytes, or 0 if unknown
-	// thorough goes on after a fatal problem.
-	thorough bool
+	// keepGoing says that reading goes on after a fatal problem.
+	keepGoing bool
 	// photos are the files of Pos and Neg, each once.
 	photos []*photo
 	// origins and backgroundOrigins name the places that Data came from.
@@ -42,20 +43,20 @@ type Survey struct {
 	listed int
 }
 
-func newSurvey(src Source, memory int64) *Survey {
-	s := &Survey{src: src, memory: memory}
+func newSamples(src Source, memory int64) *Samples {
+	s := &Samples{src: src, memory: memory}
 	s.Data.Positives.Width, s.Data.Positives.Height = src.Width, src.Height
 	return s
 }
 
 // Window is the size of the positives, or zero if none was given or found.
-func (s *Survey) Window() image.Point {
+func (s *Samples) Window() image.Point {
 	return image.Pt(s.Data.Positives.Width, s.Data.Positives.Height)
 }
 
-func (s *Survey) warnings() []string { return s.summary(s.listed) }
+func (s *Samples) warnings() []string { return s.summary(s.listed) }
 
-func (s *Survey) run() {
+func (s *Samples) run() {
 	if err := s.src.validate(); err != nil {
 		s.fail(Impossible, err)
 		return
@@ -64,17 +65,17 @@ func (s *Survey) run() {
 		if err := step(); err != nil {
 			s.fail(Impossible, err)
 		}
-		if s.Refused() && !s.thorough {
+		if s.Refused() && !s.keepGoing {
 			return
 		}
 	}
 }
 
-func (s *Survey) readPositives() (err error) {
+func (s *Samples) readPositives() (err error) {
 	if isPacked(s.src.Pos) {
 		return s.packedPositives()
 	}
-	r := reader{journal: &s.journal, images: s.src.Images}
+	r := reader{problemLog: &s.problemLog, images: s.src.Images}
 	s.photos, s.Class, err = r.photosOf(s.src.Pos, s.src.Class)
 	if s.Format = r.format; err != nil {
 		return err
@@ -84,7 +85,7 @@ func (s *Survey) readPositives() (err error) {
 		if !p.isCrop {
 			s.Photos++
 		}
-		s.judgeBoxes(p)
+		s.markUsableBoxes(p)
 		for _, b := range p.boxes {
 			if b.usable {
 				sizes = append(sizes, b.rect.Intersect(p.bounds()).Size())
@@ -106,8 +107,10 @@ func (s *Survey) readPositives() (err error) {
 	default:
 		return fmt.Errorf("%s has no box to learn from", s.src.Pos)
 	}
-	if s.Photos == 0 && len(sizes) > 0 && !slices.ContainsFunc(sizes, func(size image.Point) bool { return min(size.X, size.Y) < photoSide }) {
-		s.warn(Doubtful, fmt.Errorf("%s: each image is taken whole, as a crop, but they are as large as photos; if they have annotations, give those as --pos", s.src.Pos))
+	if s.Photos == 0 && len(sizes) > 0 &&
+		!slices.ContainsFunc(sizes, func(size image.Point) bool { return min(size.X, size.Y) < photoSide }) {
+		s.warn(Doubtful, fmt.Errorf("%s: each image is taken whole, as a crop, but they are as large as photos; "+
+			"if they have annotations, give those as --pos", s.src.Pos))
 	}
 	return nil
 }
@@ -122,7 +125,8 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 		return nil, "", at(path, err)
 	}
 	if len(named) > 1 && r.images == "" && !slices.ContainsFunc(named, func(p *photo) bool { return p.err == nil }) {
-		named[0].err = fmt.Errorf("%w, nor is any other found; if they are elsewhere, give their folder as --images", named[0].err)
+		named[0].err = fmt.Errorf("%w, nor is any other found; if they are elsewhere, give their folder as --images",
+			named[0].err)
 	}
 	r.readHeaders(named)
 	known := map[string]*photo{}
@@ -132,7 +136,7 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 			continue
 		}
 		r.placeBoxes(p)
-		if file := identity(p.path); known[file] != nil {
+		if file := safefile.Canonical(p.path); known[file] != nil {
 			known[file].boxes = append(known[file].boxes, p.boxes...)
 		} else {
 			known[file], photos = p, append(photos, p)
@@ -141,22 +145,22 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 	return photos, class, nil
 }
 
-func (j *journal) readHeaders(photos []*photo) {
+func (log *problemLog) readHeaders(photos []*photo) {
 	parallel.For(runtime.GOMAXPROCS(0), len(photos), func(_, i int) {
 		if p := photos[i]; p.err == nil {
 			p.header, p.err = gray.LoadHeader(p.path)
 		}
 	})
 	for _, p := range photos {
-		j.Files = append(j.Files, p.path)
+		log.Files = append(log.Files, p.path)
 	}
 }
 
-func (s *Survey) readBackgrounds() error {
+func (s *Samples) readBackgrounds() error {
 	switch {
 	case s.src.Neg == "":
 		return nil
-	case identity(s.src.Neg) == identity(s.src.Pos) && s.Photos == 0:
+	case safefile.Canonical(s.src.Neg) == safefile.Canonical(s.src.Pos) && s.Photos == 0:
 		return fmt.Errorf("%s is given as both --pos and --neg", s.src.Neg)
 	case isPacked(s.src.Neg):
 		return s.packedBackgrounds()
@@ -168,10 +172,10 @@ func (s *Survey) readBackgrounds() error {
 	s.readHeaders(listed)
 	known := map[string]*photo{}
 	for _, p := range s.photos {
-		known[identity(p.path)] = p
+		known[safefile.Canonical(p.path)] = p
 	}
 	for _, p := range listed {
-		file := identity(p.path)
+		file := safefile.Canonical(p.path)
 		switch same := known[file]; {
 		case p.err != nil:
 			s.listed++
@@ -180,7 +184,8 @@ func (s *Survey) readBackgrounds() error {
 			p.listed, known[file], s.photos = true, p, append(s.photos, p)
 			s.listed++
 		case same.isCrop:
-			s.warn(NotBackground, at(p.place, fmt.Errorf("%s is a positive, so it is left out of the backgrounds", p.path)))
+			s.warn(NotBackground,
+				at(p.place, fmt.Errorf("%s is a positive, so it is left out of the backgrounds", p.path)))
 		case same.listed:
 			s.warn(Duplicate, at(p.place, fmt.Errorf("%s is listed again, and is used once", p.path)))
 		default: // an annotated photo, whose boxes still hold
@@ -191,7 +196,7 @@ func (s *Survey) readBackgrounds() error {
 	return nil
 }
 
-func (s *Survey) listBackgrounds() (photos []*photo, err error) {
+func (s *Samples) listBackgrounds() (photos []*photo, err error) {
 	path := s.src.Neg
 	switch {
 	case isFolder(path):
@@ -212,14 +217,15 @@ func (s *Survey) listBackgrounds() (photos []*photo, err error) {
 	return photos, err
 }
 
-func (s *Survey) badBackground(p *photo) {
+func (s *Samples) badBackground(p *photo) {
 	s.Problems = append(s.Problems, Problem{BadBackground, s.src.Strict, at(p.place, p.err).Error()})
 }
 
-func (s *Survey) checkBackgroundsLeft() error {
+func (s *Samples) checkBackgroundsLeft() error {
 	first := slices.IndexFunc(s.Problems, func(p Problem) bool { return p.Kind == BadBackground })
 	if first >= 0 && !slices.ContainsFunc(s.photos, func(p *photo) bool { return p.listed && p.err == nil }) {
-		return fmt.Errorf("none of the %d backgrounds can be read; the first is %s", s.listed, s.Problems[first].Message)
+		return fmt.Errorf("none of the %d backgrounds can be read; the first is %s",
+			s.listed, s.Problems[first].Message)
 	}
 	return nil
 }
