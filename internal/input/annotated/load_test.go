@@ -15,8 +15,8 @@ import (
 
 func TestBoxesThatGiveNoCropStillKeepNegativesAway(t *testing.T) {
 	l := files{"a.png": firstPNG, "a.xml": vocOf("a.png", 40, 20,
-		vocObjectOf("cat", 0, 33, 1, 42, 6), vocObjectOf("cat", 1, 1, 1, 8, 6), vocObjectOf("cat", 0, 11, 11, 12,
-			12), vocObjectOf("cat", 0, 21, 19, 28, 30))}
+		vocObjectOf("cat", 0, 33, 1, 42, 6), vocObjectOf("cat", 1, 1, 1, 8, 6),
+		vocObjectOf("cat", 0, 11, 11, 12, 12), vocObjectOf("cat", 0, 21, 19, 28, 30))}
 	data, warnings := load(t, l, Source{Pos: "a.xml"})
 	want := []image.Rectangle{
 		image.Rect(32, 0, 40, 6), image.Rect(0, 0, 8, 6), image.Rect(10, 10, 12, 12), image.Rect(20, 18, 28, 20),

@@ -62,6 +62,9 @@ var spreadsheetError = regexp.MustCompile(`^#([A-Z/0_]+[!?]|N/?[AV]\b|#+[,;\t])`
 
 // trimRow drops the empty cells at a line's end. It is empty for a comment.
 func trimRow(line []byte) []byte {
+	if isBare(line) {
+		return line
+	}
 	line = bytes.TrimRight(bytes.TrimLeft(bytes.TrimPrefix(line, []byte(infile.ByteOrderMark)), " "), " \t,;")
 	if len(line) == 0 || line[0] == '#' && !spreadsheetError.Match(line) {
 		return nil
@@ -74,7 +77,8 @@ func textLayout(store *reduce.Store, file int) (layout, error) {
 	first := part{File: file, Line: 1}
 	err := scanRows(store, first, func(row []byte, offset int64, line int) bool {
 		first.Offset, first.Line = offset, line
-		first.Separator = delimited.GuessForNumbers(string(row) + `"`) // a quote left open runs to the line's end
+		// The suffix closes a quote that is left open, and makes spaces the separator if there is no other.
+		first.Separator = delimited.GuessForNumbers(string(row) + `" 0`)
 		firstRows = append(firstRows, delimited.Fields(string(row), first.Separator))
 		return len(firstRows) == 1 && isHeader(firstRows[0])
 	})
@@ -137,13 +141,20 @@ func cutText(store *reduce.Store, first part, rows int) ([]part, error) {
 	return parts, err
 }
 
+// isBare reports whether a text starts and ends like a number, which spares the cost of trimming it.
+func isBare(text []byte) bool {
+	return len(text) > 0 && '-' <= min(text[0], text[len(text)-1]) && max(text[0], text[len(text)-1]) <= '9'
+}
+
 func parseCell(cell []byte) (float64, error) {
+	if !isBare(cell) {
+		cell = bytes.Trim(cell, ` "`)
+	}
 	if len(cell) <= delimited.ShortNumber { // a longer one would only be scanned twice
 		if value, plain := delimited.ParseNumber(cell, '.'); plain {
 			return value, nil
 		}
 	}
-	cell = bytes.Trim(cell, ` "`)
 	return strconv.ParseFloat(unsafe.String(unsafe.SliceData(cell), len(cell)), 64)
 }
 
