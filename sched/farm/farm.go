@@ -22,45 +22,6 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
-// Plan describes a job's next round. It is a struct that package sim shares, with these fields:
-//
-//	Done       bool // there is no next round
-//	Items      int  // the number of items to work on, which count from 0
-//	Same       bool // they are the items of the round before
-//	Keep       bool // work on an item makes it cheaper next time, so workers keep theirs while rounds are the Same
-//	RoundsLeft int  // this round and those that follow on the same items; zero if unknown
-type Plan = protocol.Plan
-
-// Job is work that goes in rounds. Each rank has a copy, and all copies apply the same results.
-// Only Merge and Prefetch are ever called while another method runs.
-type Job interface {
-	// Plan describes the next round. It depends only on the results applied so far.
-	Plan() Plan
-	// Work returns the result for some of the round's items, which may be empty.
-	Work(items sched.Spans) ([]byte, error)
-	// Merge combines two results that are not empty, and changes neither.
-	// The order of merging must not matter to what Apply makes of the outcome.
-	Merge(a, b []byte) ([]byte, error)
-	// Apply ends a round with the merged result of all its items, each counted once.
-	// In a round that keeps its items, it must take less than the stall timeout.
-	Apply(result []byte) error
-	// Release drops what Work has kept for the items.
-	Release(items sched.Spans)
-}
-
-// Counter is a Job with figures of its own for each worker's record.
-type Counter interface{ Counts() map[string]int64 }
-
-// Prefetcher is a Job that wants to know which items follow those that it is working on.
-// Prefetch runs beside Work and must not block. The items may yet go to another worker.
-type Prefetcher interface{ Prefetch(items sched.Spans) }
-
-// SpanTimer is a Job that works on several spans at a time, and so must time them itself.
-// WorkTimed stands in for Work under the policies that need the seconds of each span.
-type SpanTimer interface {
-	WorkTimed(items sched.Spans) (result []byte, seconds []float64, err error)
-}
-
 // Place is a rank's share of its machine.
 type Place struct {
 	Rank int
@@ -73,6 +34,10 @@ type Place struct {
 	// Workers is the number of ranks that work.
 	Workers int
 }
+
+// Shared returns what build returns, which nobody may change afterwards. Virtual ranks, which live in one
+// process, build it once for each name and version, and each is charged the time that this took.
+func Shared[T any](place Place, name string, version int, build func() T) T { return build() }
 
 // App makes a Job. Load and Open are required, and may take long.
 type App struct {

@@ -23,6 +23,8 @@ type Plan struct {
 	Keep bool
 	// RoundsLeft counts this round and those that follow on the same items; zero if unknown.
 	RoundsLeft int
+	// Grain is the least number of items that is worth a chunk of its own; zero means 1.
+	Grain int
 }
 
 // continues reports whether workers keep their items from one round to the next.
