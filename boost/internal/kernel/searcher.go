@@ -36,8 +36,8 @@ func NewSearcher(source Source, opts Options) *Searcher {
 	s := &Searcher{source: source, opts: opts}
 	s.round.configure(opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
-	for range max(opts.Threads, 1) {
-		s.threads = append(s.threads, &thread{source: source, isa: opts.ISA, round: &s.round})
+	for number := range max(opts.Threads, 1) {
+		s.threads = append(s.threads, &thread{number: number, source: source, isa: opts.ISA, round: &s.round})
 	}
 	if opts.Method != Reference {
 		s.store = newStore(firstForm(source.Examples(), opts.Method), source, opts.Memory)
@@ -64,7 +64,9 @@ func (s *Searcher) Search(features []int32) Cut {
 			t, feature := s.threads[thread], int(features[i])
 			t.refined++
 			s.round.offer(referenceCut(s.round.Objective, feature, t.values(feature), s.round.weights))
+			s.round.poll(thread)
 		})
+		s.round.open()
 		return s.round.best
 	}
 	first := !s.searched
@@ -83,10 +85,14 @@ func (s *Searcher) Search(features []int32) Cut {
 	s.refineQueue()
 	parallel.For(len(s.threads), len(s.unprepared), func(thread, i int) {
 		s.threads[thread].refine(int(s.unprepared[i]), -infinity, infinity)
+		s.round.poll(thread)
 	})
 	runtime.KeepAlive(s) // The blocks' memory is unmapped once their arena is unreachable.
 	return s.round.best
 }
+
+// Prepare announces features that a later Search of this round will ask for.
+func (s *Searcher) Prepare(features []int32) { s.round.poll(0) }
 
 // Release frees what was prepared for the features.
 func (s *Searcher) Release(features []int32) {
@@ -117,9 +123,11 @@ func (s *Searcher) bound(features []int32, first bool) {
 			t.scanBlock(b)
 		}
 		s.queue[i] = b.takeLowestBound()
+		s.round.poll(thread)
 	})
 	// The best of each block come first, to lower the limit before the others are listed.
 	s.refineQueue()
+	s.round.open()
 	limit := s.round.limit()
 	for _, b := range s.blocks {
 		for _, slot := range b.wanted {
@@ -152,6 +160,7 @@ func (s *Searcher) prepare(first bool) {
 			s.threads[thread].codeBlock(added[i], drawn)
 		} else {
 			s.threads[thread].sortBlock(added[i])
+			s.round.poll(thread)
 		}
 	})
 }
@@ -211,6 +220,7 @@ func (s *Searcher) refineQueue() {
 		}
 		if low <= high {
 			s.threads[thread].refine(c.feature(), low, high)
+			s.round.poll(thread)
 		}
 		return true
 	})

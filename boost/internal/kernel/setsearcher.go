@@ -93,8 +93,20 @@ func (s *SetSearcher) Search(features []int32) SetCut {
 				s.offer(s.round.bestSet(int(feature), &counts[lane]))
 			}
 		}
+		if thread == 0 {
+			s.round.open()
+		}
 	})
+	s.round.open()
 	return s.best
+}
+
+// Prepare keeps the codes of features that a later Search will ask for, as far as the memory allows.
+func (s *SetSearcher) Prepare(features []int32) {
+	parallel.For(len(s.threads), len(features), func(thread, i int) {
+		s.codesOf(features[i], &s.threads[thread].spareCodes[0])
+		s.round.poll(thread)
+	})
 }
 
 func (s *SetSearcher) count(counts *[interleave]histogram, codes *[interleave][]uint8) {

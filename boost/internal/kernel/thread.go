@@ -13,6 +13,7 @@ import (
 // round is what the threads share while the weights stay the same.
 type round struct {
 	Objective
+	sharing
 	weights   []int32 // with room for simd.Lanes more
 	limitBits atomic.Uint32
 	mutex     sync.Mutex
@@ -30,7 +31,7 @@ func (r *round) configure(opts Options) {
 func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()) }
 
 func (r *round) reset() {
-	r.best = Constant
+	r.best, r.shared, r.opened = Constant, Constant.Below, false
 	clear(r.ties)
 	r.limitBits.Store(math.Float32bits(r.Objective.limit(Constant.Below)))
 }
@@ -48,14 +49,20 @@ func (r *round) offer(cut Cut) {
 	}
 	if r.Better(cut, r.best) {
 		r.best = cut
-		r.limitBits.Store(math.Float32bits(r.Objective.limit(cut.Below)))
+		r.lowerLimit(cut.Below)
 	}
+}
+
+// lowerLimit rules out the cuts that are worse than this one. The mutex must be held.
+func (r *round) lowerLimit(side Tally) {
+	r.limitBits.Store(math.Float32bits(min(r.limit(), r.Objective.limit(side))))
 }
 
 func (r *round) tied() (Tally, []int) { return r.best.Below, slices.Collect(maps.Keys(r.ties)) }
 
 // thread is the working memory of one goroutine.
 type thread struct {
+	number int
 	source Source
 	isa    simd.ISA
 	round  *round

@@ -78,6 +78,7 @@ func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
 	parts := b.form.parts()
 	for first := 0; first < len(b.features); first += simd.Lanes / parts {
 		t.codeGroup(tl, first*parts, b.features[first:min(first+simd.Lanes/parts, len(b.features))], parts, drawn)
+		t.round.poll(t.number)
 	}
 	// So far a word holds 32 examples of one feature. The counters want it the other way round.
 	for example := 0; example < t.source.Examples(); example += simd.Block {
