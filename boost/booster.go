@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -29,6 +30,7 @@ type Vote struct {
 type Booster struct {
 	// These fields are fixed before the first round.
 	learner  Learner
+	searcher search.Searcher // the learner, if it is built in
 	positive []bool
 	settings Settings
 	order    shuffle
@@ -50,7 +52,13 @@ type Booster struct {
 	// These are working memory.
 	below      []bool
 	candidates []int32
+	listed     sched.Spans // the items of the candidates
+	listedUsed int         // the size of used when they were listed
+	results    slab.Slab[byte]
 }
+
+// grain is the number of features that the kernel prepares side by side.
+const grain = 16
 
 // NewBooster starts with equal weights. Positive has the label of each example, and both classes
 // must be among them.
@@ -68,6 +76,7 @@ func NewBooster(learner Learner, positive []bool, settings Settings) (*Booster, 
 		weights: slices.Repeat([]float64{1}, n), scores: make([]float64, n),
 		below: make([]bool, n), used: map[int32]bool{},
 	}
+	b.searcher, _ = learner.(search.Searcher)
 	b.round.Weights = make([]int32, n)
 	b.round.objective.Loss, _ = search.LossNamed(string(settings.Variant))
 	b.tree.leaves = make([]int32, n)
@@ -96,6 +105,9 @@ func (b *Booster) Stop() Stop { return b.stop }
 // Plan implements farm.Job.
 func (b *Booster) Plan() farm.Plan {
 	plan := farm.Plan{Done: b.stop != "", Items: b.learner.Len(), Same: b.round.Number > 1, Keep: true}
+	if b.searcher != nil {
+		plan.Grain = grain
+	}
 	if b.settings.TargetError == nil {
 		plan.RoundsLeft = b.settings.Rounds - len(b.votes)
 	}
@@ -104,15 +116,33 @@ func (b *Booster) Plan() farm.Plan {
 
 // Work implements farm.Job.
 func (b *Booster) Work(items sched.Spans) ([]byte, error) {
+	split, err := b.learner.Search(&b.round, b.candidatesOf(items))
+	if !b.round.Better(split, NoSplit) {
+		split = NoSplit
+	}
+	return search.Split(split).Encode(&b.results), err
+}
+
+// PrepareItems is farm.Preparer's Prepare for the jobs of this module. It does nothing for other Learners,
+// which prepare as they search, and that is why a Booster is not a Preparer itself.
+func (b *Booster) PrepareItems(items sched.Spans) {
+	if b.searcher != nil {
+		b.searcher.Prepare(b.round.Number, b.round.Weights, b.candidatesOf(items))
+	}
+}
+
+// candidatesOf lists the items' candidates that are still in the pool. Only a built-in learner
+// is known to leave the list as it is, so that it can serve again.
+func (b *Booster) candidatesOf(items sched.Spans) []int32 {
+	if b.searcher != nil && len(b.used) == b.listedUsed && slices.Equal(items, b.listed) {
+		return b.candidates
+	}
+	b.listed, b.listedUsed = append(b.listed[:0], items...), len(b.used)
 	b.candidates = b.order.appendAll(b.candidates[:0], items)
 	if len(b.used) > 0 {
 		b.candidates = slices.DeleteFunc(b.candidates, func(c int32) bool { return b.used[c] })
 	}
-	split, err := b.learner.Search(&b.round, b.candidates)
-	if !b.round.Better(split, NoSplit) {
-		split = NoSplit
-	}
-	return split.encode(), err
+	return b.candidates
 }
 
 // Merge implements farm.Job.

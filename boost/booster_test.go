@@ -9,6 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
 )
 
@@ -27,6 +28,8 @@ func (c columns) learner(v Variant) Learner {
 }
 
 func thresholdOf(split Split) float64 { return search.Split(split).Threshold() }
+
+func encoded(split Split) []byte { return search.Split(split).Encode(new(slab.Slab[byte])) }
 
 func labelsOf(signs string) (positive []bool) {
 	for _, sign := range signs {
@@ -154,9 +157,9 @@ func TestFiveThousandRoundsStayFinite(t *testing.T) {
 func TestBadResultsAreRefused(t *testing.T) {
 	for want, result := range map[string][]byte{
 		"result is damaged":    {1, 2, 3},
-		"threshold is damaged": Split{Rule: []byte{1}}.encode(),
-		"not in the pool":      Split{Candidate: 1}.encode(),
-		"as its search said":   Split{Rule: make([]byte, 8), Below: Tally{Pos: 5}}.encode(),
+		"threshold is damaged": encoded(Split{Rule: []byte{1}}),
+		"not in the pool":      encoded(Split{Candidate: 1}),
+		"as its search said":   encoded(Split{Rule: make([]byte, 8), Below: Tally{Pos: 5}}),
 	} {
 		b := must[Booster](t)(NewBooster(columns{{1, 2}}.learner(Discrete), labelsOf("+-"), Settings{}))
 		wantError(t, b.Apply(result), want)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -25,7 +26,6 @@ type dataset struct {
 type job struct {
 	*Booster // has the turn
 	data     *dataset
-	searcher search.Searcher
 	boosters []*Booster // by class; nil for a class that needs none
 	class    int        // has the turn
 	searches int
@@ -36,7 +36,7 @@ type job struct {
 func newJob(data *dataset, settings Settings, options kernel.Options, place farm.Place) (*job, error) {
 	classes := len(data.head.Classes)
 	j := &job{data: data, boosters: make([]*Booster, classes), class: -1}
-	j.searcher = data.family.NewSearcher(data.demand.OptionsAt(options, place))
+	searcher := data.family.NewSearcher(data.demand.OptionsAt(options, place))
 	used := map[int32]bool{}
 	for class := range classes {
 		if classes == 2 && class == 0 || classes > 2 && !slices.Contains(data.labels, class) {
@@ -46,7 +46,7 @@ func newJob(data *dataset, settings Settings, options kernel.Options, place farm
 		for i, label := range data.labels {
 			positive[i] = label == class
 		}
-		b, err := NewBooster(builtIn{j.searcher}, positive, settings)
+		b, err := NewBooster(builtIn{searcher}, positive, settings)
 		if err != nil {
 			return nil, err
 		}
@@ -75,6 +75,18 @@ func (j *job) activeClasses() (classes int) {
 		classes += bit(b != nil && b.stop == "")
 	}
 	return classes
+}
+
+// Prepare implements farm.Preparer.
+func (j *job) Prepare(items sched.Spans) error {
+	j.PrepareItems(items)
+	return nil
+}
+
+// ShareBounds implements farm.BoundSharer.
+func (j *job) ShareBounds(exchange farm.Exchange) bool {
+	j.searcher.ShareBounds(exchange)
+	return true
 }
 
 // Apply implements farm.Job.

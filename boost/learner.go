@@ -1,9 +1,6 @@
 package boost
 
 import (
-	"encoding/binary"
-	"errors"
-
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
 )
@@ -57,22 +54,9 @@ func (r *Round) Better(a, b Split) bool {
 	return order < 0 || order == 0 && a.Candidate < b.Candidate
 }
 
-const splitHeader = 12
-
-func (s Split) encode() []byte {
-	b := make([]byte, 0, splitHeader+len(s.Rule))
-	for _, number := range [...]int64{int64(s.Candidate), s.Below.Pos, s.Below.Neg} {
-		b = binary.LittleEndian.AppendUint32(b, uint32(number))
-	}
-	return append(b, s.Rule...)
-}
-
 func decodeSplit(b []byte) (Split, error) {
-	if len(b) < splitHeader {
-		return NoSplit, errors.New("a round's result is damaged")
-	}
-	number := func(i int) int64 { return int64(int32(binary.LittleEndian.Uint32(b[4*i:]))) }
-	return Split{int(number(0)), b[splitHeader:], Tally{Pos: number(1), Neg: number(2)}}, nil
+	split, err := search.DecodeSplit(b)
+	return Split(split), err
 }
 
 // builtIn is the Learner of one of this module's families of features.

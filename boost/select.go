@@ -39,6 +39,7 @@ func (t Training) Select(
 	if err != nil {
 		return nil, nil, err
 	}
+	columns := j.learner.(builtIn).Searcher.(*tablepool.Searcher)
 	all, numbers := sched.Spans{{To: j.searcher.Len()}}, map[string]int{}
 	defer j.Release(all)
 	model = &Model{Head: j.data.head}
@@ -51,7 +52,7 @@ func (t Training) Select(
 		var ties []string
 		split, _ := decodeSplit(result) // Work has just encoded it.
 		if split.Candidate >= 0 {
-			ties = j.searcher.(*tablepool.Searcher).TiedColumns(j.round.objective, search.Split(split))
+			ties = columns.TiedColumns(j.round.objective, search.Split(split))
 		}
 		if err := j.Apply(result); err != nil {
 			return nil, nil, err

@@ -121,7 +121,9 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			if invalid != nil {
 				return nil, invalid
 			}
-			data, err := openers[string(parts[0])](t, parts[1:])
+			data, err := search.Shared(place, "dataset", 0, func() (*dataset, error) {
+				return openers[string(parts[0])](t, parts[1:])
+			})
 			if err == nil {
 				j, err = newJob(data, t.Settings, options, place)
 			}

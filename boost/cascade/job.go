@@ -21,11 +21,37 @@ const (
 	minNegativesDivisor = 20
 )
 
+// dataset is what a job derives from the data alone. It is read-only, so the ranks of one process may share it.
+type dataset struct {
+	*Data
+	pool    search.ImagePool
+	options kernel.Options
+	space   *windowSpace
+	crops   [][]uint8 // all positives
+}
+
+func (t Training) openData(parts [][]byte) (d dataset, err error) {
+	if d.Data, err = unpack(parts); err != nil {
+		return d, err
+	}
+	if d.pool, d.options, err = t.newPool(d.Data); err != nil {
+		return d, err
+	}
+	window, backgrounds := d.window(), d.Backgrounds
+	if t.Mirror {
+		backgrounds = withMirrors(backgrounds)
+	}
+	d.space = newWindowSpace(backgrounds, window, t.Seed)
+	d.crops = slices.Collect(slices.Chunk(d.Positives.Pixels, window.X*window.Y))
+	return d, nil
+}
+
 // job is the training of a cascade as a farm.Job. Each round is a mining pass or a search of the booster.
 //
 // Until ending is set, exactly one of pass and booster is set, and it gets the round. The positives
 // and the reserve pass all stages so far. The state follows from the data and the rounds' results
-// alone, so it is the same on every rank.
+// alone, so it is the same on every rank. The lists of windows and a stage's family are built through
+// farm.Shared, and are never changed in place.
 type job struct {
 	Settings
 	pool    search.ImagePool
@@ -33,6 +59,8 @@ type job struct {
 	options kernel.Options
 	place   farm.Place
 	held    int64 // bytes beside the searcher's
+	// exchange, if set, is for the searcher of every stage.
+	exchange farm.Exchange
 
 	cascade *Cascade
 	numbers map[int]int // of the cascade's features, by candidate
@@ -52,32 +80,24 @@ type job struct {
 	miners []*miner // nil unless there was a pass after the latest stage
 
 	// These belong to the stage in training.
-	booster *boost.Booster
-	family  search.Family
-	report  StageReport
+	booster  *boost.Booster
+	family   search.Family
+	searcher search.Searcher
+	report   StageReport
 }
 
-func newJob(t Training, data *Data, place farm.Place) (j *job, err error) {
-	window := data.window()
-	j = &job{Settings: t.Settings, place: place, numbers: map[int]int{}, counts: map[string]int64{}, acceptance: 1}
-	if j.pool, j.options, err = t.newPool(data); err != nil {
-		return nil, err
+func newJob(t Training, d dataset, place farm.Place) (*job, error) {
+	j := &job{
+		Settings: t.withCounts(len(d.crops)), pool: d.pool, space: d.space, options: d.options, place: place,
+		numbers: map[int]int{}, counts: map[string]int64{}, positives: d.crops, acceptance: 1,
 	}
-	j.cascade = newCascade(window, j.Recipe)
-	j.positives = slices.Collect(slices.Chunk(data.Positives.Pixels, window.X*window.Y))
-	j.Settings = j.withCounts(len(j.positives))
-	j.held = j.heldBytes(data)
-	backgrounds := data.Backgrounds
-	if j.Mirror {
-		backgrounds = withMirrors(backgrounds)
-	}
-	j.space = newWindowSpace(backgrounds, window, j.Seed)
+	j.cascade, j.held = newCascade(d.window(), t.Recipe), j.heldBytes(d.Data)
 	return j, j.proceed()
 }
 
 // proceed ends the job, or begins a mining pass or a stage.
 func (j *job) proceed() error {
-	j.pass, j.booster, j.family = nil, nil, nil
+	j.pass, j.booster, j.family, j.searcher = nil, nil, nil, nil
 	stages := len(j.cascade.Stages)
 	measured := j.reserveIsAll || len(j.reserve) >= j.Negatives || j.miners != nil
 	switch {
@@ -117,7 +137,9 @@ func (j *job) endPass(result []byte) error {
 	if err != nil {
 		return err
 	}
-	j.reserve = j.pass.windows(j.miners, r.ids, reserveStages*j.Negatives)
+	j.reserve = farm.Shared(j.place, "mined windows", int(j.passes), func() [][]uint8 {
+		return j.pass.windows(j.miners, r.ids, reserveStages*j.Negatives)
+	})
 	j.reserveIsAll = j.pass.tiles == len(j.space.tiles) && uint64(len(j.reserve)) == r.accepted
 	j.acceptance, j.resolution = float64(r.accepted)/float64(r.swept), 1/float64(r.swept)
 	return j.proceed()
@@ -130,13 +152,16 @@ func (j *job) beginStage() (err error) {
 		Stage:     len(j.cascade.Stages) + 1,
 		Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance,
 	}
-	pixels := slices.Concat(slices.Concat(positives, negatives)...)
-	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}
-	j.family = j.pool.Bind(images, j.options.ISA)
-	searcher := j.family.NewSearcher(j.stageOptions(images.Len()))
+	j.family = farm.Shared(j.place, "stage", j.report.Stage, func() search.Family {
+		pixels := slices.Concat(slices.Concat(positives, negatives)...)
+		return j.pool.Bind(haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}, j.options.ISA)
+	})
 	labels := slices.Concat(slices.Repeat([]bool{true}, len(positives)), make([]bool, len(negatives)))
+	if j.searcher = j.family.NewSearcher(j.stageOptions(len(labels))); j.exchange != nil {
+		j.searcher.ShareBounds(j.exchange)
+	}
 	j.miners = nil
-	j.booster, err = boost.NewBooster(learner{searcher}, labels, j.boosterSettings())
+	j.booster, err = boost.NewBooster(learner{j.searcher}, labels, j.boosterSettings())
 	return err
 }
 
@@ -182,12 +207,15 @@ func (j *job) endSearch(result []byte) error {
 // applyStage drops the examples that the latest stage rejects.
 func (j *job) applyStage() {
 	before, used := float64(len(j.reserve)), j.report.Negatives
-	j.positives = j.passing(j.positives)
-	j.reserve = j.passing(slices.Concat(j.reserve[used:], j.reserve[:used]))
+	left := farm.Shared(j.place, "passing windows", len(j.cascade.Stages), func() [2][][]uint8 {
+		return [2][][]uint8{j.passing(j.positives), j.passing(j.reserve[used:], j.reserve[:used])}
+	})
+	j.positives, j.reserve = left[0], left[1]
 	j.acceptance, j.resolution = j.acceptance*float64(len(j.reserve))/before, j.acceptance/before
 }
 
-func (j *job) passing(windows [][]uint8) [][]uint8 {
+func (j *job) passing(lists ...[][]uint8) [][]uint8 {
+	windows := slices.Concat(lists...)
 	evaluators := make([]*evaluator, max(j.place.Threads, 1))
 	for i := range evaluators {
 		evaluators[i] = newEvaluator(j.cascade)
@@ -224,6 +252,22 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 	r := j.pass.work(j.miners, items)
 	j.counts["windows"] += int64(r.swept)
 	return r.encode(), nil
+}
+
+// Prepare implements farm.Preparer. The items of a mining pass are not kept.
+func (j *job) Prepare(items sched.Spans) error {
+	if j.booster != nil {
+		j.booster.PrepareItems(items)
+	}
+	return nil
+}
+
+// ShareBounds implements farm.BoundSharer.
+func (j *job) ShareBounds(exchange farm.Exchange) bool {
+	if j.exchange = exchange; j.searcher != nil {
+		j.searcher.ShareBounds(exchange)
+	}
+	return true
 }
 
 // Merge implements farm.Job.

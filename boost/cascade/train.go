@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/digest"
+	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -82,7 +83,7 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 			return t.identity(positives, backgrounds)
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
-			data, err := unpack(parts)
+			data, err := search.Shared(place, "dataset", 0, func() (dataset, error) { return t.openData(parts) })
 			if err == nil {
 				j, err = newJob(t, data, place)
 			}

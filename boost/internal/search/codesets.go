@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // CodeSets is the Searcher of categorical features. Its rule is the CodeSet that goes below,
@@ -13,6 +14,7 @@ type CodeSets struct {
 	*kernel.SetSearcher
 	source kernel.CodeSource
 	round  int
+	rule   [kernel.Codes / 8]byte
 }
 
 // NewCodeSets searches the codes of a source.
@@ -22,17 +24,30 @@ func NewCodeSets(source kernel.CodeSource, opts kernel.Options) *CodeSets {
 
 func (s *CodeSets) Len() int { return s.source.Features() }
 
-func (s *CodeSets) Best(round int, weights, features []int32) Split {
+func (s *CodeSets) ShareBounds(exchange farm.Exchange) { s.SetSearcher.ShareBounds(offering(exchange)) }
+
+func (s *CodeSets) enter(round int, weights []int32) {
 	if round != s.round {
 		s.round = round
 		s.SetWeights(weights)
 	}
+}
+
+func (s *CodeSets) Prepare(round int, weights, features []int32) {
+	s.enter(round, weights)
+	s.SetSearcher.Prepare(features)
+}
+
+func (s *CodeSets) Best(round int, weights, features []int32) Split {
+	s.enter(round, weights)
 	cut := s.Search(features)
-	if cut.Feature < 0 {
+	if cut.Feature < 0 || s.Beaten() {
 		return noSplit
 	}
-	rule, _ := binary.Append(nil, binary.LittleEndian, cut.Set) // It cannot fail on an array.
-	return Split{cut.Feature, rule, cut.Below}
+	for i, word := range cut.Set {
+		binary.LittleEndian.PutUint32(s.rule[4*i:], word)
+	}
+	return Split{cut.Feature, s.rule[:], cut.Below}
 }
 
 func (s *CodeSets) Divide(split Split, below []bool) error {

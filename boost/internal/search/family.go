@@ -10,6 +10,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/lbp"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Family is a pool of features, numbered from 0, on one set of examples. It is safe for concurrent use.
@@ -33,7 +34,13 @@ type ImagePool interface {
 type Searcher interface {
 	Len() int
 	// Best is Learner.Search. It reads the weights again only when the number of the round changes.
+	// The split's rule is valid until the next call.
 	Best(round int, weights, features []int32) Split
+	// Prepare does the part of Best that later rounds profit from, for features that Best gets in this round.
+	Prepare(round int, weights, features []int32)
+	// ShareBounds makes Best and Prepare call exchange after every small step. Best then splits nothing
+	// if another worker has a split that is strictly better than its own.
+	ShareBounds(exchange farm.Exchange)
 	// Divide is Learner.Sides.
 	Divide(split Split, below []bool) error
 	Release(features []int32)
@@ -41,14 +48,18 @@ type Searcher interface {
 	Survivors() int
 }
 
-// Split converts to boost.Split. Its Rule goes into checkpoints, so each encoding of it is a stored format.
-type Split struct {
-	Candidate int
-	Rule      []byte
-	Below     kernel.Tally
+// Shared is farm.Shared for a build that may fail.
+func Shared[T any](place farm.Place, name string, version int, build func() (T, error)) (T, error) {
+	type outcome struct {
+		value T
+		err   error
+	}
+	built := farm.Shared(place, name, version, func() (o outcome) {
+		o.value, o.err = build()
+		return o
+	})
+	return built.value, built.err
 }
-
-var noSplit = Split{Candidate: -1}
 
 // Stump has the fields of boost.Stump and boost.Feature that describe a split. Each family sets its own.
 type Stump struct {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Thresholds is the Searcher of numeric features. Its rule is a threshold, as a little-endian float64.
@@ -19,6 +20,7 @@ type Thresholds struct {
 	source kernel.Source
 	round  int
 	values []float32
+	rule   [8]byte
 }
 
 // NewThresholds searches the values of a source.
@@ -29,17 +31,28 @@ func NewThresholds(source kernel.Source, opts kernel.Options) *Thresholds {
 
 func (s *Thresholds) Len() int { return s.source.Features() }
 
-func (s *Thresholds) Best(round int, weights, features []int32) Split {
+func (s *Thresholds) ShareBounds(exchange farm.Exchange) { s.Searcher.ShareBounds(offering(exchange)) }
+
+func (s *Thresholds) enter(round int, weights []int32) {
 	if round != s.round {
 		s.round = round
 		s.SetWeights(weights)
 	}
+}
+
+func (s *Thresholds) Prepare(round int, weights, features []int32) {
+	s.enter(round, weights)
+	s.Searcher.Prepare(features)
+}
+
+func (s *Thresholds) Best(round int, weights, features []int32) Split {
+	s.enter(round, weights)
 	cut := s.Search(features)
-	if cut.Feature < 0 {
+	if cut.Feature < 0 || s.Beaten() {
 		return noSplit
 	}
 	threshold := s.Threshold(cut, s.valuesOf(cut.Feature))
-	return Split{cut.Feature, binary.LittleEndian.AppendUint64(nil, math.Float64bits(threshold)), cut.Below}
+	return Split{cut.Feature, binary.LittleEndian.AppendUint64(s.rule[:0], math.Float64bits(threshold)), cut.Below}
 }
 
 func halfway(cut kernel.Cut, values []float32) float64 {

@@ -8,6 +8,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Searcher searches numbers for a threshold and categories for a set, and takes the better split.
@@ -16,6 +17,8 @@ type Searcher struct {
 	bank       *Bank
 	categories *search.CodeSets // nil if no column has categories
 	loss       simd.Loss
+
+	numeric, categorical []int32 // the features of the present search
 }
 
 // NewSearcher implements search.Family with a *Searcher. Categories get at most half of the memory.
@@ -37,13 +40,37 @@ func (b *Bank) NewSearcher(opts kernel.Options) search.Searcher {
 	return s
 }
 
+func (s *Searcher) ShareBounds(exchange farm.Exchange) {
+	if s.Thresholds.ShareBounds(exchange); s.categories != nil {
+		s.categories.ShareBounds(exchange)
+	}
+}
+
+// partition puts each feature into s.numeric or s.categorical.
+func (s *Searcher) partition(features []int32) {
+	s.numeric, s.categorical = s.numeric[:0], s.categorical[:0]
+	for _, feature := range features {
+		if s.bank.isCategorical(feature) {
+			s.categorical = append(s.categorical, feature)
+		} else {
+			s.numeric = append(s.numeric, feature)
+		}
+	}
+}
+
+func (s *Searcher) Prepare(round int, weights, features []int32) {
+	s.partition(features)
+	if s.Thresholds.Prepare(round, weights, s.numeric); s.categories != nil {
+		s.categories.Prepare(round, weights, s.categorical)
+	}
+}
+
 func (s *Searcher) Best(round int, weights, features []int32) search.Split {
 	if s.categories == nil {
 		return s.Thresholds.Best(round, weights, features)
 	}
-	numeric := slices.DeleteFunc(slices.Clone(features), s.bank.isCategorical)
-	categorical := slices.DeleteFunc(slices.Clone(features), func(f int32) bool { return !s.bank.isCategorical(f) })
-	a, b := s.Thresholds.Best(round, weights, numeric), s.categories.Best(round, weights, categorical)
+	s.partition(features)
+	a, b := s.Thresholds.Best(round, weights, s.numeric), s.categories.Best(round, weights, s.categorical)
 	objective := kernel.Objective{Loss: s.loss}
 	for _, w := range weights {
 		objective.Total.Add(w)
