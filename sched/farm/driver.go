@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/panics"
+	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched/internal/liveness"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/virtual"
 )
 
 // role is what differs between rank 0 and the others.
@@ -20,8 +24,10 @@ type role interface {
 	heard(rank int) error
 	tick()
 	silent(rank int) error
+	// joined follows the adoption of a worker whose sub-master is lost.
+	joined(rank int)
 	// begin follows the start of the state machines.
-	begin() error
+	begin()
 	// applied follows each round.
 	applied(result []byte, seconds float64)
 }
@@ -36,6 +42,13 @@ type driver struct {
 	role    role
 	monitor *liveness.Monitor
 	start   time.Time
+	// virtual is the comm again, if the rank runs in virtual time.
+	virtual *virtual.Rank
+
+	assignment assignment
+	parent     int
+	// lostEarly has the neighbours that fell silent before the node had started.
+	lostEarly map[int]bool
 
 	job Job
 	// queueJob is the job again, if it is a queue of tasks.
@@ -51,19 +64,41 @@ type driver struct {
 
 	busy     bool
 	finished chan func() error
+	// chunk is the latest that the node has asked for. It is due until the driver has started on it.
+	chunk    chunk
+	chunkDue bool
+	exchange exchange
+	codec    protocol.Codec
+	times    slab.Slab[float64]
 	meter    meter
 }
 
 func newDriver(ctx context.Context, c comm.Comm, config Config, app App) *driver {
 	timeout := cmp.Or(config.StallTimeout, 30*time.Second).Seconds()
-	return &driver{
+	d := &driver{
 		ctx: ctx, comm: c, config: config, app: app, start: time.Now(),
-		monitor:  liveness.New(timeout),
-		finished: make(chan func() error, 1),
+		monitor: liveness.New(timeout), lostEarly: map[int]bool{}, finished: make(chan func() error, 1),
 	}
+	// A virtual rank has one thread, sends no heartbeats while it works, and cannot die.
+	if d.virtual, _ = c.(*virtual.Rank); d.virtual != nil {
+		d.start, d.monitor.Timeout, d.config.Threads = virtual.Epoch, math.MaxFloat32, 1
+	}
+	return d
 }
 
-func (d *driver) now() float64 { return time.Since(d.start).Seconds() }
+func (d *driver) now() float64 {
+	if d.virtual != nil {
+		return d.virtual.Now()
+	}
+	return time.Since(d.start).Seconds()
+}
+
+func (d *driver) probeHost() host.Info {
+	if d.virtual != nil {
+		return d.virtual.Host()
+	}
+	return host.Probe()
+}
 
 // until passes messages until the condition holds.
 func (d *driver) until(condition func() bool) error {
@@ -81,28 +116,47 @@ func (d *driver) untilUncancelled(condition func() bool) error {
 	return d.until(condition)
 }
 
-func (d *driver) step() error {
-	if d.ctx.Err() != nil {
-		return context.Cause(d.ctx)
-	}
+func (d *driver) step() (err error) {
 	select {
 	case then := <-d.finished:
 		d.busy = false
-		return d.timed(then)
+		return then()
 	default:
 	}
-	msg, err := d.comm.Recv(comm.AnyRank, comm.AnyTag, d.wait())
-	switch {
-	case err == nil:
+	if !d.chunkDue {
+		_, err = d.receive(d.wait())
+		return err
+	}
+	// A master's workers should not wait for a chunk of its own. Any other rank must only not miss the end.
+	if d.meter.dealing || d.ctx.Err() != nil || d.now() > d.monitor.Due() {
+		err = d.poll()
+	}
+	if err == nil {
+		err = d.startChunk()
+	}
+	return err
+}
+
+// receive waits for a message and handles it, and then does what is due by the clock.
+func (d *driver) receive(wait comm.Wait) (received bool, err error) {
+	if d.ctx.Err() != nil {
+		return false, context.Cause(d.ctx)
+	}
+	msg, err := d.comm.Recv(comm.AnyRank, comm.AnyTag, wait)
+	switch received = err == nil; {
+	case received:
 		err = d.timed(func() error { return d.dispatch(msg) })
 	case errors.Is(err, comm.ErrDeadline) || errors.Is(err, comm.ErrWoken):
 		err = nil
 	}
+	if err == nil {
+		err = d.relayExchange()
+	}
 	if err != nil {
-		return err
+		return received, err
 	}
 	d.role.tick()
-	return d.checkPeers()
+	return received, cmp.Or(d.checkPeers(), d.fault)
 }
 
 // timed counts handle as communication, unless the rank is computing meanwhile.
@@ -145,6 +199,9 @@ func (d *driver) background(work func() (then func() error)) {
 
 // await passes messages while work runs.
 func (d *driver) await(work func() error) error {
+	if d.virtual != nil {
+		return panics.Catch(work)
+	}
 	d.background(func() func() error {
 		err := work()
 		return func() error { return err }

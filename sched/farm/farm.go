@@ -20,6 +20,7 @@ import (
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/etc"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/virtual"
 )
 
 // Place is a rank's share of its machine.
@@ -33,11 +34,21 @@ type Place struct {
 	Memory int64
 	// Workers is the number of ranks that work.
 	Workers int
+
+	virtual *virtual.Rank
 }
+
+// Virtual reports whether all ranks live in this process and share its memory, as under sim.Execute.
+func (p Place) Virtual() bool { return p.virtual != nil }
 
 // Shared returns what build returns, which nobody may change afterwards. Virtual ranks, which live in one
 // process, build it once for each name and version, and each is charged the time that this took.
-func Shared[T any](place Place, name string, version int, build func() T) T { return build() }
+func Shared[T any](place Place, name string, version int, build func() T) T {
+	if place.virtual == nil {
+		return build()
+	}
+	return virtual.Shared(place.virtual, name, version, build)
+}
 
 // App makes a Job. Load and Open are required, and may take long.
 type App struct {
@@ -53,11 +64,15 @@ type App struct {
 }
 
 // Topology says who picks a round's result. It is a string type that package sim shares, whose
-// values are "master", "tree", "elect" and "space". Empty means Master.
+// values are "auto", "master", "tree", "elect" and "space". Empty means Auto.
 type Topology = protocol.Topology
 
 // The topologies.
 const (
+	// Auto nests masters as deeply as the workers, hosts and sites call for, shares bounds within a round,
+	// and lets workers idle that would not shorten it. There is one master for up to 8 workers at one site,
+	// and wherever a policy, Retire, Workers or WorkersFile is chosen.
+	Auto = protocol.Auto
 	// Master has rank 0 merge all results and broadcast the outcome.
 	Master = protocol.Master
 	// Tree has a sub-master at each site.
@@ -114,10 +129,12 @@ type Config struct {
 // Elastic reports whether ranks may go or come, so that the job needs a comm.Elastic.
 func (c Config) Elastic() bool { return c.Survive || c.WorkersFile != "" }
 
+func (c Config) topology() Topology { return cmp.Or(c.Topology, Auto) }
+
 func (c Config) protocol() protocol.Config {
 	return protocol.Config{
-		Sched: c.Sched, Topology: cmp.Or(c.Topology, Master), MasterWorks: c.MasterWorks,
-		PointToPoint: c.Elastic(), Retire: c.Retire,
+		Sched: c.Sched, Topology: c.topology(), MasterWorks: c.MasterWorks,
+		PointToPoint: c.Elastic(), Retire: c.Retire, Flat: c.Workers > 0 || c.WorkersFile != "",
 	}
 }
 

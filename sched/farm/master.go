@@ -1,16 +1,18 @@
 package farm
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/panics"
 	"github.com/gridboost/gridboost/sched/internal/journal"
-	"github.com/gridboost/gridboost/sched/internal/transfer"
 )
 
 // master is the role of rank 0.
@@ -20,11 +22,14 @@ type master struct {
 	hosts []host.Info
 	// awaited has the ranks that still owe their hello, or at the end their record.
 	awaited map[int]bool
-	header  *header
+	// assignments is nil until the ranks have said hello.
+	assignments []assignment
 	// data is nil until the ranks have been sent it.
 	data    [][]byte
 	journal *journal.Journal
 	result  Record
+	// idle is the number of idle workers in the latest round, and toldIdle the most that the user was told of.
+	idle, toldIdle int
 }
 
 // rankError is an error that names its rank already.
@@ -46,7 +51,7 @@ func (d *driver) runMaster() (*Record, error) {
 			Warn: func(text string) { d.config.Warn(WarnCheckpoint, text) },
 		},
 	}
-	d.role, m.hosts[0] = m, host.Probe()
+	d.role, m.hosts[0] = m, d.probeHost()
 	for rank := 1; rank < d.comm.Size(); rank++ {
 		d.monitor.Add(rank, d.now())
 		m.awaited[rank] = true
@@ -76,8 +81,7 @@ func (m *master) run() error {
 			m.awaited[rank] = true
 		}
 	}
-	m.header = place(m.config, m.hosts)
-	if err := checkSites(m.config.Sites, m.header.Places); err != nil {
+	if err := m.assignAll(); err != nil {
 		return err
 	}
 	data, err := m.load()
@@ -85,10 +89,13 @@ func (m *master) run() error {
 		return err
 	}
 	m.distribute(data)
-	if err := m.open(m.header, data, m.journal.Log()); err != nil {
+	if err := m.open(data, m.journal.Log()); err != nil {
 		return m.withRank(err)
 	}
 	m.result.Began, m.result.Setup, m.result.Resumed = m.start, m.meter.began, len(m.replayed)
+	if m.virtual != nil {
+		m.result.Began, m.result.Simulated = time.Now().Add(-duration(m.now())), true
+	}
 	if len(m.replayed) > 0 {
 		m.config.notice(fmt.Sprintf("resuming after round %d, from %s", len(m.replayed), m.journal.Path))
 	}
@@ -99,10 +106,19 @@ func (m *master) run() error {
 	if err := m.rounds(); err != nil {
 		return m.withRank(err)
 	}
-	m.result.Master = m.record(m.header)
+	m.result.Master = m.record()
 	m.result.Worthwhile, m.result.Message = m.node.Pool().Advice(), m.meter.messageCost()
+	if m.result.Idle > 0 {
+		m.result.Worthwhile = m.assignment.Place.Workers - m.result.Idle
+	}
+	for rank := range m.awaited {
+		if !m.monitor.Watches(rank) {
+			m.monitor.Add(rank, m.now())
+			m.send(rank, tagWatch, nil)
+		}
+	}
 	err = m.untilUncancelled(allIn)
-	if m.header.Places[0].Works || m.result.Master.Compute > 0 || len(m.result.Workers) == 0 {
+	if m.assignment.Place.Works || m.result.Master.Compute > 0 || len(m.result.Workers) == 0 {
 		m.result.Workers = append(m.result.Workers, m.result.Master)
 	}
 	slices.SortFunc(m.result.Workers, func(a, b Worker) int { return a.Rank - b.Rank })
@@ -113,7 +129,7 @@ func (m *master) run() error {
 func (m *master) load() ([][]byte, error) {
 	var data [][]byte
 	// The work gets copies, as it may outlast an interruption.
-	places, resumed := slices.Clone(m.header.Places), *m.journal
+	places, resumed := m.places(), *m.journal
 	err := m.await(func() (err error) {
 		if data, err = m.app.Load(places); err != nil {
 			return err
@@ -160,38 +176,6 @@ func (m *master) withRank(err error) error {
 	return rankError{0, m.hosts[0].Name, err}
 }
 
-// payload is the header and the pieces that a rank needs: the data, and as its last part the results so far.
-func (m *master) payload() (head []byte, pieces [][]byte) {
-	h := *m.header
-	h.Sizes, pieces = transfer.Split(append(slices.Clip(m.data), journal.AppendLog(nil, m.journal.Log())))
-	return encode(h), pieces
-}
-
-func (m *master) distribute(data [][]byte) {
-	m.data = append([][]byte{}, data...)
-	if m.config.Elastic() { // A broadcast would be lost with any rank that relays it.
-		for rank := 1; rank < len(m.hosts); rank++ {
-			if m.hosts[rank].Name != "" {
-				m.supply(rank)
-			}
-		}
-		return
-	}
-	head, pieces := m.payload()
-	m.broadcast(tagHeader, head)
-	for _, piece := range pieces {
-		m.fault = errors.Join(m.fault, m.comm.Bcast(piece))
-	}
-}
-
-func (m *master) supply(rank int) {
-	head, pieces := m.payload()
-	m.send(rank, tagHeader, head)
-	for _, piece := range pieces {
-		m.send(rank, tagPiece, piece)
-	}
-}
-
 func (m *master) control(msg comm.Message) error {
 	switch msg.Tag {
 	case tagHello:
@@ -209,10 +193,12 @@ func (m *master) control(msg comm.Message) error {
 			cause = InputError{cause}
 		}
 		return rankError{msg.From, m.hosts[msg.From].Name, cause}
-	case tagLeave:
+	case tagQuit:
+		defer m.monitor.Remove(msg.From)
 		m.left[msg.From] = true
-		m.monitor.Remove(msg.From)
 		return m.lose(msg.From, "was "+string(msg.Data))
+	case tagSilent, tagBack:
+		return m.reported(msg)
 	case tagRecord:
 		delete(m.awaited, msg.From)
 		m.result.Workers = append(m.result.Workers, Worker{})
@@ -229,9 +215,29 @@ func (interruption) Unwrap() error   { return ErrInterrupted }
 
 func (m *master) applied(result []byte, seconds float64) {
 	m.result.Rounds = append(m.result.Rounds, seconds)
-	m.node.Pool().MessageSeconds = m.meter.messageCost()
+	if rounds := len(m.result.Rounds); rounds < 16 || rounds%16 == 0 || seconds > 1e-3 { // The median takes a while.
+		m.node.Pool().MessageSeconds = m.meter.messageCost()
+	}
 	m.journal.Add(result)
-	if m.app.Progress != nil {
-		m.fault = errors.Join(m.fault, m.withHeartbeats(func() error { return m.app.Progress(seconds) }))
+	m.tellIdle()
+	switch {
+	case m.app.Progress == nil:
+	case m.needsHeartbeats():
+		m.fault = cmp.Or(m.fault, m.withHeartbeats(func() error { return m.app.Progress(seconds) }))
+	default:
+		m.fault = cmp.Or(m.fault, panics.Catch(func() error { return m.app.Progress(seconds) }))
+	}
+}
+
+// tellIdle tells the user of workers that the auto topology has left without items for two rounds in a row.
+func (m *master) tellIdle() {
+	pool, before := m.node.Pool(), m.idle
+	if m.idle = pool.Idle; m.idle != before || m.config.topology() != Auto || pool.Target > 0 || pool.Working == 0 {
+		return
+	}
+	if m.result.Idle = m.idle; m.idle > m.toldIdle {
+		m.toldIdle = m.idle
+		m.config.notice(fmt.Sprintf("%d of %d workers are idle: more than %d would not make the rounds shorter",
+			m.idle, m.idle+pool.Working, pool.Working))
 	}
 }

@@ -11,17 +11,21 @@ import (
 
 // The driver's own messages. Lower tags are the kinds of package protocol.
 const (
-	tagHello     comm.Tag = 100 + iota // A worker tells rank 0 about its host.
-	tagHeader                          // Rank 0 sends the places, and the sizes of the data.
-	tagPiece                           // Rank 0 sends some of the data.
-	tagHeartbeat                       // The sender is alive.
-	tagFailure                         // A worker sends the text of an error.
-	tagBadInput                        // A worker sends the text of an InputError.
-	tagRecord                          // A worker sends its record at the end.
-	tagExit                            // Rank 0 tells a worker to return, with an ending.
-	tagInterrupt                       // A worker asks rank 0 to save and stop, and says why.
-	tagLeave                           // A worker asks rank 0 to go on without it, and says why.
-	tagPause                           // Rank 0 may be silent for a while.
+	tagHello      comm.Tag = 100 + iota // A worker tells rank 0 about its host.
+	tagAssignment                       // Rank 0 sends a rank its assignment.
+	tagSizes                            // Rank 0 sends the sizes of the data.
+	tagPiece                            // Rank 0 sends some of the data.
+	tagHeartbeat                        // The sender is alive.
+	tagFailure                          // A worker sends the text of an error.
+	tagBadInput                         // A worker sends the text of an InputError.
+	tagRecord                           // A worker sends its record at the end.
+	tagExit                             // Rank 0 tells a worker to return, with an ending.
+	tagInterrupt                        // A worker asks rank 0 to save and stop, and says why.
+	tagQuit                             // A worker asks rank 0 and its neighbours to go on without it, and says why.
+	tagPause                            // Rank 0 may be silent for a while.
+	tagSilent                           // A sub-master names a worker that has fallen silent.
+	tagBack                             // A sub-master names a worker that it has taken in.
+	tagWatch                            // Rank 0 awaits the record of a rank that is not its neighbour.
 )
 
 // ending is how a job has ended.
@@ -30,7 +34,7 @@ type ending struct {
 	Lost   []failedRank
 }
 
-func encode[T host.Info | header | Worker | ending](value T) []byte {
+func encode[T host.Info | assignment | []int | Worker | ending](value T) []byte {
 	data, _ := json.Marshal(value) // These types hold nothing that can fail.
 	return data
 }
@@ -55,9 +59,16 @@ func (d *driver) dispatch(msg comm.Message) error {
 		d.early = append(d.early, msg)
 		return nil
 	}
-	message, err := protocol.Decode(protocol.Kind(msg.Tag), msg.Data)
+	message, err := d.codec.Decode(protocol.Kind(msg.Tag), msg.Data)
 	if err != nil {
 		return err
+	}
+	switch message.Kind {
+	case protocol.Join:
+		d.monitor.Add(msg.From, d.now())
+		d.role.joined(msg.From)
+	case protocol.Leave:
+		d.monitor.Remove(msg.From)
 	}
 	if p, wants := d.job.(Prefetcher); wants && d.busy && message.Kind == protocol.Assign && d.node.Pool() == nil {
 		p.Prefetch(message.Spans)

@@ -2,23 +2,25 @@ package farm
 
 import (
 	"slices"
-	"time"
 
-	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // meter measures one rank's rounds.
 type meter struct {
 	began, roundBegan float64
-	// cpu is the process's processor time when the rounds began.
-	cpu                    time.Duration
+	// cpu is the rank's processor time when the rounds began.
+	cpu                    float64
 	comm, compute, inRound float64
 	roundCompute           []float32
 	// recent has the lengths of the latest rounds.
 	recent [4]float64
 	// requests has the times for the latest requests that did not end a round.
 	requests []float64
+	// perItem is the latest time for an item in Work and in Prepare.
+	perItem [2]float64
+	// applySeconds is the time of the Apply that began this round, until a chunk has reported it.
+	applySeconds float64
 	// dealing says that this rank has dealt chunks in this round.
 	dealing bool
 }
@@ -28,9 +30,10 @@ func (m *meter) computed(seconds float64) {
 	m.inRound += seconds
 }
 
+const keptRequests = 63
+
 func (m *meter) handled(seconds float64) {
-	const kept = 63
-	m.requests = append(m.requests[max(0, len(m.requests)-kept+1):], seconds)
+	m.requests = append(slices.Delete(m.requests, 0, max(0, len(m.requests)-keptRequests+1)), seconds)
 }
 
 // messageCost is a median, as a rank that shares its core may lose it during any request.
@@ -38,7 +41,10 @@ func (m *meter) messageCost() float64 {
 	if len(m.requests) == 0 {
 		return 0
 	}
-	return slices.Sorted(slices.Values(m.requests))[len(m.requests)/2]
+	var buffer [keptRequests]float64
+	sorted := append(buffer[:0], m.requests...)
+	slices.Sort(sorted)
+	return sorted[len(sorted)/2]
 }
 
 func (m *meter) endRound(now float64) (seconds float64) {
@@ -54,48 +60,29 @@ func (m *meter) usual() float64 {
 	return slices.Min(m.recent[:max(1, min(len(m.roundCompute), len(m.recent)))])
 }
 
-// wait paces the polling. Each wake-up costs processor time, and each nap delays the round by
-// half its length, so naps are a small share of a round, and long while nothing is expected.
-func (d *driver) wait() comm.Wait {
-	const shortest, longest, idle = 50e-6, 2e-3, 10e-3
-	duration := func(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
-	deadline, round := d.monitor.Due(), d.meter.usual()
-	var spin, nap float64
-	switch expected := d.meter.roundBegan + 0.8*round; {
-	case d.node == nil:
-		nap = longest
-	case d.node.Pool() != nil && (d.meter.dealing || round == 0 || d.queueJob != nil):
-		nap = 1e-3
-		if round > 0 {
-			nap = max(shortest, min(round/200, nap))
-		}
-	case d.node.Pool() != nil && d.now() < expected:
-		deadline, nap = min(deadline, expected), idle
-	case d.busy && d.node.Pool() == nil:
-		nap = idle
-	case round == 0:
-		spin, nap = 1e-3, 500e-6
-	default:
-		nap = max(shortest, min(round/60, longest))
-		if !d.busy && d.meter.inRound > 0 {
-			spin = min(round/10, longest)
-		}
-	}
-	return comm.Wait{Deadline: d.start.Add(duration(deadline)), Spin: duration(spin), Nap: duration(nap)}
-}
-
 // record is this rank's part so far.
-func (d *driver) record(h *header) Worker {
-	m, rank := &d.meter, d.comm.Rank()
+func (d *driver) record() Worker {
+	m, a := &d.meter, d.assignment
 	w := Worker{
-		Rank: rank, Host: h.Places[rank].Host, Site: h.Sites[rank], Threads: h.Places[rank].Threads,
-		Processors: h.Processors[h.Places[rank].Host], Items: d.node.Held(),
-		Compute: m.compute, Comm: m.comm, Wait: max(0, d.now()-m.began-m.compute-m.comm),
-		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...),
-		CPU:          (host.CPUTime() - m.cpu).Seconds(), PeakMemory: host.PeakResident(),
+		Rank: a.Place.Rank, Host: a.Place.Host, Site: a.Site, Threads: a.Place.Threads, Processors: a.Processors,
+		Compute: m.compute, Comm: m.comm, CPU: d.cpuSeconds() - m.cpu,
+		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...), Items: d.node.Held(),
 	}
+	if d.virtual != nil {
+		w.Comm = max(0, w.CPU-w.Compute)
+	} else {
+		w.PeakMemory = host.PeakResident()
+	}
+	w.Wait = max(0, d.now()-m.began-w.Compute-w.Comm)
 	if counter, counts := d.job.(Counter); counts {
 		w.Counts = counter.Counts()
 	}
 	return w
+}
+
+func (d *driver) cpuSeconds() float64 {
+	if d.virtual != nil {
+		return d.virtual.Busy()
+	}
+	return host.CPUTime().Seconds()
 }

@@ -8,17 +8,20 @@ import (
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
-// header is what a rank needs to know before the data.
-type header struct {
-	Places []Place
-	Sites  []string
-	Sizes  []int // of the parts of the data
-	// Processors counts those that the ranks may use, by host.
-	Processors map[string]int
+// assignment is what rank 0 tells each rank about its part in the job.
+type assignment struct {
+	Place    Place
+	Site     string
+	Position protocol.Position
+	// Processors counts those that the ranks on its host may use together.
+	Processors int
+	// On its host, the threads of the workers may outnumber the processors, and so may the ranks.
+	// It is Dedicated if there is a processor for every thread, the master's included.
+	Oversubscribed, RanksShareCores, Dedicated bool
 }
 
-// place divides each host's processors and memory among its ranks.
-func place(config Config, hosts []host.Info) *header {
+// assign divides each host's processors and memory among its ranks, and arranges them in the topology.
+func assign(config Config, hosts []host.Info) ([]assignment, error) {
 	works, workers := make([]bool, len(hosts)), 0
 	for rank := range works {
 		if works[rank] = rank > 0 || config.MasterWorks || len(hosts) == 1; works[rank] {
@@ -27,17 +30,37 @@ func place(config Config, hosts []host.Info) *header {
 	}
 	// A master that only deals needs memory too, though little next to a worker's.
 	threads, memory := host.Threads(hosts, works), host.MemoryShares(hosts, works)
-	h := &header{Processors: processors(hosts)}
+	assignments, ranks := make([]assignment, len(hosts)), make([]protocol.Rank, len(hosts))
+	ranksOn, threadsOn := map[string]int{}, map[string]int{}
 	for rank, info := range hosts {
-		const usable = 0.85 // leaves room for that master, the system and the libraries
-		share := cmp.Or(memory[rank], info.Memory)
-		h.Places = append(h.Places, Place{
+		const usable = 0.85 // This leaves room for that master, the system and the libraries.
+		share, a := cmp.Or(memory[rank], info.Memory), &assignments[rank]
+		a.Place = Place{
 			Rank: rank, Host: info.Name, Works: works[rank], Workers: workers,
 			Threads: cmp.Or(config.Threads, threads[rank]), Memory: cmp.Or(config.Memory, int64(usable*float64(share))),
-		})
-		h.Sites = append(h.Sites, siteOf(config.Sites, rank, info.Name))
+		}
+		a.Site = siteOf(config.Sites, rank, info.Name)
+		weight := float64(a.Place.Threads)
+		ranks[rank] = protocol.Rank{Site: a.Site, Host: info.Name, Weight: weight, Absent: info.Name == ""}
+		ranksOn[info.Name]++
+		threadsOn[info.Name] += a.Place.Threads * bit(works[rank])
 	}
-	return h
+	layout, err := protocol.NewLayout(config.protocol(), ranks)
+	if err != nil {
+		return nil, err
+	}
+	counts, anyShares := processors(hosts), false
+	for name, count := range counts {
+		anyShares = anyShares || name != "" && ranksOn[name] > count
+	}
+	for rank, info := range hosts {
+		a, count := &assignments[rank], counts[info.Name]
+		a.Processors, a.Position = count, layout.Position(rank)
+		a.Oversubscribed, a.RanksShareCores = threadsOn[info.Name] > count, ranksOn[info.Name] > count
+		a.Dedicated = threadsOn[info.Name]+bit(!works[0] && info.Name == hosts[0].Name) <= count
+		a.Position.Oversubscribed = anyShares
+	}
+	return assignments, nil
 }
 
 func processors(ranks []host.Info) map[string]int {
@@ -55,12 +78,4 @@ func processors(ranks []host.Info) map[string]int {
 		}
 	}
 	return counts
-}
-
-func (h *header) ranks() []protocol.Rank {
-	ranks := make([]protocol.Rank, len(h.Places))
-	for rank, p := range h.Places {
-		ranks[rank] = protocol.Rank{Site: h.Sites[rank], Weight: float64(p.Threads)}
-	}
-	return ranks
 }

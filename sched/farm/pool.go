@@ -39,10 +39,10 @@ func (m *master) lose(rank int, reason string) error {
 	m.config.Warn(WarnWorkerLost, text)
 	m.lost[rank] = true
 	delete(m.awaited, rank)
-	if !m.running() {
-		return nil
+	if !m.monitor.Watches(rank) {
+		return nil // Its sub-master deals with it.
 	}
-	return m.node.Lose(m.now(), rank)
+	return m.giveUpNeighbour(rank)
 }
 
 // heard takes back a rank that was given up too soon.
@@ -52,32 +52,39 @@ func (m *master) heard(rank int) error {
 	}
 	m.config.notice(fmt.Sprintf("rank %d on %s is back", rank, m.hosts[rank].Name))
 	delete(m.lost, rank)
-	if m.header == nil || m.header.Places[rank].Host == "" {
+	if m.assignments == nil || m.assignments[rank].Place.Host == "" {
+		delete(m.lostEarly, rank)
 		return nil // Its hello is yet to be read.
 	}
 	return m.admit(rank)
 }
 
 func (m *master) admit(rank int) error {
-	if m.awaited[rank] = true; !m.running() {
+	if m.awaited[rank] = true; !m.monitor.Watches(rank) {
 		return nil
 	}
-	return m.node.Admit(m.now(), rank, float64(m.header.Places[rank].Threads))
+	return m.takeBack(rank, float64(m.assignments[rank].Place.Threads))
 }
 
+func (*master) joined(int) {}
+
 func (m *master) register(msg comm.Message) error {
-	if err := json.Unmarshal(msg.Data, &m.hosts[msg.From]); err != nil || m.header == nil {
+	if err := json.Unmarshal(msg.Data, &m.hosts[msg.From]); err != nil || m.assignments == nil {
 		delete(m.awaited, msg.From)
 		return err
 	}
 	if m.done() {
 		return nil
 	}
-	// It is new or late. The others keep their places.
-	fresh := place(m.config, m.hosts)
-	m.header.Places[msg.From], m.header.Sites[msg.From] = fresh.Places[msg.From], fresh.Sites[msg.From]
-	m.header.Processors = fresh.Processors
-	if m.data != nil {
+	// It is new or late, and answers to rank 0. The others keep their places.
+	flat := m.config
+	flat.Topology = Master
+	fresh, err := assign(flat, m.hosts)
+	if err != nil {
+		return err
+	}
+	m.assignments[msg.From] = fresh[msg.From]
+	if m.send(msg.From, tagAssignment, encode(fresh[msg.From])); m.data != nil {
 		m.supply(msg.From)
 	}
 	if msg.From >= m.initial {
@@ -87,18 +94,10 @@ func (m *master) register(msg comm.Message) error {
 }
 
 // begin follows the start of the state machines.
-func (m *master) begin() error {
-	for rank := range m.hosts {
-		if m.lost[rank] && m.running() {
-			if err := m.node.Lose(m.now(), rank); err != nil {
-				return err
-			}
-		}
-	}
+func (m *master) begin() {
 	if m.config.Workers > 0 && m.running() {
 		m.resize(m.config.Workers)
 	}
-	return nil
 }
 
 // tick looks at the workers file now and then. It may be missing, or empty while it is being written.
@@ -152,8 +151,7 @@ func (m *master) resize(target int) {
 	m.monitor.Excuse(m.now())
 	for rank := len(m.hosts); rank < m.comm.Size(); rank++ {
 		m.hosts = append(m.hosts, host.Info{})
-		m.header.Places = append(m.header.Places, Place{Rank: rank})
-		m.header.Sites = append(m.header.Sites, "")
+		m.assignments = append(m.assignments, assignment{})
 		m.monitor.Add(rank, m.now())
 	}
 }

@@ -19,6 +19,10 @@ type Record struct {
 	// using at that cost. Each is zero if unknown.
 	Message    float64
 	Worthwhile int
+	// Idle counts the workers that were left without items at the end, as they would not have shortened a round.
+	Idle int
+	// Simulated says that the ranks were virtual, and so are all times.
+	Simulated bool
 }
 
 // Worker is one rank's part in a job. Compute, Comm and Wait cover its time from the first round on.

@@ -1,20 +1,18 @@
 package farm
 
 import (
-	"github.com/gridboost/gridboost/internal/sys/host"
+	"maps"
+	"slices"
+
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 	"github.com/gridboost/gridboost/sched/internal/taskqueue"
 )
 
 // open makes this rank's copy of the job, brings it up to the log, and makes its state machines.
-func (d *driver) open(h *header, data, log [][]byte) error {
-	rank := d.comm.Rank()
-	place := h.Places[rank]
-	layout, err := protocol.NewLayout(d.config.protocol(), h.ranks())
-	if err != nil {
-		return err
-	}
-	err = d.await(func() (err error) {
+func (d *driver) open(data, log [][]byte) error {
+	place, position := d.assignment.Place, d.assignment.Position
+	place.virtual, position.Config = d.virtual, d.config.protocol()
+	err := d.await(func() (err error) {
 		d.job, err = d.app.Open(data, place)
 		// A job that is now to end sooner leaves the rest of the log unused.
 		for i := 0; err == nil && i < len(log) && !d.job.Plan().Done; i++ {
@@ -25,11 +23,13 @@ func (d *driver) open(h *header, data, log [][]byte) error {
 	if err != nil {
 		return err
 	}
-	d.meter = meter{began: d.now(), roundBegan: d.now(), cpu: host.CPUTime()}
+	d.meter = meter{began: d.now(), roundBegan: d.now(), cpu: d.cpuSeconds()}
 	if d.queueJob, _ = d.job.(queueJob); d.queueJob != nil {
-		d.node = taskqueue.NewNode(layout, rank, heartbeatQueue{d.queueJob, d}, effects{d})
+		d.node = taskqueue.NewNode(position, heartbeatQueue{d.queueJob, d}, effects{d})
 	} else {
-		d.node = protocol.NewNode(layout, rank, heartbeatJob{d.job, d}, effects{d})
+		d.node = protocol.NewNode(position, heartbeatJob{d.job, d}, effects{d})
+		sharer, can := d.job.(BoundSharer)
+		d.exchange.on = can && sharer.ShareBounds(d.share)
 	}
 	return nil
 }
@@ -40,9 +40,12 @@ func (d *driver) rounds() error {
 		return err
 	}
 	d.started = true
-	if err := d.role.begin(); err != nil {
-		return err
+	for _, rank := range slices.Sorted(maps.Keys(d.lostEarly)) {
+		if err := d.giveUpNeighbour(rank); err != nil {
+			return err
+		}
 	}
+	d.role.begin()
 	for _, m := range d.early {
 		if err := d.dispatch(m); err != nil {
 			return err

@@ -50,6 +50,9 @@ func RunTasks[Setup, Task, Result, State any](
 			config.Warn(WarnPool, "tasks are dealt by rank 0 alone: the tree topology acts as master")
 		}
 	}
+	if config.topology() == Auto {
+		config.Topology = Master
+	}
 	queue := &Queue[Task]{taskqueue.NewQueue[Task](config.Sched, config.Placement)}
 	job := &taskJob[Setup, Task, Result, State]{tasks: tasks, state: new(State), public: queue, Queue: queue.tasks}
 	app := App{Load: job.load, Open: job.open, Identity: tasks.Identity}

@@ -3,10 +3,9 @@ package farm
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
+	"slices"
 
 	"github.com/gridboost/gridboost/comm"
-	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/journal"
 	"github.com/gridboost/gridboost/sched/internal/transfer"
 )
@@ -14,8 +13,11 @@ import (
 // worker is the role of every rank but 0.
 type worker struct {
 	*driver
-	header *header
-	data   transfer.Receiver
+	// watched says that rank 0 wants heartbeats, though it is not this rank's master.
+	assigned, watched bool
+	data              transfer.Receiver
+	// lost has the workers of this rank that were given up.
+	lost map[int]bool
 }
 
 // errFinished ends a worker's part in a job that has gone well.
@@ -24,7 +26,7 @@ var errFinished = errors.New("finished")
 func never() bool { return false }
 
 func (d *driver) runWorker() error {
-	w := &worker{driver: d}
+	w := &worker{driver: d, lost: map[int]bool{}}
 	d.role = w
 	d.monitor.Add(0, d.now())
 	err := w.run()
@@ -46,7 +48,7 @@ func (w *worker) isOver(err error) bool {
 
 // giveUp tells rank 0 why this rank cannot go on. Rank 0 prints the one message, and then ends the job.
 func (w *worker) giveUp(cause error) error {
-	w.node, w.started, w.finished = nil, false, make(chan func() error, 1)
+	w.node, w.started, w.chunkDue, w.finished = nil, false, false, make(chan func() error, 1)
 	interrupted := errors.Is(cause, ErrInterrupted)
 	switch {
 	case interrupted && w.config.Survive:
@@ -56,7 +58,9 @@ func (w *worker) giveUp(cause error) error {
 		if err := w.untilUncancelled(func() bool { return w.now() > limit }); err != nil {
 			return err
 		}
-		w.send(0, tagLeave, []byte(cause.Error()))
+		for _, rank := range slices.Compact(append([]int{0}, w.monitor.Peers()...)) {
+			w.send(rank, tagQuit, []byte(cause.Error()))
+		}
 		w.abandon([]failedRank{{Rank: w.comm.Rank()}})
 		return errFinished
 	case interrupted:
@@ -73,32 +77,51 @@ func (w *worker) giveUp(cause error) error {
 }
 
 func (w *worker) run() error {
-	w.send(0, tagHello, encode(host.Probe()))
-	if err := w.until(func() bool { return w.header != nil && !w.data.Pending() }); err != nil {
+	w.send(0, tagHello, encode(w.probeHost()))
+	if err := w.until(func() bool { return w.assigned && w.data.Expected() && !w.data.Pending() }); err != nil {
 		return err
+	}
+	if w.parent != 0 && !w.watched {
+		w.monitor.Remove(0)
 	}
 	last := len(w.data.Parts) - 1
 	log, err := journal.DecodeLog(w.data.Parts[last])
 	if err != nil {
 		return err
 	}
-	if err := w.open(w.header, w.data.Parts[:last], log); err != nil {
+	if err := w.open(w.data.Parts[:last], log); err != nil {
 		return err
 	}
 	if err := w.rounds(); err != nil {
 		return err
 	}
-	w.send(0, tagRecord, encode(w.record(w.header)))
+	w.send(0, tagRecord, encode(w.record()))
 	return w.untilUncancelled(never)
 }
 
 func (w *worker) control(msg comm.Message) error {
 	switch msg.Tag {
-	case tagHeader:
-		if err := json.Unmarshal(msg.Data, &w.header); err != nil {
+	case tagAssignment:
+		if err := json.Unmarshal(msg.Data, &w.assignment); err != nil {
 			return err
 		}
-		w.data.Expect(w.header.Sizes)
+		w.assigned, w.parent = true, w.assignment.Position.Ancestors[0]
+		w.monitor.Add(w.parent, w.now())
+		for _, child := range w.assignment.Position.Children {
+			w.monitor.Add(child.Rank, w.now())
+		}
+	case tagSizes:
+		var sizes []int
+		if err := json.Unmarshal(msg.Data, &sizes); err != nil {
+			return err
+		}
+		w.data.Expect(sizes)
+	case tagWatch:
+		w.watched = true
+		w.monitor.Add(0, w.now())
+	case tagQuit:
+		w.monitor.Remove(msg.From)
+		return w.giveUpNeighbour(msg.From)
 	case tagPiece:
 		w.data.Add(msg.Data)
 	case tagPause:
@@ -117,11 +140,6 @@ func (w *worker) control(msg comm.Message) error {
 	return nil
 }
 
-func (w *worker) silent(int) error {
-	return fmt.Errorf("rank %d: %w from rank 0 for %g s", w.comm.Rank(), ErrSilent, w.monitor.Timeout)
-}
-
-func (*worker) begin() error            { return nil }
+func (*worker) begin()                  {}
 func (*worker) tick()                   {}
-func (*worker) heard(int) error         { return nil }
 func (*worker) applied([]byte, float64) {}

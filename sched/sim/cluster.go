@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -13,7 +12,6 @@ import (
 type cluster struct {
 	Scenario
 	costs *costs
-	links map[[2]string]float64
 	ranks []rank
 	queue eventQueue
 
@@ -26,17 +24,11 @@ type cluster struct {
 
 func newCluster(s Scenario) (*cluster, error) {
 	p := s.Platform
-	c := &cluster{Scenario: s, costs: newCosts(s.Workload, s.Seed), links: map[[2]string]float64{}}
-	for _, l := range p.Links {
-		c.links[[2]string{l.From, l.To}], c.links[[2]string{l.To, l.From}] = l.Latency, l.Latency
-	}
+	c := &cluster{Scenario: s, costs: newCosts(s.Workload, s.Seed)}
 	var places []protocol.Rank
-	master := Group{Site: cmp.Or(p.MasterSite, p.Groups[0].Site), Workers: 1}
-	for _, g := range slices.Concat([]Group{master}, p.Groups) {
-		for range g.Workers {
-			c.ranks = append(c.ranks, rank{cluster: c, number: len(c.ranks), site: g.Site, speed: cmp.Or(g.Speed, 1)})
-			places = append(places, protocol.Rank{Site: g.Site, Weight: 1})
-		}
+	for number, g := range p.ranks() {
+		c.ranks = append(c.ranks, rank{cluster: c, number: number, site: g.Site, speed: g.Speed})
+		places = append(places, protocol.Rank{Site: g.Site, Weight: 1})
 	}
 	for _, slow := range p.Slow {
 		c.ranks[slow.Rank].slow = append(c.ranks[slow.Rank].slow, slow)
@@ -47,7 +39,7 @@ func newCluster(s Scenario) (*cluster, error) {
 	}
 	for i := range c.ranks {
 		r := &c.ranks[i]
-		r.node = protocol.NewNode(layout, i, r, r)
+		r.node = protocol.NewNode(layout.Position(i), r, r)
 	}
 	c.ranks[0].node.Pool().MessageSeconds = p.Message
 	return c, nil
@@ -72,16 +64,6 @@ func (c *cluster) run() error {
 		}
 	}
 	return nil
-}
-
-func (c *cluster) latency(from, to string) float64 {
-	if from == to {
-		return c.Platform.Latency
-	}
-	if latency, linked := c.links[[2]string{from, to}]; linked {
-		return latency
-	}
-	return max(c.Platform.SiteLatency, c.Platform.Latency)
 }
 
 // size is close to the number of bytes on the wire.

@@ -71,6 +71,28 @@ func (p Platform) Resized(workers int) Platform {
 	return p
 }
 
+// ranks returns the group of each rank, with its speed filled in.
+func (p Platform) ranks() []Group {
+	ranks := []Group{{Site: cmp.Or(p.MasterSite, p.Groups[0].Site), Speed: 1}}
+	for _, g := range p.Groups {
+		g.Speed = cmp.Or(g.Speed, 1)
+		ranks = append(ranks, slices.Repeat([]Group{g}, g.Workers)...)
+	}
+	return ranks
+}
+
+func (p Platform) latency(from, to string) float64 {
+	if from == to {
+		return p.Latency
+	}
+	for _, l := range slices.Backward(p.Links) {
+		if l.From == from && l.To == to || l.From == to && l.To == from {
+			return l.Latency
+		}
+	}
+	return max(p.SiteLatency, p.Latency)
+}
+
 func (p Platform) check() error {
 	sites := map[string]bool{p.MasterSite: p.MasterSite != ""}
 	for i, g := range p.Groups {

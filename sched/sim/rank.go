@@ -64,7 +64,7 @@ func (r *rank) transmit(e event) {
 	if r.clock += c.Platform.Message; c.Platform.Bandwidth > 0 {
 		r.clock += float64(c.size(e.message)) / c.Platform.Bandwidth
 	}
-	e.time = r.clock + c.latency(r.site, c.ranks[e.to].site)
+	e.time = r.clock + c.Platform.latency(r.site, c.ranks[e.to].site)
 	c.queue.push(e)
 }
 
@@ -103,6 +103,8 @@ func (r *rank) computeThrough(rounds int) float64 {
 	}
 	return r.compute + r.inRound*float64(rounds-r.worked)
 }
+
+func (*rank) Prepare(sched.Spans) bool { return false }
 
 func (r *rank) Applied([]byte) {
 	if r.number == 0 {

@@ -9,3 +9,6 @@ func PeakResident() int64 { return 0 }
 
 // CPUTime is unknown on this system.
 func CPUTime() time.Duration { return 0 }
+
+// ThreadTime is unknown on this system.
+func ThreadTime() time.Duration { return 0 }

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // PeakResident is the most memory, in bytes, that this process has had resident.
@@ -26,6 +28,13 @@ func PeakResident() int64 {
 func CPUTime() time.Duration {
 	used := usage()
 	return time.Duration(used.Utime.Nano() + used.Stime.Nano())
+}
+
+// ThreadTime is the processor time of the calling thread so far, or 0 if that is unknown.
+func ThreadTime() time.Duration {
+	var used unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &used) // It stays zero without such a clock.
+	return time.Duration(used.Nano())
 }
 
 func usage() (used syscall.Rusage) {

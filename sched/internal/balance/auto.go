@@ -11,6 +11,8 @@ import (
 type bySpeed struct {
 	estimators []estimator
 	rounds     recentRounds
+	// unjudged counts the rounds that were recorded since the last proposal.
+	unjudged float64
 }
 
 // An imbalance counts as persistent if a round takes persistentRatio times as long as a balanced one.
@@ -29,6 +31,7 @@ func (b *bySpeed) propose(holdings []Holding) proposal {
 		e := measure.Entry(&b.estimators, h.ID)
 		if len(e.samples) < leastSamples {
 			if len(h.Spans) > 0 {
+				b.unjudged = 0
 				return proposal{}
 			}
 			continue
@@ -65,13 +68,14 @@ func (b *bySpeed) propose(holdings []Holding) proposal {
 func (b *bySpeed) addExcess(holdings []Holding, speeds []float64, balanced float64) (worst excess) {
 	for i, h := range holdings {
 		e, over := &measure.Entry(&b.estimators, h.ID).excess, float64(h.Spans.Len())/speeds[i]-balanced
-		if *e = (excess{e.rounds + 1, e.sum + over, over}); over < leastSaving*balanced {
+		if *e = (excess{e.rounds + b.unjudged, e.sum + b.unjudged*over, over}); over < leastSaving*balanced {
 			*e = excess{}
 		}
 		if e.sum > worst.sum {
 			worst = *e
 		}
 	}
+	b.unjudged = 0
 	return worst
 }
 
@@ -82,6 +86,7 @@ func (b *bySpeed) record(holdings []Holding) bool {
 		return false
 	}
 	b.rounds.add(holdings)
+	b.unjudged++
 	timed := false
 	for _, h := range holdings {
 		if len(h.Spans) > 0 {

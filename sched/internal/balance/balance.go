@@ -97,6 +97,14 @@ func (b *Balancer) Rebalance(holdings []Holding, roundsToCome int) []Move {
 	return p.moves
 }
 
+// Record takes note of a round after which nothing is to move. It costs much less than Rebalance.
+func (b *Balancer) Record(holdings []Holding) {
+	if rule, learns := b.rule.(*bySpeed); learns && len(holdings) > 1 {
+		b.rounds.add(holdings)
+		rule.record(holdings)
+	}
+}
+
 // Share returns the moves that give workers who hold nothing their part, whatever that costs.
 func Share(holdings []Holding) []Move {
 	var items, weight, idle float64

@@ -78,7 +78,7 @@ func (r *recentRounds) add(holdings []Holding) {
 		}
 	}
 	if timed > 0 {
-		*r = append((*r)[max(0, len(*r)-kept+1):], sum/timed)
+		*r = append(slices.Delete(*r, 0, max(0, len(*r)-kept+1)), sum/timed)
 	}
 }
 

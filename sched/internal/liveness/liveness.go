@@ -30,6 +30,9 @@ func (m *Monitor) Add(rank int, now float64) { m.peers[rank] = &peer{heard: now,
 // Remove stops watching a rank.
 func (m *Monitor) Remove(rank int) { delete(m.peers, rank) }
 
+// Watches reports whether a rank is among the peers.
+func (m *Monitor) Watches(rank int) bool { return m.peers[rank] != nil }
+
 // Peers lists the watched ranks in ascending order.
 func (m *Monitor) Peers() []int { return slices.Sorted(maps.Keys(m.peers)) }
 

@@ -25,9 +25,9 @@ func (a *adviser) count(seconds []float64) {
 }
 
 // Advice is the number of workers worth using, as a median over the latest rounds. It is zero if unknown,
-// as it is in the topologies without a single master.
+// as it is without a single master.
 func (p *Pool) Advice() int {
-	if len(p.adviser.latest) == 0 || !topologies[p.config.Topology].oneMaster {
+	if len(p.adviser.latest) == 0 || p.Nested || !topologies[p.Topology].retires {
 		return 0
 	}
 	return slices.Sorted(slices.Values(p.adviser.latest))[len(p.adviser.latest)/2]
@@ -39,11 +39,11 @@ func (p *Pool) EndRound(plan Plan) {
 	// Kept items are shared out finely. Their first round prepares them, and says little about the others.
 	a.load.Divisible, a.load.Message = plan.Keep, p.MessageSeconds
 	if workers := a.load.Worthwhile(); workers > 0 && (plan.Same || !plan.Keep) {
-		a.latest = append(a.latest[max(0, len(a.latest)-adviceRounds+1):], workers)
+		a.latest = append(slices.Delete(a.latest, 0, max(0, len(a.latest)-adviceRounds+1)), workers)
 	}
 	a.load = capacity.Load{}
 	// Advice within a fifth of the pool's size is taken for noise.
-	if p.config.Retire && len(a.latest) == adviceRounds && 5*p.Advice() < 4*len(p.Workers()) {
+	if p.Retire && len(a.latest) == adviceRounds && 5*p.Advice() < 4*len(p.Workers()) {
 		p.Target = p.Advice()
 		a.latest = a.latest[adviceRounds-1:]
 	}

@@ -12,13 +12,17 @@ import (
 
 // cluster runs nodes in a random order that keeps only what comm promises: each link is a queue.
 type cluster struct {
-	random *rand.Rand
-	layout *protocol.Layout
-	plans  []protocol.Plan
-	ranks  []*rank
-	links  []*link
-	now    float64
-	log    [][]byte // Rank 0 has applied these results.
+	random     *rand.Rand
+	layout     *protocol.Layout
+	codec      protocol.Codec
+	plans      []protocol.Plan
+	ranks      []*rank
+	links      []*link
+	now        float64
+	log        [][]byte // Rank 0 has applied these results.
+	canPrepare bool
+	// bounded counts the chunks that have ended with a bound.
+	bounded int
 	// onSend, if set, sees each message once for each receiver.
 	onSend func(from, to int, m protocol.Message)
 }
@@ -38,14 +42,17 @@ type rank struct {
 	work     sched.Spans
 	working  bool
 	itemized bool
-	frozen   bool // A frozen rank is dead or stalled.
+	prepares bool
+	// offers is how many more the rank may make in this chunk, and parent is its master at present.
+	offers, parent int
+	frozen         bool // A frozen rank is dead or stalled.
 }
 
 func newCluster(
 	random *rand.Rand, config protocol.Config, places []protocol.Rank, plans []protocol.Plan,
 ) (*cluster, error) {
 	layout, err := protocol.NewLayout(config, places)
-	c := &cluster{random: random, layout: layout, plans: plans}
+	c := &cluster{random: random, layout: layout, plans: plans, canPrepare: random.IntN(2) == 0}
 	for err == nil && len(c.ranks) < len(places) {
 		c.add()
 	}
@@ -54,7 +61,10 @@ func newCluster(
 
 func (c *cluster) add() *rank {
 	r := &rank{cluster: c, number: len(c.ranks), job: tally.New(c.plans), perItem: 1 + 3*c.random.Float64()}
-	r.node = protocol.NewNode(c.layout, r.number, r.job, r)
+	position := c.layout.Position(r.number)
+	if r.node = protocol.NewNode(position, sharingJob{r.job, r}, r); r.number > 0 {
+		r.parent = position.Ancestors[0]
+	}
 	c.ranks = append(c.ranks, r)
 	return r
 }
@@ -82,7 +92,7 @@ func (c *cluster) post(from, to int, broadcast bool, m protocol.Message) {
 	if c.onSend != nil {
 		c.onSend(from, to, m)
 	}
-	m, err := protocol.Decode(m.Kind, m.Append(nil))
+	m, err := c.codec.Decode(m.Kind, c.codec.Encode(m))
 	if err != nil {
 		panic(err)
 	}
@@ -95,7 +105,12 @@ func (c *cluster) post(from, to int, broadcast bool, m protocol.Message) {
 	c.links[i].queue = append(c.links[i].queue, m)
 }
 
-func (r *rank) Send(to int, m protocol.Message) { r.post(r.number, to, false, m) }
+func (r *rank) Send(to int, m protocol.Message) {
+	if m.Kind == protocol.Join {
+		r.parent = to
+	}
+	r.post(r.number, to, false, m)
+}
 
 func (r *rank) Broadcast(m protocol.Message) {
 	for to := 1; to < len(r.ranks); to++ {
@@ -108,6 +123,44 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 		panic("a rank was given two tasks at once")
 	}
 	r.work, r.working, r.itemized = slices.Clone(items), true, itemized
+	r.prepares, r.offers = false, r.random.IntN(3)
+}
+
+func (r *rank) Prepare(items sched.Spans) bool {
+	if r.canPrepare {
+		r.Work(items, false)
+		r.prepares = true
+	}
+	return r.canPrepare
+}
+
+// sharingJob adds bounds to the tally job. A bound is two bytes: its round, and a loss.
+type sharingJob struct {
+	*tally.Job
+	rank *rank
+}
+
+func (j sharingJob) Merge(a, b []byte) ([]byte, error) {
+	switch {
+	case len(a) != 2 && len(b) != 2:
+		return j.Job.Merge(a, b)
+	case len(a) != len(b) || int(a[0]) != j.Round() || a[0] != b[0]:
+		return nil, fmt.Errorf("rank %d merges %v and %v in round %d", j.rank.number, a, b, j.Round())
+	}
+	return []byte{a[0], min(a[1], b[1])}, nil
+}
+
+func (j sharingJob) Apply(result []byte) error {
+	if j.rank.working {
+		return fmt.Errorf("rank %d applies a result while it works", j.rank.number)
+	}
+	return j.Job.Apply(result)
+}
+
+func (r *rank) offer() error {
+	r.offers--
+	_, err := r.node.Offer(r.now, []byte{byte(r.job.Round()), byte(r.random.IntN(256))})
+	return err
 }
 
 func (r *rank) Applied(result []byte) {
@@ -117,7 +170,15 @@ func (r *rank) Applied(result []byte) {
 }
 
 func (r *rank) finish() error {
+	if bound, _ := r.node.Bound(); bound != nil {
+		if r.bounded++; int(bound[0]) != r.job.Round() {
+			return fmt.Errorf("rank %d has a bound of round %d in round %d", r.number, bound[0], r.job.Round())
+		}
+	}
 	result, _ := r.job.Work(r.work)
+	if r.prepares {
+		result = nil
+	}
 	seconds := []float64{r.perItem * float64(r.work.Len())}
 	if r.itemized {
 		seconds = nil
@@ -129,12 +190,14 @@ func (r *rank) finish() error {
 	return r.node.Worked(r.now, result, seconds)
 }
 
-// step lets one thing happen, if anything can. heard is told of a message to rank 0 before it arrives.
-func (c *cluster) step(heard func(from int) error) (moved bool, err error) {
+// step lets one thing happen, if anything can. heard is told of a message before it arrives.
+func (c *cluster) step(heard func(from, to int) error) (moved bool, err error) {
 	var choices []func() error
 	for _, r := range c.ranks {
 		if r.working && !r.frozen {
-			choices = append(choices, r.finish)
+			if choices = append(choices, r.finish); r.offers > 0 {
+				choices = append(choices, r.offer)
+			}
 		}
 	}
 	for _, l := range c.links {
@@ -143,8 +206,8 @@ func (c *cluster) step(heard func(from int) error) (moved bool, err error) {
 		}
 		choices = append(choices, func() error {
 			m := l.queue[0]
-			if l.queue = l.queue[1:]; l.to == 0 && heard != nil {
-				if err := heard(l.from); err != nil {
+			if l.queue = l.queue[1:]; heard != nil {
+				if err := heard(l.from, l.to); err != nil {
 					return err
 				}
 			}
@@ -184,9 +247,9 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 func randomPlans(random *rand.Rand) (plans []protocol.Plan) {
 	for range 1 + random.IntN(3) {
 		phase := tally.Steady(pick(random, 0, 1, 3, 40, 301), 1+random.IntN(14))
-		keep := random.IntN(4) > 0
+		keep, grain := random.IntN(4) > 0, pick(random, 0, 1, 4)
 		for i := range phase {
-			phase[i].Keep = keep
+			phase[i].Keep, phase[i].Grain = keep, grain
 		}
 		plans = append(plans, phase...)
 	}
@@ -194,17 +257,22 @@ func randomPlans(random *rand.Rand) (plans []protocol.Plan) {
 }
 
 func randomPlaces(random *rand.Rand) []protocol.Rank {
-	places := make([]protocol.Rank, 1+random.IntN(10))
+	places := make([]protocol.Rank, 1+random.IntN(pick(random, 10, 10, 30)))
+	sites, hosts := 1+random.IntN(3), pick(random, 1, 3, 12)
 	for i := range places {
-		places[i] = protocol.Rank{Site: pick(random, "a", "b", "c"), Weight: pick(random, 1.0, 1, 4)}
+		site, host := fmt.Sprint(random.IntN(sites)), fmt.Sprint(random.IntN(hosts))
+		places[i] = protocol.Rank{Site: site, Host: host, Weight: pick(random, 1.0, 1, 4)}
 	}
 	return places
 }
 
 func randomConfig(random *rand.Rand) protocol.Config {
+	if random.IntN(2) == 0 {
+		return protocol.Config{Topology: protocol.Auto, MasterWorks: random.IntN(2) == 0}
+	}
 	return protocol.Config{
 		Sched:       sched.Config{Policy: pick(random, sched.Policies()...), Chunk: pick(random, 0, 0, 7, 1000)},
-		Topology:    pick(random, protocol.Master, protocol.Tree, protocol.Elect, protocol.Space),
+		Topology:    pick(random, protocol.Auto, protocol.Master, protocol.Tree, protocol.Elect, protocol.Space),
 		MasterWorks: random.IntN(2) == 0,
 	}
 }

@@ -25,8 +25,8 @@ func (*election) elects() bool { return true }
 
 // receive turns the votes of a round, this rank's own among them, into one Vote with the outcome.
 func (e *election) receive(from int, m Message) (err error) {
-	core := 1 << (bits.Len(uint(e.ranks)) - 1)
-	last, hasPartner := bits.Len(uint(core)), e.rank+core < e.ranks
+	core := 1 << (bits.Len(uint(e.Ranks)) - 1)
+	last, hasPartner := bits.Len(uint(core)), e.rank+core < e.Ranks
 	switch {
 	case m.Kind != Vote:
 		return e.deliver(from, m)

@@ -4,21 +4,21 @@ package protocol
 type Endpoint struct {
 	// Now is the time of the event that is being handled.
 	Now float64
+	Position
 
-	rank, ranks int
-	config      Config
-	state       State
-	effects     Effects
-	router      router
-	deliver     func(from int, m Message) error
+	rank    int
+	state   State
+	effects Effects
+	router  router
+	deliver func(from int, m Message) error
 	// local holds the messages from one machine of this rank to another.
 	local []Message
 }
 
 // NewEndpoint returns an endpoint whose incoming messages go to deliver.
-func NewEndpoint(l *Layout, rank int, state State, effects Effects, deliver func(int, Message) error) *Endpoint {
-	e := &Endpoint{rank: rank, ranks: len(l.ranks), config: l.Config, state: state, effects: effects, deliver: deliver}
-	e.router = topologies[l.Topology].router(e)
+func NewEndpoint(p Position, state State, effects Effects, deliver func(int, Message) error) *Endpoint {
+	e := &Endpoint{Position: p, rank: p.Rank, state: state, effects: effects, deliver: deliver}
+	e.router = topologies[p.Topology].router(e)
 	return e
 }
 
@@ -63,4 +63,11 @@ func (e *Endpoint) Apply(result []byte) error {
 	}
 	e.effects.Applied(result)
 	return nil
+}
+
+func (e *Endpoint) applyAll(results [][]byte) (err error) {
+	for i := 0; i < len(results) && err == nil; i++ {
+		err = e.Apply(results[i])
+	}
+	return err
 }

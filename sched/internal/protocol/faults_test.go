@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
 	"strconv"
 	"testing"
 
@@ -15,26 +14,46 @@ import (
 // injector disturbs a cluster at random. Delays need no help: any link may stand still for long.
 type injector struct {
 	*cluster
-	dead, lost map[int]bool
-	done       map[string]int // This counts the injected faults by kind.
+	dead map[int]bool
+	// lost has the masters' ranks with the workers that they have given up.
+	lost map[[2]int]bool
+	// done counts the injected faults by kind.
+	done   map[string]int
+	nested bool
 }
 
 // heard does what the driver does when a rank that was given up speaks.
-func (s *injector) heard(from int) error {
-	if !s.lost[from] || s.ranks[0].node.Done() {
+func (s *injector) heard(from, to int) error {
+	if !s.lost[[2]int{to, from}] || s.ranks[0].node.Done() {
 		return nil
 	}
-	delete(s.lost, from)
+	delete(s.lost, [2]int{to, from})
 	s.done["return"]++
-	return s.ranks[0].node.Admit(s.now, from, 1)
+	return s.ranks[to].node.Admit(s.now, from, 1)
 }
 
-func (s *injector) lose(number int) error {
-	s.lost[number] = true
-	return s.ranks[0].node.Lose(s.now, number)
+// timeOut has a rank's master give it up, unless that master cannot act.
+func (s *injector) timeOut(r *rank) (bool, error) {
+	master, link := s.ranks[r.parent], [2]int{r.parent, r.number}
+	if master.frozen || s.lost[link] || master.node.Done() {
+		return false, nil
+	}
+	if s.lost[link] = true; r.node.Pool() != nil {
+		s.done["lost sub-master"]++
+	}
+	return true, master.node.Lose(s.now, r.number)
 }
 
-func (s *injector) inject() error {
+// climb has a rank give up its sub-master, unless it cannot act.
+func (s *injector) climb(r *rank) (bool, error) {
+	if r.frozen || r.parent == 0 || r.node.Done() {
+		return false, nil
+	}
+	s.done["orphan"]++
+	return true, r.node.Lose(s.now, r.parent)
+}
+
+func (s *injector) inject() (err error) {
 	victim := s.ranks[s.random.IntN(len(s.ranks))]
 	fault := pick(s.random, "death", "stall", "stall", "thaw", "thaw", "timeout", "timeout", "sign", "join", "pool")
 	if victim.number == 0 && fault != "join" || s.dead[victim.number] {
@@ -51,17 +70,21 @@ func (s *injector) inject() error {
 		}
 	case "stall", "thaw":
 		victim.frozen = fault == "stall"
-	case "timeout": // The rank may be silent or only slow.
-		return s.lose(victim.number)
+	case "timeout": // Either end may be silent or only slow.
+		_, err = pick(s.random, s.timeOut, s.timeOut, s.climb)(victim)
 	case "sign":
-		return s.heard(victim.number)
+		if !s.ranks[victim.parent].frozen {
+			err = s.heard(victim.number, victim.parent)
+		}
 	case "join":
 		newcomer, log := s.add(), s.log[:s.random.IntN(len(s.log)+1)]
-		return cmp.Or(newcomer.start(log), s.ranks[0].node.Admit(s.now, newcomer.number, 1))
+		err = cmp.Or(newcomer.start(log), s.ranks[0].node.Admit(s.now, newcomer.number, 1))
 	case "pool":
-		s.ranks[0].node.Pool().Target = s.random.IntN(len(s.ranks) + 1)
+		if !s.nested {
+			s.ranks[0].node.Pool().Target = s.random.IntN(len(s.ranks) + 1)
+		}
 	}
-	return nil
+	return err
 }
 
 // run goes on until the job has ended, or the master is killed after so many steps.
@@ -75,27 +98,30 @@ func (s *injector) run(faults, steps int) error {
 			}
 		}
 		moved, err := s.step(s.heard)
-		if err != nil {
-			return err
-		}
-		// When nothing else can happen, a silent rank times out.
-		silent := slices.IndexFunc(s.ranks, func(r *rank) bool { return r.frozen && !s.lost[r.number] })
-		if !moved && (silent < 0 || root.Done()) {
-			return s.check()
-		}
-		if !moved {
-			if err := s.lose(silent); err != nil {
-				return err
+		// When nothing else can happen, silent ranks time out.
+		for _, i := range s.random.Perm(len(s.ranks)) {
+			if r := s.ranks[i]; !moved && err == nil && r.frozen {
+				moved, err = s.timeOut(r)
+			} else if !moved && err == nil && s.ranks[r.parent].frozen {
+				moved, err = s.climb(r)
 			}
+		}
+		if !moved || err != nil {
+			return cmp.Or(err, s.check())
 		}
 	}
 	s.done["resume"]++
 	return nil
 }
 
+// check covers the ranks that are still part of the job.
 func (s *injector) check() (err error) {
 	for _, r := range s.ranks {
-		if !r.frozen && !s.lost[r.number] {
+		above := r
+		for above.number != 0 && !above.frozen && !s.lost[[2]int{above.parent, above.number}] {
+			above = s.ranks[above.parent]
+		}
+		if above.number == 0 {
 			err = cmp.Or(err, r.check())
 		}
 	}
@@ -110,16 +136,19 @@ func runSchedule(seed uint64, done map[string]int) error {
 	for lives := 1 + random.IntN(3); lives > 0; lives-- {
 		config, faults, steps := randomConfig(random), 0, -1
 		if random.IntN(4) > 0 {
-			config.Topology, config.PointToPoint, faults = protocol.Master, true, random.IntN(25)
+			if config.PointToPoint, faults = true, random.IntN(25); config.Topology != protocol.Auto {
+				config.Topology = protocol.Master
+			}
 		}
 		if lives > 1 {
 			steps = 1 + random.IntN(400)
 		}
 		c, err := newCluster(random, config, randomPlaces(random), plans)
-		s := &injector{c, map[int]bool{}, map[int]bool{}, done}
+		s := &injector{c, map[int]bool{}, map[[2]int]bool{}, done, c.layout.Position(0).Nested}
 		if err = cmp.Or(err, c.start(log), s.run(faults, steps)); err != nil {
 			return fmt.Errorf("%+v: %w", config, err)
 		}
+		done["bound"] += c.bounded
 		log = c.log[:len(log)+random.IntN(len(c.log)-len(log)+1)]
 	}
 	return nil
@@ -137,7 +166,7 @@ func TestFaultSchedules(t *testing.T) {
 			t.Fatalf("seed %d, %v", seed, err)
 		}
 	}
-	if t.Log(done); schedules >= 100 && len(done) != 9 {
+	if t.Log(done); schedules >= 100 && (len(done) != 12 || done["bound"] == 0) {
 		t.Errorf("some kinds of fault never struck: %v", done)
 	}
 }

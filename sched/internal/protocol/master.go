@@ -9,8 +9,9 @@ import (
 
 // master deals items to its children and merges their results. It is the same on rank 0 and on a sub-master.
 //
-// During a round, each item given to the master is in exactly one place: with the dealer, in a child's
-// open chunk, or merged into the result. Between rounds, each kept item is held by one child or is in moves.
+// During a round, each item given to the master is in exactly one place: with the dealer, among a child's
+// deferred items, in a child's open chunk that is not a deferred one, or merged into the result.
+// Between rounds, each kept item is held by one child or is in moves.
 type master struct {
 	*Pool
 	dealer   *sched.Dealer
@@ -18,53 +19,73 @@ type master struct {
 
 	plan   Plan
 	result []byte
-	moves  []move
+	// collecting says that no more items will come, so children are asked for their results once all are dealt.
+	// Uncollected says that some child has deferred items.
+	collecting, uncollected bool
+	exchange                exchange
+	// work is the seconds that all workers have computed on kept items in this round.
+	work float64
+	// completed counts the dealt items that children have answered since dealtAt.
+	completed int
+	dealtAt   float64
+
+	// keptRounds counts the rounds since the items were dealt, which took dealSeconds.
+	keptRounds  int
+	dealSeconds float64
+	moves       []move
+	holdings    []balance.Holding
 }
 
-// move is kept items on their way to a new holder, or to the dealer if there is none.
-type move struct {
-	spans sched.Spans
-	to    *Child
+func newMaster(e *Endpoint) *master {
+	dealer, _ := sched.NewDealer(e.policy(e.rank)) // NewLayout has checked the policy.
+	return &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
 }
 
-func newMaster(l *Layout, e *Endpoint) *master {
-	dealer, _ := sched.NewDealer(l.policy(e.rank)) // NewLayout has checked the policy.
-	return &master{Pool: NewPool(l, e), dealer: dealer, balancer: balance.New(l.policy(e.rank))}
-}
-
-// finished reports whether every item given to the master has been worked on.
+// finished reports whether every item given to a collecting master has been merged.
 func (m *master) finished() bool { return m.Open == 0 && m.dealer.Left() == 0 }
 
 // begin starts a round. Children work on what they hold without being told.
 func (m *master) begin(plan Plan) {
 	continued, moves := continues(m.plan, plan), m.moves
-	m.plan, m.result, m.moves = plan, nil, nil
+	if m.keptRounds++; !continued {
+		m.keptRounds, moves = 0, nil
+		m.dropHoldings()
+	} else if m.keptRounds == 1 {
+		m.dealSeconds = m.Now - m.dealtAt
+	}
+	m.plan, m.result, m.moves, m.exchange = plan, nil, nil, exchange{}
+	m.work, m.completed, m.dealtAt, m.Working, m.Idle = 0, 0, m.Now, 0, 0
 	if !plan.Same {
 		m.dealer.Forget()
 	}
 	for _, c := range m.Children {
-		if c.seconds = nil; !continued {
-			c.held = nil
-		}
+		c.seconds, c.offered = nil, len(c.held) == 0
 		if len(c.held) > 0 {
-			c.chunks = append(c.chunks, chunk{spans: c.held, kept: true, since: m.Now})
-			m.Open++
+			m.await(c, kept, c.held)
+			m.exchange.expected++
+		} else if continued && (c.active || c.idle) {
+			m.Idle += c.workers
 		}
-	}
-	if !continued {
-		return
 	}
 	var unowned sched.Spans
 	for _, mv := range moves {
 		if mv.to == nil {
 			unowned = append(unowned, mv.spans...)
-		} else {
+		} else if len(mv.spans) > 0 {
 			m.assign(mv.to, mv.spans)
 		}
 	}
 	if len(unowned) > 0 {
 		m.deal(unowned)
 	}
+}
+
+func (m *master) dropHoldings() {
+	for _, c := range m.Children {
+		c.held, c.idle, c.cost = nil, false, cost{}
+	}
+	m.Fill(false)
+	m.newcomer = false
 }
 
 // deal adds items to the round, and starts the policy afresh with the present pool.
@@ -78,9 +99,21 @@ func (m *master) deal(items sched.Spans) {
 	}
 }
 
+// feed gives a child chunks until it has depth of them.
 func (m *master) feed(c *Child, depth int) {
-	for c.Wants(depth) {
+	least := 1
+	if m.router.tunes() && m.Nested {
+		least = max(1, m.plan.Grain) * c.workers
+		// A sub-master asks while its own workers still have chunks, which hides all but a slow link.
+		if c.workers > 1 && !m.AboveSites {
+			depth = 1
+		}
+	}
+	for c.Wants(depth) && m.dealer.Left() > 0 {
 		spans := m.dealer.Next(c.Worker)
+		for more := spans; len(more) > 0 && spans.Len() < least; spans = appendJoined(spans, more) {
+			more = m.dealer.Next(c.Worker)
+		}
 		if len(spans) == 0 {
 			return
 		}
@@ -88,11 +121,47 @@ func (m *master) feed(c *Child, depth int) {
 	}
 }
 
+// appendJoined appends spans to a list of its own, and joins those that touch.
+func appendJoined(list, spans sched.Spans) sched.Spans {
+	for _, span := range spans {
+		if last := len(list) - 1; last >= 0 && list[last].To == span.From {
+			list[last].To = span.To
+		} else {
+			list = append(list, span)
+		}
+	}
+	return list
+}
+
 func (m *master) assign(c *Child, spans sched.Spans) {
 	if c.seconds = nil; m.plan.Keep {
 		c.held = append(c.held, spans...)
 	}
-	m.Assign(c, spans, nil)
+	// A worker that may be lost sends each result at once, unless its items would be dealt again anyway.
+	defers := m.router.tunes() && m.autoPolicy() && (c.workers > 1 || m.plan.Keep || !m.PointToPoint)
+	if !defers {
+		m.Assign(c, spans, nil)
+		return
+	}
+	c.deferred = append(c.deferred, spans...)
+	m.await(c, deferred, spans)
+	m.uncollected = true
+	m.Send(c.Rank, Message{Kind: Assign, Deferred: true, Round: len(m.Log), Epoch: c.epoch, Spans: spans})
+}
+
+// collect asks for the deferred results, if there is nothing more to deal.
+func (m *master) collect() {
+	if !m.uncollected || !m.collecting || m.dealer.Left() > 0 {
+		return
+	}
+	for _, c := range m.Children {
+		if len(c.deferred) > 0 {
+			m.await(c, collected, c.deferred)
+			m.Send(c.Rank, Message{Kind: Collect, Round: len(m.Log), Epoch: c.epoch})
+			c.deferred = nil
+		}
+	}
+	m.uncollected = false
 }
 
 // handle takes a child's Ready or Request.
@@ -102,28 +171,42 @@ func (m *master) handle(from int, msg Message) (err error) {
 		return nil
 	}
 	if msg.Kind == Request {
-		kept := c.chunks[0].kept
-		if timing := m.Close(c, msg.Seconds); !kept {
-			m.dealer.Observe(timing)
-			m.balancer.Observe(timing)
-		} else if len(c.chunks) == 0 {
-			c.seconds = msg.Seconds
-		}
+		m.observe(c, msg)
 	}
 	m.feed(c, m.dealer.Ahead())
 	m.result, err = Merge(m.state, m.result, msg.Result)
 	return err
 }
 
-// lose gives a child up, and deals again what it has not answered for.
+// observe closes the chunk that a child has answered, and learns from its time.
+func (m *master) observe(c *Child, msg Message) {
+	kind := c.chunks[0].kind
+	switch timing := m.Close(c, msg.Seconds); kind {
+	case kept:
+		m.work, m.Working, m.Idle = m.work+msg.Work, m.Working+msg.Workers, m.Idle+msg.Idle
+		if m.countOffer(c); len(c.chunks) == 0 {
+			c.seconds = msg.Seconds
+			c.cost.add(timing.Elapsed, msg.Work, msg.Workers)
+		}
+	case dealt, deferred:
+		if m.completed += timing.Spans.Len(); len(msg.Seconds) > 0 {
+			m.dealer.Observe(timing)
+			m.balancer.Observe(timing)
+		}
+	}
+}
+
+// lose gives a child up, and deals again the items whose results it has not sent.
 func (m *master) lose(rank int) {
 	c := m.Lose(rank)
 	if c == nil {
 		return
 	}
-	var unanswered sched.Spans
+	unanswered := slices.Clone(c.deferred)
 	for _, open := range c.chunks {
-		unanswered = append(unanswered, open.spans...)
+		if open.kind != deferred {
+			unanswered = append(unanswered, open.spans...)
+		}
 	}
 	// What it has answered for needs a new holder only in the next round.
 	if answered, _ := c.held.Without(unanswered.Sorted()); len(answered) > 0 {
@@ -132,62 +215,8 @@ func (m *master) lose(rank int) {
 	m.deal(unanswered)
 }
 
-// replan settles who holds what in the next round, and returns the items that change hands, in order.
-func (m *master) replan() (given sched.Spans) {
-	for _, c := range m.Children {
-		if !c.active && len(c.held) > 0 {
-			m.moves, given = append(m.moves, move{spans: c.held}), append(given, c.held...)
-		}
+func (m *master) admit(s Subtree) {
+	if m.Admit(s) {
+		m.deal(nil)
 	}
-	if len(given) == 0 {
-		waiting := slices.ContainsFunc(m.Children, func(c *Child) bool { return c.active && !c.ready })
-		given = m.rebalance(m.newcomer && !waiting)
-		m.newcomer = m.newcomer && waiting
-	}
-	given = given.Sorted()
-	m.strip(given)
-	return given
-}
-
-// rebalance plans the next round's moves, if they pay or if newcomers must get a share.
-// It returns the items that their holders are to give up.
-func (m *master) rebalance(newcomers bool) (given sched.Spans) {
-	if !m.plan.Keep || !newcomers && !m.balancer.Rebalances() {
-		return nil
-	}
-	var holdings []balance.Holding
-	for _, c := range m.Children {
-		if c.active && c.ready {
-			holdings = append(holdings, balance.Holding{Worker: c.Worker, Spans: c.held, Seconds: c.seconds})
-		}
-	}
-	var moves []balance.Move
-	if newcomers {
-		moves = balance.Share(holdings)
-	} else {
-		moves = m.balancer.Rebalance(holdings, m.roundsToCome())
-	}
-	for _, mv := range moves {
-		m.moves = append(m.moves, move{mv.Spans, m.Children[holdings[mv.To].ID]})
-		given = append(given, mv.Spans...)
-	}
-	return given
-}
-
-// roundsToCome guesses, if the job does not know, that it is halfway through.
-func (m *master) roundsToCome() int {
-	if m.plan.RoundsLeft > 0 {
-		return m.plan.RoundsLeft - 1
-	}
-	return max(len(m.Log)+1, 20)
-}
-
-// strip takes the sorted items from whichever children hold them, and reports whether any did.
-func (m *master) strip(items sched.Spans) (found bool) {
-	for _, c := range m.Children {
-		var removed sched.Spans
-		c.held, removed = c.held.Without(items)
-		found = found || len(removed) > 0
-	}
-	return found
 }

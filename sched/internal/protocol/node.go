@@ -7,28 +7,33 @@ import "slices"
 type Node struct {
 	*Endpoint
 	worker    *worker
+	processor *processor
+	// uplink is the worker that answers to another rank. It is nil on rank 0.
+	uplink    *worker
 	master    *master
 	root      *root
 	submaster *submaster
 }
 
 // NewNode returns the node of a rank. A rank beyond the layout must be admitted by rank 0.
-func NewNode(l *Layout, rank int, state State, effects Effects) *Node {
+func NewNode(p Position, state State, effects Effects) *Node {
 	n := new(Node)
-	n.Endpoint = NewEndpoint(l, rank, state, effects, n.dispatch)
-	parent := l.parent(rank)
+	n.Endpoint = NewEndpoint(p, state, effects, n.dispatch)
+	n.processor = &processor{Endpoint: n.Endpoint}
+	n.worker = &worker{Endpoint: n.Endpoint, parent: p.Rank, executor: n.processor}
 	switch {
-	case rank == 0:
-		n.master = newMaster(l, n.Endpoint)
-		n.root = &root{master: n.master}
-	case len(l.children[rank]) > 0:
-		n.master = newMaster(l, n.Endpoint)
-		n.submaster = &submaster{master: n.master}
-		n.submaster.uplink = &worker{Endpoint: n.Endpoint, parent: parent, executor: n.submaster}
-		parent = rank
+	case p.Rank == 0:
+		n.master = newMaster(n.Endpoint)
+		n.root, n.master.collecting = &root{master: n.master}, true
+	case len(p.Children) > 0:
+		n.master = newMaster(n.Endpoint)
+		n.uplink = &worker{Endpoint: n.Endpoint, parent: p.Ancestors[0]}
+		n.submaster = &submaster{master: n.master, uplink: n.uplink, own: n.worker}
+		n.uplink.executor = n.submaster
+	default:
+		n.uplink, n.worker.parent, n.processor.applies = n.worker, p.Ancestors[0], true
 	}
-	own := &processor{Endpoint: n.Endpoint, itemized: l.policy(parent).Itemized(), applies: parent != rank}
-	n.worker = &worker{Endpoint: n.Endpoint, parent: parent, executor: own}
+	n.processor.worker, n.processor.itemized = n.worker, p.policy(n.worker.parent).Itemized()
 	return n
 }
 
@@ -42,7 +47,7 @@ func (n *Node) Start(now float64, log [][]byte) error {
 		n.root.next()
 	} else if n.submaster != nil {
 		n.submaster.begin(n.state.Plan())
-		n.submaster.uplink.begin(len(log))
+		n.uplink.begin(len(log))
 	}
 	n.worker.begin(len(log))
 	n.Begin(len(log))
@@ -61,7 +66,7 @@ func (n *Node) Receive(now float64, from int, m Message) error {
 // Worked implements Machine.
 func (n *Node) Worked(now float64, result []byte, seconds []float64) error {
 	n.Now = now
-	if err := n.worker.finish(result, seconds); err != nil {
+	if err := n.processor.worked(result, seconds); err != nil {
 		return err
 	}
 	return n.settle()
@@ -69,16 +74,18 @@ func (n *Node) Worked(now float64, result []byte, seconds []float64) error {
 
 // Lose implements Machine.
 func (n *Node) Lose(now float64, rank int) error {
-	n.Now = now
-	n.master.lose(rank)
+	if n.Now = now; n.uplink != nil && rank == n.uplink.parent {
+		n.uplink.climb()
+	} else if n.master != nil {
+		n.master.lose(rank)
+	}
 	return n.settle()
 }
 
 // Admit implements Machine.
 func (n *Node) Admit(now float64, rank int, weight float64) error {
-	if n.Now = now; n.master.Admit(rank, weight) {
-		n.master.deal(nil)
-	}
+	n.Now = now
+	n.master.admit(Subtree{rank, 1, weight})
 	return n.settle()
 }
 
@@ -106,18 +113,38 @@ func (n *Node) dispatch(from int, m Message) error {
 			return n.root.accept(m)
 		}
 	}
-	switch {
-	case m.Kind == Ready || m.Kind == Request:
+	switch m.Kind {
+	case Ready, Request:
 		return n.master.handle(from, m)
-	case n.submaster != nil && from != n.rank:
-		return n.submaster.uplink.handle(m)
+	case Offer:
+		return n.master.takeOffer(from, m)
+	case Join:
+		n.master.admit(Subtree{from, m.Workers, m.Work})
+		return nil
+	case Leave:
+		n.master.lose(from)
+		return nil
 	}
-	return n.worker.handle(m)
+	switch {
+	case from == n.rank:
+		return n.worker.handle(m)
+	case from != n.uplink.parent: // A sub-master that this rank has left may still speak.
+		return nil
+	case m.Kind != Bound:
+		return n.uplink.handle(m)
+	case n.master != nil:
+		return n.master.takeBound(m)
+	case m.Round == n.worker.round:
+		n.worker.bound = m.Result
+	}
+	return nil
 }
 
 func (n *Node) settle() error {
 	return n.Settle(func() (bool, error) {
 		switch {
+		case n.processor.due:
+			return true, n.processor.worked(nil, nil)
 		case n.root != nil:
 			return n.root.concludeIfDue()
 		case n.submaster != nil:

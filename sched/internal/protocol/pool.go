@@ -9,23 +9,42 @@ import (
 // Child is a master's record of a worker, or of a sub-master.
 type Child struct {
 	sched.Worker
-	Rank  int
-	epoch int
+	Rank int
+	// workers counts the child and all that answer to it.
+	workers int
+	epoch   int
 	// A ready child has asked for work. An active one may be given some, and the others rest.
-	ready, active, lost bool
-	// chunks await their results, oldest first.
-	chunks []chunk
+	// An idle one rests because it would make the rounds longer.
+	ready, active, lost, idle bool
+	// chunks await their answers, oldest first. Deferred has the items that no Collect has asked for yet.
+	chunks   []chunk
+	deferred sched.Spans
 	// held is what it keeps from round to round, and seconds its time for that, if it did nothing else.
 	held    sched.Spans
 	seconds []float64
+	// offered says that it has sent its first bound of the round.
+	offered bool
+	cost    cost
 }
 
+// chunk is items whose answer is awaited.
 type chunk struct {
+	kind  chunkKind
 	spans sched.Spans
-	// kept says that it is what the child held when the round began.
-	kept  bool
 	since float64
 }
+
+type chunkKind uint8
+
+const (
+	// A dealt chunk is answered with its result.
+	dealt chunkKind = iota
+	// A kept chunk is what the child held when the round began.
+	kept
+	// A deferred chunk is answered without a result, which a later collected chunk brings.
+	deferred
+	collected
+)
 
 // Wants reports whether the child may be given a chunk, if it is to have depth of them at a time.
 func (c *Child) Wants(depth int) bool { return c.ready && c.active && len(c.chunks) < depth }
@@ -46,6 +65,8 @@ type Pool struct {
 	Target int
 	// MessageSeconds is the master's time for a request, on which Advice rests.
 	MessageSeconds float64
+	// Working and Idle count the workers below this master that had kept items in the latest round, and that had none.
+	Working, Idle int
 
 	byRank map[int]*Child
 	// newcomer says that a child has become active and has not had its share yet.
@@ -54,18 +75,19 @@ type Pool struct {
 }
 
 // NewPool returns the pool of the endpoint's rank.
-func NewPool(l *Layout, e *Endpoint) *Pool {
+func NewPool(e *Endpoint) *Pool {
 	p := &Pool{Endpoint: e, byRank: map[int]*Child{}}
-	p.add(e.rank, l.ranks[e.rank].Weight)
-	for _, rank := range l.children[e.rank] {
-		p.add(rank, l.weight(rank))
+	p.add(Subtree{e.rank, 1, e.Own})
+	for _, child := range e.Position.Children {
+		p.add(child)
 	}
 	return p
 }
 
-func (p *Pool) add(rank int, weight float64) *Child {
-	c := &Child{Worker: sched.Worker{ID: len(p.Children), Weight: weight}, Rank: rank, active: true}
-	p.Children, p.byRank[rank] = append(p.Children, c), c
+func (p *Pool) add(s Subtree) *Child {
+	worker := sched.Worker{ID: len(p.Children), Weight: s.Weight}
+	c := &Child{Worker: worker, Rank: s.Rank, workers: s.Workers, active: true}
+	p.Children, p.byRank[s.Rank] = append(p.Children, c), c
 	return c
 }
 
@@ -83,9 +105,9 @@ func (p *Pool) Workers() (workers []sched.Worker) {
 // or if nobody else is left. Those beyond the target stop only if retire is set, which is between rounds.
 func (p *Pool) Fill(retire bool) {
 	alone := !slices.ContainsFunc(p.Children[1:], func(c *Child) bool { return !c.lost })
-	works, size := p.rank != 0 || p.config.MasterWorks || alone, 0
+	works, size := p.rank != 0 || p.MasterWorks || alone, 0
 	for _, c := range p.Children {
-		wanted := !c.lost && (c.Rank != p.rank || works) && (p.Target == 0 || size < p.Target)
+		wanted := !c.lost && !c.idle && (c.Rank != p.rank || works) && (p.Target == 0 || size < p.Target)
 		if wanted {
 			size++
 			p.newcomer = p.newcomer || !c.active
@@ -96,9 +118,13 @@ func (p *Pool) Fill(retire bool) {
 
 // Assign gives a child a chunk of the current round.
 func (p *Pool) Assign(c *Child, spans sched.Spans, payload []byte) {
-	c.chunks = append(c.chunks, chunk{spans: spans, since: p.Now})
-	p.Open++
+	p.await(c, dealt, spans)
 	p.Send(c.Rank, Message{Kind: Assign, Round: len(p.Log), Epoch: c.epoch, Spans: spans, Result: payload})
+}
+
+func (p *Pool) await(c *Child, kind chunkKind, spans sched.Spans) {
+	c.chunks = append(c.chunks, chunk{kind, spans, p.Now})
+	p.Open++
 }
 
 // Sender returns the child that has sent a Ready or a Request, or nil if the message is stale.
@@ -118,7 +144,9 @@ func (p *Pool) Close(c *Child, seconds []float64) sched.Timing {
 		c.chunks[0].since = p.Now
 	}
 	p.Open--
-	p.adviser.count(seconds)
+	if done.kind != collected {
+		p.adviser.count(seconds)
+	}
 	return sched.Timing{Worker: c.ID, Spans: done.spans, Seconds: seconds, Elapsed: p.Now - done.since}
 }
 
@@ -126,6 +154,9 @@ func (p *Pool) Close(c *Child, seconds []float64) sched.Timing {
 func (p *Pool) Announce(verdict Message) {
 	p.router.announce(verdict, p.Children)
 	p.Send(p.rank, verdict)
+	if !p.PointToPoint { // Nobody can be admitted, so only the log's length matters.
+		verdict.Result = nil
+	}
 	p.Log = append(p.Log, verdict.Result)
 }
 
@@ -137,23 +168,30 @@ func (p *Pool) Lose(rank int) *Child {
 	}
 	former := *c
 	p.Open -= len(c.chunks)
-	*c = Child{Worker: c.Worker, Rank: rank, epoch: c.epoch, lost: true}
+	*c = Child{Worker: c.Worker, Rank: rank, workers: c.workers, epoch: c.epoch, lost: true}
+	for _, other := range p.Children {
+		other.idle = false
+	}
 	p.Fill(false)
 	return &former
 }
 
 // Admit takes in a new rank, or one that was given up. It reports whether the pool has changed.
-func (p *Pool) Admit(rank int, weight float64) bool {
-	c := p.byRank[rank]
+func (p *Pool) Admit(s Subtree) bool {
+	c := p.byRank[s.Rank]
 	switch {
 	case c == nil:
-		c = p.add(rank, weight)
+		c = p.add(s)
 	case !c.lost:
 		return false
 	}
 	c.lost, c.active = false, false
-	c.epoch++
-	p.Send(rank, Message{Kind: Admit, Epoch: c.epoch, Log: slices.Clip(p.Log)})
+	p.newEpoch(c)
 	p.Fill(false)
 	return true
+}
+
+func (p *Pool) newEpoch(c *Child) {
+	c.epoch++
+	p.Send(c.Rank, Message{Kind: Admit, Epoch: c.epoch, Log: slices.Clip(p.Log)})
 }

@@ -63,6 +63,8 @@ type Effects interface {
 	Broadcast(m Message)
 	// Work starts on the items, to be answered with Machine.Worked. If itemized, each span is timed.
 	Work(items sched.Spans, itemized bool)
+	// Prepare is like Work, but leaves the result to a later Work. It returns false if the job cannot do that.
+	Prepare(items sched.Spans) bool
 	// Applied follows each State.Apply.
 	Applied(result []byte)
 }
@@ -76,7 +78,7 @@ type Machine interface {
 	Receive(now float64, from int, m Message) error
 	// Worked answers Effects.Work.
 	Worked(now float64, result []byte, seconds []float64) error
-	// Lose tells a master to carry on without a worker.
+	// Lose tells a master to carry on without a worker, or a worker to carry on without its sub-master.
 	Lose(now float64, rank int) error
 	// Admit tells a master of a worker that is new, or that was lost and has given a sign of life.
 	Admit(now float64, rank int, weight float64) error

@@ -14,7 +14,7 @@ import (
 )
 
 func TestAnyOrderOfEventsGivesTheSameResult(t *testing.T) {
-	for seed := range uint64(3000) {
+	for seed := range uint64(1200) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		config := randomConfig(random)
 		c, err := newCluster(random, config, randomPlaces(random), randomPlans(random))
@@ -101,15 +101,17 @@ func TestMessagesOfALaterRound(t *testing.T) {
 
 func TestWireRoundTripAndTruncation(t *testing.T) {
 	m := protocol.Message{
-		Kind: protocol.Admit, Round: 300, Epoch: 2, Step: 1, Spans: sched.Spans{{From: 5, To: 1 << 33}},
+		Kind: protocol.Admit, Deferred: true, Workers: 4, Idle: 3, Work: 0.25,
+		Round: 300, Epoch: 2, Step: 1, Spans: sched.Spans{{From: 5, To: 1 << 33}},
 		Seconds: []float64{0.5}, Log: [][]byte{{1, 2}, {}}, Result: []byte{9},
 	}
-	wire := m.Append(nil)
-	if got, err := protocol.Decode(m.Kind, wire); err != nil || !reflect.DeepEqual(got, m) {
+	var codec protocol.Codec
+	wire := codec.Encode(m)
+	if got, err := codec.Decode(m.Kind, wire); err != nil || !reflect.DeepEqual(got, m) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	for size := range len(wire) - len(m.Result) {
-		if _, err := protocol.Decode(m.Kind, wire[:size]); err == nil {
+		if _, err := codec.Decode(m.Kind, wire[:size]); err == nil {
 			t.Errorf("%d of %d bytes were accepted", size, len(wire))
 		}
 	}

@@ -22,10 +22,11 @@ func (r *root) next() {
 	}
 }
 
-// concludeIfDue reports whether it has ended the round.
+// concludeIfDue reports whether it has ended the round, or has more to say on this rank.
 func (r *root) concludeIfDue() (bool, error) {
-	if r.plan.Done || r.elected || !r.finished() {
-		return false, nil
+	if r.collect(); r.plan.Done || r.elected || !r.finished() {
+		r.passOn(0)
+		return len(r.local) > 0, nil
 	}
 	verdict := Message{Kind: Verdict, Round: len(r.Log), Result: r.result}
 	if r.EndRound(r.plan); !r.router.elects() {
@@ -39,7 +40,7 @@ func (r *root) concludeIfDue() (bool, error) {
 // accept ends a round with the outcome of its election.
 func (r *root) accept(verdict Message) error {
 	r.Send(r.rank, verdict)
-	r.Log = append(r.Log, verdict.Result)
+	r.Log = append(r.Log, nil)
 	return r.advance(verdict.Result)
 }
 

@@ -60,7 +60,7 @@ func (s *space) announce(verdict Message, _ []*Child) {
 	for _, rank := range s.reading {
 		s.effects.Send(rank, verdict)
 	}
-	if left := s.ranks - 1 - len(s.reading); left > 0 {
+	if left := s.Ranks - 1 - len(s.reading); left > 0 {
 		s.verdicts = append(s.verdicts, unreadVerdict{verdict, left})
 	}
 	s.reading = s.reading[:0]

@@ -25,7 +25,7 @@ func TestTheSpaceHoldsOnlyWhatItsSlowestWorkerHasNotRead(t *testing.T) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		workers := 1 + random.IntN(5)
 		r := &readers{t: t, served: make([]int, workers), asked: make([]int, workers)}
-		s := newSpace(&Endpoint{ranks: 1 + workers, effects: r}).(*space)
+		s := newSpace(&Endpoint{Position: Position{Ranks: 1 + workers}, effects: r}).(*space)
 		announced := 0
 		for range 300 {
 			if i := random.IntN(workers + 1); i == workers {

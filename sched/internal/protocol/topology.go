@@ -4,6 +4,9 @@ package protocol
 type Topology string
 
 const (
+	// Auto nests masters as deeply as the workers, hosts and sites call for. Workers merge their own
+	// results before they send them, and share bounds within a round.
+	Auto Topology = "auto"
 	// Master has rank 0 merge all results and broadcast the outcome.
 	Master Topology = "master"
 	// Tree has a sub-master at each site, so that one message a round crosses each slow link each way.
@@ -17,15 +20,16 @@ const (
 // topologies has what is known of each topology before a job starts.
 var topologies = map[Topology]struct {
 	// parents returns the master of each rank.
-	parents func(ranks []Rank) []int
+	parents func(config Config, ranks []Rank) []int
 	router  func(e *Endpoint) router
-	// elastic says that workers may be lost or admitted, and oneMaster that rank 0 sees every chunk.
-	elastic, oneMaster bool
+	// elastic says that workers may be lost or admitted, and retires that the pool can shrink to a given size.
+	elastic, retires bool
 }{
-	Master: {parents: underRankZero, router: newStar, elastic: true, oneMaster: true},
+	Auto:   {parents: inLevels, router: newLevels, elastic: true, retires: true},
+	Master: {parents: underRankZero, router: newStar, elastic: true, retires: true},
 	Tree:   {parents: bySite, router: newTree},
 	Elect:  {parents: underRankZero, router: newElection},
-	Space:  {parents: underRankZero, router: newSpace, oneMaster: true},
+	Space:  {parents: underRankZero, router: newSpace, retires: true},
 }
 
 // router carries the messages of one rank in one topology.
@@ -40,6 +44,8 @@ type router interface {
 	receive(from int, m Message) error
 	// elects reports whether items stay where they were first dealt, and later rounds end by Votes.
 	elects() bool
+	// tunes reports whether masters may defer results, relay bounds and let workers idle.
+	tunes() bool
 }
 
 // tree sends every message straight to its receiver. The other routers embed it.
@@ -49,6 +55,7 @@ func newTree(e *Endpoint) router { return tree{e} }
 
 func (tree) start(int)                           {}
 func (tree) elects() bool                        { return false }
+func (tree) tunes() bool                         { return false }
 func (t tree) send(to int, m Message)            { t.effects.Send(to, m) }
 func (t tree) receive(from int, m Message) error { return t.deliver(from, m) }
 
@@ -61,7 +68,7 @@ func (t tree) announce(verdict Message, workers []*Child) {
 }
 
 // bySite makes the lowest rank of each site its sub-master.
-func bySite(ranks []Rank) []int {
+func bySite(_ Config, ranks []Rank) []int {
 	parents, heads := make([]int, len(ranks)), map[string]int{}
 	for rank := 1; rank < len(ranks); rank++ {
 		if parents[rank] = heads[ranks[rank].Site]; parents[rank] == 0 {
@@ -75,7 +82,7 @@ func bySite(ranks []Rank) []int {
 type star struct{ tree }
 
 func newStar(e *Endpoint) router {
-	if e.config.PointToPoint { // A broadcast would be lost with any rank that relays it.
+	if e.PointToPoint { // A broadcast would be lost with any rank that relays it.
 		return tree{e}
 	}
 	return star{tree{e}}
@@ -83,4 +90,4 @@ func newStar(e *Endpoint) router {
 
 func (s star) announce(verdict Message, _ []*Child) { s.effects.Broadcast(verdict) }
 
-func underRankZero(ranks []Rank) []int { return make([]int, len(ranks)) }
+func underRankZero(_ Config, ranks []Rank) []int { return make([]int, len(ranks)) }

@@ -13,7 +13,10 @@ type executor interface {
 	// release drops what was prepared for items that the worker no longer holds.
 	release(items sched.Spans)
 	// start is answered with worker.finish.
-	start(items sched.Spans, kept bool)
+	start(kind chunkKind, items sched.Spans)
+	// restart begins a new epoch by applying the results that the worker has missed. It waits while occupied.
+	restart(missed [][]byte) error
+	occupied() bool
 }
 
 // worker is the side of the protocol that answers to a master.
@@ -30,6 +33,8 @@ type worker struct {
 	elected, busy bool
 	held          sched.Spans
 	inbox         Inbox
+	// bound is the latest Bound of this round.
+	bound []byte
 }
 
 // Inbox holds a worker's messages until it can act on them.
@@ -38,7 +43,7 @@ type Inbox []Message
 // Next removes the oldest message that is not of a later round than the given one. A chunk may have
 // overtaken the verdict that starts its round. An Admit makes all before it void.
 func (in *Inbox) Next(round int) (m Message, found bool) {
-	if i := slices.IndexFunc(*in, func(m Message) bool { return m.Kind == Admit }); i > 0 {
+	if i := slices.IndexFunc(*in, isAdmit); i > 0 {
 		*in = slices.Delete(*in, 0, i)
 	}
 	i := slices.IndexFunc(*in, func(m Message) bool { return m.Round <= round })
@@ -48,6 +53,8 @@ func (in *Inbox) Next(round int) (m Message, found bool) {
 	}
 	return m, i >= 0
 }
+
+func isAdmit(m Message) bool { return m.Kind == Admit }
 
 func (w *worker) begin(round int) {
 	w.round, w.plan = round, w.state.Plan()
@@ -61,17 +68,21 @@ func (w *worker) handle(m Message) error {
 	return w.proceed()
 }
 
-func (w *worker) finish(result []byte, seconds []float64) error {
+func (w *worker) finish(answer Message) error {
+	answer.Kind, answer.Round, answer.Epoch = Request, w.round, w.epoch
 	if w.busy = false; w.elected {
-		w.Send(w.rank, Message{Kind: Vote, Round: w.round, Result: result})
+		w.Send(w.rank, Message{Kind: Vote, Round: w.round, Result: answer.Result})
 	} else {
-		w.Send(w.parent, Message{Kind: Request, Round: w.round, Epoch: w.epoch, Result: result, Seconds: seconds})
+		w.Send(w.parent, answer)
 	}
 	return w.proceed()
 }
 
 func (w *worker) proceed() (err error) {
-	for !w.busy && err == nil {
+	for len(w.inbox) > 0 && !w.busy && err == nil {
+		if w.executor.occupied() && slices.ContainsFunc(w.inbox, isAdmit) {
+			return nil
+		}
 		switch m, found := w.inbox.Next(w.round); {
 		case !found:
 			return nil
@@ -81,13 +92,25 @@ func (w *worker) proceed() (err error) {
 		case m.Kind == Verdict:
 			err = w.advance(m)
 		case m.Epoch == w.epoch && !w.plan.Done:
-			if w.busy = true; w.plan.Keep {
-				w.held = append(w.held, m.Spans...)
-			}
-			w.executor.start(m.Spans, false)
+			w.take(m)
 		}
 	}
 	return err
+}
+
+// take starts on an Assign or a Collect.
+func (w *worker) take(m Message) {
+	if w.busy = true; w.plan.Keep {
+		w.held = append(w.held, m.Spans...)
+	}
+	switch {
+	case m.Kind == Collect:
+		w.executor.start(collected, nil)
+	case m.Deferred:
+		w.executor.start(deferred, m.Spans)
+	default:
+		w.executor.start(dealt, m.Spans)
+	}
 }
 
 func (w *worker) advance(verdict Message) error {
@@ -97,7 +120,7 @@ func (w *worker) advance(verdict Message) error {
 		return err
 	}
 	previous := w.plan
-	w.round, w.plan = w.round+1, w.state.Plan()
+	w.round, w.plan, w.bound = w.round+1, w.state.Plan(), nil
 	continued := continues(previous, w.plan)
 	w.elected = continued && w.router.elects()
 	switch {
@@ -106,7 +129,7 @@ func (w *worker) advance(verdict Message) error {
 		w.drop()
 	case len(w.held) > 0:
 		w.busy = true
-		w.executor.start(w.held, true)
+		w.executor.start(kept, w.held)
 	case w.elected:
 		w.Send(w.rank, Message{Kind: Vote, Round: w.round})
 	}
@@ -124,35 +147,19 @@ func (w *worker) rejoin(m Message) error {
 		return nil
 	}
 	w.drop()
-	for ; w.round < len(m.Log); w.round++ {
-		if err := w.Apply(m.Log[w.round]); err != nil {
-			return err
-		}
+	if err := w.executor.restart(m.Log[min(w.round, len(m.Log)):]); err != nil {
+		return err
 	}
-	w.epoch = m.Epoch
-	w.begin(w.round)
+	w.epoch, w.bound = m.Epoch, nil
+	w.begin(max(w.round, len(m.Log)))
 	return nil
 }
 
-// processor is the executor that works on this rank.
-type processor struct {
-	*Endpoint
-	itemized bool
-	// applies is false where a master on this rank applies the verdicts.
-	applies bool
+// climb leaves a sub-master that is lost for the master above it, which has never had this worker.
+// The worker does nothing new until that master has admitted it.
+func (w *worker) climb() {
+	w.Send(w.parent, Message{Kind: Leave})
+	w.parent = w.Ancestors[slices.Index(w.Ancestors, w.parent)+1]
+	w.epoch, w.inbox = 0, nil
+	w.Send(w.parent, Message{Kind: Join, Workers: w.Subtree.Workers, Work: w.Weight})
 }
-
-func (p *processor) advance(verdict Message, released sched.Spans) error {
-	if p.release(released); p.applies {
-		return p.Apply(verdict.Result)
-	}
-	return nil
-}
-
-func (p *processor) release(items sched.Spans) {
-	if len(items) > 0 {
-		p.state.Release(items)
-	}
-}
-
-func (p *processor) start(items sched.Spans, _ bool) { p.effects.Work(items, p.itemized) }

@@ -50,11 +50,11 @@ type Node struct {
 }
 
 // NewNode returns the node of a rank, in a layout with one master.
-func NewNode(l *protocol.Layout, rank int, state State, effects protocol.Effects) *Node {
+func NewNode(p protocol.Position, state State, effects protocol.Effects) *Node {
 	n := &Node{state: state, effects: effects}
-	if n.Endpoint = protocol.NewEndpoint(l, rank, state, effects, n.dispatch); rank == 0 {
-		n.pool = protocol.NewPool(l, n.Endpoint)
-		n.dealer, _ = sched.NewDealer(l.Sched) // NewLayout has checked the policy.
+	if n.Endpoint = protocol.NewEndpoint(p, state, effects, n.dispatch); p.Rank == 0 {
+		n.pool = protocol.NewPool(n.Endpoint)
+		n.dealer, _ = sched.NewDealer(p.Sched) // NewLayout has checked the policy.
 	}
 	return n
 }
@@ -104,7 +104,7 @@ func (n *Node) Lose(now float64, rank int) error {
 
 // Admit implements protocol.Machine.
 func (n *Node) Admit(now float64, rank int, weight float64) error {
-	if n.Now = now; n.pool.Admit(rank, weight) {
+	if n.Now = now; n.pool.Admit(protocol.Subtree{Rank: rank, Workers: 1, Weight: weight}) {
 		n.poolChanged()
 	}
 	return n.Settle(n.endRoundIfDue)

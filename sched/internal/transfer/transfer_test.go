@@ -15,15 +15,23 @@ func TestPartsArriveWhole(t *testing.T) {
 		parts = append(parts, part)
 	}
 	sizes, pieces := Split(parts)
-	var r Receiver
-	r.Expect(sizes)
-	for i, piece := range pieces {
-		if !r.Pending() {
-			t.Fatalf("piece %d of %d is not expected", i+1, len(pieces))
+	for _, copied := range []bool{false, true} {
+		var r Receiver
+		r.Expect(sizes)
+		for i, piece := range pieces {
+			if !r.Pending() {
+				t.Fatalf("piece %d of %d is not expected", i+1, len(pieces))
+			}
+			if copied {
+				piece = slices.Clip(slices.Clone(piece))
+			}
+			r.Add(piece)
 		}
-		r.Add(piece)
-	}
-	if len(pieces) != 5 || r.Pending() || !slices.EqualFunc(r.Parts, parts, bytes.Equal) {
-		t.Errorf("%d pieces did not give the parts back", len(pieces))
+		if len(pieces) != 5 || r.Pending() || !slices.EqualFunc(r.Parts, parts, bytes.Equal) {
+			t.Errorf("%d pieces did not give the parts back", len(pieces))
+		}
+		if shared := &r.Parts[4][0] == &parts[4][0]; shared == copied {
+			t.Errorf("with copied pieces %v, the memory is shared: %v", copied, shared)
+		}
 	}
 }

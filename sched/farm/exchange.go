@@ -1,0 +1,128 @@
+package farm
+
+import (
+	"sync"
+
+	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+)
+
+// exchange connects a BoundSharer's Work to the state machines.
+//
+// Work that runs inline passes the rank's messages itself. Work in the background leaves its offer here for
+// the driver's goroutine, and finds the bound here.
+type exchange struct {
+	on, inline bool
+	// offered says that this chunk has made its first offer, and expects that a bound may follow.
+	offered, expects bool
+	polledAt         float64
+	// seconds is all the time that inline Work has spent here, and err what has gone wrong meanwhile.
+	seconds float64
+	err     error
+
+	mutex        sync.Mutex
+	offer, bound []byte
+}
+
+func (x *exchange) begin(inline bool) {
+	x.inline, x.offered, x.expects, x.offer, x.bound = inline, false, false, nil, nil
+}
+
+const (
+	// A look at the messages costs about a microsecond, so they are at least this far apart.
+	shortestPoll = 20e-6
+	// longestPoll is for a worker that expects nothing but heartbeats.
+	longestPoll = 10e-3
+	// In shorter rounds than this, a second exchange costs more than it saves.
+	leastForReoffers = 2e-3
+)
+
+// share is the job's Exchange.
+func (d *driver) share(own []byte) (best []byte) {
+	x := &d.exchange
+	if !x.inline {
+		x.mutex.Lock()
+		defer x.mutex.Unlock()
+		if own != nil {
+			x.offer = own
+			d.comm.Wake()
+		}
+		return x.bound
+	}
+	if x.err != nil {
+		return nil
+	}
+	node, since := d.node.(*protocol.Node), d.now()
+	_, complete := node.Bound()
+	offers := own != nil && (!x.offered || d.meter.usual() > leastForReoffers)
+	if offers || since > x.polledAt+d.pollInterval(complete) {
+		x.err = d.offerAndPoll(node, own, offers)
+		x.polledAt = d.now()
+		x.seconds += x.polledAt - since
+	}
+	best, _ = node.Bound()
+	return best
+}
+
+func (d *driver) pollInterval(complete bool) float64 {
+	x, round := &d.exchange, d.meter.usual()
+	switch relays := d.node.Pool() != nil && d.comm.Size() > 1; {
+	case relays && (d.chunk.prepares || d.meter.dealing):
+		return shortestPoll
+	case complete && round > leastForReoffers:
+		return min(round/64, longestPoll)
+	case !complete && (x.expects || relays):
+		return max(shortestPoll, min(round/64, longestPoll))
+	}
+	return longestPoll
+}
+
+func (d *driver) offerAndPoll(node *protocol.Node, own []byte, offers bool) (err error) {
+	x, since := &d.exchange, d.now()
+	first := offers && !x.offered
+	if offers {
+		x.offered = true
+		x.expects, err = node.Offer(since, own)
+	}
+	if err == nil {
+		err = d.poll()
+	}
+	d.meter.comm += d.now() - since
+	// A worker with a core of its own never waits, as even needless work costs it nothing. One that
+	// shares its core leaves it to those who have yet to make their offers, for a round at most.
+	deadline := d.now() + min(d.meter.usual(), longestInline)
+	for err == nil && first && x.expects && d.assignment.Oversubscribed && d.now() < deadline {
+		if _, complete := node.Bound(); complete {
+			break
+		}
+		wait := d.wait()
+		wait.Deadline = d.start.Add(duration(min(deadline, d.monitor.Due())))
+		_, err = d.receive(wait)
+	}
+	return err
+}
+
+// poll takes the messages that have arrived.
+func (d *driver) poll() (err error) {
+	for received := true; received && err == nil; {
+		received, err = d.receive(comm.Wait{Deadline: d.start})
+	}
+	return err
+}
+
+// relayExchange passes on the offer of Work in the background, and leaves it the bound.
+func (d *driver) relayExchange() (err error) {
+	x := &d.exchange
+	if !x.on || x.inline || !d.busy || !d.started {
+		return nil
+	}
+	x.mutex.Lock()
+	defer x.mutex.Unlock()
+	node := d.node.(*protocol.Node)
+	if x.offer != nil {
+		x.expects, err = node.Offer(d.now(), x.offer)
+	}
+	x.offer = nil
+	x.bound, _ = node.Bound()
+	return err
+}

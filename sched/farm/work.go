@@ -1,0 +1,132 @@
+package farm
+
+import (
+	"slices"
+	"time"
+
+	"github.com/gridboost/gridboost/internal/sys/panics"
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/slowdown"
+)
+
+// longestInline is the longest that the driver expects to spend in one call of a BoundSharer.
+// It bounds the time that an error on another rank takes to end this one.
+const longestInline = 1.0
+
+// chunk is a call of the job's Work or Prepare, and what it gave.
+type chunk struct {
+	items              sched.Spans
+	itemized, prepares bool
+	slowdown           float64
+
+	result []byte
+	// seconds has the time for each span if the chunk is itemized, and total the time that has passed.
+	seconds []float64
+	total   float64
+}
+
+// startChunk does the chunk that the state machines have asked for. A job that passes messages as it
+// works does so on this goroutine if it will be brief, and any other in the background.
+func (d *driver) startChunk() error {
+	c := &d.chunk
+	d.chunkDue, c.slowdown = false, slowdown.Factor(d.config.Slow, d.comm.Rank(), d.node.Round()+1)
+	if d.virtual != nil {
+		c.slowdown *= d.virtual.Slowdown(d.node.Round() + 1)
+	}
+	perItem := d.meter.perItem[bit(c.prepares)]
+	brief := perItem > 0 && perItem*float64(c.items.Len())*c.slowdown < min(longestInline, d.monitor.Timeout/8)
+	if d.exchange.begin(d.virtual != nil || d.exchange.on && brief && d.job.Plan().Keep); d.exchange.inline {
+		if err := panics.Catch(d.work); err != nil {
+			return err
+		}
+		return d.endChunk()
+	}
+	c.items = slices.Clone(c.items)
+	d.background(func() func() error {
+		if err := d.work(); err != nil {
+			return func() error { return err }
+		}
+		return d.endChunk
+	})
+	return nil
+}
+
+func (d *driver) work() (err error) {
+	c, since := &d.chunk, d.computeClock()
+	timer, timesItself := d.job.(SpanTimer)
+	switch {
+	case c.prepares:
+		err = d.job.(Preparer).Prepare(c.items)
+	case !c.itemized:
+		c.result, err = d.job.Work(c.items)
+	case timesItself:
+		c.result, c.seconds, err = timer.WorkTimed(c.items)
+	default:
+		err = d.workBySpan()
+	}
+	if err != nil {
+		return err
+	}
+	if c.slowdown != 1 {
+		d.sleep((d.computeClock() - since) * (c.slowdown - 1))
+	}
+	for i := range c.seconds {
+		c.seconds[i] *= c.slowdown
+	}
+	c.total = d.computeClock() - since
+	return nil
+}
+
+func (d *driver) workBySpan() error {
+	c := &d.chunk
+	for span := range slices.Chunk(c.items, 1) {
+		since := d.computeClock()
+		part, err := d.job.Work(span)
+		if err == nil {
+			c.result, err = protocol.Merge(d.job, c.result, part)
+		}
+		if err != nil {
+			return err
+		}
+		c.seconds = append(c.seconds, d.computeClock()-since)
+	}
+	return nil
+}
+
+// computeClock stands still while the job's Work is passing messages.
+func (d *driver) computeClock() float64 { return d.now() - d.exchange.seconds }
+
+func (d *driver) sleep(seconds float64) {
+	if d.virtual != nil {
+		d.virtual.Charge(seconds)
+	} else {
+		time.Sleep(duration(seconds))
+	}
+}
+
+func (d *driver) endChunk() error {
+	c := d.chunk
+	if d.busy = false; d.exchange.err != nil {
+		return d.exchange.err
+	}
+	d.meter.computed(c.total)
+	d.meter.perItem[bit(c.prepares)] = c.total / c.slowdown / float64(max(1, c.items.Len()))
+	if c.seconds == nil {
+		c.seconds = d.times.Take(1)
+		c.seconds[0] = c.total
+	}
+	// A slow worker is also late by its longer Apply, for which the master must allow.
+	if d.config.topology() == Auto && !c.itemized && d.node.Held() > 0 && !c.prepares {
+		c.seconds[0] += d.meter.applySeconds
+	}
+	d.meter.applySeconds = 0
+	return d.timed(func() error { return d.node.Worked(d.now(), c.result, c.seconds) })
+}
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
