@@ -2,6 +2,7 @@ package extsort
 
 import (
 	"bytes"
+	"os"
 
 	"github.com/gridboost/gridboost/sched"
 )
@@ -10,7 +11,7 @@ import (
 const readBlock = 256 << 10
 
 // sortChunks is the first pass's work: it makes a run of each item.
-func (j *job) sortChunks(items sched.Span, out target, r *result) error {
+func (j *job) sortChunks(items sched.Span, out *os.File, r *result) error {
 	size := j.Input.RecordSize
 	for item := items.From; item < items.To; item++ {
 		from, to := j.start(r.Step, item), j.start(r.Step, item+1)
@@ -38,12 +39,13 @@ func (j *job) sortChunks(items sched.Span, out target, r *result) error {
 	return nil
 }
 
-// threadsFor gives no thread less than so many of the bytes.
+// threadsFor is the number of threads that can each get at least so many of the bytes.
 func (j *job) threadsFor(bytes, least int) int { return max(min(j.place.Threads, bytes/least), 1) }
 
 func (j *job) load(records []byte, first, end int64) (uint64, error) {
 	size := j.Input.RecordSize
-	return inParts(first, end, j.threadsFor(len(records), readBlock), func(_ int, from, to int64) (sum uint64, err error) {
+	threads := j.threadsFor(len(records), readBlock)
+	return inParts(first, end, threads, func(_ int, from, to int64) (sum uint64, err error) {
 		in, stride := reader{job: j}, int64(readBlock/size)
 		defer in.close()
 		for ; from < to && err == nil; from += stride {
@@ -65,15 +67,15 @@ func inOrder(records []byte, size int) bool {
 }
 
 // writeSorted writes the records in order from a position on, gathering them in spare.
-func (j *job) writeSorted(records, spare []byte, out target, first int64) error {
+func (j *job) writeSorted(records, spare []byte, out *os.File, first int64) error {
 	size := j.Input.RecordSize
 	if j.entries == nil {
-		j.entries = make([]entry, 2*j.Run)
+		j.entries = make([]entry, 2*j.RunLength)
 	}
 	order := j.entries[:len(records)/size]
-	sortRecords(records, size, order, j.entries[j.Run:], j.place.Threads)
+	sortRecords(records, size, order, j.entries[j.RunLength:], j.place.Threads)
 
-	threads := j.threadsFor(min(len(records), len(spare)), max(leastRead, size))
+	threads := j.threadsFor(min(len(records), len(spare)), max(minRead, size))
 	stride := min(len(spare)/threads, writeBuffer) / size
 	_, err := inParts(0, int64(len(order)), threads, func(part int, from, to int64) (_ uint64, err error) {
 		for ; from < to && err == nil; from += int64(stride) {
@@ -81,7 +83,7 @@ func (j *job) writeSorted(records, spare []byte, out target, first int64) error 
 			for _, e := range order[from:min(from+int64(stride), to)] {
 				block = append(block, records[e.index()*size:][:size]...)
 			}
-			err = out.writeAt(block, (first+from)*int64(size))
+			err = j.fence.writeAt(out, block, (first+from)*int64(size))
 		}
 		return 0, err
 	})

@@ -1,7 +1,7 @@
 // Package extsort sorts files of fixed-size records that need not fit in memory.
 //
 // The first pass sorts runs, and later passes merge them. Each pass writes one file as long as the
-// input, in which a record's place follows from the input alone. So workers write side by side, and
+// input, in which a record's place follows from the input alone. So workers write in parallel, and
 // a task that is done twice writes the same bytes to the same place.
 package extsort
 
@@ -20,7 +20,7 @@ import (
 // MaxRecordSize is in bytes.
 const MaxRecordSize = 64 << 10
 
-// Options says what to sort. Only rank 0's count.
+// Options says what to sort. Only those of rank 0 are used.
 type Options struct {
 	Files      []string
 	RecordSize int
@@ -33,7 +33,7 @@ type Options struct {
 	Progress func(pass int, done, records int64)
 }
 
-// Result is a finished sort. Close it when the File has been taken.
+// Result is a finished sort. Close it once the File has been moved or copied.
 type Result struct {
 	Record *farm.Record
 	// File holds the sorted records, in the work folder.
@@ -51,41 +51,41 @@ type Result struct {
 // Close removes the work folder, and the checkpoint, which is of no use without it.
 func (r *Result) Close() error { return r.folder.RemoveWithCheckpoint(r.checkpoint) }
 
-// Abandon is Close for a File that could not be taken. With a checkpoint, all stays for another try.
+// Abandon is Close for a File that could not be delivered. With a checkpoint, everything stays for another try.
 func (r *Result) Abandon(cause error) error {
 	if r.checkpoint != "" {
-		return kept(cause, r.folder)
+		return withKeptFolder(cause, r.folder)
 	}
 	return errors.Join(cause, r.folder.Remove())
 }
 
-func kept(cause error, folder workdir.Dir) error {
+func withKeptFolder(cause error, folder workdir.Dir) error {
 	return fmt.Errorf("%w (the checkpoint needs the folder %s)", cause, folder)
 }
 
 // Sort is called on every rank, and returns the result on rank 0.
 func Sort(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*Result, error) {
 	var (
-		s      setup
-		fresh  workdir.Dir
-		unfit  error
-		writes gate
-		opened atomic.Pointer[job] // Open may outlast an interruption
+		s        setup
+		fresh    workdir.Dir
+		inputErr error
+		writes   fence
+		opened   atomic.Pointer[job] // This is atomic because Open may outlast an interruption.
 	)
 	if c.Rank() == 0 {
-		if s.Input, unfit = survey(o.Files, o.RecordSize, o.Format); unfit == nil {
-			fresh, unfit = workdir.Make(o.WorkDir, "sort")
+		if s.Input, inputErr = describeInput(o.Files, o.RecordSize, o.Format); inputErr == nil {
+			fresh, inputErr = workdir.Make(o.WorkDir, "sort")
 		}
 	}
 	record, err := farm.Run(ctx, c, config, farm.App{
 		Load: func(places []farm.Place) ([][]byte, error) {
-			if unfit != nil {
-				return nil, farm.InputError{Err: unfit}
+			if inputErr != nil {
+				return nil, farm.InputError{Err: inputErr}
 			}
 			s.Folder, s.Durable = fresh, config.Checkpoints.Path != ""
 			// An older checkpoint, or a worker that wakes late, would read the files of earlier passes.
 			s.KeepPasses = s.Durable || config.Elastic()
-			s.fit(places, o.RunSize, config.Notice)
+			s.chooseSizes(places, o.RunSize, config.Warn)
 			data, err := json.Marshal(s)
 			return [][]byte{data}, err
 		},
@@ -106,23 +106,24 @@ func Sort(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*Res
 		return nil, err
 	}
 	if err == nil {
-		err = s.Input.unchanged() // the result may be about to replace one of the files
+		err = s.Input.unchanged() // The result may be about to replace one of the files.
 	}
 	j, used := opened.Load(), workdir.Dir("")
 	if j != nil && j.used.Load() != nil {
 		used = *j.used.Load()
 	}
 	if used != fresh {
-		_ = fresh.Remove() // the sort's outcome matters more than an unused folder
+		_ = fresh.Remove() // The sort's outcome matters more than an unused folder.
 	}
 	switch {
 	case err == nil:
 		return &Result{
 			Record: record, File: j.passFile(j.latestPass), Records: j.Input.Records, Checksum: j.checksum,
-			Runs: j.chunks, Presorted: j.presorted, Passes: j.latestPass, folder: used, checkpoint: config.Checkpoints.Path,
+			Runs: j.chunks, Presorted: j.presorted, Passes: j.latestPass,
+			folder: used, checkpoint: config.Checkpoints.Path,
 		}, nil
 	case used != "" && (config.Checkpoints.Path != "" || errors.As(err, new(*farm.SavedError))):
-		return nil, kept(err, used)
+		return nil, withKeptFolder(err, used)
 	}
 	return nil, errors.Join(err, used.Remove())
 }

@@ -65,7 +65,7 @@ func TestFilesThatChangeAreNoticed(t *testing.T) {
 	}
 }
 
-func TestEveryRoundCanBeResumedOtherwise(t *testing.T) {
+func TestEveryRoundResumesWithOtherSettings(t *testing.T) {
 	records := sample(t, Sample{Records: 30000, Presorted: 0.3, RunSize: 5000})
 	o, sittings := options(t, 100, records), 0
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
@@ -100,10 +100,10 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 // jobs returns a way to open copies of a job of many small items.
 func jobs(t *testing.T, records []byte) func() *job {
 	o := options(t, 100, records)
-	s := setup{Input: must(survey(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t), KeepPasses: true}
-	s.divide(leastMemory, 1, 1, 2000)
-	s.FanIn, s.Piece, s.Items = 4, 37, 5
-	return func() *job { return must(open(must(json.Marshal(s))(t), farm.Place{Threads: 1}, new(gate)))(t) }
+	s := setup{Input: must(describeInput(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t), KeepPasses: true}
+	s.divideMemory(minMemory, 1, 1, 2000)
+	s.FanIn, s.MergeLength, s.Items = 4, 37, 5
+	return func() *job { return must(open(must(json.Marshal(s))(t), farm.Place{Threads: 1}, new(fence)))(t) }
 }
 
 func TestALateWorkerDoesNoHarm(t *testing.T) {
@@ -128,7 +128,7 @@ func TestALateWorkerDoesNoHarm(t *testing.T) {
 
 func TestATaskThatOutlastsTheSortWritesNothing(t *testing.T) {
 	j := jobs(t, sample(t, Sample{Records: 50}))()
-	j.gate.close()
+	j.fence.close()
 	_, err := j.Work(sched.Spans{{To: 1}})
 	if written := must(os.ReadFile(j.passFile(1)))(t); err == nil || len(written) > 0 {
 		t.Errorf("%d bytes were written, with the error %v", len(written), err)

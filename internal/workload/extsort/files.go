@@ -14,7 +14,8 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-var errDamaged = errors.New("the work files do not hold the input's records: they were damaged, or the input has changed")
+var errDamaged = errors.New("the work files do not hold the input's records: " +
+	"they were damaged, or the input has changed")
 
 // reader reads records for one thread. It keeps at most two files open, however many runs it serves.
 type reader struct {
@@ -23,16 +24,13 @@ type reader struct {
 }
 
 func (r *reader) close() {
-	_, _ = r.pass.Close(), r.input.Close() // only read, and perhaps never opened
+	_, _ = r.pass.Close(), r.input.Close() // They were only read, and may be nil.
 }
 
 // read fills records from a position in the input, or in the file of the pass before.
 func (r *reader) read(pass int, records []byte, at int64) (err error) {
 	if pass == 0 {
-		if err := r.readInput(records, at); err != nil {
-			return farm.InputError{Err: err}
-		}
-		return nil
+		return r.readInput(records, at)
 	}
 	if r.pass == nil {
 		if r.pass, err = os.Open(r.job.passFile(pass)); err != nil {
@@ -51,7 +49,7 @@ func (r *reader) readInput(records []byte, at int64) error {
 		f := files[sort.Search(len(files), func(i int) bool { return files[i].To > at })]
 		count := min(int64(len(records))/size, f.To-at)
 		if err := r.readFile(f, records[:count*size], (at-f.From)*size); err != nil {
-			return err
+			return farm.InputError{Err: err}
 		}
 		records, at = records[count*size:], at+count
 	}
@@ -61,7 +59,7 @@ func (r *reader) readInput(records []byte, at int64) error {
 func (r *reader) readFile(f inputFile, records []byte, offset int64) (err error) {
 	path, size := string(f.Path), r.job.Input.RecordSize
 	if r.input == nil || r.input.Name() != path {
-		_ = r.input.Close() // as in close
+		_ = r.input.Close() // It was only read, and may be nil.
 		if r.input, err = os.Open(path); err != nil {
 			return fmt.Errorf("%w; every rank must see the input under that name", err)
 		}
@@ -75,7 +73,7 @@ func (r *reader) readFile(f inputFile, records []byte, offset int64) (err error)
 		return err
 	}
 	if stored < int64(len(records)) {
-		records[stored] = '\n' // sort adds it too
+		records[stored] = '\n' // The last line lacks its newline, which sort(1) adds too.
 	}
 	for ; f.Text && r.job.pass == 1 && len(records) > 0; records = records[size:] {
 		if bytes.IndexByte(records[:size], '\n') != size-1 {
@@ -85,33 +83,27 @@ func (r *reader) readFile(f inputFile, records []byte, offset int64) (err error)
 	return nil
 }
 
-// gate lets writes through until Sort returns. A task can outlast an interruption, and would
-// spoil what a resumed sort, which may cut its runs otherwise, writes to the same place.
-type gate struct {
+// fence lets writes through until Sort returns. A task can outlast an interruption, and would
+// overwrite the output of a resumed sort, which may cut its runs differently.
+type fence struct {
 	writing sync.RWMutex
 	closed  bool
 }
 
 // close waits for the writes that are under way.
-func (g *gate) close() {
-	g.writing.Lock()
-	defer g.writing.Unlock()
-	g.closed = true
+func (f *fence) close() {
+	f.writing.Lock()
+	defer f.writing.Unlock()
+	f.closed = true
 }
 
-// target is the file of the present pass.
-type target struct {
-	file *os.File
-	gate *gate
-}
-
-func (t target) writeAt(records []byte, offset int64) error {
-	t.gate.writing.RLock()
-	defer t.gate.writing.RUnlock()
-	if t.gate.closed {
+func (f *fence) writeAt(file *os.File, records []byte, offset int64) error {
+	f.writing.RLock()
+	defer f.writing.RUnlock()
+	if f.closed {
 		return os.ErrClosed
 	}
-	_, err := t.file.WriteAt(records, offset)
+	_, err := file.WriteAt(records, offset)
 	return writeError(err)
 }
 

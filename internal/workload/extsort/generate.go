@@ -12,7 +12,7 @@ const (
 	MinSampleSize = keyDigits + 1
 
 	keyDigits = 8
-	base      = 64 // the characters from '0' on
+	base      = 64 // The digits are the characters from '0' on.
 	keys      = 1 << (6 * keyDigits)
 )
 
@@ -20,7 +20,7 @@ const (
 type Sample struct {
 	Records    int64
 	RecordSize int
-	// Presorted is the share of the chunks that are in order. RunSize is theirs, as in Options.
+	// Presorted is the share of the chunks that are in order. RunSize is the size of a chunk, as in Options.
 	Presorted float64
 	RunSize   int64
 	Seed      uint64
@@ -29,7 +29,7 @@ type Sample struct {
 // Write writes the lines, which depend only on the Sample.
 func (s Sample) Write(w io.Writer) error {
 	random, out := rand.New(rand.NewPCG(s.Seed, 0)), bufio.NewWriterSize(w, writeBuffer)
-	chunk := aligned(cmp.Or(s.RunSize, usualRun) / int64(s.RecordSize))
+	chunk := aligned(cmp.Or(s.RunSize, defaultRunSize) / int64(s.RecordSize))
 	chunks := ceilDiv(s.Records, chunk)
 	toSort := int64(s.Presorted*float64(chunks) + 0.5)
 	line := make([]byte, s.RecordSize)
@@ -43,9 +43,9 @@ func (s Sample) Write(w io.Writer) error {
 			if gap := keys / count; presorted {
 				key = i*gap + key%gap
 			}
-			spell(line[:keyDigits], uint64(key))
+			putDigits(line[:keyDigits], uint64(key))
 			for rest := line[keyDigits:]; len(rest) > 0; rest = rest[min(keyDigits, len(rest)):] {
-				spell(rest[:min(keyDigits, len(rest))], random.Uint64())
+				putDigits(rest[:min(keyDigits, len(rest))], random.Uint64())
 			}
 			line[len(line)-1] = '\n'
 			if _, err := out.Write(line); err != nil {
@@ -56,7 +56,7 @@ func (s Sample) Write(w io.Writer) error {
 	return out.Flush()
 }
 
-func spell(digits []byte, number uint64) {
+func putDigits(digits []byte, number uint64) {
 	for i := len(digits) - 1; i >= 0; i-- {
 		digits[i], number = '0'+byte(number%base), number/base
 	}

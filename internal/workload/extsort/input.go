@@ -33,16 +33,16 @@ type input struct {
 }
 
 type inputFile struct {
-	Path           []byte // as JSON would change a string that is not UTF-8
+	Path           []byte // JSON would change a string that is not UTF-8.
 	Size, Modified int64
 	Text           bool
-	From, To       int64 // its records' positions
+	From, To       int64 // These are the positions of its records in the whole input.
 }
 
-func survey(paths []string, size int, format Format) (input, error) {
+func describeInput(paths []string, size int, format Format) (input, error) {
 	in := input{RecordSize: size}
 	for _, path := range paths {
-		f, err := surveyFile(path, size, format)
+		f, err := describeFile(path, size, format)
 		if err != nil {
 			return in, err
 		}
@@ -52,7 +52,7 @@ func survey(paths []string, size int, format Format) (input, error) {
 	return in, nil
 }
 
-func surveyFile(path string, size int, format Format) (f inputFile, err error) {
+func describeFile(path string, size int, format Format) (f inputFile, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return f, err
@@ -60,11 +60,11 @@ func surveyFile(path string, size int, format Format) (f inputFile, err error) {
 	if !info.Mode().IsRegular() {
 		return f, fmt.Errorf("%s is not a regular file, which the ranks could read in parts", path)
 	}
-	absolute, err := filepath.EvalSymlinks(path) // /dev/stdin would be another file on another rank
+	absolute, err := filepath.EvalSymlinks(path) // Unresolved, /dev/stdin would be another file on another rank.
 	if err == nil && !filepath.IsAbs(absolute) {
 		var current string
 		current, err = filepath.Abs(".")
-		absolute = current + "/" + absolute // Join would cancel ".." against a link
+		absolute = current + "/" + absolute // Join would cancel ".." against a link.
 	}
 	if err != nil {
 		return f, err
@@ -88,7 +88,8 @@ func surveyFile(path string, size int, format Format) (f inputFile, err error) {
 	case f.Text:
 		return f, firstBadLine(path, size)
 	default:
-		return f, fmt.Errorf("%s: the last record, at byte %d, has %d bytes instead of %d; see --record-size", path, f.Size-rest, rest, size)
+		const format = "%s: the last record, at byte %d, has %d bytes instead of %d; see --record-size"
+		return f, fmt.Errorf(format, path, f.Size-rest, rest, size)
 	}
 }
 
@@ -104,7 +105,7 @@ func looksLikeLines(head []byte, size int) bool {
 			ended++
 		}
 	}
-	if records == 0 { // one line without its newline?
+	if records == 0 { // The file may be one line without its newline.
 		return len(head) == size-1 && !slices.ContainsFunc(head, control)
 	}
 	return 2*ended > records && size > 1
@@ -135,7 +136,8 @@ func firstBadLine(path string, size int) error {
 		default:
 			length = fmt.Sprintf("%d bytes and no line end", len(line))
 		}
-		return fmt.Errorf("%s: line %d has %s, but a record has %d; see --record-size, or --format binary if records are not lines", path, number, length, size)
+		return fmt.Errorf("%s: line %d has %s, but a record has %d; "+
+			"see --record-size, or --format binary if records are not lines", path, number, length, size)
 	}
 }
 
@@ -157,7 +159,8 @@ func changedError(path string) error { return fmt.Errorf("%s has changed during 
 func (in input) identity() map[string]string {
 	identity := map[string]string{"the workload": "sort", "--record-size": strconv.Itoa(in.RecordSize)}
 	for i, f := range in.Files {
-		identity[fmt.Sprintf("file %d", i+1)] = fmt.Sprintf("%q, %d bytes of %s", filepath.Base(string(f.Path)), f.Size, time.Unix(0, f.Modified).UTC().Format(time.RFC3339Nano))
+		name, modified := filepath.Base(string(f.Path)), time.Unix(0, f.Modified).UTC().Format(time.RFC3339Nano)
+		identity[fmt.Sprintf("file %d", i+1)] = fmt.Sprintf("%q, %d bytes of %s", name, f.Size, modified)
 	}
 	return identity
 }

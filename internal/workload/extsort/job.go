@@ -1,20 +1,21 @@
 package extsort
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"sync"
 	"sync/atomic"
 
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/internal/workload/workdir"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// run is records in order, from one position up to another in the file of a pass. Pass 0 is the input.
+// run is a sorted range of records in the file of a pass. Pass 0 is the input.
 type run struct {
 	pass     int
 	from, to int64
@@ -25,30 +26,34 @@ type run struct {
 type step struct {
 	Folder workdir.Dir `json:"folder"`
 	Items  int         `json:"items"`
-	Length int64       `json:"length"` // of an item, in records
+	Length int64       `json:"length"` // Length is the number of records in an item.
 	FanIn  int         `json:"fan_in"`
 }
 
-// result is stored in checkpoints: every later release must read it, and the passes' files.
+// result is stored in checkpoints as JSON. Every later release must read it, and the files of the passes.
 type result struct {
 	Step     step   `json:"step"`
 	Checksum uint64 `json:"checksum"`
-	// Presorted lists the items that were in order, and Continuing those of them that follow on from the record before.
+	// Presorted lists the items that were in order. Continuing lists those that also extend the previous run.
 	Presorted  []int `json:"presorted"`
 	Continuing []int `json:"continuing"`
 }
 
 // job is a farm.Job. A round carries the current pass forward by some items.
+//
+// Only Apply changes the state, so every rank has the same one, and a checkpoint's results rebuild it.
+// The current pass has written its first done records, and passSum is their checksum.
+// After pass 1 the runs cover the input without gaps, and every later pass must end with pass 1's checksum.
 type job struct {
 	setup
 	place farm.Place
-	gate  *gate
-	used  atomic.Pointer[workdir.Dir] // the folder that the applied rounds wrote to
+	fence *fence
+	used  atomic.Pointer[workdir.Dir] // The applied rounds wrote to this folder.
 
 	pass     int
-	done     int64 // records of this pass
-	runs     []run // those made so far in pass 1, and later those to merge
-	fanIn    int   // of this pass, once it has begun
+	done     int64
+	runs     []run // In pass 1 these are the runs made so far, and later the runs to merge.
+	fanIn    int   // The first round of a pass fixes its fan-in.
 	passSum  uint64
 	finished bool
 
@@ -61,8 +66,8 @@ type job struct {
 	entries []entry
 }
 
-func open(data []byte, place farm.Place, writes *gate) (*job, error) {
-	j := &job{place: place, gate: writes, pass: 1}
+func open(data []byte, place farm.Place, writes *fence) (*job, error) {
+	j := &job{place: place, fence: writes, pass: 1}
 	if err := json.Unmarshal(data, &j.setup); err != nil {
 		return nil, err
 	}
@@ -75,10 +80,10 @@ func open(data []byte, place farm.Place, writes *gate) (*job, error) {
 func (j *job) passFile(pass int) string { return j.Folder.File(fmt.Sprintf("pass%d", pass)) }
 
 func (j *job) step() step {
-	s := step{Folder: j.Folder, Length: j.Run}
+	s := step{Folder: j.Folder, Length: j.RunLength}
 	if j.pass > 1 {
-		s.Length, s.FanIn = j.Piece, j.fanIn
-		if j.done == 0 { // groups of about one size
+		s.Length, s.FanIn = j.MergeLength, j.fanIn
+		if j.done == 0 { // Make the groups about equal in size.
 			s.FanIn = ceilDiv(len(j.runs), ceilDiv(len(j.runs), j.FanIn))
 		}
 	}
@@ -104,17 +109,21 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 	if j.buffer == nil {
 		j.buffer = make([]byte, j.Buffer)
 	}
-	out, err := j.openTarget()
+	flags := os.O_WRONLY // The file is never truncated, as other ranks are writing to it.
+	if j.done == 0 {
+		flags |= os.O_CREATE
+	}
+	out, err := os.OpenFile(j.passFile(j.pass), flags, 0o666)
 	if err != nil {
-		return nil, err
+		return nil, writeError(err)
 	}
 	defer out.Close()
 	r := result{Step: j.step()}
 	for _, span := range items {
 		if j.pass == 1 {
-			err = j.sortChunks(span, target{out, j.gate}, &r)
+			err = j.sortChunks(span, out, &r)
 		} else {
-			err = j.mergeRange(j.start(r.Step, span.From), j.start(r.Step, span.To), target{out, j.gate}, &r)
+			err = j.mergeRange(j.start(r.Step, span.From), j.start(r.Step, span.To), out, &r)
 		}
 		if err != nil {
 			return nil, err
@@ -129,22 +138,14 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 	return json.Marshal(r)
 }
 
-// openTarget never shortens the pass's file, as others are writing to it.
-func (j *job) openTarget() (*os.File, error) {
-	flags := os.O_WRONLY
-	if j.done == 0 {
-		flags |= os.O_CREATE
-	}
-	out, err := os.OpenFile(j.passFile(j.pass), flags, 0o666)
-	return out, writeError(err)
-}
-
 func (*job) Merge(a, b []byte) ([]byte, error) {
 	var x, y result
 	if err := errors.Join(json.Unmarshal(a, &x), json.Unmarshal(b, &y)); err != nil {
 		return nil, err
 	}
-	return json.Marshal(result{x.Step, x.Checksum + y.Checksum, append(x.Presorted, y.Presorted...), append(x.Continuing, y.Continuing...)})
+	x.Checksum += y.Checksum
+	x.Presorted, x.Continuing = append(x.Presorted, y.Presorted...), append(x.Continuing, y.Continuing...)
+	return json.Marshal(x)
 }
 
 func (j *job) Apply(data []byte) error {
@@ -154,7 +155,8 @@ func (j *job) Apply(data []byte) error {
 	}
 	folder := r.Step.Folder
 	if folder != j.Folder && !folder.Exists() {
-		return farm.InputError{Err: fmt.Errorf("the checkpoint's work folder %s is gone, or cannot be seen from here: remove the checkpoint to start again", folder)}
+		return farm.InputError{Err: fmt.Errorf("the checkpoint's work folder %s is gone, or cannot be seen from here: "+
+			"remove the checkpoint to start again", folder)}
 	}
 	j.used.Store(&folder)
 	if j.pass == 1 {
@@ -202,7 +204,7 @@ func (j *job) endPass() error {
 		}
 		j.runs = merged
 		if j.place.Rank == 0 && !j.KeepPasses {
-			_ = os.Remove(j.passFile(j.pass - 1)) // it only takes room, and goes with the folder at the latest
+			_ = os.Remove(j.passFile(j.pass - 1)) // If this fails, the file goes with the folder.
 		}
 	}
 	j.finished = len(j.runs) == 0 || len(j.runs) == 1 && j.runs[0].pass == j.pass
@@ -212,21 +214,16 @@ func (j *job) endPass() error {
 
 func (*job) Release(sched.Spans) {}
 
-// inParts cuts the records from one position up to another into parts, works on them side by side,
-// and returns the sum of their checksums or the first part's error.
-func inParts(from, to int64, parts int, work func(part int, from, to int64) (uint64, error)) (checksum uint64, err error) {
-	sums, errs := make([]uint64, parts), make([]error, parts)
+// inParts cuts a range of records into parts and works on them in parallel.
+// It returns the sum of their checksums, and the error of the earliest part that has one.
+func inParts(from, to int64, parts int, work func(part int, from, to int64) (uint64, error)) (uint64, error) {
+	var checksum atomic.Uint64
+	errs := make([]error, parts)
 	edge := func(part int) int64 { return from + (to-from)*int64(part)/int64(parts) }
-	var running sync.WaitGroup
-	for part := range parts {
-		running.Go(func() { sums[part], errs[part] = work(part, edge(part), edge(part+1)) })
-	}
-	running.Wait()
-	for part, sum := range sums {
-		if errs[part] != nil {
-			return 0, errs[part]
-		}
-		checksum += sum
-	}
-	return checksum, nil
+	parallel.For(parts, parts, func(_, part int) {
+		var sum uint64
+		sum, errs[part] = work(part, edge(part), edge(part+1))
+		checksum.Add(sum)
+	})
+	return checksum.Load(), cmp.Or(errs...)
 }

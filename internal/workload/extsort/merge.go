@@ -3,18 +3,19 @@ package extsort
 import (
 	"bytes"
 	"math"
+	"os"
 	"slices"
 )
 
 // mergeRange is a later pass's work: it writes the pass's file from one position up to another.
-func (j *job) mergeRange(from, to int64, out target, r *result) error {
+func (j *job) mergeRange(from, to int64, out *os.File, r *result) error {
 	size := j.Input.RecordSize
 	for group := range slices.Chunk(j.runs, r.Step.FanIn) {
 		first, end := max(from, group[0].from), min(to, group[len(group)-1].to)
 		if first >= end {
 			continue
 		}
-		least := (len(group) + 1) * max(leastRead, size)
+		least := (len(group) + 1) * max(minRead, size)
 		threads := j.threadsFor(int(min(int64(len(j.buffer)), (end-first)*int64(size))), least)
 		sum, err := inParts(first, end, threads, func(part int, from, to int64) (uint64, error) {
 			share := len(j.buffer) / threads
@@ -36,28 +37,29 @@ type cursor struct {
 	buffer, records []byte
 }
 
-// contestant is a cursor with the prefix of its next record.
-type contestant struct {
+// head is a cursor with the prefix of its next record.
+type head struct {
 	prefix uint64
 	cursor int
 }
 
-// merger is a tree of losers: each inner node keeps the cursor that lost the match there.
+// merger is a loser tree. Each inner node keeps the cursor that lost the comparison there, and the one
+// cursor that is in no node, the winner, has the smallest next record. A cursor at its end loses to all others.
 type merger struct {
 	in      reader
 	size    int
 	cursors []cursor
-	losers  []contestant
+	losers  []head
 }
 
 // merge writes the part of the merged group that belongs between two positions, and returns its checksum.
-func (m *merger) merge(group []run, from, to int64, memory []byte, out target) (sum uint64, err error) {
-	if err := m.aim(group, from, to); err != nil {
+func (m *merger) merge(group []run, from, to int64, memory []byte, out *os.File) (sum uint64, err error) {
+	if err := m.openCursors(group, from, to); err != nil {
 		return 0, err
 	}
 	buffers := len(m.cursors) + 1
-	length := max(min(len(memory)/buffers, longestRead)/m.size, 1) * m.size
-	if len(memory) < buffers*length { // the pass was begun with more memory
+	length := max(min(len(memory)/buffers, maxRead)/m.size, 1) * m.size
+	if len(memory) < buffers*length { // The pass was begun by a run that had more memory.
 		memory = make([]byte, buffers*length)
 	}
 	for i := range m.cursors {
@@ -66,22 +68,22 @@ func (m *merger) merge(group []run, from, to int64, memory []byte, out target) (
 			return 0, err
 		}
 	}
-	m.losers = make([]contestant, len(m.cursors))
-	for winner := m.play(1); from < to; from += int64(length / m.size) {
+	m.losers = make([]head, len(m.cursors))
+	for winner := m.build(1); from < to; from += int64(length / m.size) {
 		block := memory[:min(int64(length), (to-from)*int64(m.size))]
 		if winner, err = m.fill(block, winner); err != nil {
 			return 0, err
 		}
 		sum += checksum(block, m.size)
-		if err := out.writeAt(block, from*int64(m.size)); err != nil {
+		if err := m.in.job.fence.writeAt(out, block, from*int64(m.size)); err != nil {
 			return 0, err
 		}
 	}
 	return sum, nil
 }
 
-// aim makes a cursor for each run that has records for the part.
-func (m *merger) aim(group []run, from, to int64) error {
+// openCursors makes a cursor for each run that has records for the part.
+func (m *merger) openCursors(group []run, from, to int64) error {
 	starts, err := split(group, from-group[0].from, m.size, m.in.read)
 	if err != nil {
 		return err
@@ -110,25 +112,25 @@ func (m *merger) refill(c *cursor) error {
 	return m.in.read(c.unread.pass, c.records, at)
 }
 
-func (m *merger) enter(cursor int) contestant {
+func (m *merger) headOf(cursor int) head {
 	if records := m.cursors[cursor].records; len(records) > 0 {
-		return contestant{prefix(records[:m.size]), cursor}
+		return head{prefix(records[:m.size]), cursor}
 	}
-	return contestant{math.MaxUint64, cursor}
+	return head{math.MaxUint64, cursor}
 }
 
 // winsTie compares whole records. A cursor at its end loses.
-func (m *merger) winsTie(a, b contestant) bool {
+func (m *merger) winsTie(a, b head) bool {
 	x, y := m.cursors[a.cursor].records, m.cursors[b.cursor].records
 	return len(x) > 0 && (len(y) == 0 || bytes.Compare(x[:m.size], y[:m.size]) < 0)
 }
 
-// play holds the first matches below a node, and returns their winner.
-func (m *merger) play(node int) contestant {
+// build fills in the tree below a node, and returns the winner there.
+func (m *merger) build(node int) head {
 	if node >= len(m.cursors) {
-		return m.enter(node - len(m.cursors))
+		return m.headOf(node - len(m.cursors))
 	}
-	winner, loser := m.play(2*node), m.play(2*node+1)
+	winner, loser := m.build(2*node), m.build(2*node+1)
 	if loser.prefix < winner.prefix || loser.prefix == winner.prefix && m.winsTie(loser, winner) {
 		winner, loser = loser, winner
 	}
@@ -137,7 +139,7 @@ func (m *merger) play(node int) contestant {
 }
 
 // fill moves the next records to block, and returns the winner after them.
-func (m *merger) fill(block []byte, winner contestant) (contestant, error) {
+func (m *merger) fill(block []byte, winner head) (head, error) {
 	for ; len(block) > 0; block = block[m.size:] {
 		c := &m.cursors[winner.cursor]
 		copy(block, c.records[:m.size])
@@ -146,20 +148,20 @@ func (m *merger) fill(block []byte, winner contestant) (contestant, error) {
 				return winner, err
 			}
 		}
-		winner = m.enter(winner.cursor)
+		winner = m.headOf(winner.cursor)
 		for node := (winner.cursor + len(m.losers)) / 2; node > 0; node /= 2 {
-			rival := m.losers[node]
-			// A mask instead of a branch, which would be mispredicted half the time.
+			other := m.losers[node]
+			// A mask replaces a branch that would be mispredicted half the time.
 			swap := 0
-			if rival.prefix < winner.prefix {
+			if other.prefix < winner.prefix {
 				swap = -1
 			}
-			if rival.prefix == winner.prefix && m.winsTie(rival, winner) {
+			if other.prefix == winner.prefix && m.winsTie(other, winner) {
 				swap = -1
 			}
-			prefixes, cursors := (rival.prefix^winner.prefix)&uint64(swap), (rival.cursor^winner.cursor)&swap
-			m.losers[node] = contestant{rival.prefix ^ prefixes, rival.cursor ^ cursors}
-			winner = contestant{winner.prefix ^ prefixes, winner.cursor ^ cursors}
+			prefixes, cursors := (other.prefix^winner.prefix)&uint64(swap), (other.cursor^winner.cursor)&swap
+			m.losers[node] = head{other.prefix ^ prefixes, other.cursor ^ cursors}
+			winner = head{winner.prefix ^ prefixes, winner.cursor ^ cursors}
 		}
 	}
 	return winner, nil

@@ -15,8 +15,8 @@ const (
 	keyBytes   = (64 - indexBits) / 8
 	topShift   = 56
 
-	fewEntries    = 32   // are sorted by insertion
-	threadEntries = 1024 // are worth another thread
+	insertionEntries = 32   // This many entries or fewer are sorted by insertion.
+	threadEntries    = 1024 // This many entries are worth another thread.
 )
 
 func (e entry) index() int { return int(e % maxEntries) }
@@ -31,11 +31,11 @@ func prefix(record []byte) uint64 {
 	return binary.BigEndian.Uint64(padded[:])
 }
 
-// radix sorts entries by their most significant byte first, and takes further bytes from the records only where they tie.
+// radix is an MSD radix sort. It takes further bytes from the records only where the keys in the entries tie.
 type radix struct {
 	records []byte
 	size    int
-	idle    chan struct{} // a token for each thread without work
+	idle    chan struct{} // The channel holds a token for each idle thread.
 	running sync.WaitGroup
 }
 
@@ -54,7 +54,8 @@ func sortRecords(records []byte, size int, order, scratch []entry, threads int) 
 
 func (r *radix) tail(e entry, depth int) []byte { return r.records[e.index()*r.size:][depth:r.size] }
 
-// rekey gives entries that agree before depth the first bytes in which they do not all agree, and returns where those are.
+// rekey takes entries whose records agree before depth. It skips the further bytes that all of them share,
+// loads the keys from there, and returns that new depth.
 func (r *radix) rekey(entries []entry, depth int) int {
 	if len(entries) == 0 || depth >= r.size {
 		return r.size
@@ -79,7 +80,7 @@ func (r *radix) rekey(entries []entry, depth int) int {
 
 // sort takes entries whose keys come from depth, and agree above the byte at shift.
 func (r *radix) sort(entries, scratch []entry, depth, shift int) {
-	if len(entries) <= fewEntries {
+	if len(entries) <= insertionEntries {
 		r.insert(entries, depth)
 		return
 	}
@@ -104,15 +105,15 @@ func (r *radix) sort(entries, scratch []entry, depth, shift int) {
 	copy(entries, scratch)
 	from := int32(0)
 	for _, to := range &ends {
-		if to-from > 1 && (to-from < threadEntries || !r.handOver(entries[from:to], scratch[from:to], depth, shift-8)) {
+		if to-from > 1 && (to-from < threadEntries || !r.sortOnIdleThread(entries[from:to], scratch[from:to], depth, shift-8)) {
 			r.sort(entries[from:to], scratch[from:to], depth, shift-8)
 		}
 		from = to
 	}
 }
 
-// handOver has an idle thread sort the entries, if there is one.
-func (r *radix) handOver(entries, scratch []entry, depth, shift int) bool {
+// sortOnIdleThread has an idle thread sort the entries, if there is one.
+func (r *radix) sortOnIdleThread(entries, scratch []entry, depth, shift int) bool {
 	select {
 	case token := <-r.idle:
 		r.running.Go(func() {

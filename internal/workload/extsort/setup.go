@@ -10,33 +10,33 @@ import (
 )
 
 const (
-	leastMemory   = 2 << 20
-	unknownMemory = 256 << 20
-	usualRun      = 8 << 20  // for each thread; longer runs fall out of the cache
-	usualRuns     = 128      // larger inputs get longer runs instead of more
-	writeBuffer   = 1 << 20  // for each thread
-	leastRead     = 32 << 10 // from each run in a merge
-	longestRead   = 512 << 10
-	maxFanIn      = 1024
-	itemsPerRound = 32 // for each worker
+	minMemory      = 2 << 20
+	unknownMemory  = 256 << 20
+	defaultRunSize = 8 << 20  // A thread's share of a run is this long, as more falls out of the cache.
+	targetRuns     = 128      // Larger inputs get longer runs instead of more runs.
+	writeBuffer    = 1 << 20  // Each thread has a buffer of this size.
+	minRead        = 32 << 10 // A merge reads at least this much from a run at a time.
+	maxRead        = 512 << 10
+	maxFanIn       = 1024
+	itemsPerRound  = 32 // A round has this many items for each worker.
 )
 
 // setup is what rank 0 tells the others. Apart from the Input it may differ after a resume.
 type setup struct {
 	Input      input
 	Folder     workdir.Dir
-	Durable    bool // a checkpoint may follow any task
+	Durable    bool // Durable syncs the output of every task, because a checkpoint may follow it.
 	KeepPasses bool
 
 	// Buffer is each rank's room for records, in bytes.
 	Buffer int
-	// Run and Piece are the records in an item of the first pass, and of a merge.
-	Run, Piece   int64
-	FanIn, Items int
+	// RunLength and MergeLength are the records in an item of the first pass, and of a merge.
+	RunLength, MergeLength int64
+	FanIn, Items           int
 }
 
-// fit chooses sizes that suit the worker with the least memory.
-func (s *setup) fit(places []farm.Place, runSize int64, notice func(string)) {
+// chooseSizes chooses sizes that suit the worker with the least memory.
+func (s *setup) chooseSizes(places []farm.Place, runSize int64, warn func(farm.WarningKind, string)) {
 	budget, threads, workers := int64(math.MaxInt64), int64(1), int64(max(places[0].Workers, 1))
 	for _, p := range places {
 		if p.Works && p.Memory > 0 {
@@ -49,17 +49,17 @@ func (s *setup) fit(places []farm.Place, runSize int64, notice func(string)) {
 	if budget == math.MaxInt64 {
 		budget = unknownMemory
 	}
-	const codeToCome = 3 << 20
-	own := host.PeakResident() + codeToCome
-	room := (budget - own) / 8 * 7 // an eighth is for garbage
-	if room < leastMemory && notice != nil {
-		notice(fmt.Sprintf("warning: a rank's budget of %v cannot be kept: the program takes about %v, and the sort at least %v",
-			host.Bytes(budget), host.Bytes(own), host.Bytes(leastMemory)))
+	const unloadedCode = 3 << 20
+	own := host.PeakResident() + unloadedCode
+	room := (budget - own) / 8 * 7 // An eighth is left for the garbage collector.
+	if room < minMemory {
+		const format = "a rank's budget of %v cannot be kept: the program takes about %v, and the sort at least %v"
+		warn(farm.WarnMemory, fmt.Sprintf(format, host.Bytes(budget), host.Bytes(own), host.Bytes(minMemory)))
 	}
-	s.divide(max(room, leastMemory), workers, threads, runSize)
+	s.divideMemory(max(room, minMemory), workers, threads, runSize)
 }
 
-func (s *setup) divide(room, workers, threads, runSize int64) {
+func (s *setup) divideMemory(room, workers, threads, runSize int64) {
 	size := int64(s.Input.RecordSize)
 	total := s.Input.Records * size
 	share := total
@@ -67,17 +67,18 @@ func (s *setup) divide(room, workers, threads, runSize int64) {
 		share = max(total/(8*workers), 1<<20)
 	}
 	if runSize == 0 {
-		runSize = min(max(usualRun*threads, total/usualRuns), share)
+		runSize = min(max(defaultRunSize*threads, total/targetRuns), share)
 	}
-	const perEntry = 16 // with its scratch copy
+	const perEntry = 16 // This includes its scratch copy.
 	writing := max(min(room/8, writeBuffer*threads), size)
-	s.Run = aligned(min(runSize/size, (room-writing-size)/(size+perEntry), maxEntries))
-	s.Run = max(min(s.Run, s.Input.Records), 1)
+	s.RunLength = aligned(min(runSize/size, (room-writing-size)/(size+perEntry), maxEntries))
+	s.RunLength = max(min(s.RunLength, s.Input.Records), 1)
 
-	runs := ceilDiv(s.Input.Records, s.Run)
-	s.Buffer = int(min(room-perEntry*s.Run, max((s.Run+1)*size+writing, threads*(min(runs, maxFanIn)+1)*longestRead)))
-	s.FanIn = min(max(s.Buffer/int(threads*max(leastRead, size))-1, 2), maxFanIn)
-	s.Piece = aligned(min(share, 8*usualRun*threads) / size)
+	runs := ceilDiv(s.Input.Records, s.RunLength)
+	sorting, merging := (s.RunLength+1)*size+writing, threads*(min(runs, maxFanIn)+1)*maxRead
+	s.Buffer = int(min(room-perEntry*s.RunLength, max(sorting, merging)))
+	s.FanIn = min(max(s.Buffer/int(threads*max(minRead, size))-1, 2), maxFanIn)
+	s.MergeLength = aligned(min(share, 8*defaultRunSize*threads) / size)
 	s.Items = int(itemsPerRound * workers)
 }
 

@@ -26,13 +26,14 @@ func split(runs []run, count int64, size int, read func(pass int, records []byte
 	}
 	ends := make([]byte, len(runs)*size)
 	end := func(i int) []byte { return ends[i*size:][:size] }
-	var queue []int // the runs that have a whole stride left, by the record it ends in
+	var queue []int // It holds the runs with a whole stride left, sorted by the last record of that stride.
+	compare := func(a, b int) int { return cmp.Or(bytes.Compare(end(a), end(b)), a-b) }
 	enqueue := func(i int, stride int64) error {
 		if positions[i]+stride > runs[i].to {
 			return nil
 		}
 		err := read(runs[i].pass, end(i), positions[i]+stride-1)
-		place, _ := slices.BinarySearchFunc(queue, i, func(a, b int) int { return cmp.Or(bytes.Compare(end(a), end(b)), a-b) })
+		place, _ := slices.BinarySearchFunc(queue, i, compare)
 		queue = slices.Insert(queue, place, i)
 		return err
 	}

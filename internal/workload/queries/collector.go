@@ -4,57 +4,56 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"hash"
-	"io"
 	"os"
 
 	"github.com/gridboost/gridboost/sched"
 )
 
-// collector takes a command's output: into memory up to a limit, and beyond that into the spool.
+// collector takes a command's output: into memory up to a limit, and beyond that into the work folder.
 type collector struct {
-	spool spool
-	limit int
-	size  int64
-	held  []byte
-	file  *os.File
-	sum   hash.Hash
+	spill    spillDir
+	limit    int
+	size     int64
+	buffered []byte
+	file     *os.File
+	sum      hash.Hash
 }
 
-func (s spool) collect(limit int) *collector {
-	return &collector{spool: s, limit: max(limit, sha256.Size)}
+func (s spillDir) newCollector(limit int) *collector {
+	return &collector{spill: s, limit: max(limit, sha256.Size)}
 }
 
 func (c *collector) Write(data []byte) (n int, err error) {
-	if c.size += int64(len(data)); c.size <= int64(c.limit) {
-		c.held = append(c.held, data...)
-		return len(data), nil
+	n = len(data)
+	if c.size += int64(n); c.size <= int64(c.limit) {
+		c.buffered = append(c.buffered, data...)
+		return n, nil
 	}
 	if c.file == nil {
-		if err := c.spool.reachable(); err != nil {
+		if err := c.spill.checkShared(); err != nil {
 			return 0, err
 		}
-		if c.file, err = os.CreateTemp(string(c.spool.Folder), "*.partial"); err != nil {
+		if c.file, err = os.CreateTemp(string(c.spill.Folder), "*.partial"); err != nil {
 			return 0, err
 		}
 		c.sum = sha256.New()
-		if _, err := io.MultiWriter(c.sum, c.file).Write(c.held); err != nil {
-			return 0, err
-		}
+		data = append(c.buffered, data...)
 	}
 	c.sum.Write(data)
-	return c.file.Write(data)
+	_, err = c.file.Write(data)
+	return n, err
 }
 
-func (c *collector) finish(items sched.Span) (_ piece, err error) {
+func (c *collector) finish(items sched.Span) (_ commandOutput, err error) {
 	if c.file == nil {
-		return piece{items, c.size, c.held}, nil
+		return commandOutput{items, c.size, c.buffered}, nil
 	}
-	if c.spool.Durable {
+	if c.spill.Durable {
 		err = c.file.Sync()
 	}
-	p := piece{items, c.size, c.sum.Sum(nil)}
+	p := commandOutput{items, c.size, c.sum.Sum(nil)}
 	if err = cmp.Or(err, c.file.Close()); err == nil {
-		err = os.Rename(c.file.Name(), c.spool.path(p.content))
+		err = os.Rename(c.file.Name(), c.spill.path(p.content))
 	}
 	if err == nil {
 		c.file = nil
@@ -62,7 +61,7 @@ func (c *collector) finish(items sched.Span) (_ piece, err error) {
 	return p, err
 }
 
-// discard removes what finish has not named.
+// discard removes a partial file that finish has not renamed.
 func (c *collector) discard() {
 	if c.file != nil {
 		_, _ = c.file.Close(), os.Remove(c.file.Name())

@@ -45,7 +45,8 @@ func (c Command) mentions(name string) bool {
 
 // fill replaces the placeholders in one pass, so that a name which looks like one stays as it is.
 func (c Command) fill(fragment, query string) []string {
-	replacer := strings.NewReplacer("{fragment}", fragment, "{fragment:stem}", stem(fragment), "{query}", query, "{query:stem}", stem(query))
+	replacer := strings.NewReplacer(
+		"{fragment}", fragment, "{fragment:stem}", stem(fragment), "{query}", query, "{query:stem}", stem(query))
 	words := make([]string, len(c.Words))
 	for i, word := range c.Words {
 		words[i] = replacer.Replace(word)

@@ -14,8 +14,8 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// mostChunks bounds the chunks of a query, unless the user chooses their size, and the units of split data.
-const mostChunks = 4096
+// maxChunks bounds the chunks of a query, unless the user chooses their size, and the units of split data.
+const maxChunks = 4096
 
 // Inputs are the files and words of a job. One of Fragments, Partitions and Data is given.
 type Inputs struct {
@@ -23,16 +23,16 @@ type Inputs struct {
 	Fragments []string
 	// Partitions are nested fragmentations of the same data, in any order.
 	Partitions [][]string
-	// Data is cut at the edges of Records.
+	// Data is cut at the boundaries of Records.
 	Data    []string
 	Records Records
 	Queries []string
 }
 
-// source is data as the farm's items.
+// source presents the data as the farm's items.
 type source interface {
 	items() int
-	// inputs covers the span with as few as it can, in order.
+	// inputs covers the span with as few inputs as it can, in order.
 	inputs(sched.Span) []input
 }
 
@@ -40,7 +40,7 @@ type source interface {
 type input struct {
 	sched.Span
 	path string
-	// part is set if it is only so many bytes of the file, from the offset.
+	// part means that the command reads only size bytes of the file, from offset on.
 	part         bool
 	offset, size int64
 }
@@ -55,17 +55,17 @@ func (in input) String() string {
 // firstChunk is the size of the chunks that are dealt before any is timed; zero leaves it to the policy.
 func (in Inputs) firstChunk(config farm.Config, ranks int) int {
 	if len(in.Partitions) == 0 {
-		return (len(in.Fragments) + mostChunks - 1) / mostChunks
+		return (len(in.Fragments) + maxChunks - 1) / maxChunks
 	}
-	lanes := cmp.Or(config.Threads, runtime.NumCPU())
+	slots := cmp.Or(config.Threads, runtime.NumCPU())
 	if ranks > 1 {
-		lanes = (ranks - 1) * max(config.Threads, 1)
+		slots = (ranks - 1) * max(config.Threads, 1)
 	}
-	return coarsestFirst(in.Partitions).itemsEach(2 * lanes)
+	return coarsestFirst(in.Partitions).itemsEach(2 * slots)
 }
 
-// survey looks at the files. The identity changes with the name, size or time of any of them.
-func (in Inputs) survey() (m manifest, identity map[string]string, err error) {
+// describe checks the files and lists the work. The identity changes with the name, size or time of any of them.
+func (in Inputs) describe() (m manifest, identity map[string]string, err error) {
 	var data, queries strings.Builder
 	m.Partitions = coarsestFirst(in.Partitions)
 	if len(in.Fragments) > 0 {
@@ -93,7 +93,7 @@ func (in Inputs) survey() (m manifest, identity map[string]string, err error) {
 			query = asOperand(query)
 		case errors.Is(err, errPipe):
 			return m, nil, err
-		default: // a plain word
+		default: // The query is a plain word, not a file.
 			fmt.Fprintf(&queries, "%q\n", query)
 		}
 		m.Queries = append(m.Queries, query)
@@ -107,6 +107,7 @@ func (in Inputs) survey() (m manifest, identity map[string]string, err error) {
 
 var errPipe = errors.New("a pipe can be read only once: save it to a file")
 
+// stamp writes a file's line of the identity.
 func stamp(to *strings.Builder, path string) error {
 	info, err := os.Stat(path)
 	switch {
@@ -116,13 +117,17 @@ func stamp(to *strings.Builder, path string) error {
 		return fileError(path, errPipe)
 	case info.Mode().IsRegular():
 		fmt.Fprintf(to, "%q %d %d\n", path, info.Size(), info.ModTime().UnixNano())
-	default: // a folder's time changes with the job's own files
+	default: // A folder's time is left out, because the job's own files change it.
 		fmt.Fprintf(to, "%q\n", path)
 	}
 	return nil
 }
 
 // digest goes into checkpoints, so the texts that it is given must stay as they are.
-func digest[T string | map[string]string](value T) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, value)))
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(text))) }
+
+// identityDigest is part of the name of a checkpoint's work folder, so its text must stay as it is too.
+func identityDigest(id map[string]string) string {
+	const layout = "map[the command:%s the data:%s the queries:%s]"
+	return digest(fmt.Sprintf(layout, id["the command"], id["the data"], id["the queries"]))
 }

@@ -17,10 +17,10 @@ func edgesIn(kind, text string, unit int64) ([]int64, error) {
 	if err := r.Set(kind); err != nil {
 		return nil, err
 	}
-	return r.edges(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), unit)
+	return r.boundaries(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), unit)
 }
 
-func TestEdgesAreStartsOfRecords(t *testing.T) {
+func TestBoundariesAreStartsOfRecords(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	filler := func() string { return strings.Repeat(pick("A", "C>"), []int{1, 3, 9, 5000}[random.IntN(4)]) }

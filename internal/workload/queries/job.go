@@ -8,10 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -22,36 +22,30 @@ const (
 	inlineInJob   = 64 << 20
 )
 
-// job is a farm.Job whose result is a list of pieces.
+// job is one rank's farm.Job. A round runs one query on all items, and its result is a list of command outputs.
+//
+// The outputs of an applied round cover every item exactly once, and each spilled one is in the work folder.
+// The farm may return while its calls still run, so each call holds busy and gives up when ctx ends.
 type job struct {
-	session *session
+	manifest
+	request Request
 	place   farm.Place
 	runner  *runner
-	spool   spool
-	source  source
-	queries []string
-	items   int
-	inline  int // the bytes of output for each item that may travel in a result
 	round   int
+	ctx     context.Context
+	busy    sync.RWMutex
 
-	// On rank 0 only.
-	results  [][]byte
-	commands int
-	spooled  bool
-}
-
-func newJob(s *session, m manifest, place farm.Place) *job {
-	items := m.source().items()
-	return &job{
-		session: s, place: place, runner: newRunner(s.Command.Success, s.Stderr),
-		spool: m.Spool, source: m.source(), queries: m.Queries, items: items,
-		inline: min(inlineInQuery, inlineInJob/len(m.Queries)) / items,
-	}
+	// Only rank 0 uses these.
+	checkpoints farm.Checkpoints
+	identity    map[string]string
+	results     [][]byte
+	commands    int
+	spilled     bool
 }
 
 func (j *job) Plan() farm.Plan {
-	left := len(j.queries) - j.round
-	return farm.Plan{Done: left == 0, Items: j.items, Same: j.round > 0, RoundsLeft: left}
+	left := len(j.Queries) - j.round
+	return farm.Plan{Done: left == 0, Items: j.source().items(), Same: j.round > 0, RoundsLeft: left}
 }
 
 func (j *job) Merge(a, b []byte) ([]byte, error) { return slices.Concat(a, b), nil }
@@ -72,31 +66,29 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 
 // WorkTimed starts the commands in the order of the spans, each as soon as a thread is free.
 func (j *job) WorkTimed(spans sched.Spans) (result []byte, seconds []float64, err error) {
-	if err := j.session.enter(); err != nil {
+	if err := j.enter(); err != nil {
 		return nil, nil, err
 	}
-	defer j.session.busy.RUnlock()
+	defer j.busy.RUnlock()
 	type task struct {
+		input   input
 		span    int
-		output  piece
+		output  commandOutput
 		seconds float64
 	}
-	var tasks []*task
-	threads, ctx := errgroup.WithContext(j.session.ctx)
-	threads.SetLimit(j.place.Threads)
+	var tasks []task
 	for i, span := range spans {
-		for _, in := range j.source.inputs(span) {
-			t := &task{span: i}
-			tasks = append(tasks, t)
-			threads.Go(func() (err error) {
-				since := time.Now()
-				t.output, err = j.answer(ctx, in)
-				t.seconds = time.Since(since).Seconds()
-				return err
-			})
+		for _, in := range j.source().inputs(span) {
+			tasks = append(tasks, task{input: in, span: i})
 		}
 	}
-	if err := threads.Wait(); err != nil {
+	err = parallel.Try(j.ctx, j.place.Threads, len(tasks), func(ctx context.Context, _, i int) (err error) {
+		t, since := &tasks[i], time.Now()
+		t.output, err = j.runQuery(ctx, t.input)
+		t.seconds = time.Since(since).Seconds()
+		return err
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	seconds = make([]float64, len(spans))
@@ -106,29 +98,29 @@ func (j *job) WorkTimed(spans sched.Spans) (result []byte, seconds []float64, er
 	return result, seconds, nil
 }
 
-// answer runs the round's query on one input.
-func (j *job) answer(ctx context.Context, in input) (piece, error) {
+// runQuery runs the round's query on one input.
+func (j *job) runQuery(ctx context.Context, in input) (output commandOutput, err error) {
 	if ctx.Err() != nil {
-		return piece{}, ctx.Err()
+		return output, ctx.Err()
 	}
-	output := j.spool.collect(j.inline * in.Len())
-	defer output.discard()
-	err := j.feed(ctx, in, output)
-	if err == nil {
-		var p piece
-		if p, err = output.finish(in.Span); err == nil {
-			return p, nil
-		}
+	inlinePerItem := min(inlineInQuery, inlineInJob/len(j.Queries)) / j.source().items()
+	stdout := j.Spill.newCollector(inlinePerItem * in.Len())
+	defer stdout.discard()
+	if err = j.runCommand(ctx, in, stdout); err == nil {
+		output, err = stdout.finish(in.Span)
 	}
-	if j.session.Command.mentions("query") {
-		return piece{}, fmt.Errorf("query %s on %v: %w", quote(j.queries[j.round]), in, err)
+	switch {
+	case err == nil:
+		return output, nil
+	case j.request.Command.mentions("query"):
+		return output, fmt.Errorf("query %s on %v: %w", quote(j.Queries[j.round]), in, err)
 	}
-	return piece{}, fmt.Errorf("%v: %w", in, err)
+	return output, fmt.Errorf("%v: %w", in, err)
 }
 
-// feed gives the command a whole file by its name, and part of one as a temporary file or as its standard input.
-func (j *job) feed(ctx context.Context, in input, output io.Writer) error {
-	command, query := j.session.Command, j.queries[j.round]
+// runCommand passes a whole file by its name, and part of a file as a temporary file or on standard input.
+func (j *job) runCommand(ctx context.Context, in input, output io.Writer) error {
+	command, query := j.request.Command, j.Queries[j.round]
 	if !in.part {
 		return j.runner.run(ctx, command.fill(in.path, query), nil, output)
 	}
@@ -145,7 +137,7 @@ func (j *job) feed(ctx context.Context, in input, output io.Writer) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _ = os.RemoveAll(folder) }() // the guard tries again
+	defer func() { _ = os.RemoveAll(folder) }() // If this fails, the watchdog tries again.
 	path := filepath.Join(folder, filepath.Base(in.path))
 	if err := copyTo(path, part); err != nil {
 		return fmt.Errorf("%w; TMPDIR chooses another folder", err)
@@ -185,25 +177,24 @@ func (j *job) Apply(result []byte) error {
 	if j.round++; j.place.Rank != 0 {
 		return nil
 	}
-	pieces, err := decodePieces(result)
+	outputs, err := decodeOutputs(result)
 	if err != nil {
 		return err
 	}
 	end := 0
-	for _, p := range pieces {
+	for _, p := range outputs {
 		if p.From != end {
 			return errDamaged
 		}
-		if end = p.To; p.spooled() {
-			if err := j.spool.holds(p); err != nil {
-				return farm.InputError{Err: fmt.Errorf("output of query %d is missing (%w): a checkpoint needs the work folder that it was made with", j.round, err)}
-			}
-			j.spooled = true
+		end, j.spilled = p.To, j.spilled || p.spilled()
+		if err := j.Spill.check(p); err != nil {
+			const advice = "a checkpoint needs the work folder that it was made with"
+			return farm.InputError{Err: fmt.Errorf("output of query %d is missing (%w): %s", j.round, err, advice)}
 		}
 	}
-	if end != j.items {
+	if end != j.source().items() {
 		return errDamaged
 	}
-	j.results, j.commands = append(j.results, result), j.commands+len(pieces)
+	j.results, j.commands = append(j.results, result), j.commands+len(outputs)
 	return nil
 }

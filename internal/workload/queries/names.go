@@ -3,10 +3,8 @@ package queries
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -73,8 +71,10 @@ func ReadList(path string) ([]string, error) {
 	default:
 		entries = strings.Split(strings.TrimSuffix(string(content), "\x00"), "\x00")
 		// UTF-16 without a byte order mark looks like names of one letter.
-		if content[len(content)-1] != 0 || slices.Contains(entries, "") || len(entries) > 1 && len(content) == 2*len(entries) {
-			return nil, fmt.Errorf("%s is neither lines of text nor entries that end in NUL: save it as UTF-8", quote(path))
+		singleLetters := len(entries) > 1 && len(content) == 2*len(entries)
+		if content[len(content)-1] != 0 || slices.Contains(entries, "") || singleLetters {
+			const format = "%s is neither lines of text nor entries that end in NUL: save it as UTF-8"
+			return nil, fmt.Errorf(format, quote(path))
 		}
 	}
 	if len(entries) == 0 {
@@ -83,7 +83,7 @@ func ReadList(path string) ([]string, error) {
 	return entries, nil
 }
 
-// compressed knows gzip, xz, zstd and bzip2.
+// compressed recognises gzip, xz, zstd and bzip2.
 func compressed(head []byte) bool {
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
 	return starts("\x1f\x8b\x08") || starts("\xfd7zXZ\x00") || starts("\x28\xb5\x2f\xfd") || starts("BZh91AY&SY")
@@ -102,12 +102,8 @@ var number = regexp.MustCompile(`\d+`)
 // byNumber puts part2 before part10.
 func byNumber(a, b string) int {
 	pad := func(digits string) string { return fmt.Sprintf("%020s", digits) }
-	return cmp.Or(strings.Compare(number.ReplaceAllStringFunc(a, pad), number.ReplaceAllStringFunc(b, pad)), strings.Compare(a, b))
+	x, y := number.ReplaceAllStringFunc(a, pad), number.ReplaceAllStringFunc(b, pad)
+	return cmp.Or(strings.Compare(x, y), strings.Compare(a, b))
 }
 
-func fileError(path string, err error) error {
-	if pathErr, is := errors.AsType[*fs.PathError](err); is {
-		err = pathErr.Err
-	}
-	return fmt.Errorf("%s: %w", quote(path), err)
-}
+func fileError(path string, err error) error { return infile.Error(quote(path), err) }

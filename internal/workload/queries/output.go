@@ -11,19 +11,19 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// piece is the output of one command.
-type piece struct {
+// commandOutput is the output of one command.
+type commandOutput struct {
 	sched.Span
 	size int64
-	// content is the output itself, or the SHA-256 of one that lies in the spool.
+	// content is the output itself, or its SHA-256 if it was spilled to the work folder.
 	content []byte
 }
 
-// Outputs no longer than a hash are never spooled, so the sizes tell the two kinds apart.
-func (p piece) spooled() bool { return p.size != int64(len(p.content)) }
+// spilled can tell by the sizes, because an output no longer than a hash is never spilled.
+func (p commandOutput) spilled() bool { return p.size != int64(len(p.content)) }
 
-// append writes the form that checkpoints hold, which every later release must read.
-func (p piece) append(to []byte) []byte {
+// append writes four uvarints and the content. Checkpoints hold this form, so later releases must read it.
+func (p commandOutput) append(to []byte) []byte {
 	for _, n := range []int64{int64(p.From), int64(p.To), p.size, int64(len(p.content))} {
 		to = binary.AppendUvarint(to, uint64(n))
 	}
@@ -32,8 +32,8 @@ func (p piece) append(to []byte) []byte {
 
 var errDamaged = errors.New("the list of a query's outputs is damaged")
 
-// decodePieces returns them in the order of their items.
-func decodePieces(result []byte) (pieces []piece, err error) {
+// decodeOutputs returns the outputs in the order of their items.
+func decodeOutputs(result []byte) (outputs []commandOutput, err error) {
 	for len(result) > 0 {
 		var numbers [4]uint64
 		for i := range numbers {
@@ -47,11 +47,12 @@ func decodePieces(result []byte) (pieces []piece, err error) {
 		if length > uint64(len(result)) || length != numbers[2] && length != sha256.Size {
 			return nil, errDamaged
 		}
-		pieces = append(pieces, piece{sched.Span{From: int(numbers[0]), To: int(numbers[1])}, int64(numbers[2]), result[:length]})
+		items := sched.Span{From: int(numbers[0]), To: int(numbers[1])}
+		outputs = append(outputs, commandOutput{items, int64(numbers[2]), result[:length]})
 		result = result[length:]
 	}
-	slices.SortFunc(pieces, func(a, b piece) int { return a.From - b.From })
-	return pieces, nil
+	slices.SortFunc(outputs, func(a, b commandOutput) int { return a.From - b.From })
+	return outputs, nil
 }
 
 // Output is a finished job. Call Clear once it is safely written, and otherwise Abandon.
@@ -62,26 +63,18 @@ type Output struct {
 	// DataHash identifies the command, the queries and the files.
 	DataHash string
 
-	results     [][]byte
-	spooled     bool
-	spool       *spool
-	checkpoints farm.Checkpoints
+	job *job
 }
 
 // Write writes the commands' outputs: query by query, and in the order of the fragments.
 func (o *Output) Write(w io.Writer) error {
-	for _, result := range o.results {
-		pieces, err := decodePieces(result)
+	for _, result := range o.job.results {
+		outputs, err := decodeOutputs(result)
 		if err != nil {
 			return err
 		}
-		for _, p := range pieces {
-			if p.spooled() {
-				err = o.spool.copy(w, p)
-			} else {
-				_, err = w.Write(p.content)
-			}
-			if err != nil {
+		for _, p := range outputs {
+			if err := o.job.Spill.copy(w, p); err != nil {
 				return err
 			}
 		}
@@ -89,13 +82,13 @@ func (o *Output) Write(w io.Writer) error {
 	return nil
 }
 
-// Clear removes the spool, and with it a checkpoint that would be of no use without.
+// Clear removes the work folder, and the checkpoint too if that refers to files in the folder.
 func (o *Output) Clear() error {
-	if o.spooled {
-		return o.spool.Folder.RemoveWithCheckpoint(o.checkpoints.Path)
+	if o.job.spilled {
+		return o.job.Spill.Folder.RemoveWithCheckpoint(o.job.checkpoints.Path)
 	}
-	return o.spool.Folder.Remove()
+	return o.job.Spill.Folder.Remove()
 }
 
-// Abandon removes the spool unless a checkpoint needs it. It does nothing after Clear.
-func (o *Output) Abandon() { o.spool.abandon(o.checkpoints) }
+// Abandon removes the work folder unless a checkpoint needs it. It does nothing after Clear.
+func (o *Output) Abandon() { o.job.Spill.abandon(o.job.checkpoints) }

@@ -12,7 +12,7 @@ import (
 // The items are the fragments of the finest.
 type partitions [][]string
 
-// coarsestFirst also orders each partition by the numbers in its names, on which the nesting rests.
+// coarsestFirst also orders each partition by the numbers in its names, because that order defines the nesting.
 func coarsestFirst(given [][]string) (p partitions) {
 	for _, paths := range given {
 		p = append(p, slices.SortedFunc(slices.Values(paths), byNumber))
@@ -27,7 +27,8 @@ func (p partitions) check() error {
 	}
 	for i, fine := range p[1:] {
 		if coarse := p[i]; len(fine) == len(coarse) || len(fine)%len(coarse) != 0 {
-			return fmt.Errorf("the partitions of %s (%d fragments) and %s (%d) are not nested: each must cut every fragment of the one before into the same number of parts",
+			return fmt.Errorf("the partitions of %s (%d fragments) and %s (%d) are not nested: "+
+				"each must cut every fragment of the one before into the same number of parts",
 				quote(coarse[0]), len(coarse), quote(fine[0]), len(fine))
 		}
 	}
@@ -36,7 +37,7 @@ func (p partitions) check() error {
 
 func (p partitions) items() int { return len(p[len(p)-1]) }
 
-// itemsEach is the size of a fragment in the coarsest partition that has so many, or else in the finest.
+// itemsEach is the size of a fragment in the coarsest partition with at least so many fragments, or else 1.
 func (p partitions) itemsEach(fragments int) int {
 	for _, paths := range p {
 		if len(paths) >= fragments {

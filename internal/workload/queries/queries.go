@@ -8,7 +8,6 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -18,9 +17,9 @@ import (
 type Request struct {
 	Command Command
 	Inputs
-	// WorkDir is where large outputs wait; if empty, a place is chosen.
+	// WorkDir holds the outputs that are too large for a message. If it is empty, a folder is chosen.
 	WorkDir string
-	// Stderr gets the end of what each successful command wrote to its own, on the rank that ran it.
+	// Stderr gets the end of each successful command's standard error, on the rank that ran the command.
 	Stderr io.Writer
 	// Progress, if set, is called on rank 0 after each query.
 	Progress func(done, queries int)
@@ -28,10 +27,10 @@ type Request struct {
 
 // manifest is what rank 0 tells all ranks.
 type manifest struct {
-	Queries    []string // one empty query if there are none
+	Queries    []string // A job without queries has one empty query.
 	Partitions partitions
 	Files      dataFiles
-	Spool      spool
+	Spill      spillDir
 }
 
 func (m *manifest) source() source {
@@ -39,19 +38,6 @@ func (m *manifest) source() source {
 		return m.Files
 	}
 	return m.Partitions
-}
-
-// session is one rank's part in a job.
-type session struct {
-	Request
-	checkpoints farm.Checkpoints
-	identity    map[string]string
-	spool       *spool // on rank 0, once it is made
-	job         *job
-
-	// The farm may return while its calls still run. They hold busy, and give up when ctx ends.
-	ctx  context.Context
-	busy sync.RWMutex
 }
 
 // Run is called on every rank, and returns the output on rank 0. No command is running once it returns.
@@ -62,80 +48,69 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, r Request) (*Outp
 	}
 	// An interruption reaches the commands only through the farm, so that it is not taken for their failure.
 	running, stop := context.WithCancel(context.Background())
-	s := &session{Request: r, checkpoints: config.Checkpoints, ctx: running}
+	j := &job{request: r, checkpoints: config.Checkpoints, runner: newRunner(r.Command.Success, r.Stderr), ctx: running}
 	record, err := farm.Run(ctx, c, config, farm.App{
-		Load: s.load, Open: s.open, Progress: s.progress,
-		Identity: func() map[string]string { return s.identity },
+		Load: j.load, Open: j.open,
+		Identity: func() map[string]string { return j.identity },
+		Progress: func(float64) error {
+			if r.Progress != nil {
+				r.Progress(j.round, len(j.Queries))
+			}
+			return nil
+		},
 	})
 	stop()
-	s.busy.Lock()
-	defer s.busy.Unlock()
-	if s.job != nil {
-		s.job.runner.close()
-	}
-	if err != nil || c.Rank() != 0 {
-		if s.spool != nil {
-			s.spool.abandon(s.checkpoints)
-		}
+	j.busy.Lock()
+	defer j.busy.Unlock()
+	if j.runner.close(); c.Rank() != 0 {
 		return nil, err
 	}
-	return &Output{
-		Record: record, Items: s.job.items, Commands: s.job.commands, DataHash: digest(s.identity),
-		results: s.job.results, spooled: s.job.spooled, spool: s.spool, checkpoints: s.checkpoints,
-	}, nil
-}
-
-// enter begins a call that Run must wait for, unless the job is over. It is ended by busy.RUnlock.
-func (s *session) enter() error {
-	s.busy.RLock()
-	if s.ctx.Err() != nil {
-		s.busy.RUnlock()
-		return s.ctx.Err()
+	if err != nil {
+		j.Spill.abandon(j.checkpoints)
+		return nil, err
 	}
-	return nil
+	hash := identityDigest(j.identity)
+	return &Output{Record: record, Items: j.source().items(), Commands: j.commands, DataHash: hash, job: j}, nil
 }
 
-func (s *session) load(places []farm.Place) ([][]byte, error) {
-	m, identity, err := s.survey()
+// enter begins a call that Run must wait for, unless the job is over. The caller ends it with busy.RUnlock.
+func (j *job) enter() error {
+	j.busy.RLock()
+	err := j.ctx.Err()
+	if err != nil {
+		j.busy.RUnlock()
+	}
+	return err
+}
+
+func (j *job) load(places []farm.Place) ([][]byte, error) {
+	m, identity, err := j.request.describe()
 	if err != nil {
 		return nil, farm.InputError{Err: err}
 	}
-	if err := s.enter(); err != nil {
+	if err := j.enter(); err != nil {
 		return nil, err
 	}
-	defer s.busy.RUnlock()
-	identity["the command"] = digest(fmt.Sprintf("%q %v", s.Command.Words, s.Command.Success))
-	s.identity = identity
-	if m.Spool, err = newSpool(s.WorkDir, s.checkpoints, digest(identity), places); err != nil {
+	defer j.busy.RUnlock()
+	identity["the command"] = digest(fmt.Sprintf("%q %d", j.request.Command.Words, j.request.Command.Success))
+	if m.Spill, err = newSpillDir(j.request.WorkDir, j.checkpoints, identityDigest(identity), places); err != nil {
 		return nil, farm.InputError{Err: err}
 	}
-	s.spool = &m.Spool
+	j.identity, j.Spill = identity, m.Spill
 	var data bytes.Buffer
-	err = gob.NewEncoder(&data).Encode(m) // JSON would change names that are not UTF-8
+	err = gob.NewEncoder(&data).Encode(m) // JSON would change names that are not UTF-8.
 	return [][]byte{data.Bytes()}, err
 }
 
-func (s *session) open(data [][]byte, place farm.Place) (farm.Job, error) {
-	if err := s.enter(); err != nil {
+func (j *job) open(data [][]byte, place farm.Place) (farm.Job, error) {
+	if err := j.enter(); err != nil {
 		return nil, err
 	}
-	defer s.busy.RUnlock()
-	var m manifest
-	if err := gob.NewDecoder(bytes.NewReader(data[0])).Decode(&m); err != nil {
-		return nil, err
+	defer j.busy.RUnlock()
+	j.place = place
+	err := gob.NewDecoder(bytes.NewReader(data[0])).Decode(&j.manifest)
+	if err == nil && j.request.WorkDir != "" {
+		err = j.Spill.checkShared()
 	}
-	if s.WorkDir != "" {
-		if err := m.Spool.reachable(); err != nil {
-			return nil, err
-		}
-	}
-	s.job = newJob(s, m, place)
-	return s.job, nil
-}
-
-func (s *session) progress(float64) error {
-	if s.Progress != nil {
-		s.Progress(s.job.round, len(s.job.queries))
-	}
-	return nil
+	return j, err
 }

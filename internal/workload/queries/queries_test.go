@@ -105,7 +105,7 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 }
 
 // Each command ends only once the other has started.
-func TestThreadsRunCommandsSideBySide(t *testing.T) {
+func TestThreadsRunCommandsInParallel(t *testing.T) {
 	for _, policy := range []string{"hff", "adaptive", "ss"} {
 		folder := t.TempDir()
 		script := `: >"$0.up"; for i in $(seq 3000); do [ -e "$1/a.up" -a -e "$1/b.up" ] && exit; sleep 0.01; done; exit 1`
@@ -148,11 +148,11 @@ func TestResumingKeepsLargeOutputs(t *testing.T) {
 }
 
 func TestOnlyLargeOutputsNeedTheFolder(t *testing.T) {
-	s, err := newSpool(t.TempDir(), farm.Checkpoints{}, "", nil)
+	s, err := newSpillDir(t.TempDir(), farm.Checkpoints{}, "", nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	large := s.collect(100)
+	large := s.newCollector(100)
 	if _, err := large.Write(noise(1, 101)); err != nil {
 		t.Fatal(err)
 	}
@@ -166,7 +166,7 @@ func TestOnlyLargeOutputsNeedTheFolder(t *testing.T) {
 	}
 
 	s.Token += "-of-another-host"
-	c := s.collect(100)
+	c := s.newCollector(100)
 	if _, err := c.Write(make([]byte, 100)); err != nil {
 		t.Error(err)
 	}

@@ -14,7 +14,7 @@ import (
 
 // Records says where a file may be cut. It is a flag's value.
 type Records struct {
-	kind  string // lines, fasta, fastq or bytes
+	kind  string // The kind is lines, fasta, fastq or bytes.
 	bytes int64
 }
 
@@ -37,10 +37,10 @@ func (r *Records) Set(text string) error {
 	return errors.New("choose lines, fasta, fastq, or bytes:N for records of N bytes")
 }
 
-// edges returns 0, and then each first start of a record that is a unit or more after the edge before.
-func (r Records) edges(file *io.SectionReader, unit int64) ([]int64, error) {
+// boundaries returns 0, and then the start of each first record that lies a unit or more after the last boundary.
+func (r Records) boundaries(file *io.SectionReader, unit int64) ([]int64, error) {
 	if r.kind == "bytes" {
-		return fixedEdges(file.Size(), r.bytes, unit)
+		return fixedBoundaries(file.Size(), r.bytes, unit)
 	}
 	head := make([]byte, 4096)
 	n, err := file.ReadAt(head, 0)
@@ -51,58 +51,58 @@ func (r Records) edges(file *io.SectionReader, unit int64) ([]int64, error) {
 	switch start := bytes.TrimSpace(text); {
 	case compressed(head):
 		return nil, errors.New("a compressed file cannot be split: unpack it, or give whole files with --fragment")
-	case !bytes.Equal(infile.Decode(head), text): // decoding did more than drop a byte-order mark
+	case !bytes.Equal(infile.Decode(head), text): // Decoding did more than drop a byte-order mark.
 		return nil, errors.New("UTF-16 cannot be split: save it as UTF-8")
 	case r.kind == "fastq":
-		return fastqEdges(file, unit)
+		return fastqBoundaries(file, unit)
 	case r.kind == "fasta" && len(start) > 0 && !strings.ContainsRune(">;#", rune(start[0])):
 		return nil, errors.New("it is not FASTA: it does not start with >")
 	}
-	return r.lineEdges(file, unit)
+	return r.lineBoundaries(file, unit)
 }
 
-func fixedEdges(size, record, unit int64) ([]int64, error) {
+func fixedBoundaries(size, record, unit int64) ([]int64, error) {
 	if size%record != 0 {
 		return nil, fmt.Errorf("its %d bytes are not a whole number of records of %d", size, record)
 	}
-	edges, step := []int64{0}, (unit+record-1)/record*record
+	boundaries, step := []int64{0}, (unit+record-1)/record*record
 	for at := step; at < size; at += step {
-		edges = append(edges, at)
+		boundaries = append(boundaries, at)
 	}
-	return edges, nil
+	return boundaries, nil
 }
 
-// lineEdges reads only from each unit's least end to the next record.
-func (r Records) lineEdges(file *io.SectionReader, unit int64) ([]int64, error) {
-	edges, lines := []int64{0}, lineReader{Reader: bufio.NewReader(nil)}
-	if r.kind == "fasta" { // what precedes the first record is no unit of its own
+// lineBoundaries seeks a unit ahead each time, and reads only from there to the next record.
+func (r Records) lineBoundaries(file *io.SectionReader, unit int64) ([]int64, error) {
+	boundaries, lines := []int64{0}, lineReader{Reader: bufio.NewReader(nil)}
+	if r.kind == "fasta" { // What precedes the first record is not a unit of its own.
 		lines.seek(file, 0)
 		for first := byte(0); first != '>'; {
 			var err error
 			if first, err = lines.skip(); err != nil {
-				return edges, unlessEOF(err)
+				return boundaries, unlessEOF(err)
 			}
 		}
 	}
 	for {
-		lines.seek(file, max(edges[len(edges)-1]+unit, lines.at)-1)
+		lines.seek(file, max(boundaries[len(boundaries)-1]+unit, lines.at)-1)
 		for found := false; !found; {
 			if _, err := lines.skip(); err != nil {
-				return edges, unlessEOF(err)
+				return boundaries, unlessEOF(err)
 			}
 			next, err := lines.Peek(1)
 			if err != nil {
-				return edges, unlessEOF(err)
+				return boundaries, unlessEOF(err)
 			}
 			found = r.kind == "lines" || next[0] == '>'
 		}
-		edges = append(edges, lines.at)
+		boundaries = append(boundaries, lines.at)
 	}
 }
 
-// fastqEdges reads the whole file, because a line of qualities may start like a record.
-func fastqEdges(file *io.SectionReader, unit int64) ([]int64, error) {
-	edges, lines := []int64{0}, lineReader{Reader: bufio.NewReaderSize(nil, 1<<16)}
+// fastqBoundaries reads the whole file, because a line of qualities may start like a record.
+func fastqBoundaries(file *io.SectionReader, unit int64) ([]int64, error) {
+	boundaries, lines := []int64{0}, lineReader{Reader: bufio.NewReaderSize(nil, 1<<16)}
 	lines.seek(file, 0)
 	for number, counted := 1, 0; ; number++ {
 		start := lines.at
@@ -111,13 +111,14 @@ func fastqEdges(file *io.SectionReader, unit int64) ([]int64, error) {
 		case errors.Is(err, io.EOF) && place != 0:
 			return nil, fmt.Errorf("line %d: the last FASTQ record is cut short", number)
 		case err != nil:
-			return edges, unlessEOF(err)
+			return boundaries, unlessEOF(err)
 		case place == 0 && first == '\n':
 			continue
 		case place == 0 && first != '@' || place == 2 && first != '+':
-			return nil, fmt.Errorf("line %d: it is not FASTQ with four lines a record: the line does not start with %c", number, "@ +"[place])
-		case place == 0 && counted > 0 && start >= edges[len(edges)-1]+unit:
-			edges = append(edges, start)
+			const format = "line %d: it is not FASTQ with four lines a record: the line does not start with %c"
+			return nil, fmt.Errorf(format, number, "@ +"[place])
+		case place == 0 && counted > 0 && start >= boundaries[len(boundaries)-1]+unit:
+			boundaries = append(boundaries, start)
 		}
 		counted++
 	}

@@ -21,28 +21,31 @@ import (
 
 // runner starts a rank's commands, each in a session of its own.
 type runner struct {
-	guard
+	watchdog
 	success     []int
 	environment []string
 
-	telling sync.Mutex
-	stderr  io.Writer
+	stderrMutex sync.Mutex
+	stderr      io.Writer
 }
 
-// launcherVariable matches what would make a command take itself for a rank of this job. Users' own MPI settings pass.
-var launcherVariable = regexp.MustCompile(`^(PMIX?_|HYDI_|MPI_LOCAL|MPIR_CVAR_CH3_INTERFACE_HOSTNAME=|PRTE_(LAUNCHED|MCA_prte_)|GRIDBOOST_FIRST_SPAWNED_RANK=|` +
-	`SLURM_(PROCID|STEP_?ID|STEP_NUM_TASKS)=|OMPI_(APP_CTX|ARGV|COMM|FILE_LOCATION|FIRST_RANKS|NUM_|PARENT_PORT|UNIVERSE_SIZE|WORLD_)|` +
+// launcherVariable matches the variables that would make a command take itself for a rank of this job.
+// It does not match the user's own MPI settings.
+var launcherVariable = regexp.MustCompile(`^(PMIX?_|HYDI_|MPI_LOCAL|MPIR_CVAR_CH3_INTERFACE_HOSTNAME=|` +
+	`PRTE_(LAUNCHED|MCA_prte_)|GRIDBOOST_FIRST_SPAWNED_RANK=|SLURM_(PROCID|STEP_?ID|STEP_NUM_TASKS)=|` +
+	`OMPI_(APP_CTX|ARGV|COMM|FILE_LOCATION|FIRST_RANKS|NUM_|PARENT_PORT|UNIVERSE_SIZE|WORLD_)|` +
 	`OMPI_MCA_(orte_|ess|pmix|initial_wdir|num_procs|mpi_ft_enable|shmem_RUNTIME))`)
 
 func newRunner(success []int, stderr io.Writer) *runner {
-	return &runner{success: success, stderr: stderr, environment: slices.DeleteFunc(os.Environ(), launcherVariable.MatchString)}
+	environment := slices.DeleteFunc(os.Environ(), launcherVariable.MatchString)
+	return &runner{success: success, stderr: stderr, environment: environment}
 }
 
 // run ends when the command has ended and its outputs are closed. Whatever it has left running is killed.
 func (r *runner) run(ctx context.Context, words []string, stdin io.Reader, stdout io.Writer) error {
 	command := exec.Command(words[0], words[1:]...)
 	command.Env, command.Stdin, command.SysProcAttr = r.environment, stdin, &syscall.SysProcAttr{Setsid: true}
-	command.WaitDelay = time.Second // for a process that it left behind with the input unread
+	command.WaitDelay = time.Second // A child that it leaves behind may hold the input open without reading.
 	if err := r.start(); err != nil {
 		return err
 	}
@@ -50,7 +53,7 @@ func (r *runner) run(ctx context.Context, words []string, stdin io.Reader, stdou
 	if err != nil {
 		return err
 	}
-	complaints, err := command.StderrPipe()
+	stderr, err := command.StderrPipe()
 	if err != nil {
 		return errors.Join(err, output.Close())
 	}
@@ -58,20 +61,20 @@ func (r *runner) run(ctx context.Context, words []string, stdin io.Reader, stdou
 		return startError(words[0], err)
 	}
 	group := command.Process.Pid
-	r.watch(group)
+	r.setRunning(group, true)
 	kill := sync.OnceFunc(func() {
-		_ = syscall.Kill(-group, syscall.SIGKILL) // there may be nobody left
-		_, _ = output.Close(), complaints.Close()
-		r.forget(group)
+		_ = syscall.Kill(-group, syscall.SIGKILL) // The group may be empty by now.
+		_, _ = output.Close(), stderr.Close()
+		r.setRunning(group, false)
 	})
 	defer kill()
 	defer context.AfterFunc(ctx, kill)()
 
-	var said tail
+	var stderrTail tail
 	var reading sync.WaitGroup
-	reading.Go(func() { _, _ = io.Copy(&said, complaints) })
-	_, lost := io.Copy(stdout, output)
-	if lost != nil {
+	reading.Go(func() { _, _ = io.Copy(&stderrTail, stderr) })
+	_, copyErr := io.Copy(stdout, output)
+	if copyErr != nil {
 		kill()
 	}
 	reading.Wait()
@@ -79,20 +82,20 @@ func (r *runner) run(ctx context.Context, words []string, stdin io.Reader, stdou
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case lost != nil:
-		return lost
+	case copyErr != nil:
+		return copyErr
 	case err != nil && !errors.As(err, new(*exec.ExitError)) && !errors.Is(err, exec.ErrWaitDelay):
 		return err
 	}
-	return r.judge(ctx, words, command.ProcessState, said)
+	return r.checkExit(ctx, words, command.ProcessState, stderrTail)
 }
 
-func (r *runner) judge(ctx context.Context, words []string, state *os.ProcessState, said tail) error {
+func (r *runner) checkExit(ctx context.Context, words []string, state *os.ProcessState, stderrTail tail) error {
 	status := state.ExitCode()
 	if status == 0 || slices.Contains(r.success, status) {
-		r.telling.Lock()
-		defer r.telling.Unlock()
-		if text := said.String(); text != "" && r.stderr != nil {
+		r.stderrMutex.Lock()
+		defer r.stderrMutex.Unlock()
+		if text := stderrTail.String(); text != "" && r.stderr != nil {
 			fmt.Fprintln(r.stderr, text)
 		}
 		return nil
@@ -106,7 +109,7 @@ func (r *runner) judge(ctx context.Context, words []string, state *os.ProcessSta
 		case <-time.After(200 * time.Millisecond):
 		}
 	}
-	if text := said.String(); text != "" {
+	if text := stderrTail.String(); text != "" {
 		ending += ":\n  " + strings.ReplaceAll(text, "\n", "\n  ")
 	}
 	return fmt.Errorf("%s %s", quote(words...), ending)
@@ -117,10 +120,12 @@ func startError(program string, err error) error {
 		err = lookup.Err
 	}
 	failure := fmt.Errorf("cannot run %w", fileError(program, err))
-	for _, cause := range []error{exec.ErrNotFound, exec.ErrDot, fs.ErrNotExist, fs.ErrPermission, syscall.ENOEXEC, syscall.ENOTDIR, syscall.E2BIG} {
-		if errors.Is(err, cause) {
-			return farm.InputError{Err: failure}
-		}
+	usersMistakes := []error{
+		exec.ErrNotFound, exec.ErrDot, fs.ErrNotExist, fs.ErrPermission,
+		syscall.ENOEXEC, syscall.ENOTDIR, syscall.E2BIG,
+	}
+	if slices.ContainsFunc(usersMistakes, func(cause error) bool { return errors.Is(err, cause) }) {
+		return farm.InputError{Err: failure}
 	}
 	return failure
 }
@@ -140,7 +145,7 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// String leaves out what would steer a terminal.
+// String leaves out control characters, which a terminal would act on.
 func (t tail) String() string {
 	text := strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {

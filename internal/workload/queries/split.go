@@ -13,14 +13,14 @@ import (
 type dataFiles []dataFile
 
 type dataFile struct {
-	Path  string
-	First int     // the item of its first unit
-	Edges []int64 // from 0 to its size; an empty file is one empty unit
+	Path       string
+	First      int     // First is the item number of the file's first unit.
+	Boundaries []int64 // Boundaries run from 0 to the file's size. An empty file is one empty unit.
 }
 
-func (f dataFile) end() int { return f.First + len(f.Edges) - 1 }
+func (f dataFile) end() int { return f.First + len(f.Boundaries) - 1 }
 
-// split makes about mostChunks units of equal size, whatever the workers, so that any of them can resume the job.
+// split makes about maxChunks units of equal size. They do not depend on the workers, so any pool can resume.
 func split(paths []string, records Records) (files dataFiles, err error) {
 	sizes, total := make([]int64, len(paths)), int64(0)
 	for i, path := range paths {
@@ -35,24 +35,24 @@ func split(paths []string, records Records) (files dataFiles, err error) {
 	}
 	first := 0
 	for i, path := range paths {
-		edges, err := edgesOf(path, sizes[i], total/mostChunks+1, records)
+		boundaries, err := fileBoundaries(path, sizes[i], total/maxChunks+1, records)
 		if err != nil {
 			return nil, fileError(path, err)
 		}
-		files = append(files, dataFile{asOperand(path), first, edges})
+		files = append(files, dataFile{asOperand(path), first, boundaries})
 		first = files[i].end()
 	}
 	return files, nil
 }
 
-func edgesOf(path string, size, unit int64, records Records) ([]int64, error) {
+func fileBoundaries(path string, size, unit int64, records Records) ([]int64, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	edges, err := records.edges(io.NewSectionReader(file, 0, size), unit)
-	return append(edges, size), err
+	boundaries, err := records.boundaries(io.NewSectionReader(file, 0, size), unit)
+	return append(boundaries, size), err
 }
 
 func (d dataFiles) items() int { return d[len(d)-1].end() }
@@ -63,7 +63,7 @@ func (d dataFiles) inputs(span sched.Span) (inputs []input) {
 			break
 		}
 		units := sched.Span{From: max(span.From, f.First), To: min(span.To, f.end())}
-		from, to := f.Edges[units.From-f.First], f.Edges[units.To-f.First]
+		from, to := f.Boundaries[units.From-f.First], f.Boundaries[units.To-f.First]
 		inputs = append(inputs, input{Span: units, path: f.Path, part: true, offset: from, size: to - from})
 	}
 	return inputs

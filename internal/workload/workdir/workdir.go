@@ -26,7 +26,8 @@ type Dir string
 func Make(parent, workload string) (Dir, error) {
 	d, err := Open(filepath.Join(parent, "gridboost-"+workload+"-"+rand.Text()[:12]))
 	if pathErr, failed := errors.AsType[*fs.PathError](err); failed {
-		return "", fmt.Errorf("cannot make a work folder in %s: %w; name another place with --work-dir", filepath.Dir(string(d)), pathErr.Err)
+		const format = "cannot make a work folder in %s: %w; name another place with --work-dir"
+		return "", fmt.Errorf(format, filepath.Dir(string(d)), pathErr.Err)
 	}
 	return d, err
 }
@@ -44,14 +45,14 @@ func Open(path string) (Dir, error) {
 		err = d.mark()
 	}
 	if made && err != nil {
-		_ = os.RemoveAll(path) // the first error says more
+		_ = os.RemoveAll(path) // The first error says more than this one would.
 	}
 	return d, err
 }
 
 // mark makes the marker anew, so as not to write through a link that has been left in its place.
 func (d Dir) mark() error {
-	_ = os.Remove(d.File(markerName)) // if it stays, the next step says so
+	_ = os.Remove(d.File(markerName)) // If the old marker stays, OpenFile reports it.
 	file, err := os.OpenFile(d.File(markerName), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
@@ -90,12 +91,12 @@ func (d Dir) Token() string {
 // Exists reports whether this process sees a work folder of that name.
 func (d Dir) Exists() bool { return d.Token() != "" }
 
-// Check is for every rank to call before it works.
+// Check reports a folder that this rank cannot see. Every rank calls it before it works.
 func (d Dir) Check() error {
-	if !d.Exists() {
-		return fmt.Errorf("the work folder %s cannot be seen from here: give --work-dir a folder that all ranks share", d)
+	if d.Exists() {
+		return nil
 	}
-	return nil
+	return fmt.Errorf("the work folder %s cannot be seen from here: give --work-dir a folder that all ranks share", d)
 }
 
 // Remove removes the folder with all in it. It leaves alone a folder that is no work folder.
@@ -104,14 +105,14 @@ func (d Dir) Remove() error {
 		return nil
 	}
 	// Under another name it gets no new files from a worker that is still busy.
-	doomed := string(d) + ".removed-" + rand.Text()[:8]
-	err := os.Rename(string(d), doomed)
+	renamed := string(d) + ".removed-" + rand.Text()[:8]
+	err := os.Rename(string(d), renamed)
 	if err != nil {
 		return err
 	}
 	// On NFS, a file that such a worker has open keeps the folder from going.
 	for range 20 {
-		if err = os.RemoveAll(doomed); err == nil {
+		if err = os.RemoveAll(renamed); err == nil {
 			break
 		}
 		time.Sleep(50 * time.Millisecond)

@@ -17,15 +17,15 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// spool is a folder of the job's own, where large outputs wait. Each is named by its hash, so
-// a command that runs twice does no harm, even if it answers differently.
-type spool struct {
+// spillDir is the work folder, which holds the outputs that are too large for a message. Each file is
+// named by its hash, so a command that runs twice does no harm, even if its output differs.
+type spillDir struct {
 	Folder workdir.Dir
-	// Token is the folder's as rank 0 sees it.
+	// Token is the folder's token as rank 0 sees it.
 	Token string
 	// Fault says why there is no folder. That matters only once an output is large.
 	Fault string
-	// Durable outputs survive a crash of the machine, as a checkpoint does.
+	// Durable makes outputs survive a crash of the machine, as a checkpoint does.
 	Durable bool
 }
 
@@ -34,11 +34,11 @@ const outputSuffix = ".out"
 // temporaryFolder avoids /tmp, which is often held in memory.
 func temporaryFolder() string { return cmp.Or(os.Getenv("TMPDIR"), "/var/tmp") }
 
-// newSpool makes the folder. A job that can be resumed gets the same one each time, also from a later release.
-func newSpool(workDir string, checkpoints farm.Checkpoints, identity string, places []farm.Place) (spool, error) {
+// newSpillDir makes the folder. A job that can be resumed gets the same one each time, also from a later release.
+func newSpillDir(workDir string, checkpoints farm.Checkpoints, identity string, places []farm.Place) (spillDir, error) {
 	parent, name := ".", "gridboost-work-"+rand.Text()
 	if checkpoint := cmp.Or(checkpoints.Path, checkpoints.Rescue); checkpoint != "" {
-		if workDir != "" { // it may serve checkpoints of the same name in several folders
+		if workDir != "" { // One work folder may serve checkpoints of the same name in several folders.
 			absolute, _ := filepath.Abs(checkpoint)
 			identity = digest(identity + absolute)
 		}
@@ -46,7 +46,7 @@ func newSpool(workDir string, checkpoints farm.Checkpoints, identity string, pla
 	} else if !slices.ContainsFunc(places, func(p farm.Place) bool { return p.Host != places[0].Host }) {
 		parent = temporaryFolder()
 	}
-	s := spool{Durable: checkpoints.Path != ""}
+	s := spillDir{Durable: checkpoints.Path != ""}
 	var err error
 	if workDir != "" {
 		err = os.MkdirAll(workDir, 0o777)
@@ -59,24 +59,31 @@ func newSpool(workDir string, checkpoints farm.Checkpoints, identity string, pla
 		s.Token = s.Folder.Token()
 		return s, nil
 	case workDir != "":
-		return spool{}, fmt.Errorf("--work-dir %w", fileError(workDir, err))
+		return spillDir{}, fmt.Errorf("--work-dir %w", fileError(workDir, err))
 	}
-	return spool{Fault: err.Error()}, nil
+	return spillDir{Fault: err.Error()}, nil
 }
 
-func (s spool) reachable() error {
+func (s spillDir) checkShared() error {
 	if s.Fault != "" {
 		return farm.InputError{Err: fmt.Errorf("a large output needs a work folder (%s): give --work-dir", s.Fault)}
 	}
 	if s.Folder.Token() != s.Token {
-		return farm.InputError{Err: fmt.Errorf("the work folder %s, for large outputs, is not shared with this host: give --work-dir a folder that all hosts see under the same name", quote(filepath.Dir(string(s.Folder))))}
+		return farm.InputError{Err: fmt.Errorf("the work folder %s, for large outputs, is not shared with this host: "+
+			"give --work-dir a folder that all hosts see under the same name", quote(filepath.Dir(string(s.Folder))))}
 	}
 	return nil
 }
 
-func (s spool) path(sum []byte) string { return s.Folder.File(fmt.Sprintf("%x%s", sum, outputSuffix)) }
+func (s spillDir) path(sum []byte) string {
+	return s.Folder.File(fmt.Sprintf("%x%s", sum, outputSuffix))
+}
 
-func (s spool) holds(p piece) error {
+// check reports a spilled output whose file is missing or has another size.
+func (s spillDir) check(p commandOutput) error {
+	if !p.spilled() {
+		return nil
+	}
 	info, err := os.Stat(s.path(p.content))
 	if err == nil && info.Size() != p.size {
 		return fmt.Errorf("%s has %d bytes instead of %d", s.path(p.content), info.Size(), p.size)
@@ -84,10 +91,14 @@ func (s spool) holds(p piece) error {
 	return err
 }
 
-func (s spool) copy(w io.Writer, p piece) error {
+func (s spillDir) copy(w io.Writer, p commandOutput) error {
+	if !p.spilled() {
+		_, err := w.Write(p.content)
+		return err
+	}
 	file, err := os.Open(s.path(p.content))
 	if err != nil {
-		return errors.New(err.Error()) // or it would be told as a fault of the file being written
+		return errors.New(err.Error()) // A PathError would be blamed on the file being written.
 	}
 	defer file.Close()
 	sum := sha256.New()
@@ -100,8 +111,8 @@ func (s spool) copy(w io.Writer, p piece) error {
 	return nil
 }
 
-// abandon keeps the whole outputs if there is a checkpoint, and else nothing. The job has an error to tell already.
-func (s spool) abandon(checkpoints farm.Checkpoints) {
+// abandon keeps only the complete outputs that a checkpoint needs. It ignores errors, as the job has failed already.
+func (s spillDir) abandon(checkpoints farm.Checkpoints) {
 	_, err := os.Stat(cmp.Or(checkpoints.Path, checkpoints.Rescue))
 	files := s.Folder.Files()
 	whole := func(name string) bool { return strings.HasSuffix(name, outputSuffix) }
