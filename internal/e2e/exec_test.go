@@ -19,14 +19,14 @@ func execLine(flags []string, command ...string) []string {
 	return slices.Concat([]string{"run", "exec"}, flags, []string{"--"}, command)
 }
 
-// blastBed is 8 fragments of a database, the same as 2, and queries with relatives in most of them.
-type blastBed struct {
+// blastFixture is 8 fragments of a database, the same as 2, and queries with relatives in most of them.
+type blastFixture struct {
 	folder            string
 	fragments, coarse []string
 	queries           []string
 }
 
-func newBlastBed(t *testing.T) blastBed {
+func newBlastFixture(t *testing.T) blastFixture {
 	mpitest.Need(t, "blastn")
 	t.Setenv("BLAST_USAGE_REPORT", "false") // or BLAST reports each run to its makers
 	random := rand.New(rand.NewPCG(8, 0))
@@ -39,7 +39,7 @@ func newBlastBed(t *testing.T) blastBed {
 		}
 		return sequence
 	}
-	b, ancestor := blastBed{folder: t.TempDir()}, mutated(make([]byte, 400), 1)
+	b, ancestor := blastFixture{folder: t.TempDir()}, mutated(make([]byte, 400), 1)
 	save := func(name string, content []byte) string {
 		writeFile(t, filepath.Join(b.folder, name), content)
 		return filepath.Join(b.folder, name)
@@ -59,15 +59,17 @@ func newBlastBed(t *testing.T) blastBed {
 		run(t, exec.Command(mpitest.Need(t, "makeblastdb"), "-dbtype", "nucl", "-in", path)).must(t)
 	}
 	for i := range 3 {
-		b.queries = append(b.queries, save(fmt.Sprintf("query%d.fa", i), fmt.Appendf(nil, ">q%d\n%s\n", i, mutated(ancestor, 0.03))))
+		b.queries = append(b.queries, save(fmt.Sprintf("query%d.fa", i),
+			fmt.Appendf(nil, ">q%d\n%s\n", i, mutated(ancestor, 0.03))))
 	}
 	return b
 }
 
 func TestExecBlast(t *testing.T) {
-	b := newBlastBed(t)
+	b := newBlastFixture(t)
 	search := func(db, query string) []string {
-		return []string{"blastn", "-db", db, "-query", query, "-outfmt", "6", "-dbsize", "100000", "-searchsp", "40000000"}
+		return []string{"blastn", "-db", db, "-query", query, "-outfmt", "6", "-dbsize", "100000", "-searchsp",
+			"40000000"}
 	}
 	var want, sorted string
 	for _, query := range b.queries {
@@ -91,23 +93,28 @@ func TestExecBlast(t *testing.T) {
 	program := build(t, mpitest.OpenMPI)
 	sideBySide(t, map[string]func(*testing.T){
 		"fragments": func(t *testing.T) {
-			same(t, launch(t, mpitest.OpenMPI, 3, execLine(slices.Concat(whole, []string{"--threads=2"}), search("{fragment}", "{query}")...)...), want)
+			same(t, launch(t, mpitest.OpenMPI, 3,
+				execLine(slices.Concat(whole, []string{"--threads=2"}), search("{fragment}", "{query}")...)...), want)
 		},
 		"partitions": func(t *testing.T) {
-			flags := append([]string{"--partition", filepath.Join(b.folder, "fine*.fa"), "--partition", filepath.Join(b.folder, "coarse*.fa"), "--chunk=4", "--threads=1"}, queries...)
+			flags := append([]string{"--partition", filepath.Join(b.folder, "fine*.fa"), "--partition",
+				filepath.Join(b.folder, "coarse*.fa"), "--chunk=4", "--threads=1"}, queries...)
 			command := append([]string{"sh", "-c", `"$@" | LC_ALL=C sort`, "sh"}, search("{fragment}", "{query}")...)
 			same(t, launch(t, mpitest.OpenMPI, 3, execLine(flags, command...)...), sorted)
 		},
 		"split queries": func(t *testing.T) {
 			words := search(b.coarse[1], b.fragments[6])
 			flags := []string{"--data", b.fragments[6], "--split=fasta", "--chunk=3", "--threads=1"}
-			same(t, launch(t, mpitest.OpenMPI, 3, execLine(flags, search(b.coarse[1], "{fragment}")...)...), run(t, exec.Command(words[0], words[1:]...)).must(t))
+			same(t, launch(t, mpitest.OpenMPI, 3, execLine(flags, search(b.coarse[1], "{fragment}")...)...),
+				run(t, exec.Command(words[0], words[1:]...)).must(t))
 		},
 		"a worker is killed": func(t *testing.T) {
 			// The first command of the second query kills the rank that runs it.
 			script := `case $6 in *query1.fa) mkdir "$1" 2>/dev/null && kill -s KILL $PPID;; esac; shift; exec "$@"`
-			command := append([]string{"sh", "-c", script, "sh", filepath.Join(t.TempDir(), "killed")}, search("{fragment}", "{query}")...)
-			o := run(t, surviving(mpitest.OpenMPI).Command(t, 3, program, execLine(slices.Concat(whole, []string{stallTimeout, "--threads=1"}), command...)...))
+			command := append([]string{"sh", "-c", script, "sh", filepath.Join(t.TempDir(), "killed")},
+				search("{fragment}", "{query}")...)
+			o := run(t, surviving(mpitest.OpenMPI).Command(t, 3, program,
+				execLine(slices.Concat(whole, []string{stallTimeout, "--threads=1"}), command...)...))
 			if same(t, o, want); !strings.Contains(o.stderr, "going on without it") {
 				t.Errorf("no worker was lost:\n%s", o.stderr)
 			}
@@ -131,7 +138,8 @@ func TestExecLeavesNoProcess(t *testing.T) {
 			defer reader.Close()
 			script := `head -c 3000000 /dev/zero; (echo; sleep 100; :) >"$1/pipe" 2>&1 &
 				until [ -e "$1/fail" ] && grep -q a "$2"; do sleep 0.1; done; exit 3`
-			line := execLine([]string{"--data", data, "--split=lines", "--threads", fmt.Sprint(2 / max(ranks-1, 1)), "--work-dir", work},
+			line := execLine([]string{"--data", data, "--split=lines", "--threads", fmt.Sprint(2 / max(ranks-1, 1)),
+				"--work-dir", work},
 				"sh", "-c", script, "sh", folder, "{fragment}")
 			command := exec.CommandContext(t.Context(), program, line...)
 			if ranks > 0 {
@@ -157,11 +165,12 @@ func TestExecLeavesNoProcess(t *testing.T) {
 			}
 		}
 	}
+	fail := func(j *liveJob, folder string) { writeFile(j.t, filepath.Join(folder, "fail"), nil) }
 	sideBySide(t, map[string]func(*testing.T){
-		"interrupted": test(0, func(j *liveJob, _ string) { j.signal(j.command.Process, syscall.SIGINT) }, "interrupted by SIGINT"),
-		"killed":      test(0, func(j *liveJob, _ string) { j.signal(j.command.Process, syscall.SIGKILL) }, ""),
-		"a failure elsewhere": test(3, func(j *liveJob, folder string) { writeFile(j.t, filepath.Join(folder, "fail"), nil) },
-			`rank \d on .*: bytes 0 to 2 of .*data: sh -c .* ended with status 3`),
+		"interrupted": test(0, func(j *liveJob, _ string) { j.signal(j.command.Process, syscall.SIGINT) },
+			"interrupted by SIGINT"),
+		"killed":              test(0, func(j *liveJob, _ string) { j.signal(j.command.Process, syscall.SIGKILL) }, ""),
+		"a failure elsewhere": test(3, fail, `rank \d on .*: bytes 0 to 2 of .*data: sh -c .* ended with status 3`),
 	})
 }
 
@@ -170,8 +179,11 @@ func TestExecHidesTheLauncher(t *testing.T) {
 	for _, m := range mpitest.All {
 		t.Run(m.Name, func(t *testing.T) {
 			program := build(t, m)
-			inner := []string{"sh", "-c", `exec "$0" run exec --fragment "$1" -- echo "{frag""ment}"`, program, "{fragment}"}
-			if got := launch(t, m, 2, execLine([]string{"--fragment", "go.mod", "--fragment", "go.sum"}, inner...)...).must(t); got != "go.mod\ngo.sum\n" {
+			inner := []string{
+				"sh", "-c", `exec "$0" run exec --fragment "$1" -- echo "{frag""ment}"`, program, "{fragment}",
+			}
+			line := execLine([]string{"--fragment", "go.mod", "--fragment", "go.sum"}, inner...)
+			if got := launch(t, m, 2, line...).must(t); got != "go.mod\ngo.sum\n" {
 				t.Errorf("got %q", got)
 			}
 		})

@@ -35,8 +35,9 @@ def case(name, x, k, tol=1e-4, iterations=300, stray=0):
     np.save(name + "-start", start)
     m = KMeans(k, init=start, n_init=1, algorithm="lloyd", tol=tol, max_iter=iterations).fit(x.astype(float))
     np.save(name + "-labels", m.labels_)
-    answers[name] = dict(flags=[f"--tolerance={tol}", f"--iterations={iterations}"], centers=m.cluster_centers_.tolist(),
-        sizes=np.bincount(m.labels_).tolist(), inertia=m.inertia_, iterations=m.n_iter_)
+    answers[name] = dict(flags=[f"--tolerance={tol}", f"--iterations={iterations}"],
+        centers=m.cluster_centers_.tolist(), sizes=np.bincount(m.labels_).tolist(),
+        inertia=m.inertia_, iterations=m.n_iter_)
 case("plane", random.normal(size=(5001, 2)), 7)
 case("loose", random.normal(size=(3000, 3)) * [1, 5, 20] + 100, 5, tol=1e-2)
 case("strict", random.normal(size=(2000, 5)).astype("f4"), 4, tol=0)
@@ -59,9 +60,11 @@ func TestKMeansAgreesWithScikitLearn(t *testing.T) {
 	for name, want := range fromJSON[map[string]answer](t, peer.must(t)) {
 		path := filepath.Join(folder, name)
 		got := fromJSON[kmeansResult](t, alone(t, append([]string{
-			"run", "kmeans", "--json", "--data", path + ".npy", "--init", path + "-start.npy", "--save-labels", path + "-ours.npy",
+			"run", "kmeans", "--json", "--data", path + ".npy", "--init", path + "-start.npy", "--save-labels",
+			path + "-ours.npy",
 		}, want.Flags...)...).must(t))
-		if got.Iterations != want.Iterations || !slices.Equal(got.Sizes, want.Sizes) || math.Abs(got.Inertia/want.Inertia-1) > 1e-7 {
+		if got.Iterations != want.Iterations || !slices.Equal(got.Sizes, want.Sizes) ||
+			!(math.Abs(got.Inertia/want.Inertia-1) < 1e-7) {
 			t.Errorf("%s: got %v, want %v", name, got, want.kmeansResult)
 		}
 		near := func(a, b float64) bool { return math.Abs(a-b) < 1e-11+1e-15*math.Abs(b) }
@@ -86,8 +89,9 @@ func TestKMeansIsTheSameEverywhere(t *testing.T) {
 	writeNumPy(t, data, values, n, columns)
 	writeNumPy(t, centres, start, k, columns)
 	for name, ways := range map[string]map[int][]string{
-		"--clusters=16":     {1: {"--isa=go", "--threads=3"}, 3: {}},
-		"--init=" + centres: {1: {"--isa=go", "--threads=2"}, 2: {"--master-works", "--sched=gss"}, 3: {"--topology=elect"}, 4: {"--topology=space", "--slow=2:3"}},
+		"--clusters=16": {1: {"--isa=go", "--threads=3"}, 3: {}},
+		"--init=" + centres: {1: {"--isa=go", "--threads=2"}, 2: {"--master-works", "--sched=gss"},
+			3: {"--topology=elect"}, 4: {"--topology=space", "--slow=2:3"}},
 	} {
 		command := []string{"run", "kmeans", "--json", "--data", data, "--iterations=6", name}
 		want := alone(t, append(command, "--threads=1")...).must(t)

@@ -21,7 +21,8 @@ func TestQAPLIBOptima(t *testing.T) {
 		got := fromJSON[struct {
 			Cost        int64
 			Permutation []int
-		}](t, launch(t, mpitest.OpenMPI, []int{3, 4, 5, 2, 1}[i%5], "run", "qap", path, "--grain", grain, "--json").must(t))
+		}](t, launch(t, mpitest.OpenMPI, []int{3, 4, 5, 2, 1}[i%5], "run", "qap", path, "--grain", grain,
+			"--json").must(t))
 		var locations []uint8
 		for _, location := range got.Permutation {
 			locations = append(locations, uint8(location-1))
@@ -40,15 +41,18 @@ func TestQAPUnderFaults(t *testing.T) {
 		"a worker is killed": func(t *testing.T) {
 			report := filepath.Join(t.TempDir(), "run.json")
 			o := killWorker(t, `best cost`, slices.Concat(slowed, []string{"--report", report})...)
-			if got, r := o.stdout, must(record.Read(report))(t); got != want || len(r.Lost) != 1 || r.Workload != "qap" {
+			if got, r := o.stdout, must(record.Read(report))(t); got != want || len(r.Lost) != 1 ||
+				r.Workload != "qap" {
 				t.Errorf("got %q with ranks %v lost, want %q", got, r.Lost, want)
 			}
 			alone(t, "report", report, "--out", filepath.Join(t.TempDir(), "report")).must(t)
 		},
 		"the job is stopped and resumed": func(t *testing.T) {
 			saved := filepath.Join(t.TempDir(), "saved")
-			interrupt(t, `best cost`, slices.Concat(slowed, []string{"--checkpoint", saved})...).endsWith(t, 75, "is saved in")
-			if o := launch(t, mpitest.MPICH, 2, append(plain, "--checkpoint", saved, "--place", "minmin")...); o.must(t) != want || !strings.Contains(o.stderr, "resuming") {
+			interrupt(t, `best cost`, slices.Concat(slowed, []string{"--checkpoint", saved})...).endsWith(t, 75,
+				"is saved in")
+			o := launch(t, mpitest.MPICH, 2, append(plain, "--checkpoint", saved, "--place", "minmin")...)
+			if o.must(t) != want || !strings.Contains(o.stderr, "resuming") {
 				t.Errorf("got %q, want %q\n%s", o.stdout, want, o.stderr)
 			}
 		},

@@ -45,7 +45,8 @@ print(values[::-1][:4].tolist())`
 	x, components := reductionData(t, 5000, 70), filepath.Join(t.TempDir(), "components.npy")
 	line := []string{"run", "pca", "--data", x, "--components", "4", "--json"}
 	first := alone(t, append(line, "--threads", "1", "--save-components", components)...).must(t)
-	if second := launch(t, mpitest.OpenMPI, 4, append(line, "--threads", "2", "--topology", "tree")...).must(t); second != first {
+	second := launch(t, mpitest.OpenMPI, 4, append(line, "--threads", "2", "--topology", "tree")...).must(t)
+	if second != first {
 		t.Errorf("one rank gives\n%s\nand four give\n%s", first, second)
 	}
 	o := run(t, exec.CommandContext(t.Context(), python, "-c", twin, x, components))
@@ -105,12 +106,14 @@ func TestNginxDataHosts(t *testing.T) {
 	// The limit holds for each request, and makes the pass last long enough to be disturbed.
 	const paced = "limit_rate 2m; sendfile on; sendfile_max_chunk 64k;"
 	start := func(t *testing.T, a, b nginxHost, flags ...string) *liveJob {
-		line := append([]string{"run", "pca", "--data", "x.npy", "--host", a.url, "--host", b.url, "--json", "--threads", "1"}, flags...)
+		line := append([]string{"run", "pca", "--data", "x.npy", "--host", a.url, "--host", b.url, "--json",
+			"--threads", "1"}, flags...)
 		return launchLive(t, mpitest.OpenMPI, 3, line...)
 	}
 	sideBySide(t, map[string]func(*testing.T){
 		"one of two stops": func(t *testing.T) {
-			a, b, report := startNginx(t, folder, paced), startNginx(t, folder, paced), filepath.Join(t.TempDir(), "run.json")
+			a, b, report := startNginx(t, folder, paced), startNginx(t, folder, paced),
+				filepath.Join(t.TempDir(), "run.json")
 			job := start(t, a, b, "--report", report)
 			a.awaitChunks(job)
 			a.stop()
@@ -118,7 +121,8 @@ func TestNginxDataHosts(t *testing.T) {
 				t.Errorf("another result, or no warning:\n%s", o.stderr)
 			}
 			counts := fromJSON[struct{ Counts map[string]int }](t, string(must(os.ReadFile(report))(t))).Counts
-			if counts["bytes_from "+a.url]+counts["bytes_from "+b.url] != 200*262144 || counts["failures_at "+a.url] == 0 {
+			if counts["bytes_from "+a.url]+counts["bytes_from "+b.url] != 200*262144 ||
+				counts["failures_at "+a.url] == 0 {
 				t.Errorf("the counts are %v", counts)
 			}
 		},

@@ -22,7 +22,10 @@ type sortCase struct {
 func newSortCase(t *testing.T, content string) sortCase {
 	t.Helper()
 	folder := t.TempDir()
-	c := sortCase{t: t, in: filepath.Join(folder, "in"), out: filepath.Join(folder, "out"), report: filepath.Join(t.TempDir(), "run.json")}
+	c := sortCase{
+		t: t, in: filepath.Join(folder, "in"), out: filepath.Join(folder, "out"),
+		report: filepath.Join(t.TempDir(), "run.json"),
+	}
 	writeFile(t, c.in, []byte(content))
 	peer := exec.Command(mpitest.Need(t, "sort"), c.in)
 	peer.Env = []string{"LC_ALL=C"}
@@ -95,7 +98,8 @@ func TestRunSortAgreesWithSort(t *testing.T) {
 
 func TestRunSortClearsUpAfterAClosedPipe(t *testing.T) {
 	c, folder := newSortCase(t, awkwardLines(3000, "\n")), t.TempDir()
-	run(t, exec.Command("sh", "-c", `"$@" | true`, "sh", build(t, mpitest.OpenMPI), "run", "sort", c.in, "--work-dir", folder)).must(t)
+	run(t, exec.Command("sh", "-c", `"$@" | true`, "sh", build(t, mpitest.OpenMPI), "run", "sort", c.in, "--work-dir",
+		folder)).must(t)
 	if left := must(os.ReadDir(folder))(t); len(left) > 0 {
 		t.Errorf("%v is left", left)
 	}
@@ -103,13 +107,14 @@ func TestRunSortClearsUpAfterAClosedPipe(t *testing.T) {
 
 func TestRunSortKeepsToItsMemory(t *testing.T) {
 	c := newSortCase(t, alone(t, "run", "sort", "--generate", "1000000").must(t))
-	record := c.agrees(launch(t, mpitest.OpenMPI, 2, c.with("--memory", "64MiB", "--threads", "4", "--run-size", "1GiB")...))
+	record := c.agrees(launch(t, mpitest.OpenMPI, 2,
+		c.with("--memory", "64MiB", "--threads", "4", "--run-size", "1GiB")...))
 	if peak := record.Workers[0].PeakMemory; peak == 0 || peak > 64<<20 {
 		t.Errorf("the peak is %d bytes", peak)
 	}
 }
 
-func TestRunSortIsDisturbed(t *testing.T) {
+func TestRunSortUnderFaults(t *testing.T) {
 	content := alone(t, "run", "sort", "--generate", "200000", "--presorted", "0.3", "--run-size", "50kB").must(t)
 	slowly := []string{"--run-size", "50kB", "--sched", "static", "--slow", "2:40@2"}
 	sideBySide(t, map[string]func(*testing.T){

@@ -96,7 +96,10 @@ func TestSortAgreesWithThePlainSort(t *testing.T) {
 		records, cut := awkward(random, count, size), random.IntN(count+1)*size
 		o := options(t, size, records[:cut], nil, records[cut:])
 		o.Format, o.RunSize = Binary, int64(size*(1+count/(1+random.IntN(1<<random.IntN(8)))))
-		config := farm.Config{Memory: 1, Threads: 1 + random.IntN(8), Sched: sched.Config{Policy: sched.Policies()[trial%len(sched.Policies())]}}
+		config := farm.Config{
+			Memory: 1, Threads: 1 + random.IntN(8),
+			Sched: sched.Config{Policy: sched.Policies()[trial%len(sched.Policies())]},
+		}
 		r := must(sortOn(t.Context(), 1+random.IntN(3), config, o))(t)
 		wantSorted(t, r, o, records)
 		mostPasses = max(mostPasses, r.Passes)
@@ -137,7 +140,10 @@ func TestSplitPartsEqualRecordsExactly(t *testing.T) {
 		}
 		for count, owner := range owners {
 			want[owner&0xff]++
-			got := must(split(runs, int64(count+1), 1, func(_ int, to []byte, at int64) error { to[0] = records[at]; return nil }))(t)
+			got := must(split(runs, int64(count+1), 1, func(_ int, to []byte, at int64) error {
+				to[0] = records[at]
+				return nil
+			}))(t)
 			if !slices.Equal(got, want) {
 				t.Fatalf("the first %d of %v end at %v, want %v", count+1, runs, got, want)
 			}

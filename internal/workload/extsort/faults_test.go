@@ -54,7 +54,8 @@ func TestFilesThatChangeAreNoticed(t *testing.T) {
 		o.RunSize, o.WorkDir = 2000, filepath.Dir(o.Files[0])
 		o.Progress = func(pass int, _, _ int64) {
 			if pass == c.pass {
-				must(0, os.WriteFile(must(filepath.Glob(filepath.Join(o.WorkDir, c.pattern)))(t)[0], c.content, 0o644))(t)
+				must(0, os.WriteFile(must(filepath.Glob(filepath.Join(o.WorkDir, c.pattern)))(t)[0], c.content,
+					0o644))(t)
 			}
 		}
 		if _, err := sortOn(t.Context(), 1, farm.Config{}, o); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -91,7 +92,8 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 	o := options(t, 100, sample(t, Sample{Records: 10}))
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
 	must(0, must(sortOn(t.Context(), 1, config, o))(t).folder.Remove())(t)
-	if _, err := sortOn(t.Context(), 1, config, o); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), "is gone") {
+	if _, err := sortOn(t.Context(), 1, config, o); !errors.As(err, new(farm.InputError)) ||
+		!strings.Contains(err.Error(), "is gone") {
 		t.Errorf("got %v", err)
 	}
 	wantNothingLeft(t, o)
@@ -100,7 +102,10 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 // jobs returns a way to open copies of a job of many small items.
 func jobs(t *testing.T, records []byte) func() *job {
 	o := options(t, 100, records)
-	s := setup{Input: must(describeInput(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t), KeepPasses: true}
+	s := setup{
+		Input: must(describeInput(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t),
+		KeepPasses: true,
+	}
 	s.divideMemory(minMemory, 1, 1, 2000)
 	s.FanIn, s.MergeLength, s.Items = 4, 37, 5
 	return func() *job { return must(open(must(json.Marshal(s))(t), farm.Place{Threads: 1}, new(fence)))(t) }
@@ -141,7 +146,8 @@ func TestAFullDiskIsNamed(t *testing.T) {
 	}
 	j := jobs(t, sample(t, Sample{Records: 50}))()
 	must(0, os.Symlink("/dev/full", j.passFile(1)))(t)
-	if _, err := j.Work(sched.Spans{{To: 1}}); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), "--work-dir") {
+	if _, err := j.Work(sched.Spans{{To: 1}}); !errors.Is(err, syscall.ENOSPC) ||
+		!strings.Contains(err.Error(), "--work-dir") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -105,7 +105,8 @@ func (r *radix) sort(entries, scratch []entry, depth, shift int) {
 	copy(entries, scratch)
 	from := int32(0)
 	for _, to := range &ends {
-		if to-from > 1 && (to-from < threadEntries || !r.sortOnIdleThread(entries[from:to], scratch[from:to], depth, shift-8)) {
+		if to-from > 1 && (to-from < threadEntries ||
+			!r.sortOnIdleThread(entries[from:to], scratch[from:to], depth, shift-8)) {
 			r.sort(entries[from:to], scratch[from:to], depth, shift-8)
 		}
 		from = to

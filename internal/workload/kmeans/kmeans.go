@@ -2,9 +2,8 @@
 package kmeans
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
+	"crypto/sha256"
 	"fmt"
 	"math"
 	"slices"
@@ -29,7 +28,7 @@ type Settings struct {
 	Seed uint64
 	// Iterations is the most times that the centres move.
 	Iterations int
-	// Tolerance ends the run once the centres' squared moves add up to no more than it times the columns' mean variance.
+	// Tolerance ends the run once the centres' squared moves sum to at most it times the mean column variance.
 	Tolerance float64
 	ISA       string
 	// Progress, if set, is called on rank 0 after each iteration.
@@ -83,18 +82,14 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, s Settings) (*Res
 			if err != nil {
 				return 0, nil, err
 			}
-			identity["the start"] = first.fingerprint()
-			var setup bytes.Buffer
-			err = gob.NewEncoder(&setup).Encode(first)
-			return chunkRows(m, len(first.Centres)/m.Columns), setup.Bytes(), err
+			setup, err := first.encode()
+			identity["the start"] = fmt.Sprintf("%x", sha256.Sum256(setup))
+			return chunkRows(m, len(first.Centres)/m.Columns), setup, err
 		},
 		Open: func(m *rows.Matrix, setup []byte, _ farm.Place) (rows.Reduction, error) {
-			var first start
-			if err := gob.NewDecoder(bytes.NewReader(setup)).Decode(&first); err != nil {
-				return nil, err
-			}
+			first, err := decodeStart(setup, m.Columns)
 			l = newLloyd(m, first, s, isa)
-			return l, nil
+			return l, err
 		},
 		Progress: func(float64) error {
 			if s.Progress != nil && (l.step == moving || l.step == measuring) {

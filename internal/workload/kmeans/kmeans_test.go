@@ -50,15 +50,45 @@ func TestWorkedExamples(t *testing.T) {
 		iterations  int
 		want        string
 	}{
-		"two groups":                 {[]float64{0, 2, 10, 14}, []float64{0, 2}, 9, "[[1] [12]] [2 2] 10 3 true"},
-		"only assigning":             {[]float64{1, 5}, []float64{0, 2, 4}, 0, "[[0] [2] [4]] [1 0 1] 2 0 false"},
-		"farthest rows refill":       {[]float64{-9, 0, 2, 4, 9}, []float64{0, 50, 60}, 1, "[[2] [-9] [9]] [3 1 1] 8 1 false"},
-		"an emptied donor stays":     {[]float64{0, 2, 20}, []float64{1, 15, 99}, 1, "[[1] [15] [20]] [2 0 1] 2 1 false"},
+		"two groups":     {[]float64{0, 2, 10, 14}, []float64{0, 2}, 9, "[[1] [12]] [2 2] 10 3 true"},
+		"only assigning": {[]float64{1, 5}, []float64{0, 2, 4}, 0, "[[0] [2] [4]] [1 0 1] 2 0 false"},
+		"farthest rows refill": {[]float64{-9, 0, 2, 4, 9}, []float64{0, 50, 60}, 1,
+			"[[2] [-9] [9]] [3 1 1] 8 1 false"},
+		"an emptied donor stays": {[]float64{0, 2, 20}, []float64{1, 15, 99}, 1,
+			"[[1] [15] [20]] [2 0 1] 2 1 false"},
 		"no row is left to fill one": {[]float64{3, 3, 7, 7}, []float64{3, 7, 8}, 9, "[[3] [7] [8]] [2 2 0] 0 1 true"},
 	} {
 		r := cluster(t, saved(t, 1, c.rows...), Settings{Init: saved(t, 1, c.start...), Iterations: c.iterations})
 		if got := fmt.Sprint(r.Centers, r.Sizes, r.Inertia, r.Iterations, r.Converged); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestInertiaIsThePlainSumOfSquaredDistances(t *testing.T) {
+	const n, columns = 3001, 37
+	random, values := rand.New(rand.NewPCG(5, 6)), make([]float64, n*columns)
+	for i := range values {
+		values[i] = 100 + random.NormFloat64()
+	}
+	data := saved(t, columns, values...)
+	for _, s := range []Settings{
+		{Clusters: 1}, {Clusters: 5, Iterations: 3, ISA: "go"}, {Clusters: 17, Iterations: 8},
+	} {
+		r, want := cluster(t, data, s), 0.0
+		for row := range slices.Chunk(values, columns) {
+			least := math.Inf(1)
+			for _, centre := range r.Centers {
+				squares := 0.0
+				for j, v := range row {
+					squares += (v - centre[j]) * (v - centre[j])
+				}
+				least = min(least, squares)
+			}
+			want += least
+		}
+		if !(math.Abs(r.Inertia/want-1) < 1e-12) {
+			t.Errorf("%d clusters: the inertia is %v, want %v", s.Clusters, r.Inertia, want)
 		}
 	}
 }
@@ -76,7 +106,8 @@ func TestFewerDistinctRowsThanClusters(t *testing.T) {
 	data := saved(t, 2, slices.Repeat([]float64{0.1, 0.7, 0.3, -0.2, 1.9, 0.6}, 700)...)
 	for _, tolerance := range []float64{1e-4, 0} {
 		r := cluster(t, data, Settings{Clusters: 5, Iterations: 300, Tolerance: tolerance})
-		if sizes := slices.Sorted(slices.Values(r.Sizes)); !r.Converged || r.Inertia > 1e-20 || !slices.Equal(sizes, []int64{0, 0, 700, 700, 700}) {
+		if sizes := slices.Sorted(slices.Values(r.Sizes)); !r.Converged || r.Inertia > 1e-20 ||
+			!slices.Equal(sizes, []int64{0, 0, 700, 700, 700}) {
 			t.Errorf("tolerance %v: sizes %v, inertia %v, converged %v", tolerance, r.Sizes, r.Inertia, r.Converged)
 		}
 	}
@@ -131,7 +162,8 @@ func TestBadInput(t *testing.T) {
 		"row 9501, column 2":           {saved(t, 2, late...), Settings{Init: saved(t, 2, 0, 0, 1, 1), Iterations: 1}},
 		"beyond float64":               {saved(t, 1, 1e200, -1e200, 0), Settings{Clusters: 2, Iterations: 1}},
 	} {
-		if _, err := attempt(t, c.data, c.s); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), want) {
+		if _, err := attempt(t, c.data, c.s); !errors.As(err, new(farm.InputError)) ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input with %q", err, want)
 		}
 	}

@@ -14,13 +14,14 @@ import (
 type step int
 
 const (
-	moving    step = iota // adds up each cluster's rows
-	refilling             // finds the rows that are farthest from their centres, for the empty clusters
-	measuring             // finds the final sizes and the inertia
+	moving    step = iota // This pass adds up each cluster's rows.
+	refilling             // This pass finds the rows farthest from their centres, for the empty clusters.
+	measuring             // This pass finds the final sizes and the inertia.
 	finished
 )
 
-// lloyd is the reduction.
+// lloyd is the reduction. An iteration is a moving pass, and then a refilling pass if a cluster is empty.
+// One measuring pass ends the run. Only Next changes the state, so all ranks and a resumed run have the same.
 //
 // Rows are added up less a fixed origin. That keeps the digits of data that lie far from zero,
 // and the same labels give the same centres to the bit, so that no labels need be kept to see the end.
@@ -30,12 +31,12 @@ type lloyd struct {
 	isa      nearest.ISA
 	origin   []float64
 
-	step     step
-	centres  []float64
-	prepared func() *nearest.Centres // lazy, since a rank that only deals never needs them
-	totals   totals                  // of the last moving pass
-	empty    []int                   // the clusters that it left without rows
-	enough   float64
+	step           step
+	centres        []float64
+	prepared       func() *nearest.Centres // This is lazy, since a rank that only schedules never needs it.
+	totals         totals                  // These come from the last moving pass.
+	empty          []int                   // That pass left these clusters without rows.
+	shiftTolerance float64
 
 	iterations int
 	shift      float64
@@ -64,7 +65,7 @@ func newLloyd(m *rows.Matrix, first start, s Settings, isa nearest.ISA) *lloyd {
 	return l
 }
 
-// begin follows a change of the centres.
+// begin starts a pass, and must follow every change of the centres.
 func (l *lloyd) begin() {
 	l.step = moving
 	l.prepared = sync.OnceValue(func() *nearest.Centres { return nearest.Prepare(l.centres, l.origin, l.isa) })
@@ -107,7 +108,7 @@ func (l *lloyd) Next(object []float64) error {
 
 func (l *lloyd) takeSums(t totals) {
 	if l.totals, l.empty = t, nil; l.iterations == 0 {
-		l.enough = l.settings.Tolerance * l.meanVariance()
+		l.shiftTolerance = l.settings.Tolerance * l.meanVariance()
 	}
 	for c, count := range t.counts {
 		if count == 0 {
@@ -167,6 +168,6 @@ func (l *lloyd) move() {
 		copy(centre, mean)
 	}
 	l.iterations++
-	l.converged = l.shift <= l.enough
+	l.converged = l.shift <= l.shiftTolerance
 	l.begin()
 }

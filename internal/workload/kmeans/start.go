@@ -3,14 +3,12 @@ package kmeans
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/internal/workload/kmeans/nearest"
 	"github.com/gridboost/gridboost/internal/workload/rows"
 )
@@ -20,17 +18,23 @@ const (
 	originRows = 31
 	// The sample for k-means++ has sampleRows, or rowsPerCluster for each if that is more, up to sampleValues numbers.
 	sampleRows, rowsPerCluster, sampleValues = 4096, 16, 1 << 22
-	// readers hide the delay of a data host.
+	// readers is the number of parallel reads, which hide a data host's latency.
 	readers = 8
 )
 
 // start is what rank 0 decides before the first pass.
 type start struct{ Centres, Origin []float64 }
 
-// fingerprint goes into checkpoints. The gob of a start would not do, as it differs between programs.
-func (s start) fingerprint() string {
-	numbers, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(s.Centres, s.Origin)) // floats cannot fail
-	return fmt.Sprintf("%x", sha256.Sum256(numbers))
+// encode returns the centres and then the origin as little-endian float64. Checkpoints hold the hash of this.
+func (s start) encode() ([]byte, error) {
+	return binary.Append(nil, binary.LittleEndian, slices.Concat(s.Centres, s.Origin))
+}
+
+func decodeStart(encoded []byte, columns int) (start, error) {
+	numbers := make([]float64, len(encoded)/8)
+	_, err := binary.Decode(encoded, binary.LittleEndian, numbers)
+	split := len(numbers) - columns
+	return start{numbers[:split:split], numbers[split:]}, err
 }
 
 func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) (first start, err error) {
@@ -56,7 +60,7 @@ func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) 
 	if err != nil {
 		return first, err
 	}
-	first.Centres, err = spreadOut(ctx, points, m.Columns, clusters, random, isa)
+	first.Centres, err = kMeansPlusPlus(ctx, points, m.Columns, clusters, random, isa)
 	return first, err
 }
 
@@ -66,7 +70,8 @@ func tooMany(m *rows.Matrix, clusters int) error {
 
 func readCentres(ctx context.Context, data *rows.Matrix, s Settings) ([]float64, error) {
 	var centres []float64
-	err := rows.Use(ctx, rows.Source{Data: []string{s.Init}, Timeout: s.Source.Timeout}, func(m *rows.Matrix) (err error) {
+	source := rows.Source{Data: []string{s.Init}, Timeout: s.Source.Timeout}
+	err := rows.Use(ctx, source, func(m *rows.Matrix) (err error) {
 		switch {
 		case m.Columns != data.Columns:
 			return badData(m, "the centres have %d columns, but %s has %d", m.Columns, data.Name, data.Columns)
@@ -89,19 +94,12 @@ func sample(m *rows.Matrix, size int, random *rand.Rand) ([]float64, error) {
 	for i := range picks {
 		picks[i] = edge(i) + int(random.Int64N(int64(edge(i+1)-edge(i))))
 	}
-	var group sync.WaitGroup
-	for reader := range readers {
-		group.Go(func() {
-			for i := reader; i < size; i += readers {
-				var row []float64
-				if row, errs[i] = m.Row(picks[i]); errs[i] != nil {
-					return
-				}
-				copy(points[i*m.Columns:], row)
-			}
-		})
-	}
-	group.Wait()
+	parallel.While(readers, size, func(_, i int) bool {
+		var row []float64
+		row, errs[i] = m.Row(picks[i])
+		copy(points[i*m.Columns:], row)
+		return errs[i] == nil
+	})
 	return points, cmp.Or(errs...)
 }
 
@@ -111,11 +109,12 @@ func medians(m *rows.Matrix) ([]float64, error) {
 	return rows.Medians(points, m.Columns), err
 }
 
-// spreadOut is greedy k-means++: each centre is the best of a few points, drawn with odds
-// that go with their squared distances from the centres so far.
-func spreadOut(ctx context.Context, points []float64, columns, clusters int, random *rand.Rand, isa nearest.ISA) ([]float64, error) {
+// kMeansPlusPlus is greedy k-means++: each centre is the best of a few points, drawn with probabilities
+// proportional to their squared distances from the centres so far.
+func kMeansPlusPlus(ctx context.Context, points []float64, columns, clusters int,
+	random *rand.Rand, isa nearest.ISA) ([]float64, error) {
 	n, trials := len(points)/columns, 2+int(math.Log(float64(clusters)))
-	gaps, tried, best := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n), make([]float64, n)
+	closest, tried, best := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n), make([]float64, n)
 	var centres []float64
 	for c := range clusters {
 		if ctx.Err() != nil {
@@ -124,12 +123,12 @@ func spreadOut(ctx context.Context, points []float64, columns, clusters int, ran
 		var chosen []float64
 		var least float64
 		for trial := 0; trial == 0 || c > 0 && trial < trials; trial++ {
-			point := points[draw(gaps, random)*columns:][:columns]
+			point := points[draw(closest, random)*columns:][:columns]
 			f, rest := nearest.NewFinder[float64](nearest.Prepare(point, point, isa)), points
 			for i := 0; i < n; {
 				rest = f.Take(rest)
 				for _, distance := range f.Distances() {
-					tried[i] = min(gaps[i], distance)
+					tried[i] = min(closest[i], distance)
 					i++
 				}
 			}
@@ -137,7 +136,7 @@ func spreadOut(ctx context.Context, points []float64, columns, clusters int, ran
 				chosen, least, best, tried = point, total, tried, best
 			}
 		}
-		centres, gaps, best = append(centres, chosen...), best, gaps
+		centres, closest, best = append(centres, chosen...), best, closest
 	}
 	return centres, nil
 }

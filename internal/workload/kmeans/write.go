@@ -42,7 +42,8 @@ func (r *Result) WriteSummary(w io.Writer) error {
 	if !r.Converged {
 		ending = "not converged"
 	}
-	fmt.Fprintf(out, "rows %d, columns %d, iterations %d (%s), inertia %.10g\n", r.Rows, len(r.origin), r.Iterations, ending, r.Inertia)
+	fmt.Fprintf(out, "rows %d, columns %d, iterations %d (%s), inertia %.10g\n",
+		r.Rows, len(r.origin), r.Iterations, ending, r.Inertia)
 	fmt.Fprintf(out, "%7s  %10s  centre\n", "cluster", "rows")
 	for c, centre := range r.Centers {
 		text := join(centre[:min(len(centre), shownColumns)], digits, " ")

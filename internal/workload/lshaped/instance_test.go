@@ -43,7 +43,8 @@ type scenario struct {
 
 func newInstance(r *rand.Rand) *instance {
 	whole := func(from, to int) float64 { return float64(from + r.IntN(to-from+1)) }
-	p := &instance{firstColumns: 1 + r.IntN(4), firstRows: r.IntN(3), sign: float64(1 - 2*r.IntN(2)), core: numbers{"RHS OBJ": whole(-5, 5)}}
+	p := &instance{firstColumns: 1 + r.IntN(4), firstRows: r.IntN(3), sign: float64(1 - 2*r.IntN(2)),
+		core: numbers{"RHS OBJ": whole(-5, 5)}}
 	p.columns, p.rows = p.firstColumns+2+r.IntN(6), p.firstRows+1+r.IntN(4)
 	var random []string
 	for j := range p.columns {
@@ -147,7 +148,10 @@ func (p *instance) write(t *testing.T, folder string) smps.Files {
 	core.WriteString("BOUNDS\n")
 	list(p.columns, lower)
 	list(p.columns, upper)
-	files := smps.Files{Core: filepath.Join(folder, "p.cor"), Time: filepath.Join(folder, "p.tim"), Stoch: filepath.Join(folder, "p.sto")}
+	files := smps.Files{
+		Core: filepath.Join(folder, "p.cor"), Time: filepath.Join(folder, "p.tim"),
+		Stoch: filepath.Join(folder, "p.sto"),
+	}
 	for path, text := range map[string]string{
 		files.Core: core.String(), files.Stoch: "STOCH\n" + p.stoch,
 		files.Time: fmt.Sprintf("TIME\nPERIODS\n C0 OBJ T1\n C%d R%d T2\n", p.firstColumns, p.firstRows),
@@ -192,7 +196,8 @@ func (p *instance) equivalent(t *testing.T, x []float64) (simplex.Status, float6
 				if j >= p.firstColumns {
 					column += offset
 				}
-				lp.Columns[column] = append(lp.Columns[column], simplex.Entry{Row: len(rowLower), Value: s.numbers[entry(j, i)]})
+				lp.Columns[column] = append(lp.Columns[column],
+					simplex.Entry{Row: len(rowLower), Value: s.numbers[entry(j, i)]})
 			}
 			low, high := p.rowBounds(s.numbers, i)
 			rowLower, rowUpper = append(rowLower, low), append(rowUpper, high)

@@ -8,7 +8,7 @@ import (
 	"github.com/gridboost/gridboost/internal/workload/simplex"
 )
 
-// master is the first stage with an estimate of each cluster's recourse, which cuts hold up from below.
+// master is the first stage with an estimate of each cluster's recourse, which the cuts bound from below.
 // Its linear program is made anew for each solution, so that a resumed run takes the same steps.
 type master struct {
 	Cuts []cut
@@ -19,7 +19,7 @@ type master struct {
 type cut struct {
 	Function affine
 	Cluster  int
-	// Feasibility holds the function below zero, and not below the cluster's estimate.
+	// Feasibility makes the cut require Function <= 0. Otherwise it requires Function <= the cluster's estimate.
 	Feasibility bool
 	Position    simplex.Position
 	// Used is the last iteration in which the cut was new or binding.

@@ -14,7 +14,7 @@ import (
 const (
 	MaxScenarios = 100_000_000
 	MaxClusters  = 1000
-	maxTableau   = 1 << 25 // rows times columns of a stage
+	maxTableau   = 1 << 25 // This bounds the rows times the columns of a stage.
 )
 
 // model is what every rank knows. Its costs are to be minimised.
@@ -64,18 +64,20 @@ func newModel(p *smps.Problem, o Options) (*model, error) {
 			if digits > 15 {
 				text = fmt.Sprintf("about 10^%.0f", digits)
 			}
-			return nil, fmt.Errorf("there are %s scenarios, and the limit is %d: draw some with --sample N", text, MaxScenarios)
+			return nil, fmt.Errorf("there are %s scenarios, and the limit is %d: "+
+				"draw some with --sample N", text, MaxScenarios)
 		}
 		m.Scenarios = int(count)
 	}
 	m.Clusters = min(o.Clusters, m.Scenarios)
 	for k, s := range m.Stages {
 		rows, columns := len(s.Rows), len(s.Columns)
-		if k == 0 { // an optimum of the master may rest on a cut for each column
+		if k == 0 { // An optimum of the master may need a cut for each column.
 			rows += columns
 		}
 		if rows*columns > maxTableau {
-			return nil, fmt.Errorf("stage %d has %d rows and %d columns: its tableau would pass the limit of %d numbers", k+1, len(s.Rows), columns, maxTableau)
+			return nil, fmt.Errorf("stage %d has %d rows and %d columns: "+
+				"its tableau would pass the limit of %d numbers", k+1, len(s.Rows), columns, maxTableau)
 		}
 	}
 	return m, nil
@@ -120,7 +122,7 @@ func (m *model) reported(cost float64) float64 {
 	if m.Problem.Maximize {
 		return m.Problem.Constant - cost + 0
 	}
-	return m.Problem.Constant + cost + 0 // not -0
+	return m.Problem.Constant + cost + 0 // Adding 0 turns -0 into 0.
 }
 
 // firstCost returns the cost of a first-stage point, and the sum of its terms' sizes.
@@ -132,8 +134,8 @@ func (m *model) firstCost(x []float64) (cost, size float64) {
 	return cost, size
 }
 
-// cheapest is the least cost that is not zero, or 1 if that is less: a yardstick where a sum should be zero.
-func (m *model) cheapest() float64 {
+// costScale is the smallest nonzero cost, but at most 1. It scales the tolerance of a sum that should be zero.
+func (m *model) costScale() float64 {
 	least := 1.0
 	for _, column := range m.Problem.Columns {
 		if column.Cost != 0 {

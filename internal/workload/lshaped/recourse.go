@@ -10,7 +10,6 @@ import (
 )
 
 // task is one cluster at one first-stage point.
-// Checkpoints hold it by the names of its fields, which must stay.
 type task struct {
 	Iteration, Cluster int
 	X                  []float64
@@ -18,7 +17,7 @@ type task struct {
 	Ray bool
 }
 
-// result is what a cluster has to say of a point.
+// result is a cluster's evaluation of a point.
 type result struct {
 	// Status is Infeasible if any scenario is, and otherwise Unbounded if any is.
 	Status simplex.Status
@@ -74,7 +73,7 @@ type recourse struct {
 	now      *smps.Problem
 	outcomes []int
 	solver   *simplex.Solver
-	shift    []float64 // what the first stage adds to each row
+	shift    []float64 // The first stage adds this much to each row.
 }
 
 // evaluate does a task. It starts from no earlier basis, so its result is the same on any worker.
@@ -85,7 +84,7 @@ func evaluate(m *model, t task) (result, error) {
 	outcomes := make([]int, len(m.Problem.Blocks))
 	for number := m.firstScenario(t.Cluster); number < m.firstScenario(t.Cluster+1); number++ {
 		probability := m.scenario(number, outcomes)
-		r.enter(outcomes)
+		r.setScenario(outcomes)
 		status, err := r.solve()
 		switch {
 		case err != nil:
@@ -127,8 +126,8 @@ func newRecourse(m *model, t task) *recourse {
 	return r
 }
 
-// enter goes over to another scenario.
-func (r *recourse) enter(outcomes []int) {
+// setScenario switches to another scenario.
+func (r *recourse) setScenario(outcomes []int) {
 	for b, block := range r.Problem.Blocks {
 		if old := r.outcomes[b]; old != outcomes[b] {
 			if old >= 0 {
@@ -169,17 +168,18 @@ func (r *recourse) solve() (simplex.Status, error) {
 		if column.Lower > column.Upper {
 			return 0, fmt.Errorf("%w: the lower bound of %q is above its upper bound", ErrInfeasible, column.Name)
 		}
-		r.solver.SetBounds(k, r.seen(column.Lower), r.seen(column.Upper))
+		r.solver.SetBounds(k, r.effectiveBound(column.Lower), r.effectiveBound(column.Upper))
 	}
 	for k, i := range second.Rows {
 		lower, upper := r.now.Rows[i].Bounds()
-		r.solver.SetBounds(len(second.Columns)+k, r.seen(lower)-r.shift[k], r.seen(upper)-r.shift[k])
+		r.solver.SetBounds(len(second.Columns)+k, r.effectiveBound(lower)-r.shift[k],
+			r.effectiveBound(upper)-r.shift[k])
 	}
 	return r.solver.Solve()
 }
 
-// seen returns a bound as the task sees it: from far along a ray, all finite bounds are zero.
-func (r *recourse) seen(bound float64) float64 {
+// effectiveBound returns a bound as the task uses it. In the recession problem of a ray, all finite bounds are zero.
+func (r *recourse) effectiveBound(bound float64) float64 {
 	if r.Ray && !math.IsInf(bound, 0) {
 		return 0
 	}

@@ -9,26 +9,28 @@ import (
 	"github.com/gridboost/gridboost/internal/workload/simplex"
 )
 
-// state is all that rank 0 remembers. Checkpoints hold it by the names of its fields, and of those
-// of point, master, cut, proposal and affine, so these names must stay.
+// state is all that rank 0 remembers. Its stored form is in stored.go.
+//
+// The optimum always lies between Lower, which only rises, and Upper, which only falls.
+// Upper comes only from points whose results are all back, and every task's point stays in Points until then.
 type state struct {
 	Master master
 	// Points are the newest one, and earlier ones whose results are not all back.
 	Points []*point
 	// Fresh holds the cuts that have come since the master was last solved.
 	Fresh []cut
-	// Best is the cheapest fully evaluated point, Upper its cost and Size the sum of that one's terms' sizes.
+	// Best is the cheapest fully evaluated point, Upper its cost, and Size the sum of the cost's absolute terms.
 	Best               []float64
 	Lower, Upper, Size float64
 	// Feasible says that some point suits all scenarios, and Falls that the cost is unbounded if one does.
 	Feasible, Falls bool
 	Finished        bool
 
-	Iterations, Improved            int // Improved is the last iteration that moved a bound
+	Iterations, Improved            int // Improved is the last iteration that moved a bound.
 	OptimalityCuts, FeasibilityCuts int
 }
 
-// point is a proposal under evaluation.
+// point is a proposal under evaluation. Back counts the results that have come.
 type point struct {
 	Proposal        proposal
 	Iteration, Back int
@@ -83,6 +85,7 @@ func (s search) take(t task, r result) ([]task, error) {
 	return s.advance()
 }
 
+// closed reports whether the bounds lie within the gap of each other.
 func (s search) closed(gap float64) bool { return s.Best != nil && s.Upper-s.Lower <= gap }
 
 func (s search) waiting() bool {
@@ -101,7 +104,7 @@ func (s search) complete(p *point) {
 	case p.Unbounded:
 		s.Falls = true
 	case p.Proposal.Ray:
-		s.Falls = s.Falls || cost < -1e-9*max(size, s.cheapest())
+		s.Falls = s.Falls || cost < -1e-9*max(size, s.costScale())
 	case cost < s.Upper:
 		s.Best, s.Upper, s.Size, s.Improved = p.Proposal.X, cost, size, s.Iterations
 	}
@@ -109,7 +112,7 @@ func (s search) complete(p *point) {
 
 // advance solves the master, and returns the tasks of its proposal unless that is being evaluated already.
 func (s search) advance() ([]task, error) {
-	s.absorb()
+	s.addFreshCuts()
 	next, err := s.Master.solve(s.model, s.Iterations, s.Falls)
 	if err != nil {
 		return nil, err
@@ -121,20 +124,20 @@ func (s search) advance() ([]task, error) {
 	if s.Finished = s.closed(s.gap * math.Abs(s.reported(s.Upper))); s.Finished {
 		return nil, nil
 	}
-	const patience = 2000
+	const maxStalledIterations = 2000
 	repeated := slices.ContainsFunc(s.Points, func(p *point) bool { return same(p.Proposal, next) })
 	switch {
 	case repeated && s.waiting():
 		return nil, nil
-	case repeated || s.Iterations > s.Improved+patience:
+	case repeated || s.Iterations > s.Improved+maxStalledIterations:
 		// Only rounding errors are left, as where the optimum is zero.
-		if s.Finished = s.closed(1e-7 * max(s.Size, s.cheapest())); s.Finished {
+		if s.Finished = s.closed(1e-7 * max(s.Size, s.costScale())); s.Finished {
 			return nil, nil
 		}
 		return nil, fmt.Errorf("%w: after %d iterations the optimum lies between %.10g and %.10g", errStalled,
 			s.Iterations, s.reported(s.Lower), s.reported(s.Upper))
 	}
-	if risen { // then no earlier master can come again
+	if risen { // The bound has risen, so dropping cuts cannot lead back to an earlier master.
 		s.Master.prune(3*s.Clusters+4*len(next.X), s.Iterations)
 	}
 	s.Iterations++
@@ -147,8 +150,8 @@ func (s search) advance() ([]task, error) {
 	return tasks, nil
 }
 
-// absorb gives the master the fresh cuts, in an order that does not depend on their arrival.
-func (s search) absorb() {
+// addFreshCuts gives the master the fresh cuts, in an order that does not depend on their arrival.
+func (s search) addFreshCuts() {
 	slices.SortFunc(s.Fresh, func(a, b cut) int { return cmp.Or(a.Used-b.Used, a.Cluster-b.Cluster) })
 	for _, c := range s.Fresh {
 		count := &s.OptimalityCuts

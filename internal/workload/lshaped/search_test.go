@@ -64,7 +64,9 @@ func TestAgreesWithTheDeterministicEquivalent(t *testing.T) {
 		status, want := in.equivalent(t, nil)
 		wantErr := map[simplex.Status]error{simplex.Infeasible: ErrInfeasible, simplex.Unbounded: ErrUnbounded}[status]
 		seen[[]string{"optimal", "infeasible", "unbounded"}[status]]++
-		for _, o := range []Options{{Clusters: 1, Sync: 1}, {Clusters: 32, Sync: 1}, {Clusters: 5, Sync: 0.5}, {Clusters: 8, Sync: 0.01}} {
+		for _, o := range []Options{
+			{Clusters: 1, Sync: 1}, {Clusters: 32, Sync: 1}, {Clusters: 5, Sync: 0.5}, {Clusters: 8, Sync: 0.01},
+		} {
 			rays := false
 			got, err := drive(p, o, r, func(_ search, t task) { rays = rays || t.Ray })
 			if !errors.Is(err, wantErr) || err == nil && !(near(got.Objective, want) && near(got.Bound, want)) {
@@ -76,14 +78,18 @@ func TestAgreesWithTheDeterministicEquivalent(t *testing.T) {
 			if status, atX := in.equivalent(t, got.X); status != simplex.Optimal || !near(atX, want) {
 				t.Fatalf("seed %d: the decision %v gives %g with status %d, want %g", seed, got.X, atX, status, want)
 			}
-			for feature, has := range map[string]bool{"rays": rays, "feasibility cuts": got.FeasibilityCuts > 0, "no first rows": in.firstRows == 0} {
+			for feature, has := range map[string]bool{
+				"rays": rays, "feasibility cuts": got.FeasibilityCuts > 0, "no first rows": in.firstRows == 0,
+			} {
 				if has {
 					seen[feature]++
 				}
 			}
 		}
 	}
-	for _, feature := range []string{"optimal", "infeasible", "unbounded", "rays", "feasibility cuts", "no first rows"} {
+	for _, feature := range []string{
+		"optimal", "infeasible", "unbounded", "rays", "feasibility cuts", "no first rows",
+	} {
 		if seen[feature] < 20 {
 			t.Errorf("too few problems with %s: %v", feature, seen)
 		}
@@ -99,7 +105,8 @@ func TestOrderAndResumingChangeNothing(t *testing.T) {
 	got, err := drive(p, o, rand.New(rand.NewPCG(2, 2)), func(s search, _ task) {
 		var saved bytes.Buffer
 		var loaded state
-		if err := errors.Join(gob.NewEncoder(&saved).Encode(s.state), gob.NewDecoder(&saved).Decode(&loaded)); err != nil {
+		err := errors.Join(gob.NewEncoder(&saved).Encode(s.state), gob.NewDecoder(&saved).Decode(&loaded))
+		if err != nil {
 			t.Fatal(err)
 		}
 		*s.state = loaded
@@ -111,9 +118,10 @@ func TestOrderAndResumingChangeNothing(t *testing.T) {
 
 func TestOldCutsAreDropped(t *testing.T) {
 	most := 0
-	got, err := drive(depots(t), Options{Clusters: 8, Sync: 1, Sample: 500}, rand.New(rand.NewPCG(1, 1)), func(s search, _ task) {
-		most = max(most, len(s.Master.Cuts))
-	})
+	got, err := drive(depots(t), Options{Clusters: 8, Sync: 1, Sample: 500}, rand.New(rand.NewPCG(1, 1)),
+		func(s search, _ task) {
+			most = max(most, len(s.Master.Cuts))
+		})
 	if err != nil || most > got.Cuts*2/3 {
 		t.Errorf("the master held %d cuts of %+v (%v)", most, got, err)
 	}

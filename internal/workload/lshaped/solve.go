@@ -15,7 +15,7 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// What a problem without an optimum gives, wrapped in a farm.InputError.
+// A problem without an optimum gives one of these errors, wrapped in a farm.InputError.
 var (
 	ErrInfeasible = errors.New("the problem is infeasible")
 	ErrUnbounded  = errors.New("the problem is unbounded: feasible decisions improve the objective without end")
@@ -44,7 +44,7 @@ type Solution struct {
 	Objective float64   `json:"objective"`
 	X         []float64 `json:"x"`
 	Names     []string  `json:"names"`
-	// Bound is what no decision can beat.
+	// Bound is a proven bound on the optimum.
 	Bound           float64 `json:"bound"`
 	Scenarios       int     `json:"scenarios"`
 	Sampled         bool    `json:"sampled"`
@@ -74,24 +74,25 @@ func Solve(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*So
 			hash = fingerprint(p)
 			first, err := searching(s).start()
 			enqueue(queue, first)
-			return m, blameInput(err)
+			return m, asInputError(err)
 		},
 		Identity: func() map[string]string {
 			return map[string]string{
-				"the workload": "lshaped", "the data": hash, "--clusters": fmt.Sprint(m.Clusters), "--gap": fmt.Sprint(o.Gap),
+				"the workload": "lshaped", "the data": hash,
+				"--clusters": fmt.Sprint(m.Clusters), "--gap": fmt.Sprint(o.Gap),
 				"--sample": fmt.Sprint(o.Sample), "--seed": fmt.Sprint(o.Seed),
 			}
 		},
 		Work: func(m *model, t task) (result, error) {
 			r, err := evaluate(m, t)
-			return r, blameInput(err)
+			return r, asInputError(err)
 		},
 		Done: func(s *state, queue *farm.Queue[task], back farm.Outcome[task, result]) error {
 			next, err := searching(s).take(back.Task, back.Result)
 			if enqueue(queue, next); s.Finished {
 				queue.Stop()
 			}
-			return blameInput(err)
+			return asInputError(err)
 		},
 	}
 	if o.OnProgress != nil {
@@ -111,7 +112,8 @@ func Solve(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*So
 // fingerprint goes into checkpoints, so it must not follow the layout of the problem's types.
 func fingerprint(p *smps.Problem) string {
 	kinds := map[smps.Kind]string{
-		smps.RHS: "rhs", smps.Range: "range", smps.Cost: "cost", smps.Lower: "lower", smps.Upper: "upper", smps.Coefficient: "coefficient",
+		smps.RHS: "rhs", smps.Range: "range", smps.Cost: "cost",
+		smps.Lower: "lower", smps.Upper: "upper", smps.Coefficient: "coefficient",
 	}
 	text := fmt.Appendln(nil, p.Name, p.Maximize, p.Constant)
 	for _, c := range p.Columns {
@@ -121,7 +123,7 @@ func fingerprint(p *smps.Problem) string {
 		}
 	}
 	for _, r := range p.Rows {
-		text = fmt.Appendln(text, "row", r.Name, r.Second, r.Sense, r.RHS, r.Range)
+		text = fmt.Appendln(text, "row", r.Name, r.Second, int(r.Sense), r.RHS, r.Range)
 	}
 	for i, b := range p.Blocks {
 		for _, o := range b.Outcomes {
@@ -141,8 +143,8 @@ func enqueue(queue *farm.Queue[task], tasks []task) {
 	}
 }
 
-// blameInput marks an error of the method: each comes from the problem itself.
-func blameInput(err error) error {
+// asInputError marks an error of the method as bad input, since each comes from the problem itself.
+func asInputError(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -17,14 +17,6 @@ func storedOptions(t *testing.T) Options {
 }
 
 func TestAStoredCheckpointResumes(t *testing.T) {
-	checkpointtest.HasFields[state](t, "Master Points Fresh Best Lower Upper Size Feasible Falls Finished Iterations Improved OptimalityCuts FeasibilityCuts")
-	checkpointtest.HasFields[point](t, "Proposal Iteration Back Values Infeasible Unbounded")
-	checkpointtest.HasFields[master](t, "Cuts Basis")
-	checkpointtest.HasFields[cut](t, "Function Cluster Feasibility Position Used")
-	checkpointtest.HasFields[proposal](t, "X Ray Estimates Bound")
-	checkpointtest.HasFields[affine](t, "Constant Slope")
-	checkpointtest.HasFields[task](t, "Iteration Cluster X Ray")
-
 	config := checkpointtest.Enter(t, "testdata/half-done")
 	got, err := Solve(t.Context(), local.New(1)[0], config, storedOptions(t))
 	want, errFresh := Solve(t.Context(), local.New(1)[0], farm.Config{}, storedOptions(t))
@@ -34,7 +26,8 @@ func TestAStoredCheckpointResumes(t *testing.T) {
 	if !near(got.Objective, want.Objective) || !slices.EqualFunc(got.X, want.X, near) {
 		t.Errorf("got %v at %v, want %v at %v", got.Objective, got.X, want.Objective, want.X)
 	}
-	if all, now := got.Iterations*got.Clusters, int(got.Record.Master.Counts["tasks"]); now == 0 || all-now < 2*got.Clusters {
+	if all, now := got.Iterations*got.Clusters, int(got.Record.Master.Counts["tasks"]); now == 0 ||
+		all-now < 2*got.Clusters {
 		t.Errorf("%d of the %d tasks were done now", now, all)
 	}
 }

@@ -50,7 +50,7 @@ func leadingByIteration(a *mat.SymDense, k int) (values []float64, vectors [][]f
 	reflectors.Scale(1/scale, &reflectors)
 	t, factors := toTridiagonal(&reflectors)
 	values = slices.Clone(t.diagonal)
-	if !(gonum.Implementation{}).Dsterf(n, values, slices.Clone(t.beside)) {
+	if !(gonum.Implementation{}).Dsterf(n, values, slices.Clone(t.offDiagonal)) {
 		return nil, nil, false
 	}
 	slices.Reverse(values)
@@ -71,7 +71,7 @@ func leadingByIteration(a *mat.SymDense, k int) (values []float64, vectors [][]f
 	return values[:k], vectors, true
 }
 
-type tridiagonal struct{ diagonal, beside []float64 }
+type tridiagonal struct{ diagonal, offDiagonal []float64 }
 
 // toTridiagonal applies Householder reflections, and leaves their vectors below a's diagonal.
 // It is LAPACK's dsytd2 along rows, where gonum has vector instructions.
@@ -81,7 +81,7 @@ func toTridiagonal(a *mat.Dense) (t tridiagonal, factors []float64) {
 	scratch := make([]float64, n)
 	for i := n - 2; i >= 0; i-- {
 		v, w := a.RawRowView(i + 1)[:i+1], scratch[:i+1]
-		t.beside[i], factors[i] = gonum.Implementation{}.Dlarfg(i+1, v[i], v[:i], 1)
+		t.offDiagonal[i], factors[i] = gonum.Implementation{}.Dlarfg(i+1, v[i], v[:i], 1)
 		v[i] = 1
 		for j := range v {
 			row := a.RawRowView(j)[:j+1]
@@ -102,16 +102,18 @@ func toTridiagonal(a *mat.Dense) (t tridiagonal, factors []float64) {
 	return t, factors
 }
 
-// eigenvector is at right angles to the earlier ones, which matters where values are equal, or else nil.
+// eigenvector returns a vector orthogonal to the earlier ones, which matters for equal values, or nil on failure.
 func (t tridiagonal) eigenvector(value, largest float64, earlier [][]float64) []float64 {
 	const fewestSteps, mostSteps = 2, 8
 	n := len(t.diagonal)
-	v := arbitrary(n, uint64(len(earlier)))
+	v := randomVector(n, uint64(len(earlier)))
 	for step := 1; step <= mostSteps; step++ {
 		shifted := slices.Clone(t.diagonal)
 		// The shift lies beyond the rounding errors, so that equal values are amplified alike.
 		floats.AddConst(-value-float64(float64(n)/math.Pi*epsilon*largest), shifted)
-		if !(gonum.Implementation{}).Dgtsv(n, 1, slices.Clone(t.beside), shifted, slices.Clone(t.beside), v, 1) || !orthonormalise(v, earlier) {
+		solved := gonum.Implementation{}.Dgtsv(n, 1, slices.Clone(t.offDiagonal), shifted, slices.Clone(t.offDiagonal),
+			v, 1)
+		if !solved || !orthonormalise(v, earlier) {
 			return nil
 		}
 		if step >= fewestSteps && t.residual(value, v) <= 4*float64(n)*epsilon*largest {
@@ -124,7 +126,7 @@ func (t tridiagonal) eigenvector(value, largest float64, earlier [][]float64) []
 func (t tridiagonal) residual(value float64, v []float64) float64 {
 	r := floats.MulTo(make([]float64, len(v)), t.diagonal, v)
 	floats.AddScaled(r, -value, v)
-	for i, e := range t.beside {
+	for i, e := range t.offDiagonal {
 		r[i], r[i+1] = math.FMA(e, v[i+1], r[i]), math.FMA(e, v[i], r[i+1])
 	}
 	return floats.Norm(r, 2)
@@ -146,8 +148,8 @@ func orthonormalise(v []float64, others [][]float64) bool {
 	return length > 0.5
 }
 
-// arbitrary is a vector that is unlikely to be at right angles to any given one.
-func arbitrary(n int, seed uint64) []float64 {
+// randomVector is a vector that is unlikely to be orthogonal to any given one.
+func randomVector(n int, seed uint64) []float64 {
 	random, v := rand.NewPCG(seed, 1), make([]float64, n)
 	for i := range v {
 		v[i] = float64(int64(random.Uint64())) * 0x1p-63

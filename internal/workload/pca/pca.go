@@ -45,7 +45,7 @@ type Result struct {
 // Run is called on every rank, and returns a result on rank 0. Zero components means a few.
 func Run(ctx context.Context, c comm.Comm, config farm.Config, source rows.Source, components int) (*Result, error) {
 	s := &scatter{}
-	var wide *mat.Dense
+	var wide []float64
 	identity := map[string]string{"the workload": "pca"}
 	record, err := rows.Run(ctx, c, config, rows.App{
 		Source:   source,
@@ -55,7 +55,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, source rows.Sourc
 				return 0, nil, farm.InputError{Err: err}
 			}
 			if isWide(m) {
-				wide, err = readAll(m)
+				wide, err = m.ReadAll()
 				return m.Rows, nil, err
 			}
 			origin, err := typicalRow(m)
@@ -80,7 +80,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, source rows.Sourc
 	}
 	r := &Result{Rows: m.Rows, Columns: m.Columns, DataHash: m.Hash, Record: record}
 	if wide != nil {
-		err = r.solveWide(wide, components)
+		err = r.solveWide(mat.NewDense(m.Rows, m.Columns, wide), components)
 	} else {
 		var covariance *mat.SymDense
 		r.Mean, covariance = s.moments()
@@ -98,14 +98,16 @@ func checkShape(m *rows.Matrix, components int) error {
 	case m.Rows < 2:
 		return fmt.Errorf("%s has 1 row, but a variance needs at least 2", m.Name)
 	case components < 0 || components > most:
-		return fmt.Errorf("--components %d is out of range: %s has %d rows and %d columns, so give 1 to %d", components, m.Name, m.Rows, m.Columns, most)
+		return fmt.Errorf("--components %d is out of range: %s has %d rows and %d columns, so give 1 to %d",
+			components, m.Name, m.Rows, m.Columns, most)
 	case m.Columns > maxSide && !isWide(m):
-		return fmt.Errorf("%s has %d rows and %d columns: the limit is %d columns, or else %d rows and %d numbers", m.Name, m.Rows, m.Columns, maxSide, maxSide, maxWideCells)
+		return fmt.Errorf("%s has %d rows and %d columns: the limit is %d columns, or else %d rows and %d numbers",
+			m.Name, m.Rows, m.Columns, maxSide, maxSide, maxWideCells)
 	}
 	return nil
 }
 
-// chunkRows aims at the paper's 4,096 chunks. But each chunk costs a pass over the Gram matrix,
+// chunkRows aims at 4,096 chunks. But each chunk costs a pass over the Gram matrix,
 // about as much as 64 rows do, and must be small enough to hold several.
 func chunkRows(m *rows.Matrix) int {
 	const chunks, fewestRows, fewestCells, mostCells = 4096, 512, 1 << 15, 1 << 21
@@ -146,7 +148,7 @@ func (s *scatter) Folder() rows.Fold {
 		g.add(sums, b)
 		for j := range s.origin {
 			if !(sums[gramAt(j, j)] <= math.MaxFloat64) {
-				return b.Check() // if it is an overflow, the total will show it
+				return b.Check() // An overflow passes this check, and shows in the total variance.
 			}
 		}
 		return nil

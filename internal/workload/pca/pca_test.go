@@ -25,7 +25,7 @@ func TestGramAgainstPlainLoops(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for trial := range 60 {
 		b := &rows.Block{Rows: 1 + random.IntN(300), Columns: 1 + random.IntN(40)}
-		values, origin := make([]float64, b.Rows*b.Columns), arbitrary(b.Columns, uint64(trial))
+		values, origin := make([]float64, b.Rows*b.Columns), randomVector(b.Columns, uint64(trial))
 		for i := range values {
 			switch v := random.Float64(); trial % 3 {
 			case 0:
@@ -73,7 +73,7 @@ func TestIterationAgainstTheFullDecomposition(t *testing.T) {
 	const n = 70
 	var qr mat.QR
 	var rotation mat.Dense
-	qr.Factorize(mat.NewDense(n, n, arbitrary(n*n, 1)))
+	qr.Factorize(mat.NewDense(n, n, randomVector(n*n, 1)))
 	qr.QTo(&rotation)
 	for name, spectrum := range map[string]func(i float64) float64{
 		"even":     func(i float64) float64 { return 1e200 * i },
@@ -103,7 +103,8 @@ func TestIterationAgainstTheFullDecomposition(t *testing.T) {
 				image.MulVec(a, mat.NewVecDense(n, v))
 				image.AddScaledVec(&image, -want[i], mat.NewVecDense(n, v))
 				if math.Abs(values[i]-want[i]) > 1e-13*want[0] || image.Norm(2) > 1e-12*want[0] {
-					t.Fatalf("%s: value %d is %v, not %v; its residual is %v", name, i, values[i], want[i], image.Norm(2))
+					t.Fatalf("%s: value %d is %v, not %v; its residual is %v", name, i, values[i], want[i],
+						image.Norm(2))
 				}
 			}
 		}
@@ -125,11 +126,13 @@ func TestAgainstSingularValues(t *testing.T) {
 		offset        float64
 	}{{2, 1, 0}, {9000, 12, 1e9}, {1500, 70, -1e9}, {5, 30, 1e9}, {20, 100, 0}, {7, 5000, 1e9}} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			random, x, plain := rand.New(rand.NewPCG(2, 2)), make([][]float64, c.rows), mat.NewDense(c.rows, c.columns, nil)
+			random, x, plain := rand.New(rand.NewPCG(2, 2)), make([][]float64, c.rows),
+				mat.NewDense(c.rows, c.columns, nil)
 			for i := range x {
 				common := random.NormFloat64()
 				for j := range c.columns {
-					x[i] = append(x[i], c.offset+0.1+float64((j+1)%4)*(common+random.NormFloat64())) // every fourth is constant
+					// Every fourth column is constant.
+					x[i] = append(x[i], c.offset+0.1+float64((j+1)%4)*(common+random.NormFloat64()))
 					plain.Set(i, j, x[i][j]-c.offset)
 				}
 			}
@@ -144,13 +147,16 @@ func TestAgainstSingularValues(t *testing.T) {
 			}
 			checkOrthonormal(t, got.Components)
 			first := got.Components[0]
-			if floats.Distance(got.Variances, want, math.Inf(1)) > 1e-12*want[0] || floats.Min(got.Variances) < 0 || math.Abs(floats.Sum(got.Shares)-1) > 1e-12 {
+			if floats.Distance(got.Variances, want, math.Inf(1)) > 1e-12*want[0] || floats.Min(got.Variances) < 0 ||
+				math.Abs(floats.Sum(got.Shares)-1) > 1e-12 {
 				t.Errorf("got %v with the shares %v, want %v", got.Variances, got.Shares, want)
 			}
-			if math.Abs(floats.Dot(first, mat.Col(nil, 0, &directions))) < 1-1e-12 || floats.Max(first) < -floats.Min(first) {
+			if math.Abs(floats.Dot(first, mat.Col(nil, 0, &directions))) < 1-1e-12 ||
+				floats.Max(first) < -floats.Min(first) {
 				t.Errorf("the first component is %v", first)
 			}
-			if mean := c.offset + stat.Mean(mat.Col(nil, 0, plain), nil); math.Abs(got.Mean[0]-mean) > 1e-15*math.Abs(mean)+1e-14 {
+			mean := c.offset + stat.Mean(mat.Col(nil, 0, plain), nil)
+			if math.Abs(got.Mean[0]-mean) > 1e-15*math.Abs(mean)+1e-14 {
 				t.Errorf("the first mean is %v, not %v", got.Mean[0], mean)
 			}
 		})
@@ -159,8 +165,9 @@ func TestAgainstSingularValues(t *testing.T) {
 
 func TestConstantData(t *testing.T) {
 	for _, columns := range []int{3, 100, 2000} {
-		got, err := analyse(t, slices.Repeat([][]float64{arbitrary(columns, 1)}, 3), 0)
-		if zeros := make([]float64, 3); err != nil || !slices.Equal(got.Variances, zeros) || !slices.Equal(got.Shares, zeros) {
+		got, err := analyse(t, slices.Repeat([][]float64{randomVector(columns, 1)}, 3), 0)
+		if zeros := make([]float64, 3); err != nil || !slices.Equal(got.Variances, zeros) ||
+			!slices.Equal(got.Shares, zeros) {
 			t.Fatalf("got %v, %v", got, err)
 		}
 		checkOrthonormal(t, got.Components)

@@ -20,14 +20,6 @@ func isWide(m *rows.Matrix) bool {
 	return m.Columns > max(m.Rows, fewestColumns) && m.Rows <= maxSide && m.Rows*m.Columns <= maxWideCells
 }
 
-func readAll(m *rows.Matrix) (*mat.Dense, error) {
-	all, err := m.ReadAll()
-	if err != nil {
-		return nil, err
-	}
-	return mat.NewDense(m.Rows, m.Columns, all), nil
-}
-
 // solveWide centres x in place.
 func (r *Result) solveWide(x *mat.Dense, components int) error {
 	r.Mean = slices.Clone(x.RawRowView(0))
@@ -52,7 +44,7 @@ func (r *Result) solveWide(x *mat.Dense, components int) error {
 		}
 		// Beyond the matrix's rank nothing is left, and any direction that is new will do.
 		for seed := uint64(k); !orthonormalise(component, r.Components[:k]); seed += math.MaxUint32 {
-			component = arbitrary(r.Columns, seed)
+			component = randomVector(r.Columns, seed)
 		}
 		r.Components[k] = component
 	}

@@ -7,10 +7,10 @@ type assigner struct {
 	// After solve, cost[i][j] - rowPrice[i] - columnPrice[j] is never negative, and 0 along the assignment.
 	rowPrice, columnPrice []int64
 
-	rowOf, from []int // by column
+	rowOf, from []int // These are indexed by column.
 	columnOf    []int
 	distance    []int64
-	columns     []int // those that the search has settled come first
+	columns     []int // The columns that the search has settled come first.
 }
 
 func newAssigner(size int) *assigner {
@@ -26,7 +26,7 @@ func (a *assigner) solve(cost []int64, n int) (total int64) {
 	for j := range n {
 		a.rowOf[j], a.columnOf[j] = none, none
 	}
-	for j := range n { // each column goes to its cheapest row, if that is free
+	for j := range n { // Each column goes to its cheapest row, if that is free.
 		cheapest := 0
 		for i := 1; i < n; i++ {
 			if cost[i*n+j] < cost[cheapest*n+j] {

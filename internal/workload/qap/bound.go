@@ -1,11 +1,14 @@
 package qap
 
-// bounder works out Gilmore-Lawler bounds, and keeps its buffers.
+// bounder computes Gilmore-Lawler bounds, and reuses its buffers.
+//
+// A node's bound is at most the cost of any permutation below it, and equals the cost at a leaf.
+// The reduced costs are never negative, and the bound plus one of them is a bound for that child.
 type bounder struct {
 	*prepared
 	*assigner
 
-	// Of the latest node: what is free, and the least that each pair of those would cost.
+	// These describe the latest node: the free indexes, and the least that each pair of them would cost.
 	facilities, locations []uint8
 	pairs                 []int64
 
@@ -28,8 +31,9 @@ func (b *bounder) bound(moves []move) (fixed int64) {
 			fixed += b.A[m.Facility][other.Facility] * b.B[m.Location][other.Location]
 		}
 	}
-	b.facilities = gather(b.facilities[:0], b.flows, b.A, b.rising, &b.placed, moves, func(m move) uint8 { return m.Facility })
-	b.locations = gather(b.locations[:0], b.distances, b.B, b.falling, &b.taken, moves, func(m move) uint8 { return m.Location })
+	facility, location := func(m move) uint8 { return m.Facility }, func(m move) uint8 { return m.Location }
+	b.facilities = gather(b.facilities[:0], b.flows, b.A, b.ascending, &b.placed, moves, facility)
+	b.locations = gather(b.locations[:0], b.distances, b.B, b.descending, &b.taken, moves, location)
 	n, width := len(b.facilities), b.Size+len(moves)
 	for i := range n {
 		flows := b.flows[i*width:][:width]
@@ -44,7 +48,8 @@ func (b *bounder) bound(moves []move) (fixed int64) {
 // its entries to and from the moves, and those to the other free indexes in order. The product of
 // a facility's vector and a location's is then the least that the pair can cost. There are
 // size - len(moves) vectors of size + len(moves) entries, so they fit into a square.
-func gather(free []uint8, vectors []int64, matrix [][]int64, orders [][]uint8, used *[MaxSize]bool, moves []move, index func(move) uint8) []uint8 {
+func gather(free []uint8, vectors []int64, matrix [][]int64, orders [][]uint8,
+	used *[MaxSize]bool, moves []move, index func(move) uint8) []uint8 {
 	vectors = vectors[:0]
 	for i, row := range matrix {
 		if used[i] {
@@ -72,7 +77,7 @@ func dot(a, b []int64) (sum int64) {
 	return sum
 }
 
-// rise is how much the latest bound grows at least, if the i-th free facility takes the j-th free location.
-func (b *bounder) rise(i, j int) int64 {
+// reducedCost is how much the latest bound grows at least, if the i-th free facility takes the j-th free location.
+func (b *bounder) reducedCost(i, j int) int64 {
 	return b.pairs[i*len(b.facilities)+j] - b.rowPrice[i] - b.columnPrice[j]
 }

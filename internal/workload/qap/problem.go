@@ -30,7 +30,7 @@ func (p *Problem) Cost(locations []uint8) (cost int64) {
 // prepared is a problem with each row's columns in the order in which the bound pairs them.
 type prepared struct {
 	*Problem
-	rising, falling [][]uint8 // of A and of B, without the diagonal
+	ascending, descending [][]uint8 // These order A's rows and B's rows, without the diagonal.
 }
 
 func prepare(p *Problem) *prepared {

@@ -68,7 +68,7 @@ func TestSearchEqualsBruteForceInAnyOrder(t *testing.T) {
 				t.Fatalf("%+v, grain %d: got %+v, want cost %d at %v", p, grain, best, want, first)
 			}
 		}
-		if g := guess(p); g.Cost != p.Cost(g.Locations) {
+		if g := localSearch(p); g.Cost != p.Cost(g.Locations) {
 			t.Fatalf("the guess %+v costs %d", g, p.Cost(g.Locations))
 		}
 	}
@@ -110,7 +110,9 @@ func TestRanksAndGrainChangeNothing(t *testing.T) {
 }
 
 func TestRootBounds(t *testing.T) {
-	for name, want := range map[string]int64{"nug12": 493, "nug15": 963, "nug17": 1388, "had12": 1536, "chr12a": 7245, "tai12a": 195918} {
+	for name, want := range map[string]int64{
+		"nug12": 493, "nug15": 963, "nug17": 1388, "had12": 1536, "chr12a": 7245, "tai12a": 195918,
+	} {
 		p, err := Read(mpitest.Shared(t, "data/qaplib/"+name+".dat"))
 		if err != nil {
 			t.Fatal(err)
@@ -139,7 +141,8 @@ func TestSpellings(t *testing.T) {
 	}
 	want := &Problem{2, [][]int64{{0, 1}, {-2, 0}}, [][]int64{{5, 6}, {7, 8}}}
 	for _, content := range []string{
-		plain, zipped.String(), "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), strings.ReplaceAll(plain, "\n", "\r"), "2 0 1 -2 0 5 6 7 8",
+		plain, zipped.String(), "\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"),
+		strings.ReplaceAll(plain, "\n", "\r"), "2 0 1 -2 0 5 6 7 8",
 		"# ours\n 2 17\n0\t1.0\n-2,0\n5 6 7 8e0\n\x1a",
 	} {
 		if got, err := readContent(t, content); err != nil || !reflect.DeepEqual(got, want) {
@@ -163,7 +166,8 @@ func TestBadFiles(t *testing.T) {
 		"3 10\n2 1 3":                    "looks like a solution",
 		"1\n4000000000000 4000000000000": "must not exceed 2^57",
 	} {
-		if _, err := readContent(t, content); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "p.dat") {
+		if _, err := readContent(t, content); err == nil || !strings.Contains(err.Error(), want) ||
+			!strings.Contains(err.Error(), "p.dat") {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}

@@ -22,10 +22,7 @@ func Read(path string) (*Problem, error) {
 		return nil, infile.Error(path, err)
 	}
 	p, err := parse(text)
-	if err != nil {
-		return nil, infile.Error(path, err)
-	}
-	return p, nil
+	return p, infile.Error(path, err)
 }
 
 func parse(text string) (*Problem, error) {
@@ -37,7 +34,8 @@ func parse(text string) (*Problem, error) {
 		return nil, errors.New("the file is empty")
 	}
 	if numbers[0] < 1 || numbers[0] > MaxSize {
-		return nil, fmt.Errorf("the first number is the size, and %d is out of range: the limits are 1 and %d", numbers[0], MaxSize)
+		return nil, fmt.Errorf("the first number is the size, and %d is out of range: "+
+			"the limits are 1 and %d", numbers[0], MaxSize)
 	}
 	size := int(numbers[0])
 	entries := numbers[1:]
@@ -49,9 +47,11 @@ func parse(text string) (*Problem, error) {
 	case firstLine == 2 && len(entries) == size+1:
 		return nil, errors.New("it looks like a solution (.sln): name the .dat file")
 	case firstLine == 2 && len(numbers) == 2*size*size+1 && size > 1:
-		return nil, errors.New("line 1: a second number stands beside the size: if it is a known cost, an entry is missing; if it is an entry, move it to the next line")
+		return nil, errors.New("line 1: a second number stands beside the size: " +
+			"if it is a known cost, an entry is missing; if it is an entry, move it to the next line")
 	case len(entries) != 2*size*size:
-		return nil, fmt.Errorf("two matrices of size %d have %d entries, and the file has %d", size, 2*size*size, len(entries))
+		return nil, fmt.Errorf("two matrices of size %d have %d entries, and the file has %d",
+			size, 2*size*size, len(entries))
 	}
 	rows := slices.Collect(slices.Chunk(entries, size))
 	p := &Problem{Size: size, A: rows[:size:size], B: rows[size:]}
@@ -60,9 +60,10 @@ func parse(text string) (*Problem, error) {
 
 // wholeNumbers also returns how many of them stand in the first line that has any.
 func wholeNumbers(text string) (numbers []int64, firstLine int, err error) {
+	separates := func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }
 	for at, line := range infile.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
-		for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' }) {
+		for word := range strings.FieldsFuncSeq(line, separates) {
 			number, err := strconv.ParseFloat(word, 64)
 			if err != nil || number != math.Trunc(number) {
 				return nil, 0, fmt.Errorf("line %d: %.40q is not a whole number", at, word)
@@ -88,7 +89,8 @@ func (p *Problem) checkRange() error {
 		return most
 	}
 	if a, b := largest(p.A), largest(p.B); float64(p.Size*p.Size)*a*b > 1<<57 {
-		return fmt.Errorf("entries of up to %.0f and %.0f are too large: their product times the size squared must not exceed 2^57", a, b)
+		return fmt.Errorf("entries of up to %.0f and %.0f are too large: "+
+			"their product times the size squared must not exceed 2^57", a, b)
 	}
 	return nil
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// Checkpoints hold these three types by the names of their fields, which must stay.
+// The search has two invariants. Every permutation that beats the incumbent lies below an open node.
+// A node's children and their order depend on its moves alone, so pruning never changes the tree's shape.
 
 // move puts a facility at a location. Turn is its place among the branches of its node.
 type move struct{ Facility, Location, Turn uint8 }
@@ -30,7 +31,8 @@ func (best *incumbent) beatenBy(bound int64, moves []move) bool {
 	if bound != best.Cost {
 		return bound < best.Cost
 	}
-	return len(best.Moves) > 0 && slices.CompareFunc(moves, best.Moves, func(a, b move) int { return cmp.Compare(a.Turn, b.Turn) }) < 0
+	byTurn := func(a, b move) int { return cmp.Compare(a.Turn, b.Turn) }
+	return len(best.Moves) > 0 && slices.CompareFunc(moves, best.Moves, byTurn) < 0
 }
 
 // explore searches depth first from a node, for at most grain nodes, and returns those left open.
@@ -59,38 +61,38 @@ func (b *bounder) explore(from node, best *incumbent, grain int) (open []node, e
 // branch appends the children of the node that was bounded last, the most promising one last.
 func (b *bounder) branch(open []node, moves []move, bound int64, best *incumbent) []node {
 	type child struct {
-		i, j int
-		rise int64
+		i, j        int
+		reducedCost int64
 	}
 	var buffer [32]child
 	children := buffer[:0]
-	line, isRow := b.steepest()
+	line, isRow := b.branchingLine()
 	for other := range b.facilities {
 		c := child{i: line, j: other}
 		if !isRow {
 			c = child{i: other, j: line}
 		}
-		c.rise = b.rise(c.i, c.j)
+		c.reducedCost = b.reducedCost(c.i, c.j)
 		children = append(children, c)
 	}
-	slices.SortStableFunc(children, func(a, b child) int { return cmp.Compare(a.rise, b.rise) })
+	slices.SortStableFunc(children, func(a, b child) int { return cmp.Compare(a.reducedCost, b.reducedCost) })
 	for turn, c := range slices.Backward(children) {
-		if bound+c.rise > best.Cost {
+		if bound+c.reducedCost > best.Cost {
 			continue
 		}
 		next := append(slices.Clip(moves), move{b.facilities[c.i], b.locations[c.j], uint8(turn)})
-		open = append(open, node{next, bound + c.rise})
+		open = append(open, node{next, bound + c.reducedCost})
 	}
 	return open
 }
 
-// steepest picks the free facility (a row) or location whose branches raise the bound most in all.
-func (b *bounder) steepest() (line int, isRow bool) {
+// branchingLine picks the free facility (a row) or location whose branches raise the bound most in all.
+func (b *bounder) branchingLine() (line int, isRow bool) {
 	most := int64(-1)
 	for i := range b.facilities {
 		var row, column int64
 		for j := range b.facilities {
-			row, column = row+b.rise(i, j), column+b.rise(j, i)
+			row, column = row+b.reducedCost(i, j), column+b.reducedCost(j, i)
 		}
 		if row > most {
 			most, line, isRow = row, i, true

@@ -32,7 +32,7 @@ type Solution struct {
 	Record       *farm.Record
 }
 
-// task is stored in checkpoints by the names of its fields, which must stay.
+// task is a subtree to search, with the incumbent as it was when the task left.
 type task struct {
 	Node node
 	Best incumbent
@@ -44,7 +44,7 @@ type result struct {
 	Nodes int
 }
 
-// state is what a checkpoint holds besides the open nodes. The names of its fields must stay.
+// state is what a checkpoint holds besides the open nodes. Its stored form is in stored.go.
 type state struct {
 	Best         incumbent
 	Nodes, Tasks int64
@@ -53,15 +53,15 @@ type state struct {
 // Solve is called on every rank, and returns the solution on rank 0.
 func Solve(ctx context.Context, c comm.Comm, config farm.Config, search Search) (*Solution, error) {
 	var solution Solution
-	w := worker{grain: search.Grain}
+	var bounders bounderPool
 	tasks := farm.Tasks[*Problem, task, result, state]{
 		Start: func(s *state, queue *farm.Queue[task]) (*Problem, error) {
 			p, err := search.Load()
 			if err != nil {
 				return nil, farm.InputError{Err: err}
 			}
-			s.Best, solution.RootBound = guess(p), newBounder(prepare(p)).bound(nil)
-			solution.DataHash = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, p.A, p.B)))
+			s.Best, solution.RootBound = localSearch(p), newBounder(prepare(p)).bound(nil)
+			solution.DataHash = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %d", p.A, p.B)))
 			queue.Add(task{Node: node{Bound: math.MinInt64}}, farm.Terms{})
 			return p, nil
 		},
@@ -72,11 +72,18 @@ func Solve(ctx context.Context, c comm.Comm, config farm.Config, search Search) 
 			t.Best = incumbent{Cost: s.Best.Cost, Moves: s.Best.Moves}
 			return s.Best.beatenBy(t.Node.Bound, t.Node.Moves)
 		},
-		Work: w.work,
+		Work: func(p *Problem, t task) (result, error) {
+			b := bounders.get(p)
+			defer bounders.Put(b)
+			open, nodes := b.explore(t.Node, &t.Best, search.Grain)
+			return result{open, t.Best, nodes}, nil
+		},
 		Done: takeResult,
 	}
 	if search.OnProgress != nil {
-		tasks.Progress = func(s *state, queue *farm.Queue[task]) { search.OnProgress(s.Best.Cost, s.Nodes, queue.Waiting()) }
+		tasks.Progress = func(s *state, queue *farm.Queue[task]) {
+			search.OnProgress(s.Best.Cost, s.Nodes, queue.Waiting())
+		}
 	}
 	s, record, err := farm.RunTasks(ctx, c, config, tasks)
 	if s == nil {
@@ -102,20 +109,12 @@ func takeResult(s *state, queue *farm.Queue[task], o farm.Outcome[task, result])
 	return nil
 }
 
-// worker keeps a bounder for each of a rank's threads.
-type worker struct {
-	grain    int
-	once     sync.Once
-	bounders sync.Pool
-}
+// bounderPool keeps a bounder for each of a rank's threads.
+type bounderPool struct{ sync.Pool }
 
-func (w *worker) work(p *Problem, t task) (result, error) {
-	w.once.Do(func() {
-		ready := prepare(p)
-		w.bounders.New = func() any { return newBounder(ready) }
-	})
-	b := w.bounders.Get().(*bounder)
-	defer w.bounders.Put(b)
-	open, nodes := b.explore(t.Node, &t.Best, w.grain)
-	return result{open, t.Best, nodes}, nil
+func (pool *bounderPool) get(p *Problem) *bounder {
+	if b, found := pool.Get().(*bounder); found {
+		return b
+	}
+	return newBounder(prepare(p))
 }

@@ -24,12 +24,6 @@ func storedProblem() (*Problem, error) {
 }
 
 func TestAStoredCheckpointResumes(t *testing.T) {
-	checkpointtest.HasFields[state](t, "Best Nodes Tasks")
-	checkpointtest.HasFields[task](t, "Node")
-	checkpointtest.HasFields[node](t, "Moves Bound")
-	checkpointtest.HasFields[move](t, "Facility Location Turn")
-	checkpointtest.HasFields[incumbent](t, "Cost Locations Moves")
-
 	config, search := checkpointtest.Enter(t, "testdata/half-done"), Search{Load: storedProblem, Grain: 2}
 	got, err := Solve(t.Context(), local.New(1)[0], config, search)
 	want, errFresh := Solve(t.Context(), local.New(1)[0], farm.Config{}, search)

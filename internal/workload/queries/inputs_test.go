@@ -25,15 +25,17 @@ func TestBoundariesAreStartsOfRecords(t *testing.T) {
 	pick := func(options ...string) string { return options[random.IntN(len(options))] }
 	filler := func() string { return strings.Repeat(pick("A", "C>"), []int{1, 3, 9, 5000}[random.IntN(4)]) }
 	for kind, record := range map[string]func() string{
-		"lines":   func() string { return pick("", filler()) + "\n" },
-		"fasta":   func() string { return ">x >y\n" + strings.Repeat(filler()+pick("\n", "\n\n"), random.IntN(3)) },
-		"fastq":   func() string { return "@x\n" + filler() + "\n+\n" + pick("@", "+") + filler() + pick("\n", "\n \n") },
+		"lines": func() string { return pick("", filler()) + "\n" },
+		"fasta": func() string { return ">x >y\n" + strings.Repeat(filler()+pick("\n", "\n\n"), random.IntN(3)) },
+		"fastq": func() string {
+			return "@x\n" + filler() + "\n+\n" + pick("@", "+") + filler() + pick("\n", "\n \n")
+		},
 		"bytes:3": func() string { return pick("abc", "\x00\x00\x00") },
 	} {
 		for range 200 {
 			text, ending := "", pick("\n", "\r\n")
 			if kind == "fasta" || kind == "fastq" {
-				text = pick("", byteOrderMark, "\n\n")
+				text = pick("", "\ufeff", "\n\n")
 			}
 			unit, want := []int64{1, 7, 40, 6000}[random.IntN(4)], []int64{0}
 			for i := range random.IntN(20) {

@@ -67,7 +67,8 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 		contents = append(contents, noise(byte(i), size))
 		fine = append(fine, save(t, filepath.Join(folder, fmt.Sprintf("a \"b'\n\xff%d", i)), contents[i]))
 		if i%4 == 3 {
-			coarse = append(coarse, save(t, filepath.Join(folder, fmt.Sprint("c", i)), slices.Concat(contents[i-3:]...)))
+			coarse = append(coarse, save(t, filepath.Join(folder, fmt.Sprint("c", i)),
+				slices.Concat(contents[i-3:]...)))
 		}
 	}
 	all, queries := slices.Concat(contents...), []string{"0", "a", "z"}
@@ -80,7 +81,8 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 		{Command: byName, Inputs: Inputs{Fragments: fine}},
 		{Command: byName, Inputs: Inputs{Partitions: [][]string{fine, coarse}}},
 		{Command: byName, Inputs: Inputs{Data: fine, Records: Records{kind: "lines"}}},
-		{Command: Command{Words: []string{"env", "LC_ALL=C", "tr", "{query}", "#"}}, Inputs: Inputs{Data: coarse, Records: Records{"bytes", 1}}},
+		{Command: Command{Words: []string{"env", "LC_ALL=C", "tr", "{query}", "#"}},
+			Inputs: Inputs{Data: coarse, Records: Records{"bytes", 1}}},
 	}
 	random := rand.New(rand.NewPCG(1, 0))
 	for _, policy := range []string{"hff", "hff-factor", "adaptive", "auto", "static"} {
@@ -95,7 +97,8 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 				config.Sched.Chunk = 500
 			}
 			if got, _, err := onRanks(t, ranks, config, r); err != nil || !bytes.Equal(got, want) {
-				t.Errorf("request %d on %d ranks with %+v: %d bytes differ from the %d wanted: %v", kind, ranks, config, len(got), len(want), err)
+				t.Errorf("request %d on %d ranks with %+v: %d bytes differ from the %d wanted: %v", kind, ranks,
+					config, len(got), len(want), err)
 			}
 		}
 	}
@@ -108,10 +111,12 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 func TestThreadsRunCommandsInParallel(t *testing.T) {
 	for _, policy := range []string{"hff", "adaptive", "ss"} {
 		folder := t.TempDir()
-		script := `: >"$0.up"; for i in $(seq 3000); do [ -e "$1/a.up" -a -e "$1/b.up" ] && exit; sleep 0.01; done; exit 1`
+		script := `: >"$0.up"; for i in $(seq 3000); do
+		[ -e "$1/a.up" -a -e "$1/b.up" ] && exit; sleep 0.01; done; exit 1`
 		r := Request{Command: Command{Words: []string{"sh", "-c", script, "{fragment}", folder}}}
 		r.Fragments = []string{save(t, filepath.Join(folder, "a"), nil), save(t, filepath.Join(folder, "b"), nil)}
-		if _, _, err := onRanks(t, 3, farm.Config{Sched: sched.Config{Policy: policy}, Threads: 2, Workers: 1}, r); err != nil {
+		config := farm.Config{Sched: sched.Config{Policy: policy}, Threads: 2, Workers: 1}
+		if _, _, err := onRanks(t, 3, config, r); err != nil {
 			t.Error(policy, err)
 		}
 	}
@@ -122,7 +127,8 @@ func TestResumingKeepsLargeOutputs(t *testing.T) {
 	large, second := noise(1, inlineInQuery+1), filepath.Join(folder, "second")
 	var r Request
 	r.Fragments = []string{save(t, filepath.Join(folder, "large"), large)}
-	r.Command.Words = []string{"sh", "-c", `echo "$0"; cat "$1"; [ "$0" != two ] || [ -e "$2" ]`, "{query}", "{fragment}", second}
+	r.Command.Words = []string{"sh", "-c", `echo "$0"; cat "$1"; [ "$0" != two ] || [ -e "$2" ]`, "{query}",
+		"{fragment}", second}
 	r.Queries = []string{"one", "two"}
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(saved, "saved")}}
 	if _, _, err := onRanks(t, 2, config, r); err == nil || !strings.Contains(err.Error(), "query two on fragment") {
@@ -133,13 +139,15 @@ func TestResumingKeepsLargeOutputs(t *testing.T) {
 	other, elsewhere := r, r
 	other.Queries, elsewhere.WorkDir = []string{"one", "three"}, t.TempDir()
 	for message, r := range map[string]Request{"belongs to another job": other, "needs the work folder": elsewhere} {
-		if _, _, err := onRanks(t, 1, config, r); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), message) {
+		if _, _, err := onRanks(t, 1, config, r); !errors.As(err, new(farm.InputError)) ||
+			!strings.Contains(err.Error(), message) {
 			t.Errorf("got %v, want %q", err, message)
 		}
 	}
 
 	got, output, err := onRanks(t, 3, config, r)
-	if err != nil || !bytes.Equal(got, slices.Concat([]byte("one\n"), large, []byte("two\n"), large)) || output.Record.Resumed != 1 {
+	if err != nil || !bytes.Equal(got, slices.Concat([]byte("one\n"), large, []byte("two\n"), large)) ||
+		output.Record.Resumed != 1 {
 		t.Fatalf("resuming gives %d bytes and %v", len(got), err)
 	}
 	if left := entries(saved); len(left) > 0 {
@@ -170,7 +178,8 @@ func TestOnlyLargeOutputsNeedTheFolder(t *testing.T) {
 	if _, err := c.Write(make([]byte, 100)); err != nil {
 		t.Error(err)
 	}
-	if _, err := c.Write([]byte{0}); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), "not shared with this host") {
+	if _, err := c.Write([]byte{0}); !errors.As(err, new(farm.InputError)) ||
+		!strings.Contains(err.Error(), "not shared with this host") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -14,7 +14,8 @@ import (
 // storedRequest notes each query that it runs in the file "ran". Each query's output for the
 // fragment "large" is too large for a message.
 func storedRequest(t *testing.T) (r Request) {
-	r.Command.Words = []string{"sh", "-c", `echo "$0" >>ran; read size <"$1"; echo "$0 $1"; head -c "$size" /dev/zero`, "{query}", "{fragment}"}
+	r.Command.Words = []string{"sh", "-c", `echo "$0" >>ran; read size <"$1"; echo "$0 $1"; head -c "$size" /dev/zero`,
+		"{query}", "{fragment}"}
 	r.Queries = []string{"one", "two"}
 	for _, fragment := range [][2]string{{"small", "3\n"}, {"large", "3000000\n"}} {
 		r.Fragments = append(r.Fragments, save(t, fragment[0], []byte(fragment[1])))

@@ -2,8 +2,8 @@ package simplex
 
 import "math"
 
-// patience is the number of pivots in a row that may gain nothing before a remedy is taken.
-const patience = 30
+// maxDegeneratePivots is the number of pivots in a row that may gain nothing before a remedy is taken.
+const maxDegeneratePivots = 30
 
 // pivotLimit is far above what either method needs.
 func (s *Solver) pivotLimit() int { return 1000 + 50*len(s.value) }
@@ -17,11 +17,11 @@ func (s *Solver) placeNonbasic() {
 		wantsUpper := cost < -s.dualTolerance || cost <= s.dualTolerance && s.position[v] == AtUpper
 		switch {
 		case hasUpper && (wantsUpper || !hasLower):
-			s.rest(v, AtUpper)
+			s.setNonbasic(v, AtUpper)
 		case hasLower:
-			s.rest(v, AtLower)
+			s.setNonbasic(v, AtLower)
 		default:
-			s.rest(v, AtZero)
+			s.setNonbasic(v, AtZero)
 		}
 		if math.Abs(cost) > s.dualTolerance && s.canMove(v, -cost) {
 			s.reduced[k], s.priced = -cost, false
@@ -70,15 +70,15 @@ func (s *Solver) dual() Status {
 		if idle++; math.Abs(s.reduced[q]) > s.dualTolerance {
 			idle = 0
 		}
-		if s.reduced[q]*s.row(r)[q]*sign < 0 { // wrong within the tolerance, which a small pivot would magnify
+		if s.reduced[q]*s.row(r)[q]*sign < 0 { // A small pivot would magnify this slightly wrong sign.
 			s.reduced[q], s.priced = 0, false
 		}
-		if s.pivot(r, q, bound); idle > patience {
+		if s.pivot(r, q, bound); idle > maxDegeneratePivots {
 			s.perturb()
 			idle = 0
 		}
 	}
-	return stuck
+	return stalled
 }
 
 // mostInfeasible returns the row whose variable is furthest beyond a bound, or -1.
@@ -116,7 +116,7 @@ func (s *Solver) dualRatio(row []float64, sign float64) int {
 	return best
 }
 
-// proveInfeasible takes the multipliers from a row that nothing can mend. It reports false if the
+// proveInfeasible takes the multipliers from a row that no pivot can make feasible. It reports false if the
 // excess may be a rounding error.
 func (s *Solver) proveInfeasible(r int, sign, excess float64) bool {
 	clear(s.certificate)

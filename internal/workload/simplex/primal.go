@@ -7,7 +7,7 @@ import "math"
 func (s *Solver) primal() Status {
 	idle := 0
 	for range s.pivotLimit() {
-		bland := idle > patience
+		bland := idle > maxDegeneratePivots
 		q := s.entering(bland)
 		if q < 0 {
 			s.proveOptimal()
@@ -23,13 +23,13 @@ func (s *Solver) primal() Status {
 			return Unbounded
 		default:
 			s.move(q, float64(sign*span))
-			s.rest(v, towards(sign))
+			s.setNonbasic(v, towards(sign))
 		}
 		if idle++; step > s.primalTolerance {
 			idle = 0
 		}
 	}
-	return stuck
+	return stalled
 }
 
 func towards(sign float64) Position {
@@ -46,7 +46,8 @@ func (s *Solver) entering(first bool) int {
 		if math.Abs(cost) <= s.dualTolerance || !s.canMove(s.nonbasic[k], -cost) {
 			continue
 		}
-		if best < 0 || first && s.nonbasic[k] < s.nonbasic[best] || !first && math.Abs(cost) > math.Abs(s.reduced[best]) {
+		if best < 0 || first && s.nonbasic[k] < s.nonbasic[best] ||
+			!first && math.Abs(cost) > math.Abs(s.reduced[best]) {
 			best = k
 		}
 	}

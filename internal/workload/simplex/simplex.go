@@ -5,6 +5,7 @@
 package simplex
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -34,7 +35,7 @@ const (
 	Optimal Status = iota
 	Infeasible
 	Unbounded
-	stuck
+	stalled
 )
 
 // Position is a variable's part in a basis.
@@ -42,10 +43,10 @@ type Position uint8
 
 // The positions. A free variable that is not basic rests at zero. Checkpoints hold their numbers.
 const (
-	Basic Position = iota
-	AtLower
-	AtUpper
-	AtZero
+	Basic   Position = 0
+	AtLower Position = 1
+	AtUpper Position = 2
+	AtZero  Position = 3
 )
 
 // ErrNumerical says that rounding errors kept the method from an answer.
@@ -56,10 +57,13 @@ const (
 	strictTolerance = 1e-9
 	looseTolerance  = 1e-6
 	pivotTolerance  = 1e-9
-	drift           = 1e-11 // what rounding errors may add up to
+	drift           = 1e-11 // Rounding errors may add up to this much.
 )
 
 // Solver holds a problem and a basis, from which each Solve starts. All its numbers are scaled.
+//
+// Unless stale is set, the tableau matches the coefficients and the basis. If priced is set, the reduced
+// costs match the costs. While a method runs, each nonbasic variable has the value that its position names.
 type Solver struct {
 	rows    int
 	columns [][]Entry
@@ -72,13 +76,13 @@ type Solver struct {
 	// tableau gives each basic variable as a combination of the nonbasic ones.
 	tableau         *mat.Dense
 	basic, nonbasic []int
-	reduced         []float64 // the cost of each nonbasic variable, with the basic ones following
-	pivots          int       // since the tableau was built
-	stale, priced   bool      // a coefficient has changed; reduced agrees with cost
+	reduced         []float64 // Each nonbasic variable has a reduced cost.
+	pivots          int       // This counts the pivots since the tableau was built.
+	stale, priced   bool
 
 	primalTolerance, dualTolerance float64
-	sums, sizes                    []float64 // scratch, by row
-	moved                          []int     // scratch
+	sums, sizes                    []float64 // These are scratch space, by row.
+	moved                          []int     // This is scratch space.
 }
 
 // New copies a problem.
@@ -87,10 +91,10 @@ func New(p Problem) *Solver {
 	m := all - n
 	s := &Solver{
 		rows: m, columns: make([][]Entry, n), unit: units(p),
-		cost: make([]float64, all), lower: make([]float64, all), upper: make([]float64, all), value: make([]float64, all),
-		position: make([]Position, all), certificate: make([]float64, all),
-		tableau: mat.NewDense(max(m, 1), n, nil), basic: make([]int, m), nonbasic: make([]int, n), reduced: make([]float64, n),
-		sums: make([]float64, m), sizes: make([]float64, m),
+		cost: make([]float64, all), lower: make([]float64, all), upper: make([]float64, all),
+		value: make([]float64, all), position: make([]Position, all), certificate: make([]float64, all),
+		tableau: mat.NewDense(max(m, 1), n, nil), basic: make([]int, m), nonbasic: make([]int, n),
+		reduced: make([]float64, n), sums: make([]float64, m), sizes: make([]float64, m),
 	}
 	for j, column := range p.Columns {
 		s.columns[j] = slices.Clone(column)
@@ -159,7 +163,7 @@ func (s *Solver) Solve() (Status, error) {
 				s.build()
 			}
 			status := s.iterate(tolerance)
-			if status == stuck {
+			if status == stalled {
 				break
 			}
 			if s.pivots == 0 || s.accurate(status) {
@@ -169,20 +173,18 @@ func (s *Solver) Solve() (Status, error) {
 		}
 		s.Reset()
 	}
-	return stuck, ErrNumerical
+	return stalled, ErrNumerical
 }
 
 func (s *Solver) iterate(tolerance float64) Status {
-	dearest := 0.0
+	largestCost := 0.0
 	for _, cost := range s.cost[:len(s.columns)] {
-		if cost = math.Abs(cost); cost > dearest {
-			dearest = cost
+		if cost = math.Abs(cost); cost > largestCost {
+			largestCost = cost
 		}
 	}
-	if dearest == 0 {
-		dearest = 1
-	}
-	s.primalTolerance, s.dualTolerance = tolerance, tolerance*(min(dearest, 1)+float64(1e-5*dearest))
+	largestCost = cmp.Or(largestCost, 1)
+	s.primalTolerance, s.dualTolerance = tolerance, tolerance*(min(largestCost, 1)+float64(1e-5*largestCost))
 	s.price()
 	s.placeNonbasic()
 	s.computeBasic()

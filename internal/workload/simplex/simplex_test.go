@@ -67,7 +67,9 @@ func proves(p Problem, s *Solver, status Status) bool {
 	}
 	cost, weight := 0.0, 0.0
 	if status != Infeasible {
-		cost, weight = walk(s.Value, func(v int, x float64) bool { return x > p.Lower[v]-tolerance && x < p.Upper[v]+tolerance }), 1
+		cost, weight = walk(s.Value, func(v int, x float64) bool {
+			return x > p.Lower[v]-tolerance && x < p.Upper[v]+tolerance
+		}), 1
 	}
 	if status == Unbounded {
 		slope := walk(s.Ray, func(v int, x float64) bool {

@@ -85,7 +85,7 @@ func (s *Solver) exchange(r, q int) {
 func (s *Solver) pivot(r, q int, bound Position) {
 	leaving, entering := s.basic[r], s.nonbasic[q]
 	s.move(q, (s.valueAt(leaving, bound)-s.value[leaving])/s.row(r)[q])
-	s.rest(leaving, bound)
+	s.setNonbasic(leaving, bound)
 	s.position[entering] = Basic
 	s.exchange(r, q)
 }
@@ -108,7 +108,7 @@ func (s *Solver) valueAt(v int, position Position) float64 {
 	return 0
 }
 
-func (s *Solver) rest(v int, position Position) {
+func (s *Solver) setNonbasic(v int, position Position) {
 	s.position[v], s.value[v] = position, s.valueAt(v, position)
 }
 
@@ -120,7 +120,7 @@ func (s *Solver) canMove(v int, sign float64) bool {
 	return s.value[v] > s.lower[v]
 }
 
-// price makes the reduced costs true.
+// price recomputes the reduced costs, unless they are up to date.
 func (s *Solver) price() {
 	if s.priced {
 		return

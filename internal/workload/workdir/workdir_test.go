@@ -46,7 +46,8 @@ func TestReopeningKeepsTheFilesAndChangesTheToken(t *testing.T) {
 		t.Fatal(err)
 	}
 	first := d.Token()
-	if _, err := Open(path); err != nil || first == "" || d.Token() == first || !slices.Equal(d.Files(), []string{"kept"}) {
+	if _, err := Open(path); err != nil || first == "" || d.Token() == first ||
+		!slices.Equal(d.Files(), []string{"kept"}) {
 		t.Errorf("the token %q became %q, with the files %v: %v", first, d.Token(), d.Files(), err)
 	}
 }

@@ -15,7 +15,9 @@ func widest() ISA {
 }
 
 func assembly[T Value](isa ISA) routines[T] {
-	r := routines[T]{lengths: lengthsAVX2, score: scoreAVX2, quantise: quantiseAVX2, scoreShorts: scoreShortsAVX2, judge: judgeAVX2}
+	r := routines[T]{
+		lengths: lengthsAVX2, score: scoreAVX2, quantise: quantiseAVX2, scoreShorts: scoreShortsAVX2, judge: judgeAVX2,
+	}
 	if isa == AVX512 {
 		r.scoreShorts = scoreShortsAVX512
 	}

@@ -77,7 +77,8 @@ func compare[T Value](t *testing.T, r *rand.Rand, draw func() float64) {
 	}
 	var rows []T
 	for i := range n {
-		a, b, share := centres[r.IntN(k)*columns:], centres[r.IntN(k)*columns:], 0.5+r.NormFloat64()*math.Pow(10, -2-9*r.Float64())
+		a, b, share := centres[r.IntN(k)*columns:], centres[r.IntN(k)*columns:],
+			0.5+r.NormFloat64()*math.Pow(10, -2-9*r.Float64())
 		for j := range columns {
 			if i%2 == 0 {
 				rows = append(rows, T(draw()))
@@ -91,7 +92,8 @@ func compare[T Value](t *testing.T, r *rand.Rand, draw func() float64) {
 	want := sweep(rows, centres, origin, Go)
 	for isa := AVX2; isa <= widest(); isa++ {
 		if got := sweep(rows, centres, origin, isa); want.labels == nil || !got.equal(want) {
-			t.Fatalf("instruction set %d, %d rows of %d %T, %d centres:\ngot  %v\nwant %v", isa, n, columns, rows[0], k, got.labels, want.labels)
+			t.Fatalf("instruction set %d, %d rows of %d %T, %d centres:\ngot  %v\nwant %v", isa, n, columns, rows[0],
+				k, got.labels, want.labels)
 		}
 	}
 }
@@ -117,14 +119,16 @@ func BenchmarkPass(b *testing.B) {
 	for _, columns := range []int{2, 32, 784} {
 		for _, k := range []int{2, 16, 256} {
 			b.Run(fmt.Sprintf("%dx%d", columns, k), func(b *testing.B) {
-				r, rows, centres := rand.New(rand.NewPCG(1, 2)), make([]float32, 480*columns), make([]float64, k*columns)
+				r, rows, centres := rand.New(rand.NewPCG(1, 2)), make([]float32, 480*columns),
+					make([]float64, k*columns)
 				for i := range rows {
 					rows[i] = float32(r.NormFloat64())
 				}
 				for i := range centres {
 					centres[i] = r.NormFloat64()
 				}
-				f, sums := NewFinder[float32](Prepare(centres, make([]float64, columns), widest())), NewTable(k, columns)
+				f, sums := NewFinder[float32](Prepare(centres, make([]float64, columns), widest())),
+					NewTable(k, columns)
 				for b.Loop() {
 					for rest := rows; len(rest) > 0; {
 						rest = f.Take(rest)

@@ -20,7 +20,7 @@ const (
 	minShortCentres, minShortColumns, maxShortColumns = 16, 32, 4096
 )
 
-// screen rules out centres cheaply.
+// screen rules out centres cheaply, but never the nearest one or one that ties with it.
 //
 // With a row x and a centre c taken from the origin, the nearest centre has the lowest score
 // |c|²/2 − x·c. Let a computed score be off by at most α|c|² + β|x|², and let each start α|c|² too low.
@@ -48,7 +48,8 @@ type bounds struct {
 }
 
 func newBounds(lengths []float64, alpha, beta float64) bounds {
-	b := bounds{make([]float32, wholeTiles(len(lengths))), make([]float32, len(lengths)), float32(2 * beta / overflowGuard)}
+	b := bounds{starts: make([]float32, wholeTiles(len(lengths))), slack: make([]float32, len(lengths))}
+	b.rate = float32(2 * beta / overflowGuard)
 	for c, length := range lengths {
 		b.starts[c], b.slack[c] = float32(0.5*length-alpha*(length+lengthFloor)), float32(2*alpha*(length+lengthFloor))
 	}
@@ -64,7 +65,8 @@ func roundings(n int) float64 { return 1.25 * float64(n+12) * 0x1p-24 }
 func newScreen(centres *Table, origin []float64) *screen {
 	lengths := make([]float64, centres.lines)
 	for c := range lengths {
-		if lengths[c] = Distance(centres.Line(c), origin); !(lengths[c] < maxLength) || centres.columns > maxScreenedColumns {
+		lengths[c] = Distance(centres.Line(c), origin)
+		if !(lengths[c] < maxLength) || centres.columns > maxScreenedColumns {
 			return nil
 		}
 	}

@@ -8,8 +8,8 @@ import (
 const (
 	// overread is the most values by which the vector code reads past a row.
 	overread = 8
-	// restBlocks is for how many blocks the 16-bit screen rests after it has ruled out too little.
-	restBlocks = 32
+	// backoffBlocks is for how many blocks the 16-bit screen is skipped after it has ruled out too little.
+	backoffBlocks = 32
 	// measureCost is the number of 16-bit scores that take as long as one Distance.
 	measureCost = 12
 )
@@ -25,8 +25,10 @@ type routines[T Value] struct {
 	lengths     func(lengths *lanes, block *float32, columns int, floor float32)
 	score       func(scores *lanes, starts, block *float32, columns int, tiles *float32, centres int)
 	quantise    func(units, lengths *lanes, block *float32, pairs int, steps float32)
-	scoreShorts func(scores *lanes, starts, block *float32, pairs int, tiles *int16, centres int, rowUnits *lanes, centreUnits *float32)
-	judge       func(labels *[BlockRows]int32, limits, lengths, scores *lanes, centres int, slack *float32, guard, rate float32) uint32
+	scoreShorts func(scores *lanes, starts, block *float32, pairs int, tiles *int16, centres int,
+		rowUnits *lanes, centreUnits *float32)
+	judge func(labels *[BlockRows]int32, limits, lengths, scores *lanes, centres int,
+		slack *float32, guard, rate float32) uint32
 }
 
 // workspace is what the vector code needs on each thread.
@@ -37,7 +39,7 @@ type workspace[T Value] struct {
 	scores                 []lanes // by centre
 	squares, units, limits lanes
 	last                   [8]uint64 // which of the last eight columns are not padding
-	rest                   int
+	skipBlocks             int
 
 	candidate int32
 	distance  float64
@@ -70,17 +72,17 @@ func (f *Finder[T]) assignScreened() []int32 {
 	w.pack(&w.block[0][0], &f.rows[0], t.columns, &f.origin[0])
 	w.lengths(&w.squares, &w.block[0][0], t.columns, lengthFloor)
 	b, measured := f.score(), 0
-	doubts := w.judge(&f.labels, &w.limits, &w.squares, &w.scores[0], t.lines, &b.slack[0], overflowGuard, b.rate)
-	for doubts &= 1<<f.n - 1; doubts != 0; doubts &= doubts - 1 {
-		candidates, finite := f.settle(bits.TrailingZeros32(doubts))
+	ambiguous := w.judge(&f.labels, &w.limits, &w.squares, &w.scores[0], t.lines, &b.slack[0], overflowGuard, b.rate)
+	for ambiguous &= 1<<f.n - 1; ambiguous != 0; ambiguous &= ambiguous - 1 {
+		candidates, finite := f.resolveExactly(bits.TrailingZeros32(ambiguous))
 		if measured += candidates; !finite {
 			return nil
 		}
 	}
-	if w.rest > 0 {
-		w.rest--
+	if w.skipBlocks > 0 {
+		w.skipBlocks--
 	} else if measureCost*measured > BlockRows*t.lines {
-		w.rest = restBlocks
+		w.skipBlocks = backoffBlocks
 	}
 	return f.labels[:f.n]
 }
@@ -88,7 +90,7 @@ func (f *Finder[T]) assignScreened() []int32 {
 // score fills in the scores of the packed block, and returns the bounds that hold for them.
 func (f *Finder[T]) score() *bounds {
 	w, t := f.fast, f.table
-	if s := &f.screen.shorts; s.tiles != nil && w.rest == 0 {
+	if s := &f.screen.shorts; s.tiles != nil && w.skipBlocks == 0 {
 		block, pairs := &w.block[0][0], (t.columns+1)/2
 		w.quantise(&w.units, &w.squares, block, pairs, shortSteps)
 		w.scoreShorts(&w.scores[0], &s.starts[0], block, pairs, &s.tiles[0], t.lines, &w.units, &s.units[0])
@@ -104,8 +106,8 @@ func (f *Finder[T]) score() *bounds {
 	return &s.bounds
 }
 
-// settle measures a row's distance from the centres that its scores do not rule out.
-func (f *Finder[T]) settle(i int) (candidates int, finite bool) {
+// resolveExactly measures a row's distance from the centres that its scores do not rule out.
+func (f *Finder[T]) resolveExactly(i int) (candidates int, finite bool) {
 	w, t, least := f.fast, f.table, math.Inf(1)
 	scores, limit := w.scores[:t.lines], w.limits[i]
 	for c := range scores {

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// guess finds a good permutation to prune by: it descends by swaps, shakes the best so far and
-// descends again. Its effort is counted, not timed, so every machine makes the same guess.
-func guess(p *Problem) incumbent {
+// localSearch finds a first incumbent by iterated local search: it descends by swaps, perturbs the best so far
+// and descends again. Its effort is counted, not timed, so every machine finds the same one.
+func localSearch(p *Problem) incumbent {
 	const descentsEach, mostProducts = 20, 200_000_000
 	random := rand.NewPCG(1, 1)
 	pick := func() int { return int(random.Uint64() % uint64(p.Size)) }
