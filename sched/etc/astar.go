@@ -1,7 +1,6 @@
 package etc
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 )
@@ -30,7 +29,7 @@ func newEstimator(s *search) estimator {
 		e.least[task] = slices.Min(s.Times[task])
 		e.leastFrom[task] = e.leastFrom[task+1] + e.least[task]
 	}
-	slices.SortStableFunc(e.longestFirst, func(a, b int) int { return cmp.Compare(e.least[b], e.least[a]) })
+	slices.SortFunc(e.longestFirst, byKey(func(task int) float64 { return -e.least[task] }))
 	return e
 }
 

@@ -69,7 +69,7 @@ const (
 // findPrices maximises the bound. It is not smooth, so each task's least cost is replaced by
 // (Σ cost^-p)^(-1/p), which damped Newton steps maximise for p = 2^sharpness = 4, 16, 64, ...
 func (s *search) findPrices(finest int) pricing {
-	current, trial := newSmoothing(s), newSmoothing(s)
+	current, trial := &smoothing{search: s}, &smoothing{search: s}
 	current.evaluate(s.speeds(), 0)
 	found := pricing{slices.Clone(current.prices), current.bound}
 	for sharpness := 2; sharpness <= finest && found.bound > 0 && !s.expired; sharpness += 2 {

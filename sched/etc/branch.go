@@ -18,7 +18,7 @@ type branching struct {
 // nodes was enough. A node's bound is that of the pricing plus the reduced costs of the tasks placed so far.
 func (in *incumbent) branchAndBound(nodes int) bool {
 	b := branching{in, indices(in.tasks()), make([]int, in.tasks()), in.emptyLoads(), in.newLateness(nil), nodes}
-	slices.SortStableFunc(b.order, byKey(func(task int) float64 { return -in.leastCost[task] }))
+	slices.SortFunc(b.order, byKey(func(task int) float64 { return -in.leastCost[task] }))
 	return b.descend(0, in.pricing.bound)
 }
 

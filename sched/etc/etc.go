@@ -65,20 +65,19 @@ func Heuristics() []string {
 
 // Map gives every task a machine by the named heuristic. It does not change p.
 func Map(heuristic string, p Problem, o Options) (Schedule, error) {
-	for _, h := range heuristics {
-		if h.name != heuristic {
-			continue
-		}
-		s := newSearch(p, o)
-		if err := p.Check(); err != nil || len(p.Times) == 0 {
-			return Schedule{}, err
-		}
-		if h.construct != nil {
-			return p.schedule(h.construct(p)), nil
-		}
-		schedule := p.schedule(h.search(s))
-		schedule.OutOfTime = s.cutShort
-		return schedule, nil
+	names := Heuristics()
+	i := slices.Index(names, heuristic)
+	if i < 0 {
+		return Schedule{}, fmt.Errorf("unknown heuristic %q: choose from %s", heuristic, strings.Join(names, ", "))
 	}
-	return Schedule{}, fmt.Errorf("unknown heuristic %q: choose from %s", heuristic, strings.Join(Heuristics(), ", "))
+	h, s := heuristics[i], newSearch(p, o)
+	if err := p.Check(); err != nil || len(p.Times) == 0 {
+		return Schedule{}, err
+	}
+	if h.construct != nil {
+		return p.schedule(h.construct(p)), nil
+	}
+	schedule := p.schedule(h.search(s))
+	schedule.OutOfTime = s.cutShort
+	return schedule, nil
 }

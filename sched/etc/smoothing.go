@@ -32,8 +32,6 @@ type split struct {
 	from, to int
 }
 
-func newSmoothing(s *search) *smoothing { return &smoothing{search: s} }
-
 func (sm *smoothing) power() float64 { return float64(int(1) << sm.sharpness) }
 
 // root takes the power'th root. Unlike math.Pow, square roots are the same on all processors.

@@ -170,16 +170,12 @@ func (s *sum) decode(data []byte) {
 }
 
 func appendFloats(data []byte, values []float64) []byte {
-	for _, v := range values {
-		data = wire.AppendUint64(data, math.Float64bits(v))
-	}
+	data, _ = binary.Append(data, wire, values) // It fails only for other types.
 	return data
 }
 
 func decodeFloats(data []byte) []float64 {
 	values := make([]float64, len(data)/8)
-	for i := range values {
-		values[i] = math.Float64frombits(wire.Uint64(data[8*i:]))
-	}
+	_, _ = binary.Decode(data, wire, values) // The values are sized to fit the data.
 	return values
 }

@@ -11,10 +11,8 @@ import (
 
 // Searcher searches features round after round, and keeps them prepared in between.
 type Searcher struct {
+	searchState
 	source   Source
-	opts     Options
-	threads  threads
-	round    round
 	searched bool // whether the round has had its first search
 
 	store    *store
@@ -33,12 +31,9 @@ type Searcher struct {
 
 // NewSearcher prepares nothing yet: features are prepared when they are first searched.
 func NewSearcher(source Source, opts Options) *Searcher {
-	s := &Searcher{source: source, opts: opts}
-	s.round.configure(opts)
+	s := &Searcher{source: source}
+	s.init(source, opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
-	for range max(opts.Threads, 1) {
-		s.threads = append(s.threads, &thread{source: source, isa: opts.ISA, round: &s.round})
-	}
 	if opts.Method != Reference {
 		s.store = newStore(firstForm(source.Examples(), opts.Method), source, opts.Memory)
 	}
@@ -94,12 +89,6 @@ func (s *Searcher) Release(features []int32) {
 		s.store.release(features)
 	}
 }
-
-// Ties returns one side of the round's best cut, and the features that have one as good, in any order.
-func (s *Searcher) Ties() (Tally, []int) { return s.round.tied() }
-
-// Survivors counts the features that had to be searched exactly, over all rounds.
-func (s *Searcher) Survivors() int { return s.threads.refined() }
 
 // bound leaves the features that may still win in the queue, or in unprepared if they have no bound.
 func (s *Searcher) bound(features []int32, first bool) {

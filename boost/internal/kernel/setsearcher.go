@@ -26,10 +26,8 @@ type weightedExample struct {
 
 // SetSearcher is a Searcher of categorical features, which it splits by sets of codes.
 type SetSearcher struct {
+	searchState
 	source    CodeSource
-	opts      Options
-	threads   threads
-	round     round
 	members   [2][]weightedExample // of each class, without those that weigh nothing
 	codes     [][]uint8            // by feature; nil if it is not prepared
 	budget    atomic.Int64         // the bytes left for more codes
@@ -39,12 +37,9 @@ type SetSearcher struct {
 
 // NewSetSearcher prepares nothing yet.
 func NewSetSearcher(source CodeSource, opts Options) *SetSearcher {
-	s := &SetSearcher{source: source, opts: opts, codes: make([][]uint8, source.Features())}
-	s.round.configure(opts)
+	s := &SetSearcher{source: source, codes: make([][]uint8, source.Features())}
+	s.init(nil, opts)
 	s.budget.Store(opts.Memory)
-	for range max(opts.Threads, 1) {
-		s.threads = append(s.threads, new(thread))
-	}
 	return s
 }
 
@@ -166,9 +161,3 @@ func (s *SetSearcher) Release(features []int32) {
 		}
 	}
 }
-
-// Survivors counts the features that had to be searched exactly, over all rounds.
-func (s *SetSearcher) Survivors() int { return s.threads.refined() }
-
-// Ties is as in Searcher.
-func (s *SetSearcher) Ties() (Tally, []int) { return s.round.tied() }

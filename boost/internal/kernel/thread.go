@@ -20,12 +20,6 @@ type round struct {
 	ties      map[int]bool // the features with a cut as good as the best; nil if they are not wanted
 }
 
-func (r *round) configure(opts Options) {
-	if r.Loss = opts.Loss; opts.Ties {
-		r.ties = map[int]bool{}
-	}
-}
-
 // limit is the largest bound that does not rule a cut out.
 func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()) }
 
@@ -51,8 +45,6 @@ func (r *round) offer(cut Cut) {
 		r.limitBits.Store(math.Float32bits(r.Objective.limit(cut.Below)))
 	}
 }
-
-func (r *round) tied() (Tally, []int) { return r.best.Below, slices.Collect(maps.Keys(r.ties)) }
 
 // thread is the working memory of one goroutine.
 type thread struct {
@@ -85,12 +77,31 @@ func (t *thread) values(feature int) []float32 {
 // aligned returns a slice that starts on a cache line, as Go's large allocations do.
 func aligned[T float32 | int32](n int) []T { return make([]T, n, max(n, 1<<13+1)) }
 
-// threads has the working memory for each thread of a parallel loop.
-type threads []*thread
+// searchState is what both kinds of searcher have.
+type searchState struct {
+	opts    Options
+	threads []*thread
+	round   round
+}
 
-// refined counts the features that were searched exactly.
-func (c threads) refined() (n int) {
-	for _, t := range c {
+// init takes a nil source for categorical features.
+func (s *searchState) init(source Source, opts Options) {
+	if s.opts, s.round.Loss = opts, opts.Loss; opts.Ties {
+		s.round.ties = map[int]bool{}
+	}
+	for range max(opts.Threads, 1) {
+		s.threads = append(s.threads, &thread{source: source, isa: opts.ISA, round: &s.round})
+	}
+}
+
+// Ties returns one side of the round's best cut, and the features that have one as good, in any order.
+func (s *searchState) Ties() (Tally, []int) {
+	return s.round.best.Below, slices.Collect(maps.Keys(s.round.ties))
+}
+
+// Survivors counts the features that had to be searched exactly, over all rounds.
+func (s *searchState) Survivors() (n int) {
+	for _, t := range s.threads {
 		n += t.refined
 	}
 	return n

@@ -43,7 +43,7 @@ func (t target) lengths() {
 }
 
 // tile is the sums of a block's rows with four centres, all in registers.
-type tile [tileCentres][rowGroups]reg.VecVirtual
+type tile [tileCentres][]reg.VecVirtual
 
 func (s *tile) each(visit func(c, g int, sum reg.VecVirtual)) {
 	for c := range s {
@@ -56,9 +56,10 @@ func (s *tile) each(visit func(c, g int, sum reg.VecVirtual)) {
 // multiply runs down the block and one tile of centres. It keeps `held` of a column's vectors in registers.
 func (t target) multiply(
 	block, tiles Mem, columns reg.Register, held int, add func(rows Op, centre, sum reg.VecVirtual),
-) *tile {
-	sums := new(tile)
-	sums.each(func(c, g int, _ reg.VecVirtual) { sums[c][g] = t.zero() })
+) (sums tile) {
+	for c := range sums {
+		sums[c] = []reg.VecVirtual{t.zero(), t.zero(), t.zero()}
+	}
 	column := Mem{Base: copyOf(block.Base)}
 	repeat(copyOf(columns), 1, func() {
 		var rows [rowGroups]Op
@@ -138,24 +139,22 @@ func (t target) quantise() {
 	t.finish()
 }
 
-const scoreShortsSignature = "func(scores *[24]float32, starts *float32, block *float32, pairs int, " +
-	"tiles *int16, centres int, rowUnits *[24]float32, centreUnits *float32)"
-
-func (t target) scoreShorts() {
-	t.function("scoreShorts", scoreShortsSignature, "is score for quantised rows and centres.")
+// shortsLoop writes a scoreShorts routine. For each tile of centres, multiply returns the sums by centre, in vectors
+// that cover a block's rows from the first on. The sums become scores here.
+func (t target) shortsLoop(doc string, multiply func(block, tiles Mem, pairs reg.Register) tile) {
+	t.function("scoreShorts", "func(scores *[24]float32, starts *float32, block *float32, pairs int, "+
+		"tiles *int16, centres int, rowUnits *[24]float32, centreUnits *float32)", doc)
 	scores, starts, block, pairs := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs")
 	tiles, rowUnits, centreUnits := pointer("tiles"), pointer("rowUnits"), pointer("centreUnits")
 	repeat(integer("centres"), tileCentres, func() {
-		sums := t.multiply(block, tiles, pairs, rowGroups-1, func(rows Op, centre, sum reg.VecVirtual) {
-			VPADDD(t.apply(VPMADDWD, centre, rows), sum, sum)
-		})
-		for c := range sums {
+		for c, sums := range multiply(block, tiles, pairs) {
 			start, unit := t.broadcast(starts.Offset(4*c)), t.broadcast(centreUnits.Offset(4*c))
-			for g, sum := range sums[c] {
+			for g, whole := range sums {
+				sum := part(whole, g)
 				VCVTDQ2PS(sum, sum)
-				VMULPS(rowUnits.Offset(32*g), sum, sum)
-				VFNMADD213PS(start, unit, sum)
-				VMOVUPS(sum, scores.Offset(c*columnBytes+32*g))
+				VMULPS(rowUnits.Offset(g*t.bytes()), sum, sum)
+				VFNMADD213PS(part(start, g), part(unit, g), sum)
+				VMOVUPS(sum, scores.Offset(c*columnBytes+g*t.bytes()))
 			}
 		}
 		advance(starts, 4*tileCentres)
@@ -165,16 +164,28 @@ func (t target) scoreShorts() {
 	t.finish()
 }
 
+// part is the register for a block's g-th vector of rows. After the first, each has only eight rows.
+func part(v reg.VecVirtual, g int) reg.Register {
+	if g > 0 {
+		return v.AsY()
+	}
+	return v
+}
+
+func (t target) scoreShorts() {
+	t.shortsLoop("is score for quantised rows and centres.", func(block, tiles Mem, pairs reg.Register) tile {
+		return t.multiply(block, tiles, pairs, rowGroups-1, func(rows Op, centre, sum reg.VecVirtual) {
+			VPADDD(t.apply(VPMADDWD, centre, rows), sum, sum)
+		})
+	})
+}
+
 // scoreShortsVNNI holds a block's rows in one whole vector and one half.
 func (t target) scoreShortsVNNI() {
-	t.function("scoreShorts", scoreShortsSignature, "is scoreShortsAVX2, and needs VNNI and VL.")
-	scores, starts, block, pairs := pointer("scores"), pointer("starts"), pointer("block"), integer("pairs")
-	tiles, rowUnits, centreUnits := pointer("tiles"), pointer("rowUnits"), pointer("centreUnits")
-	part := func(v reg.VecVirtual, g int) reg.Register { return [...]reg.Register{v, v.AsY()}[g] }
-	repeat(integer("centres"), tileCentres, func() {
-		var sums [tileCentres][2]reg.VecVirtual
+	t.shortsLoop("is scoreShortsAVX2, and needs VNNI and VL.", func(block, tiles Mem, pairs reg.Register) tile {
+		var sums tile
 		for c := range sums {
-			sums[c] = [2]reg.VecVirtual{t.zero(), t.zero()}
+			sums[c] = []reg.VecVirtual{t.zero(), t.zero()}
 		}
 		column := Mem{Base: copyOf(block.Base)}
 		repeat(copyOf(pairs), 1, func() {
@@ -189,21 +200,8 @@ func (t target) scoreShortsVNNI() {
 			advance(column, columnBytes)
 			advance(tiles, 4*tileCentres)
 		})
-		for c := range sums {
-			start, unit := t.broadcast(starts.Offset(4*c)), t.broadcast(centreUnits.Offset(4*c))
-			for g, whole := range sums[c] {
-				sum := part(whole, g)
-				VCVTDQ2PS(sum, sum)
-				VMULPS(rowUnits.Offset(g*t.bytes()), sum, sum)
-				VFNMADD213PS(part(start, g), part(unit, g), sum)
-				VMOVUPS(sum, scores.Offset(c*columnBytes+g*t.bytes()))
-			}
-		}
-		advance(starts, 4*tileCentres)
-		advance(centreUnits, 4*tileCentres)
-		advance(scores, tileCentres*columnBytes)
+		return sums
 	})
-	t.finish()
 }
 
 func (t target) judge() {

@@ -173,8 +173,7 @@ func (t target) bound(kind string) {
 	}
 	repeat(counter(32), 1, func() {
 		for half := range t.halves() {
-			at := Mem{Base: GP64()}
-			LEAQ(sums.Offset(half*t.bytes()), at.Base)
+			at := Mem{Base: address(sums.Offset(half * t.bytes()))}
 			skip := t.load(skipAt.Offset(half * t.bytes()))
 			least := t.constant(math.Float32bits(math.MaxFloat32))
 			most := masses{t.load(all.pos), t.load(all.neg)}

@@ -61,8 +61,7 @@ func (t target) transpose() {
 		IMUL3Q(U8(groupStep), stride, groupBytes)
 		MOVQ(first.Base, group.Base)
 		walk := func(visit func(i int, at Mem)) {
-			at := Mem{Base: GP64()}
-			MOVQ(group.Base, at.Base)
+			at := Mem{Base: copyOf(group.Base)}
 			for i := range held {
 				visit(i, at)
 				ADDQ(rowBytes, at.Base)
