@@ -150,7 +150,7 @@ func parseCell(cell []byte) (float64, error) {
 	if !isBare(cell) {
 		cell = bytes.Trim(cell, ` "`)
 	}
-	if len(cell) <= delimited.ShortNumber { // a longer one would only be scanned twice
+	if len(cell) <= delimited.ShortNumber && bytes.IndexByte(cell, 'e') < 0 { // any other would be scanned twice
 		if value, plain := delimited.ParseNumber(cell, '.'); plain {
 			return value, nil
 		}
