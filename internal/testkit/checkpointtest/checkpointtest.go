@@ -4,8 +4,6 @@ package checkpointtest
 
 import (
 	"os"
-	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/gridboost/gridboost/sched/farm"
@@ -21,16 +19,4 @@ func Enter(t *testing.T, folder string) farm.Config {
 	}
 	t.Chdir(scratch)
 	return farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: "checkpoint"}}
-}
-
-// HasFields fails unless T has fields of these space-separated names. Gob silently skips a stored
-// field that has been renamed, and a search often reaches its optimum all the same.
-func HasFields[T any](t *testing.T, names string) {
-	t.Helper()
-	stored := reflect.TypeFor[T]()
-	for name := range strings.FieldsSeq(names) {
-		if _, found := stored.FieldByName(name); !found {
-			t.Errorf("%v has lost its field %s, which checkpoints hold", stored, name)
-		}
-	}
 }

@@ -1,6 +1,7 @@
 package extsort
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -39,10 +40,8 @@ type setup struct {
 func (s *setup) chooseSizes(places []farm.Place, runSize int64, warn func(farm.WarningKind, string)) {
 	budget, threads, workers := int64(math.MaxInt64), int64(1), int64(max(places[0].Workers, 1))
 	for _, p := range places {
-		if p.Works && p.Memory > 0 {
-			budget = min(budget, p.Memory)
-		}
 		if p.Works {
+			budget = min(budget, cmp.Or(max(p.Memory, 0), budget))
 			threads = max(threads, int64(p.Threads))
 		}
 	}

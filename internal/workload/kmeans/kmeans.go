@@ -4,6 +4,7 @@ package kmeans
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -63,6 +64,7 @@ type Result struct {
 
 	settings Settings
 	origin   []float64
+	isa      nearest.ISA
 }
 
 // Run clusters the rows. Every rank calls it, and rank 0 gets the result.
@@ -82,13 +84,16 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, s Settings) (*Res
 			if err != nil {
 				return 0, nil, err
 			}
-			setup, err := first.encode()
+			setup, err := binary.Append(nil, binary.LittleEndian, first)
 			identity["the start"] = fmt.Sprintf("%x", sha256.Sum256(setup))
-			return chunkRows(m, len(first.Centres)/m.Columns), setup, err
+			return chunkRows(m, len(first)/m.Columns-1), setup, err
 		},
 		Open: func(m *rows.Matrix, setup []byte, _ farm.Place) (rows.Reduction, error) {
-			first, err := decodeStart(setup, m.Columns)
-			l = newLloyd(m, first, s, isa)
+			first := make([]float64, len(setup)/8)
+			_, err := binary.Decode(setup, binary.LittleEndian, first)
+			centres, origin := first[:len(first)-m.Columns], first[len(first)-m.Columns:]
+			l = &lloyd{matrix: m, settings: s, isa: isa, origin: origin, centres: centres}
+			l.begin()
 			return l, err
 		},
 		Progress: func(float64) error {
@@ -105,7 +110,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, s Settings) (*Res
 	return &Result{
 		Centers: slices.Collect(slices.Chunk(l.centres, l.matrix.Columns)), Sizes: l.sizes, Inertia: l.inertia,
 		Iterations: l.iterations, Converged: l.converged, Rows: l.matrix.Rows,
-		DataHash: l.matrix.Hash, Record: record, settings: s, origin: l.origin,
+		DataHash: l.matrix.Hash, Record: record, settings: s, origin: l.origin, isa: isa,
 	}, nil
 }
 

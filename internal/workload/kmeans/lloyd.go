@@ -59,12 +59,6 @@ func (l *lloyd) split(object []float64) totals {
 	return totals{&object[0], object[1:][:l.clusters()], object[1+l.clusters():]}
 }
 
-func newLloyd(m *rows.Matrix, first start, s Settings, isa nearest.ISA) *lloyd {
-	l := &lloyd{matrix: m, settings: s, isa: isa, origin: first.Origin, centres: first.Centres}
-	l.begin()
-	return l
-}
-
 // begin starts a pass, and must follow every change of the centres.
 func (l *lloyd) begin() {
 	l.step = moving

@@ -64,15 +64,6 @@ func (o outliers) find(f finder, b *rows.Block) error {
 
 // Merge keeps the farthest of two lists of outliers.
 func (l *lloyd) Merge(into, from []float64) {
-	merged := outliers{into, l.matrix.Columns}
-	a, b := outliers{slices.Clone(into), merged.columns}, outliers{from, merged.columns}
-	for i, j := 0, 0; i+j < merged.len(); {
-		if compareOutliers(a.at(i), b.at(j)) <= 0 {
-			copy(merged.at(i+j), a.at(i))
-			i++
-		} else {
-			copy(merged.at(i+j), b.at(j))
-			j++
-		}
-	}
+	both := slices.Chunk(slices.Concat(into, from), outlierValues+l.matrix.Columns)
+	copy(into, slices.Concat(slices.SortedStableFunc(both, compareOutliers)...))
 }

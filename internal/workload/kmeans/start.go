@@ -3,7 +3,6 @@ package kmeans
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -22,46 +21,34 @@ const (
 	readers = 8
 )
 
-// start is what rank 0 decides before the first pass.
-type start struct{ Centres, Origin []float64 }
-
-// encode returns the centres and then the origin as little-endian float64. Checkpoints hold the hash of this.
-func (s start) encode() ([]byte, error) {
-	return binary.Append(nil, binary.LittleEndian, slices.Concat(s.Centres, s.Origin))
-}
-
-func decodeStart(encoded []byte, columns int) (start, error) {
-	numbers := make([]float64, len(encoded)/8)
-	_, err := binary.Decode(encoded, binary.LittleEndian, numbers)
-	split := len(numbers) - columns
-	return start{numbers[:split:split], numbers[split:]}, err
-}
-
-func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) (first start, err error) {
+// newStart returns the first centres and then the origin, which rank 0 decides before the first pass.
+func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) (centres []float64, err error) {
 	clusters := s.Clusters
 	if s.Init != "" {
-		if first.Centres, err = readCentres(ctx, m, s); err != nil {
-			return first, err
+		if centres, err = readCentres(ctx, m, s); err != nil {
+			return nil, err
 		}
-		clusters = len(first.Centres) / m.Columns
+		clusters = len(centres) / m.Columns
 	}
 	switch {
 	case clusters > m.Rows && (s.Init == "" || s.Iterations > 0):
-		return first, badData(m, "it has %d rows, too few for %d clusters", m.Rows, clusters)
+		return nil, badData(m, "it has %d rows, too few for %d clusters", m.Rows, clusters)
 	case clusters > maxValues/m.Columns:
-		return first, tooMany(m, clusters)
+		return nil, tooMany(m, clusters)
 	}
-	if first.Origin, err = medians(m); err != nil || s.Init != "" {
-		return first, err
+	// The origin is a sample's medians, which a few wild values do not move.
+	points, err := sample(m, min(originRows, 1+sampleValues/m.Columns), rand.New(rand.NewPCG(0, 0)))
+	origin := rows.Medians(points, m.Columns)
+	if err != nil || s.Init != "" {
+		return append(centres, origin...), err
 	}
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	size := max(clusters, min(max(sampleRows, rowsPerCluster*clusters), sampleValues/m.Columns))
-	points, err := sample(m, size, random)
-	if err != nil {
-		return first, err
+	if points, err = sample(m, size, random); err != nil {
+		return nil, err
 	}
-	first.Centres, err = kMeansPlusPlus(ctx, points, m.Columns, clusters, random, isa)
-	return first, err
+	centres, err = kMeansPlusPlus(ctx, points, m.Columns, clusters, random, isa)
+	return append(centres, origin...), err
 }
 
 func tooMany(m *rows.Matrix, clusters int) error {
@@ -101,12 +88,6 @@ func sample(m *rows.Matrix, size int, random *rand.Rand) ([]float64, error) {
 		return errs[i] == nil
 	})
 	return points, cmp.Or(errs...)
-}
-
-// medians returns a point amid the rows that a few wild values do not move.
-func medians(m *rows.Matrix) ([]float64, error) {
-	points, err := sample(m, min(originRows, 1+sampleValues/m.Columns), rand.New(rand.NewPCG(0, 0)))
-	return rows.Medians(points, m.Columns), err
 }
 
 // kMeansPlusPlus is greedy k-means++: each centre is the best of a few points, drawn with probabilities

@@ -57,10 +57,6 @@ func (r *Result) WriteSummary(w io.Writer) error {
 
 // WriteLabels reads the rows once more, and writes their clusters as a NumPy array of int32, or else one a line.
 func (r *Result) WriteLabels(ctx context.Context, w io.Writer, numpy bool) error {
-	isa, err := nearest.ParseISA(r.settings.ISA)
-	if err != nil {
-		return err
-	}
 	return rows.Use(ctx, r.settings.Source, func(m *rows.Matrix) error {
 		if m.Hash != r.DataHash {
 			return badData(m, "it has changed since it was clustered")
@@ -69,7 +65,7 @@ func (r *Result) WriteLabels(ctx context.Context, w io.Writer, numpy bool) error
 		if numpy {
 			out = ndarray.NumPyHeader("<i4", m.Rows)
 		}
-		f := newFinder(m, nearest.Prepare(slices.Concat(r.Centers...), r.origin, isa))
+		f := newFinder(m, nearest.Prepare(slices.Concat(r.Centers...), r.origin, r.isa))
 		return m.Scan(chunkRows(m, len(r.Centers)), func(b *rows.Block) error {
 			err := f.each(b, func(_ int, labels []int32) { out = appendLabels(out, labels, numpy) })
 			if err == nil {

@@ -119,7 +119,11 @@ func (p *master) solve(m *model, iteration int, anyPoint bool) (proposal, error)
 		return proposal{}, err
 	}
 	if status == simplex.Infeasible {
-		return proposal{}, p.infeasible()
+		cause := "the rows and bounds of the first stage contradict each other"
+		if slices.ContainsFunc(p.Cuts, func(c cut) bool { return c.Feasibility }) {
+			cause = "no first-stage decision suits every scenario"
+		}
+		return proposal{}, fmt.Errorf("%w: %s", ErrInfeasible, cause)
 	}
 	basis := solver.Basis()
 	p.Basis = basis[:len(basis)-len(p.Cuts)]
@@ -153,11 +157,4 @@ func (p *master) solve(m *model, iteration int, anyPoint bool) (proposal, error)
 		next.Bound = solver.Objective()
 	}
 	return next, nil
-}
-
-func (p *master) infeasible() error {
-	if slices.ContainsFunc(p.Cuts, func(c cut) bool { return c.Feasibility }) {
-		return fmt.Errorf("%w: no first-stage decision suits every scenario", ErrInfeasible)
-	}
-	return fmt.Errorf("%w: the rows and bounds of the first stage contradict each other", ErrInfeasible)
 }

@@ -50,11 +50,10 @@ func newModel(p *smps.Problem, o Options) (*model, error) {
 	for _, block := range p.Blocks {
 		count *= float64(len(block.Outcomes))
 		digits += float64(math.Log10(float64(len(block.Outcomes))))
-		var sums []float64
-		sum := 0.0
-		for _, outcome := range block.Outcomes {
+		sums, sum := make([]float64, len(block.Outcomes)), 0.0
+		for k, outcome := range block.Outcomes {
 			sum += outcome.Probability
-			sums = append(sums, sum)
+			sums[k] = sum
 		}
 		m.Cumulative = append(m.Cumulative, sums)
 	}
@@ -120,7 +119,7 @@ func minimising(p *smps.Problem) *smps.Problem {
 // reported turns a cost into a value of the user's objective.
 func (m *model) reported(cost float64) float64 {
 	if m.Problem.Maximize {
-		return m.Problem.Constant - cost + 0
+		cost = -cost
 	}
 	return m.Problem.Constant + cost + 0 // Adding 0 turns -0 into 0.
 }

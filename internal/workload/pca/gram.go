@@ -30,7 +30,7 @@ type packer[T any] func(panel *float64, values *T, origin *float64, columns, lin
 // gram sums the products of the columns, each less its origin. After the last comes a column of
 // ones, whose products are the plain sums. Only the tiles on and below the diagonal are kept.
 type gram struct {
-	kernels // nil functions for pure Go
+	kernels // The functions are nil for pure Go.
 	origin  []float64
 	panels  []float64
 }
@@ -91,7 +91,7 @@ func pack[T uint8 | float32 | float64](g *gram, values []T, lines int, fast pack
 }
 
 func (g *gram) multiplyPanels(sums []float64, lines int) {
-	const strip = 4 // the columns whose products with a panel fit the registers
+	const strip = 4 // This many columns' products with a panel fit the registers.
 	columns := len(g.origin) + 1
 	for left := 0; left < columns; left += panelColumns {
 		for right := 0; right <= left; right += panelColumns {

@@ -75,9 +75,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, source rows.Sourc
 		return nil, err
 	}
 	m := s.matrix
-	if components == 0 {
-		components = min(defaultComponents, m.Rows, m.Columns)
-	}
+	components = cmp.Or(components, min(defaultComponents, m.Rows, m.Columns))
 	r := &Result{Rows: m.Rows, Columns: m.Columns, DataHash: m.Hash, Record: record}
 	if wide != nil {
 		err = r.solveWide(mat.NewDense(m.Rows, m.Columns, wide), components)
@@ -193,7 +191,7 @@ func (r *Result) fixSigns() {
 	for _, component := range r.Components {
 		furthest := slices.MaxFunc(component, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) })
 		for i, v := range component {
-			component[i] = v*math.Copysign(1, furthest) + 0 // adding 0 turns -0 into 0
+			component[i] = v*math.Copysign(1, furthest) + 0 // Adding 0 turns -0 into 0.
 		}
 	}
 }

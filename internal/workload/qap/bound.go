@@ -5,8 +5,9 @@ package qap
 // A node's bound is at most the cost of any permutation below it, and equals the cost at a leaf.
 // The reduced costs are never negative, and the bound plus one of them is a bound for that child.
 type bounder struct {
-	*prepared
+	*Problem
 	*assigner
+	ascending, descending [][]uint8 // The bound pairs A's rows and B's rows in these orders.
 
 	// These describe the latest node: the free indexes, and the least that each pair of them would cost.
 	facilities, locations []uint8
@@ -16,9 +17,12 @@ type bounder struct {
 	flows, distances []int64
 }
 
-func newBounder(p *prepared) *bounder {
+func newBounder(p *Problem) *bounder {
 	square := func() []int64 { return make([]int64, p.Size*p.Size) }
-	return &bounder{prepared: p, assigner: newAssigner(p.Size), pairs: square(), flows: square(), distances: square()}
+	return &bounder{
+		Problem: p, assigner: newAssigner(p.Size), ascending: columnOrders(p.A, 1), descending: columnOrders(p.B, -1),
+		pairs: square(), flows: square(), distances: square(),
+	}
 }
 
 // bound is no more than the cost of any permutation that makes the moves.

@@ -27,25 +27,16 @@ func (p *Problem) Cost(locations []uint8) (cost int64) {
 	return cost
 }
 
-// prepared is a problem with each row's columns in the order in which the bound pairs them.
-type prepared struct {
-	*Problem
-	ascending, descending [][]uint8 // These order A's rows and B's rows, without the diagonal.
-}
-
-func prepare(p *Problem) *prepared {
-	order := func(matrix [][]int64, sign int) (orders [][]uint8) {
-		for i, row := range matrix {
-			var columns []uint8
-			for k := range row {
-				if k != i {
-					columns = append(columns, uint8(k))
-				}
+// columnOrders sorts each row's columns by their entries times the sign, and leaves out the diagonal.
+func columnOrders(matrix [][]int64, sign int) [][]uint8 {
+	orders := make([][]uint8, len(matrix))
+	for i, row := range matrix {
+		for k := range row {
+			if k != i {
+				orders[i] = append(orders[i], uint8(k))
 			}
-			slices.SortFunc(columns, func(a, b uint8) int { return sign * cmp.Compare(row[a], row[b]) })
-			orders = append(orders, columns)
 		}
-		return orders
+		slices.SortFunc(orders[i], func(a, b uint8) int { return sign * cmp.Compare(row[a], row[b]) })
 	}
-	return &prepared{p, order(p.A, 1), order(p.B, -1)}
+	return orders
 }

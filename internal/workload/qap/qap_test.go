@@ -50,7 +50,7 @@ func TestSearchEqualsBruteForceInAnyOrder(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for trial := range 200 {
 		p := randomProblem(r, 1+trial%7, -int64(trial%3), []int64{2, 3, 100}[trial%5%3])
-		b, want := newBounder(prepare(p)), bruteForce(p)
+		b, want := newBounder(p), bruteForce(p)
 		var first []uint8
 		for _, grain := range []int{1 << 30, 1, 3} {
 			best, open := incumbent{Cost: math.MaxInt64}, []node{{Bound: math.MinInt64}}
@@ -117,7 +117,7 @@ func TestRootBounds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := newBounder(prepare(p)).bound(nil); got != want {
+		if got := newBounder(p).bound(nil); got != want {
 			t.Errorf("%s: the bound is %d, want %d", name, got, want)
 		}
 	}

@@ -53,14 +53,14 @@ type state struct {
 // Solve is called on every rank, and returns the solution on rank 0.
 func Solve(ctx context.Context, c comm.Comm, config farm.Config, search Search) (*Solution, error) {
 	var solution Solution
-	var bounders bounderPool
+	var bounders sync.Pool
 	tasks := farm.Tasks[*Problem, task, result, state]{
 		Start: func(s *state, queue *farm.Queue[task]) (*Problem, error) {
 			p, err := search.Load()
 			if err != nil {
 				return nil, farm.InputError{Err: err}
 			}
-			s.Best, solution.RootBound = localSearch(p), newBounder(prepare(p)).bound(nil)
+			s.Best, solution.RootBound = localSearch(p), newBounder(p).bound(nil)
 			solution.DataHash = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %d", p.A, p.B)))
 			queue.Add(task{Node: node{Bound: math.MinInt64}}, farm.Terms{})
 			return p, nil
@@ -73,7 +73,10 @@ func Solve(ctx context.Context, c comm.Comm, config farm.Config, search Search) 
 			return s.Best.beatenBy(t.Node.Bound, t.Node.Moves)
 		},
 		Work: func(p *Problem, t task) (result, error) {
-			b := bounders.get(p)
+			b, found := bounders.Get().(*bounder)
+			if !found {
+				b = newBounder(p)
+			}
 			defer bounders.Put(b)
 			open, nodes := b.explore(t.Node, &t.Best, search.Grain)
 			return result{open, t.Best, nodes}, nil
@@ -107,14 +110,4 @@ func takeResult(s *state, queue *farm.Queue[task], o farm.Outcome[task, result])
 		queue.Add(task{Node: n}, farm.Terms{Priority: float64(len(n.Moves)), Kind: fmt.Sprint(len(n.Moves))})
 	}
 	return nil
-}
-
-// bounderPool keeps a bounder for each of a rank's threads.
-type bounderPool struct{ sync.Pool }
-
-func (pool *bounderPool) get(p *Problem) *bounder {
-	if b, found := pool.Get().(*bounder); found {
-		return b
-	}
-	return newBounder(prepare(p))
 }

@@ -3,6 +3,7 @@ package queries
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -87,11 +88,9 @@ func (r Records) lineBoundaries(file *io.SectionReader, unit int64) ([]int64, er
 	for {
 		lines.seek(file, max(boundaries[len(boundaries)-1]+unit, lines.at)-1)
 		for found := false; !found; {
-			if _, err := lines.skip(); err != nil {
-				return boundaries, unlessEOF(err)
-			}
-			next, err := lines.Peek(1)
-			if err != nil {
+			_, errSkip := lines.skip()
+			next, errPeek := lines.Peek(1)
+			if err := cmp.Or(errSkip, errPeek); err != nil {
 				return boundaries, unlessEOF(err)
 			}
 			found = r.kind == "lines" || next[0] == '>'

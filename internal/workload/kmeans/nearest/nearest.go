@@ -40,7 +40,7 @@ func ParseISA(name string) (ISA, error) {
 // Table has a line of values for each cluster.
 type Table struct {
 	lines, columns int
-	stride         int // the columns, padded to a multiple of 8 with values that mean nothing
+	stride         int // A line is padded to a multiple of 8 with values that mean nothing.
 	values         []float64
 }
 
@@ -70,7 +70,7 @@ type Centres struct {
 	table  *Table
 	origin []float64
 	isa    ISA
-	screen *screen // nil if every distance must be measured
+	screen *screen // It is nil if every distance must be measured.
 }
 
 // Prepare copies the centres. The origin is a point amid the rows, whose values a row could hold.
@@ -90,7 +90,7 @@ type Finder[T Value] struct {
 	n         int
 	labels    [BlockRows]int32
 	distances [BlockRows]float64
-	fast      *workspace[T] // nil for plain Go
+	fast      *workspace[T] // It is nil for plain Go.
 }
 
 // NewFinder returns a Finder that has no rows yet.
@@ -168,7 +168,7 @@ func Distance[T Value](row []T, centre []float64) float64 {
 	var p [8]float64
 	for j, v := range row {
 		d := float64(v) - centre[j]
-		p[j&7] += float64(d * d) // the conversion forbids a fused multiply-add
+		p[j&7] += float64(d * d) // The conversion forbids a fused multiply-add.
 	}
 	return ((p[0] + p[4]) + (p[2] + p[6])) + ((p[1] + p[5]) + (p[3] + p[7]))
 }

@@ -32,11 +32,11 @@ const (
 type screen struct {
 	floats struct {
 		bounds
-		panels [][]float32 // by tile, column and centre
+		panels [][]float32 // They are indexed by tile, column and centre.
 	}
 	shorts struct {
 		bounds
-		tiles []int16 // by tile, pair of columns, centre and column; nil where they do not pay
+		tiles []int16 // They are indexed by tile, pair of columns, centre and column, or nil if unused.
 		units []float32
 	}
 }

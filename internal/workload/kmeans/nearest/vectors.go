@@ -34,11 +34,11 @@ type routines[T Value] struct {
 // workspace is what the vector code needs on each thread.
 type workspace[T Value] struct {
 	routines[T]
-	spare                  []T     // for the last rows of a chunk
-	block                  []lanes // by column
-	scores                 []lanes // by centre
+	spare                  []T     // It holds a padded copy of a chunk's last rows.
+	block                  []lanes // It is indexed by column.
+	scores                 []lanes // They are indexed by centre.
 	squares, units, limits lanes
-	last                   [8]uint64 // which of the last eight columns are not padding
+	last                   [8]uint64 // It masks those of the last eight columns that are not padding.
 	skipBlocks             int
 
 	candidate int32
