@@ -182,8 +182,9 @@ func TestExecHidesTheLauncher(t *testing.T) {
 			inner := []string{
 				"sh", "-c", `exec "$0" run exec --fragment "$1" -- echo "{frag""ment}"`, program, "{fragment}",
 			}
-			line := execLine([]string{"--fragment", "go.mod", "--fragment", "go.sum"}, inner...)
-			if got := launch(t, m, 2, line...).must(t); got != "go.mod\ngo.sum\n" {
+			first, second := filepath.Join(checkout, "go.mod"), filepath.Join(checkout, "go.sum")
+			line := execLine([]string{"--fragment", first, "--fragment", second}, inner...)
+			if got := launch(t, m, 2, line...).must(t); got != first+"\n"+second+"\n" {
 				t.Errorf("got %q", got)
 			}
 		})
