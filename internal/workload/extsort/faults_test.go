@@ -54,7 +54,8 @@ func TestFilesThatChangeAreNoticed(t *testing.T) {
 		o.RunSize, o.WorkDir = 2000, filepath.Dir(o.Files[0])
 		o.Progress = func(pass int, _, _ int64) {
 			if pass == c.pass {
-				must(0, os.WriteFile(must(filepath.Glob(filepath.Join(o.WorkDir, c.pattern)))(t)[0], c.content, 0o644))(t)
+				must(0, os.WriteFile(must(filepath.Glob(filepath.Join(o.WorkDir, c.pattern)))(t)[0], c.content,
+					0o644))(t)
 			}
 		}
 		if _, err := sortOn(t.Context(), 1, farm.Config{}, o); err == nil || !strings.Contains(err.Error(), c.want) {
@@ -65,7 +66,7 @@ func TestFilesThatChangeAreNoticed(t *testing.T) {
 	}
 }
 
-func TestEveryRoundCanBeResumedOtherwise(t *testing.T) {
+func TestEveryRoundResumesWithOtherSettings(t *testing.T) {
 	records := sample(t, Sample{Records: 30000, Presorted: 0.3, RunSize: 5000})
 	o, sittings := options(t, 100, records), 0
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
@@ -91,7 +92,8 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 	o := options(t, 100, sample(t, Sample{Records: 10}))
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
 	must(0, must(sortOn(t.Context(), 1, config, o))(t).folder.Remove())(t)
-	if _, err := sortOn(t.Context(), 1, config, o); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), "is gone") {
+	if _, err := sortOn(t.Context(), 1, config, o); !errors.As(err, new(farm.InputError)) ||
+		!strings.Contains(err.Error(), "is gone") {
 		t.Errorf("got %v", err)
 	}
 	wantNothingLeft(t, o)
@@ -100,10 +102,13 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 // jobs returns a way to open copies of a job of many small items.
 func jobs(t *testing.T, records []byte) func() *job {
 	o := options(t, 100, records)
-	s := setup{Input: must(survey(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t), KeepPasses: true}
-	s.divide(leastMemory, 1, 1, 2000)
-	s.FanIn, s.Piece, s.Items = 4, 37, 5
-	return func() *job { return must(open(must(json.Marshal(s))(t), farm.Place{Threads: 1}, new(gate)))(t) }
+	s := setup{
+		Input: must(describeInput(o.Files, 100, Auto))(t), Folder: must(workdir.Make(o.WorkDir, "sort"))(t),
+		KeepPasses: true,
+	}
+	s.divideMemory(minMemory, 1, 1, 2000)
+	s.FanIn, s.MergeLength, s.Items = 4, 37, 5
+	return func() *job { return must(open(must(json.Marshal(s))(t), farm.Place{Threads: 1}, new(fence)))(t) }
 }
 
 func TestALateWorkerDoesNoHarm(t *testing.T) {
@@ -128,7 +133,7 @@ func TestALateWorkerDoesNoHarm(t *testing.T) {
 
 func TestATaskThatOutlastsTheSortWritesNothing(t *testing.T) {
 	j := jobs(t, sample(t, Sample{Records: 50}))()
-	j.gate.close()
+	j.fence.close()
 	_, err := j.Work(sched.Spans{{To: 1}})
 	if written := must(os.ReadFile(j.passFile(1)))(t); err == nil || len(written) > 0 {
 		t.Errorf("%d bytes were written, with the error %v", len(written), err)
@@ -141,7 +146,8 @@ func TestAFullDiskIsNamed(t *testing.T) {
 	}
 	j := jobs(t, sample(t, Sample{Records: 50}))()
 	must(0, os.Symlink("/dev/full", j.passFile(1)))(t)
-	if _, err := j.Work(sched.Spans{{To: 1}}); !errors.Is(err, syscall.ENOSPC) || !strings.Contains(err.Error(), "--work-dir") {
+	if _, err := j.Work(sched.Spans{{To: 1}}); !errors.Is(err, syscall.ENOSPC) ||
+		!strings.Contains(err.Error(), "--work-dir") {
 		t.Errorf("got %v", err)
 	}
 }

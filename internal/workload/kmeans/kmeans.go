@@ -2,9 +2,9 @@
 package kmeans
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -29,7 +29,7 @@ type Settings struct {
 	Seed uint64
 	// Iterations is the most times that the centres move.
 	Iterations int
-	// Tolerance ends the run once the centres' squared moves add up to no more than it times the columns' mean variance.
+	// Tolerance ends the run once the centres' squared moves sum to at most it times the mean column variance.
 	Tolerance float64
 	ISA       string
 	// Progress, if set, is called on rank 0 after each iteration.
@@ -64,6 +64,7 @@ type Result struct {
 
 	settings Settings
 	origin   []float64
+	isa      nearest.ISA
 }
 
 // Run clusters the rows. Every rank calls it, and rank 0 gets the result.
@@ -83,18 +84,17 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, s Settings) (*Res
 			if err != nil {
 				return 0, nil, err
 			}
-			identity["the start"] = first.fingerprint()
-			var setup bytes.Buffer
-			err = gob.NewEncoder(&setup).Encode(first)
-			return chunkRows(m, len(first.Centres)/m.Columns), setup.Bytes(), err
+			setup, err := binary.Append(nil, binary.LittleEndian, first)
+			identity["the start"] = fmt.Sprintf("%x", sha256.Sum256(setup))
+			return chunkRows(m, len(first)/m.Columns-1), setup, err
 		},
 		Open: func(m *rows.Matrix, setup []byte, _ farm.Place) (rows.Reduction, error) {
-			var first start
-			if err := gob.NewDecoder(bytes.NewReader(setup)).Decode(&first); err != nil {
-				return nil, err
-			}
-			l = newLloyd(m, first, s, isa)
-			return l, nil
+			first := make([]float64, len(setup)/8)
+			_, err := binary.Decode(setup, binary.LittleEndian, first)
+			centres, origin := first[:len(first)-m.Columns], first[len(first)-m.Columns:]
+			l = &lloyd{matrix: m, settings: s, isa: isa, origin: origin, centres: centres}
+			l.begin()
+			return l, err
 		},
 		Progress: func(float64) error {
 			if s.Progress != nil && (l.step == moving || l.step == measuring) {
@@ -110,7 +110,7 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, s Settings) (*Res
 	return &Result{
 		Centers: slices.Collect(slices.Chunk(l.centres, l.matrix.Columns)), Sizes: l.sizes, Inertia: l.inertia,
 		Iterations: l.iterations, Converged: l.converged, Rows: l.matrix.Rows,
-		DataHash: l.matrix.Hash, Record: record, settings: s, origin: l.origin,
+		DataHash: l.matrix.Hash, Record: record, settings: s, origin: l.origin, isa: isa,
 	}, nil
 }
 

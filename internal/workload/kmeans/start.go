@@ -3,14 +3,11 @@ package kmeans
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/binary"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
+	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/internal/workload/kmeans/nearest"
 	"github.com/gridboost/gridboost/internal/workload/rows"
 )
@@ -20,44 +17,38 @@ const (
 	originRows = 31
 	// The sample for k-means++ has sampleRows, or rowsPerCluster for each if that is more, up to sampleValues numbers.
 	sampleRows, rowsPerCluster, sampleValues = 4096, 16, 1 << 22
-	// readers hide the delay of a data host.
+	// readers is the number of parallel reads, which hide a data host's latency.
 	readers = 8
 )
 
-// start is what rank 0 decides before the first pass.
-type start struct{ Centres, Origin []float64 }
-
-// fingerprint goes into checkpoints. The gob of a start would not do, as it differs between programs.
-func (s start) fingerprint() string {
-	numbers, _ := binary.Append(nil, binary.LittleEndian, slices.Concat(s.Centres, s.Origin)) // floats cannot fail
-	return fmt.Sprintf("%x", sha256.Sum256(numbers))
-}
-
-func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) (first start, err error) {
+// newStart returns the first centres and then the origin, which rank 0 decides before the first pass.
+func newStart(ctx context.Context, m *rows.Matrix, s Settings, isa nearest.ISA) (centres []float64, err error) {
 	clusters := s.Clusters
 	if s.Init != "" {
-		if first.Centres, err = readCentres(ctx, m, s); err != nil {
-			return first, err
+		if centres, err = readCentres(ctx, m, s); err != nil {
+			return nil, err
 		}
-		clusters = len(first.Centres) / m.Columns
+		clusters = len(centres) / m.Columns
 	}
 	switch {
 	case clusters > m.Rows && (s.Init == "" || s.Iterations > 0):
-		return first, badData(m, "it has %d rows, too few for %d clusters", m.Rows, clusters)
+		return nil, badData(m, "it has %d rows, too few for %d clusters", m.Rows, clusters)
 	case clusters > maxValues/m.Columns:
-		return first, tooMany(m, clusters)
+		return nil, tooMany(m, clusters)
 	}
-	if first.Origin, err = medians(m); err != nil || s.Init != "" {
-		return first, err
+	// The origin is a sample's medians, which a few wild values do not move.
+	points, err := sample(m, min(originRows, 1+sampleValues/m.Columns), rand.New(rand.NewPCG(0, 0)))
+	origin := rows.Medians(points, m.Columns)
+	if err != nil || s.Init != "" {
+		return append(centres, origin...), err
 	}
 	random := rand.New(rand.NewPCG(s.Seed, 0))
 	size := max(clusters, min(max(sampleRows, rowsPerCluster*clusters), sampleValues/m.Columns))
-	points, err := sample(m, size, random)
-	if err != nil {
-		return first, err
+	if points, err = sample(m, size, random); err != nil {
+		return nil, err
 	}
-	first.Centres, err = spreadOut(ctx, points, m.Columns, clusters, random, isa)
-	return first, err
+	centres, err = kMeansPlusPlus(ctx, points, m.Columns, clusters, random, isa)
+	return append(centres, origin...), err
 }
 
 func tooMany(m *rows.Matrix, clusters int) error {
@@ -66,7 +57,8 @@ func tooMany(m *rows.Matrix, clusters int) error {
 
 func readCentres(ctx context.Context, data *rows.Matrix, s Settings) ([]float64, error) {
 	var centres []float64
-	err := rows.Use(ctx, rows.Source{Data: []string{s.Init}, Timeout: s.Source.Timeout}, func(m *rows.Matrix) (err error) {
+	source := rows.Source{Data: []string{s.Init}, Timeout: s.Source.Timeout}
+	err := rows.Use(ctx, source, func(m *rows.Matrix) (err error) {
 		switch {
 		case m.Columns != data.Columns:
 			return badData(m, "the centres have %d columns, but %s has %d", m.Columns, data.Name, data.Columns)
@@ -89,33 +81,21 @@ func sample(m *rows.Matrix, size int, random *rand.Rand) ([]float64, error) {
 	for i := range picks {
 		picks[i] = edge(i) + int(random.Int64N(int64(edge(i+1)-edge(i))))
 	}
-	var group sync.WaitGroup
-	for reader := range readers {
-		group.Go(func() {
-			for i := reader; i < size; i += readers {
-				var row []float64
-				if row, errs[i] = m.Row(picks[i]); errs[i] != nil {
-					return
-				}
-				copy(points[i*m.Columns:], row)
-			}
-		})
-	}
-	group.Wait()
+	parallel.While(readers, size, func(_, i int) bool {
+		var row []float64
+		row, errs[i] = m.Row(picks[i])
+		copy(points[i*m.Columns:], row)
+		return errs[i] == nil
+	})
 	return points, cmp.Or(errs...)
 }
 
-// medians returns a point amid the rows that a few wild values do not move.
-func medians(m *rows.Matrix) ([]float64, error) {
-	points, err := sample(m, min(originRows, 1+sampleValues/m.Columns), rand.New(rand.NewPCG(0, 0)))
-	return rows.Medians(points, m.Columns), err
-}
-
-// spreadOut is greedy k-means++: each centre is the best of a few points, drawn with odds
-// that go with their squared distances from the centres so far.
-func spreadOut(ctx context.Context, points []float64, columns, clusters int, random *rand.Rand, isa nearest.ISA) ([]float64, error) {
+// kMeansPlusPlus is greedy k-means++: each centre is the best of a few points, drawn with probabilities
+// proportional to their squared distances from the centres so far.
+func kMeansPlusPlus(ctx context.Context, points []float64, columns, clusters int,
+	random *rand.Rand, isa nearest.ISA) ([]float64, error) {
 	n, trials := len(points)/columns, 2+int(math.Log(float64(clusters)))
-	gaps, tried, best := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n), make([]float64, n)
+	closest, tried, best := slices.Repeat([]float64{math.Inf(1)}, n), make([]float64, n), make([]float64, n)
 	var centres []float64
 	for c := range clusters {
 		if ctx.Err() != nil {
@@ -124,12 +104,12 @@ func spreadOut(ctx context.Context, points []float64, columns, clusters int, ran
 		var chosen []float64
 		var least float64
 		for trial := 0; trial == 0 || c > 0 && trial < trials; trial++ {
-			point := points[draw(gaps, random)*columns:][:columns]
+			point := points[draw(closest, random)*columns:][:columns]
 			f, rest := nearest.NewFinder[float64](nearest.Prepare(point, point, isa)), points
 			for i := 0; i < n; {
 				rest = f.Take(rest)
 				for _, distance := range f.Distances() {
-					tried[i] = min(gaps[i], distance)
+					tried[i] = min(closest[i], distance)
 					i++
 				}
 			}
@@ -137,7 +117,7 @@ func spreadOut(ctx context.Context, points []float64, columns, clusters int, ran
 				chosen, least, best, tried = point, total, tried, best
 			}
 		}
-		centres, gaps, best = append(centres, chosen...), best, gaps
+		centres, closest, best = append(centres, chosen...), best, closest
 	}
 	return centres, nil
 }

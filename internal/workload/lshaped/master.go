@@ -8,7 +8,7 @@ import (
 	"github.com/gridboost/gridboost/internal/workload/simplex"
 )
 
-// master is the first stage with an estimate of each cluster's recourse, which cuts hold up from below.
+// master is the first stage with an estimate of each cluster's recourse, which the cuts bound from below.
 // Its linear program is made anew for each solution, so that a resumed run takes the same steps.
 type master struct {
 	Cuts []cut
@@ -19,7 +19,7 @@ type master struct {
 type cut struct {
 	Function affine
 	Cluster  int
-	// Feasibility holds the function below zero, and not below the cluster's estimate.
+	// Feasibility makes the cut require Function <= 0. Otherwise it requires Function <= the cluster's estimate.
 	Feasibility bool
 	Position    simplex.Position
 	// Used is the last iteration in which the cut was new or binding.
@@ -119,7 +119,11 @@ func (p *master) solve(m *model, iteration int, anyPoint bool) (proposal, error)
 		return proposal{}, err
 	}
 	if status == simplex.Infeasible {
-		return proposal{}, p.infeasible()
+		cause := "the rows and bounds of the first stage contradict each other"
+		if slices.ContainsFunc(p.Cuts, func(c cut) bool { return c.Feasibility }) {
+			cause = "no first-stage decision suits every scenario"
+		}
+		return proposal{}, fmt.Errorf("%w: %s", ErrInfeasible, cause)
 	}
 	basis := solver.Basis()
 	p.Basis = basis[:len(basis)-len(p.Cuts)]
@@ -153,11 +157,4 @@ func (p *master) solve(m *model, iteration int, anyPoint bool) (proposal, error)
 		next.Bound = solver.Objective()
 	}
 	return next, nil
-}
-
-func (p *master) infeasible() error {
-	if slices.ContainsFunc(p.Cuts, func(c cut) bool { return c.Feasibility }) {
-		return fmt.Errorf("%w: no first-stage decision suits every scenario", ErrInfeasible)
-	}
-	return fmt.Errorf("%w: the rows and bounds of the first stage contradict each other", ErrInfeasible)
 }
