@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
@@ -31,7 +33,6 @@ type Booster struct {
 	// These fields are fixed before the first round.
 	learner  Learner
 	searcher search.Searcher // the learner, if it is built in
-	positive []bool
 	settings Settings
 	order    shuffle
 	// siblings, if set, lists the candidates that leave the pool together with one.
@@ -40,7 +41,7 @@ type Booster struct {
 	continueIfPerfect bool
 
 	// These follow from the winners so far, and so are the same on every rank. The weights sum to 1.
-	weights, scores []float64
+	examples        passes.Examples
 	minWeight       float64 // lighter examples are trimmed
 	tree            tree
 	aboveIsPositive bool // at the root, by the integer weights
@@ -50,7 +51,9 @@ type Booster struct {
 	used            map[int32]bool // candidates that have left the pool
 
 	// These are working memory.
-	below      []bool
+	sides      []bool // as a Learner that is not built in gives them
+	masses     []mass // by leaf
+	leafVotes  []float64
 	candidates []int32
 	listed     sched.Spans // the items of the candidates
 	listedUsed int         // the size of used when they were listed
@@ -71,15 +74,24 @@ func NewBooster(learner Learner, positive []bool, settings Settings) (*Booster, 
 		return nil, errors.New("training needs examples of both classes")
 	}
 	n := len(positive)
-	b := &Booster{
-		learner: learner, positive: positive, settings: settings, order: newShuffle(learner.Len()),
-		weights: slices.Repeat([]float64{1}, n), scores: make([]float64, n),
-		below: make([]bool, n), used: map[int32]bool{},
-	}
-	b.searcher, _ = learner.(search.Searcher)
+	b := &Booster{learner: learner, settings: settings, order: newShuffle(learner.Len()), used: map[int32]bool{}}
 	b.round.Weights = make([]int32, n)
 	b.round.objective.Loss, _ = search.LossNamed(string(settings.Variant))
-	b.tree.leaves = make([]int32, n)
+	b.examples = passes.Examples{
+		Positive: passes.NewBits(n), Below: passes.NewBits(n),
+		Weights: slices.Repeat([]float64{1}, n), Rounded: b.round.Weights, Scores: make([]float64, n),
+	}
+	for i, is := range positive {
+		b.examples.Positive.AddIf(i, is)
+	}
+	if b.searcher, _ = learner.(search.Searcher); b.searcher != nil {
+		b.examples.ISA = b.searcher.Passes()
+	} else {
+		b.examples.ISA, b.sides = passes.For(simd.Available()[0]), make([]bool, n)
+	}
+	if settings.Depth > 1 {
+		b.tree.leaves = make([]int32, n)
+	}
 	b.normalize(float64(n))
 	b.startSearch()
 	return b, nil
@@ -89,7 +101,7 @@ func NewBooster(learner Learner, positive []bool, settings Settings) (*Booster, 
 func (b *Booster) Votes() []Vote { return b.votes }
 
 // Scores returns each example's sum of the votes so far. The caller must not change them.
-func (b *Booster) Scores() []float64 { return b.scores }
+func (b *Booster) Scores() []float64 { return b.examples.Scores }
 
 // Counts implements farm.Counter.
 func (b *Booster) Counts() map[string]int64 {
@@ -167,15 +179,21 @@ func (b *Booster) Apply(result []byte) error {
 	if err := b.findSides(split); err != nil {
 		return err
 	}
+	masses, below := b.examples.Weigh()
+	if below != split.Below {
+		return fmt.Errorf("candidate %d does not split the examples as its search said", split.Candidate)
+	}
 	if total, side := b.round.objective.Total, split.Below; len(b.tree.nodes) == 0 {
 		b.aboveIsPositive = side.Pos+total.Neg-side.Neg <= side.Neg+total.Pos-side.Pos
 	}
-	b.tree.grow(split, b.below, &b.round, b.settings.Depth)
+	b.tree.grow(split, b.examples.Below, &b.round, b.settings.Depth)
 	if b.settings.NoReuse {
 		b.retire(split)
 	}
 	if len(b.tree.pending) == 0 {
-		b.vote()
+		b.vote(&masses)
+	} else {
+		b.normalize(1) // This changes no weight, but brings back the examples that the last search left out.
 	}
 	b.startSearch()
 	return nil
@@ -196,44 +214,41 @@ func (b *Booster) retire(split Split) {
 	b.learner.Release(candidates)
 }
 
-// findSides fills b.below, and checks that it has the weight that the search reported.
+// findSides fills b.examples.Below.
 func (b *Booster) findSides(split Split) error {
-	clear(b.below)
+	clear(b.examples.Below)
 	switch {
 	case split.Candidate >= b.learner.Len():
 		return fmt.Errorf("candidate %d is not in the pool of %d", split.Candidate, b.learner.Len())
-	case split.Candidate >= 0:
-		if err := b.learner.Sides(split, b.below); err != nil {
-			return err
-		}
+	case split.Candidate < 0:
+		return nil
+	case b.searcher != nil:
+		return b.searcher.Divide(search.Split(split), b.examples.Below)
 	}
-	var searched Tally
-	for i, w := range b.round.Weights {
-		searched.Add(w * int32(bit(b.below[i])))
+	clear(b.sides)
+	err := b.learner.Sides(split, b.sides)
+	for i, below := range b.sides {
+		b.examples.Below.AddIf(i, below)
 	}
-	if searched != split.Below {
-		return fmt.Errorf("candidate %d does not split the examples as its search said", split.Candidate)
-	}
-	return nil
+	return err
 }
 
-// vote ends a round with the finished tree.
-func (b *Booster) vote() {
-	masses := b.masses()
-	votes := b.settings.Variant.votes(masses, b.aboveIsPositive, len(b.weights))
+// vote ends a round with the finished tree. It is given the weight on each side of the latest split.
+func (b *Booster) vote(sides *[2][2]float64) {
+	b.weighLeaves(sides)
+	b.leafVotes = b.settings.Variant.appendVotes(b.leafVotes[:0], b.masses, b.aboveIsPositive, len(b.round.Weights))
+	votes := b.leafVotes
 	if b.tree.nodes[0].Split.Candidate < 0 {
 		votes[0] = votes[1]
 	}
-	nodes := b.tree.finish(votes)
+	var vote Vote
+	vote.Node, vote.Deeper = b.tree.finish(votes)
 	if !slices.ContainsFunc(votes, func(vote float64) bool { return math.Abs(vote) >= minVote }) {
 		b.stop = StopChance
 		return
 	}
-	vote := Vote{Node: nodes[0], TrainError: b.reweigh(votes)}
-	if len(nodes) > 1 {
-		vote.Deeper = nodes[1:]
-	}
-	for leaf, m := range masses {
+	vote.TrainError = b.reweigh(votes)
+	for leaf, m := range b.masses {
 		vote.Error += m.mistakes(votes[leaf])
 	}
 	b.votes = append(b.votes, vote)

@@ -1,7 +1,11 @@
 package boost
 
 import (
+	"encoding/binary"
+	"fmt"
 	"math"
+	"math/rand/v2"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +25,8 @@ type columns [][]float32
 func (c columns) Examples() int                     { return len(c[0]) }
 func (c columns) Features() int                     { return len(c) }
 func (c columns) Values(feature int, dst []float32) { copy(dst, c[feature]) }
+
+func (c columns) ValuesFrom(feature, first int, dst []float32) { copy(dst, c[feature][first:]) }
 
 func (c columns) learner(v Variant) Learner {
 	loss, _ := search.LossNamed(string(v))
@@ -48,19 +54,26 @@ func must[T Booster | Model | Result](t *testing.T) func(*T, error) *T {
 	}
 }
 
-// boostColumns runs a Booster to its end without the runtime.
-func boostColumns(t *testing.T, c columns, signs string, settings Settings) *Booster {
+// finish runs a Booster to its end without the runtime, and returns the result of each search.
+func finish(t *testing.T, b *Booster) (results [][]byte) {
 	t.Helper()
-	b := must[Booster](t)(NewBooster(c.learner(settings.Variant), labelsOf(signs), settings))
 	for !b.Plan().Done {
-		result, err := b.Work(sched.Spans{{To: len(c)}})
+		result, err := b.Work(sched.Spans{{To: b.Plan().Items}})
 		if err == nil {
 			err = b.Apply(result)
 		}
 		if err != nil {
 			t.Fatal(err)
 		}
+		results = append(results, result)
 	}
+	return results
+}
+
+func boostColumns(t *testing.T, c columns, signs string, settings Settings) *Booster {
+	t.Helper()
+	b := must[Booster](t)(NewBooster(c.learner(settings.Variant), labelsOf(signs), settings))
+	finish(t, b)
 	for _, v := range b.Votes() {
 		if !(math.Abs(v.Below)+math.Abs(v.Above) < 100 && v.Error >= 0 && v.Error <= 0.5+1e-9) {
 			t.Fatalf("%s: the vote %+v is out of range", settings.Variant, v)
@@ -148,8 +161,9 @@ func TestFiveThousandRoundsStayFinite(t *testing.T) {
 	c := columns{{1, 1, 0, 1, 0, 0, 1, 0}, {1, 0, 1, 1, 0, 1, 0, 0}, {0, 1, 1, 1, 1, 0, 0, 0}}
 	for _, variant := range variants {
 		b := boostColumns(t, c, "++++----", Settings{Variant: variant, Rounds: 5000})
-		if votes := b.Votes(); len(votes) != 5000 || votes[4999].TrainError != 0 || !(slices.Min(b.weights) > 0) {
-			t.Errorf("%s: %q after %d votes, with weights %v", variant, b.Stop(), len(votes), b.weights)
+		votes, weights := b.Votes(), b.examples.Weights
+		if len(votes) != 5000 || votes[4999].TrainError != 0 || !(slices.Min(weights) > 0) {
+			t.Errorf("%s: %q after %d votes, with weights %v", variant, b.Stop(), len(votes), weights)
 		}
 	}
 }
@@ -179,5 +193,73 @@ func TestShuffleListsEachCandidateOnce(t *testing.T) {
 		if slices.Sort(got); len(slices.Compact(got)) != size || got[0] != 0 || int(got[size-1]) != size-1 {
 			t.Fatalf("size %d: got %v", size, got)
 		}
+	}
+}
+
+// randomColumns have enough examples for their values to be computed in several parts.
+func randomColumns() (c columns, positive []bool) {
+	random := rand.New(rand.NewPCG(4, 5))
+	c = make(columns, 5)
+	for range 4500 + 3 {
+		positive = append(positive, random.IntN(2) == 0)
+		for j := range c {
+			c[j] = append(c[j], float32(random.NormFloat64())+float32(bit(positive[len(positive)-1])))
+		}
+	}
+	return c, positive
+}
+
+// plainLearner finds thresholds and sides in the plainest way, and a Booster does not know it as built in.
+type plainLearner struct {
+	Learner
+	columns columns
+}
+
+func (l plainLearner) Search(round *Round, candidates []int32) (Split, error) {
+	split, err := l.Learner.Search(round, candidates)
+	sorted := slices.Sorted(slices.Values(l.columns[split.Candidate]))
+	above := slices.IndexFunc(sorted, func(value float32) bool { return float64(value) >= thresholdOf(split) })
+	threshold := (float64(sorted[above-1]) + float64(sorted[above])) / 2
+	split.Rule = binary.LittleEndian.AppendUint64(nil, math.Float64bits(threshold))
+	return split, err
+}
+
+func (l plainLearner) Sides(split Split, below []bool) error {
+	err := l.Learner.Sides(split, below)
+	for i, value := range l.columns[split.Candidate] {
+		if below[i] != (float64(value) < thresholdOf(split)) {
+			return fmt.Errorf("example %d is on the wrong side", i)
+		}
+	}
+	return err
+}
+
+func TestBuiltInLearnersAgreeWithAPlainOne(t *testing.T) {
+	c, positive := randomColumns()
+	for _, settings := range []Settings{{Variant: Discrete}, {Variant: Real, Trim: 0.1}, {Variant: Gentle, Depth: 2}} {
+		settings.Rounds = 10
+		builtIn := must[Booster](t)(NewBooster(c.learner(settings.Variant), positive, settings))
+		plain := must[Booster](t)(NewBooster(plainLearner{c.learner(settings.Variant), c}, positive, settings))
+		finish(t, builtIn)
+		finish(t, plain)
+		if !reflect.DeepEqual(builtIn.Votes(), plain.Votes()) || !slices.Equal(builtIn.Scores(), plain.Scores()) {
+			t.Errorf("%+v: got\n%v\nwant\n%v", settings, builtIn.Votes(), plain.Votes())
+		}
+	}
+}
+
+func TestApplyingAStumpAllocatesNothing(t *testing.T) {
+	c, positive := randomColumns()
+	b := must[Booster](t)(NewBooster(c.learner(Discrete), positive, Settings{}))
+	replay := must[Booster](t)(NewBooster(c.learner(Discrete), positive, Settings{}))
+	results := finish(t, b)
+	// The average is rounded down, which allows for the growth of the list of votes.
+	allocations := testing.AllocsPerRun(len(results)-1, func() {
+		if err := replay.Apply(results[len(replay.Votes())]); err != nil {
+			t.Fatal(err)
+		}
+	})
+	if allocations > 0 {
+		t.Errorf("a round has %v allocations", allocations)
 	}
 }

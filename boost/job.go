@@ -51,6 +51,9 @@ func newJob(data *dataset, settings Settings, options kernel.Options, place farm
 			return nil, err
 		}
 		b.setInitialWeights(data.weights)
+		if place.Rank != 0 && settings.TargetError == nil {
+			b.examples.Scores = nil // Only rank 0 reports the training error.
+		}
 		b.used, b.siblings, j.boosters[class] = used, data.siblings, b
 	}
 	j.nextTurn()

@@ -66,4 +66,6 @@ func (l builtIn) Search(round *Round, candidates []int32) (Split, error) {
 	return Split(l.Best(round.Number, round.Weights, candidates)), nil
 }
 
-func (l builtIn) Sides(split Split, below []bool) error { return l.Divide(search.Split(split), below) }
+func (l builtIn) Sides(split Split, below []bool) error {
+	return search.Sides(l, search.Split(split), below)
+}

@@ -1,6 +1,10 @@
 package boost
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/passes"
+)
 
 const (
 	// MaxDepth is the depth of the deepest tree.
@@ -24,7 +28,7 @@ type Node struct {
 type tree struct {
 	nodes   []Node
 	depths  []int
-	leaves  []int32 // the leaf of each example
+	leaves  []int32 // the leaf of each example; nil if there are only stumps
 	pending []int32 // the leaves that may be split; the first is being searched
 }
 
@@ -34,7 +38,7 @@ func (t *tree) includes(example int) bool {
 }
 
 // grow takes the result of the present search.
-func (t *tree) grow(split Split, below []bool, round *Round, maxDepth int) {
+func (t *tree) grow(split Split, below passes.Bits, round *Round, maxDepth int) {
 	number, depth := len(t.nodes), 1
 	if number > 0 && split.Candidate < 0 {
 		t.pending = t.pending[1:]
@@ -43,7 +47,7 @@ func (t *tree) grow(split Split, below []bool, round *Round, maxDepth int) {
 	var sizes [2]int
 	for i := range t.leaves {
 		if t.includes(i) {
-			side := bit(!below[i])
+			side := 1 - below.At(i)
 			t.leaves[i] = int32(2*number + side)
 			sizes[side]++
 		}
@@ -62,11 +66,13 @@ func (t *tree) grow(split Split, below []bool, round *Round, maxDepth int) {
 }
 
 // finish returns the nodes with the votes of their leaves, and starts the next tree.
-func (t *tree) finish(votes []float64) []Node {
-	nodes := slices.Clone(t.nodes)
-	for k := range nodes {
-		nodes[k].Below, nodes[k].Above = votes[2*k], votes[2*k+1]
+func (t *tree) finish(votes []float64) (root Node, deeper []Node) {
+	for k := range t.nodes {
+		t.nodes[k].Below, t.nodes[k].Above = votes[2*k], votes[2*k+1]
+	}
+	if root = t.nodes[0]; len(t.nodes) > 1 {
+		deeper = slices.Clone(t.nodes[1:])
 	}
 	t.nodes, t.depths = t.nodes[:0], t.depths[:0]
-	return nodes
+	return root, deeper
 }

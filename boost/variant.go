@@ -36,23 +36,23 @@ const (
 	minVote = 2e-9
 )
 
-// votes returns what each leaf adds to the score. Which side of a stump is positive in discrete
-// boosting was settled by the search, on integer weights.
-func (v Variant) votes(leaves []mass, aboveIsPositive bool, examples int) []float64 {
-	votes, wrong := make([]float64, len(leaves)), 0.0
+// appendVotes appends what each leaf adds to the score to an empty list. Which side of a stump is positive
+// in discrete boosting was settled by the search, on integer weights.
+func (v Variant) appendVotes(votes []float64, leaves []mass, aboveIsPositive bool, examples int) []float64 {
+	wrong := 0.0
 	for leaf, m := range leaves {
 		switch v {
 		case Gentle:
-			votes[leaf] = (m.pos - m.neg) / max(m.pos+m.neg, math.SmallestNonzeroFloat64)
+			votes = append(votes, (m.pos-m.neg)/max(m.pos+m.neg, math.SmallestNonzeroFloat64))
 		case Real:
 			smoothing := 1 / float64(2*examples)
-			votes[leaf] = portable.Log((m.pos+smoothing)/(m.neg+smoothing)) / 2
+			votes = append(votes, portable.Log((m.pos+smoothing)/(m.neg+smoothing))/2)
 		default:
 			positive := m.pos > m.neg
 			if len(leaves) == 2 {
 				positive = aboveIsPositive == (leaf == 1)
 			}
-			votes[leaf] = float64(2*bit(positive) - 1)
+			votes = append(votes, float64(2*bit(positive)-1))
 			wrong += m.mistakes(votes[leaf])
 		}
 	}

@@ -3,7 +3,6 @@ package boost
 import (
 	"slices"
 
-	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/portable"
 )
 
@@ -14,55 +13,50 @@ func (b *Booster) setInitialWeights(weights []float64) {
 	}
 	sum := 0.0
 	for i, w := range weights {
-		b.weights[i], sum = w, sum+w
+		b.examples.Weights[i], sum = w, sum+w
 	}
 	b.normalize(sum)
 	b.startSearch()
 }
 
-// masses is the weight of each class in each leaf of the tree.
-func (b *Booster) masses() []mass {
-	sums := make([][2]float64, 2*len(b.tree.nodes))
-	for i, w := range b.weights {
-		sums[b.tree.leaves[i]][bit(b.positive[i])] += w
+// weighLeaves fills b.masses. Where there are only stumps, the leaves are the sides of the latest split.
+func (b *Booster) weighLeaves(sides *[2][2]float64) {
+	sums := sides[:]
+	if b.tree.leaves != nil {
+		sums = make([][2]float64, 2*len(b.tree.nodes))
+		for i, leaf := range b.tree.leaves {
+			sums[leaf][b.examples.Positive.At(i)] += b.examples.Weights[i]
+		}
 	}
-	masses := make([]mass, len(sums))
-	for leaf, sum := range sums {
-		masses[leaf] = mass{pos: sum[1], neg: sum[0]}
+	b.masses = b.masses[:0]
+	for _, sum := range sums {
+		b.masses = append(b.masses, mass{pos: sum[1], neg: sum[0]})
 	}
-	return masses
 }
 
-// reweigh adds the leaves' votes to the scores, and returns the training error.
+// reweigh adds the leaves' votes to the scores, and returns the training error. That is 0 if there are no scores.
 func (b *Booster) reweigh(votes []float64) (trainError float64) {
-	factors := make([][2]float64, len(votes))
-	for leaf, vote := range votes {
-		factors[leaf] = [2]float64{portable.Exp(vote), portable.Exp(-vote)}
+	factors := make([][2]float64, 0, 2)
+	for _, vote := range votes {
+		factors = append(factors, [2]float64{portable.Exp(vote), portable.Exp(-vote)})
 	}
 	wrong, sum := 0, 0.0
+	if b.tree.leaves == nil {
+		sum, wrong = b.examples.Reweigh((*[2][2]float64)(factors), (*[2]float64)(votes))
+	}
 	for i, leaf := range b.tree.leaves {
-		class := bit(b.positive[i])
-		b.weights[i] = float64(b.weights[i] * factors[leaf][class]) // The conversion prevents a fused multiply-add.
-		sum += b.weights[i]
-		b.scores[i] += votes[leaf]
-		wrong += bit(b.scores[i] > 0) ^ class
+		weight, mistake := b.examples.ReweighOne(i, &factors[leaf], votes[leaf])
+		sum, wrong = sum+weight, wrong+mistake
 	}
 	b.normalize(sum)
-	return float64(wrong) / float64(len(b.weights))
+	return float64(wrong) / float64(len(b.examples.Weights))
 }
 
-// normalize scales the weights to a sum of 1.
+// normalize scales the weights to a sum of 1, and rounds them all.
 func (b *Booster) normalize(sum float64) {
-	const floor = 1e-250 // A weight of zero could never grow again.
-	for i, w := range b.weights {
-		if w /= sum; w < floor {
-			w = floor
-		}
-		b.weights[i] = w
-	}
-	b.minWeight = 0
-	if b.settings.Trim > 0 {
-		b.minWeight = trimThreshold(b.weights, b.settings.Trim)
+	b.round.objective.Total = b.examples.Normalize(sum)
+	if b.settings.Trim > 0 && len(b.tree.nodes) == 0 {
+		b.minWeight = trimThreshold(b.examples.Weights, b.settings.Trim)
 	}
 }
 
@@ -76,15 +70,17 @@ func trimThreshold(weights []float64, trimmed float64) (lightest float64) {
 	return lightest
 }
 
-// startSearch rounds the weights of the examples that take part in it.
+// startSearch leaves out the examples that are trimmed, or are in another leaf of the tree.
 func (b *Booster) startSearch() {
+	b.round.Number++
+	if b.settings.Trim == 0 && len(b.tree.nodes) == 0 {
+		return
+	}
 	var total Tally
-	for i, w := range b.weights {
-		sign, included := 2*bit(b.positive[i])-1, bit(w >= b.minWeight && b.tree.includes(i))
-		b.round.Weights[i] = int32(float64(w*kernel.Unit)+0.5) * int32(sign*included)
+	for i, w := range b.examples.Weights {
+		b.round.Weights[i] *= int32(bit(w >= b.minWeight && b.tree.includes(i)))
 		total.Add(b.round.Weights[i])
 	}
-	b.round.Number++
 	b.round.objective.Total = total
 }
 

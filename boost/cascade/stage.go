@@ -17,7 +17,7 @@ func (l learner) Search(round *boost.Round, features []int32) (boost.Split, erro
 }
 
 func (l learner) Sides(split boost.Split, below []bool) error {
-	return l.Divide(search.Split(split), below)
+	return search.Sides(l, search.Split(split), below)
 }
 
 // StageReport describes a stage on the examples that it is trained on.
@@ -37,8 +37,8 @@ type StageReport struct {
 // rate sets the stage's rates, and returns the highest threshold that gives the hit rate.
 // The scores of the positives come first.
 func (r *StageReport) rate(scores []float64, hitRate float64) (threshold float32) {
-	positives := slices.Sorted(slices.Values(scores[:r.Positives]))
-	threshold = float32(positives[min(int(float64((1-hitRate)*float64(r.Positives))+1e-9), r.Positives-1)])
+	positives, missed := scores[:r.Positives], int(float64((1-hitRate)*float64(r.Positives))+1e-9)
+	threshold = float32(nthLowest(positives, min(missed, r.Positives-1)))
 	passing := func(scores []float64) float64 {
 		passed := 0
 		for _, score := range scores {
@@ -50,6 +50,23 @@ func (r *StageReport) rate(scores []float64, hitRate float64) (threshold float32
 	}
 	r.HitRate, r.FalseAlarm = passing(positives), passing(scores[r.Positives:])
 	return threshold
+}
+
+// nthLowest is the score at an index of the sorted scores. Every rank needs it in every round, and the index
+// is usually small, so it sorts only the scores that are among the lowest so far.
+func nthLowest(scores []float64, index int) float64 {
+	lowest, limit := make([]float64, 0, 256), math.Inf(1)
+	for _, score := range scores {
+		if score >= limit {
+			continue
+		}
+		if lowest = append(lowest, score); len(lowest) > 2*index+1 {
+			slices.Sort(lowest)
+			lowest, limit = lowest[:index+1], lowest[index]
+		}
+	}
+	slices.Sort(lowest)
+	return lowest[index]
 }
 
 // addStage appends the votes to the cascade as a stage.
@@ -81,14 +98,5 @@ func (j *job) nodeFor(split boost.Split) Node {
 		j.cascade.family().add(stump)
 	}
 	codes := cmp.Or(stump.Codes, new(boost.CodeSet))
-	return Node{Feature: j.numbers[candidate], Threshold: roundedUp(stump.Threshold), Codes: *codes}
-}
-
-// roundedUp is the float32 threshold that puts the same float32 values below.
-func roundedUp(threshold float64) float32 {
-	rounded := float32(threshold)
-	if float64(rounded) < threshold {
-		return math.Nextafter32(rounded, math.MaxFloat32)
-	}
-	return rounded
+	return Node{Feature: j.numbers[candidate], Threshold: search.RoundedUp(stump.Threshold), Codes: *codes}
 }

@@ -65,11 +65,14 @@ func (b *Bank) Features() int { return b.pool.size }
 
 // Values stores the feature's value on each image. The length of dst is the number of images,
 // rounded up to a multiple of 32.
-func (b *Bank) Values(feature int, dst []float32) {
+func (b *Bank) Values(feature int, dst []float32) { b.ValuesFrom(feature, 0, dst) }
+
+// ValuesFrom implements search.Source.
+func (b *Bank) ValuesFrom(feature, first int, dst []float32) {
 	var rects [3]haar.Rect
 	r := b.pool.runOf(feature)
 	c := b.pool.combination(r.append(rects[:0], feature), r.shape.tilted)
-	b.isa.Combine(dst, b.corners, &c, b.scales, 0)
+	b.isa.Combine(dst, b.corners, &c, b.scales, first)
 }
 
 // combination merges the corners that a shape's rectangles share.

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -13,14 +14,18 @@ import (
 type CodeSets struct {
 	*kernel.SetSearcher
 	source kernel.CodeSource
+	passes passes.ISA
 	round  int
+	codes  []uint8 // of the latest winner
 	rule   [kernel.Codes / 8]byte
 }
 
 // NewCodeSets searches the codes of a source.
 func NewCodeSets(source kernel.CodeSource, opts kernel.Options) *CodeSets {
-	return &CodeSets{SetSearcher: kernel.NewSetSearcher(source, opts), source: source}
+	return &CodeSets{SetSearcher: kernel.NewSetSearcher(source, opts), source: source, passes: passes.For(opts.ISA)}
 }
+
+func (s *CodeSets) Passes() passes.ISA { return s.passes }
 
 func (s *CodeSets) Len() int { return s.source.Features() }
 
@@ -50,19 +55,22 @@ func (s *CodeSets) Best(round int, weights, features []int32) Split {
 	return Split{cut.Feature, s.rule[:], cut.Below}
 }
 
-func (s *CodeSets) Divide(split Split, below []bool) error {
-	return DivideByCodes(s.source, split, below)
+func (s *CodeSets) Divide(split Split, below passes.Bits) error {
+	if s.codes == nil {
+		s.codes = make([]uint8, s.source.Examples())
+	}
+	s.source.Codes(split.Candidate, s.codes)
+	return DivideByCodes(s.codes, split, below)
 }
 
-// DivideByCodes is Searcher.Divide for a rule that is a set of codes.
-func DivideByCodes(source kernel.CodeSource, split Split, below []bool) error {
+// DivideByCodes is Searcher.Divide for a rule that is a set of codes, given the code of each example.
+func DivideByCodes(codes []uint8, split Split, below passes.Bits) error {
 	if len(split.Rule) != kernel.Codes/8 {
 		return errors.New("a round's set of codes is damaged")
 	}
-	set, codes := split.Codes(), make([]uint8, len(below))
-	source.Codes(split.Candidate, codes)
+	set := passes.Bits(split.Rule) // Little-endian words have their bits in this order.
 	for i, code := range codes {
-		below[i] = set.Has(code)
+		below.AddIf(i, set.At(int(code)) == 1)
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -41,11 +42,23 @@ type Searcher interface {
 	// ShareBounds makes Best and Prepare call exchange after every small step. Best then splits nothing
 	// if another worker has a split that is strictly better than its own.
 	ShareBounds(exchange farm.Exchange)
-	// Divide is Learner.Sides.
-	Divide(split Split, below []bool) error
+	// Divide is Learner.Sides for a set that is empty.
+	Divide(split Split, below passes.Bits) error
+	// Passes are those of the searcher's instruction set.
+	Passes() passes.ISA
 	Release(features []int32)
 	// Survivors counts the features that had to be searched exactly, over all rounds.
 	Survivors() int
+}
+
+// Sides is Learner.Sides.
+func Sides(s Searcher, split Split, below []bool) error {
+	set := passes.NewBits(len(below))
+	err := s.Divide(split, set)
+	for i := range below {
+		below[i] = set.At(i) == 1
+	}
+	return err
 }
 
 // Shared is farm.Shared for a build that may fail.

@@ -7,27 +7,41 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/sched/farm"
 )
+
+// Source is a kernel.Source that can give a feature's values in parts.
+type Source interface {
+	kernel.Source
+	// ValuesFrom is Values for the examples from the first on. Both first and len(dst) are multiples of simd.Block.
+	ValuesFrom(feature, first int, dst []float32)
+}
+
+// partSize is the number of values that are computed at a time, so that they stay in the first-level cache.
+const partSize = 2048
 
 // Thresholds is the Searcher of numeric features. Its rule is a threshold, as a little-endian float64.
 type Thresholds struct {
 	*kernel.Searcher
-	// Threshold places the threshold of a cut, given the feature's values. The default is halfway
-	// between the two values next to the cut.
-	Threshold func(cut kernel.Cut, values []float32) float64
+	// Threshold places the threshold between the two values next to a cut. The default is halfway.
+	Threshold func(feature int, lower, upper float32) float64
 
-	source kernel.Source
+	source Source
+	passes passes.ISA
 	round  int
-	values []float32
+	values [partSize]float32
 	rule   [8]byte
 }
 
 // NewThresholds searches the values of a source.
-func NewThresholds(source kernel.Source, opts kernel.Options) *Thresholds {
-	values := make([]float32, simd.Padded(source.Examples()))
-	return &Thresholds{Searcher: kernel.NewSearcher(source, opts), Threshold: halfway, source: source, values: values}
+func NewThresholds(source Source, opts kernel.Options) *Thresholds {
+	return &Thresholds{
+		Searcher: kernel.NewSearcher(source, opts), Threshold: halfway, source: source, passes: passes.For(opts.ISA),
+	}
 }
+
+func (s *Thresholds) Passes() passes.ISA { return s.passes }
 
 func (s *Thresholds) Len() int { return s.source.Features() }
 
@@ -51,21 +65,16 @@ func (s *Thresholds) Best(round int, weights, features []int32) Split {
 	if cut.Feature < 0 || s.Beaten() {
 		return noSplit
 	}
-	threshold := s.Threshold(cut, s.valuesOf(cut.Feature))
+	lower, upper := float32(math.Inf(-1)), float32(math.Inf(1))
+	for first := 0; first < s.source.Examples(); first += partSize {
+		low, high := s.passes.Neighbours(s.part(cut.Feature, first), cut.Pivot)
+		lower, upper = max(lower, low), min(upper, high)
+	}
+	threshold := s.Threshold(cut.Feature, lower, upper)
 	return Split{cut.Feature, binary.LittleEndian.AppendUint64(s.rule[:0], math.Float64bits(threshold)), cut.Below}
 }
 
-func halfway(cut kernel.Cut, values []float32) float64 {
-	lower, upper := float32(math.Inf(-1)), float32(math.Inf(1))
-	for _, value := range values {
-		if value > lower && value < cut.Pivot {
-			lower = value
-		} else if value < upper && value >= cut.Pivot {
-			upper = value
-		}
-	}
-	return Midpoint(float64(lower), float64(upper))
-}
+func halfway(_ int, lower, upper float32) float64 { return Midpoint(float64(lower), float64(upper)) }
 
 // Midpoint is more than lower and at most upper, even where the sum overflows or rounds down.
 func Midpoint(lower, upper float64) float64 {
@@ -79,20 +88,31 @@ func Midpoint(lower, upper float64) float64 {
 	return upper
 }
 
-func (s *Thresholds) Divide(split Split, below []bool) error {
+// RoundedUp is the float32 threshold that puts the same float32 values below.
+func RoundedUp(threshold float64) float32 {
+	rounded := float32(threshold)
+	if float64(rounded) < threshold {
+		return math.Nextafter32(rounded, float32(math.Inf(1)))
+	}
+	return rounded
+}
+
+func (s *Thresholds) Divide(split Split, below passes.Bits) error {
 	if err := split.CheckThreshold(); err != nil {
 		return err
 	}
-	threshold := split.Threshold()
-	for i, value := range s.valuesOf(split.Candidate) {
-		below[i] = float64(value) < threshold
+	pivot := RoundedUp(split.Threshold())
+	for first := 0; first < s.source.Examples(); first += partSize {
+		s.passes.MarkBelow(below[first/passes.Group:], s.part(split.Candidate, first), pivot)
 	}
 	return nil
 }
 
-func (s *Thresholds) valuesOf(feature int) []float32 {
-	s.source.Values(feature, s.values)
-	return s.values[:s.source.Examples()]
+// part returns up to partSize values, which are valid until the next call.
+func (s *Thresholds) part(feature, first int) []float32 {
+	n := min(partSize, s.source.Examples()-first)
+	s.source.ValuesFrom(feature, first, s.values[:simd.Padded(n)])
+	return s.values[:n]
 }
 
 // CheckThreshold reports whether the rule, which may come from another rank or a file, is a threshold.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/boost/table"
 )
@@ -63,16 +64,25 @@ func (b *Bank) isCategorical(feature int32) bool {
 	return b.table.Columns[b.candidates[feature].column].Categories != nil
 }
 
-// Values implements kernel.Source. A missing value gets a rank beyond all others on its side.
-func (b *Bank) Values(feature int, dst []float32) {
-	c, n := b.candidates[feature], b.table.Rows
-	ranks := b.ranks[int(c.column)*n:][:n]
-	b.ranked[c.column].Do(func() {
+// ranksOf returns the ranks of a feature's column. That of a missing value is NaN.
+func (b *Bank) ranksOf(feature int) []float32 {
+	column, n := int(b.candidates[feature].column), b.table.Rows
+	ranks := b.ranks[column*n:][:n]
+	b.ranked[column].Do(func() {
 		ranker := b.rankers.Get().(*kernel.Ranker)
-		ranker.Rank(ranks, b.table.Values(int(c.column)))
+		ranker.Rank(ranks, b.table.Values(column))
 		b.rankers.Put(ranker)
 	})
-	if copy(dst, ranks); len(b.Siblings(feature)) == 1 {
+	return ranks
+}
+
+// Values implements kernel.Source. A missing value gets a rank beyond all others on its side.
+func (b *Bank) Values(feature int, dst []float32) { b.ValuesFrom(feature, 0, dst) }
+
+// ValuesFrom implements search.Source.
+func (b *Bank) ValuesFrom(feature, first int, dst []float32) {
+	c, ranks := b.candidates[feature], b.ranksOf(feature)[first:]
+	if ranks = ranks[:copy(dst, ranks)]; len(b.Siblings(feature)) == 1 {
 		return
 	}
 	missing := float32(2 * kernel.MaxRank)
@@ -108,18 +118,18 @@ func (b *Bank) Siblings(feature int) []int32 {
 	}
 }
 
-// Divide is that of search.Searcher.
-func (b *Bank) Divide(split search.Split, below []bool) error {
-	if b.isCategorical(int32(split.Candidate)) {
-		return search.DivideByCodes(b, split, below)
-	}
+// divideNumbers is search.Searcher's Divide for a column of numbers.
+func (b *Bank) divideNumbers(split search.Split, below passes.Bits) error {
 	if err := split.CheckThreshold(); err != nil {
 		return err
 	}
 	_, cells := b.column(split.Candidate)
 	threshold, missingBelow := split.Threshold(), b.candidates[split.Candidate].missingBelow
 	for i, cell := range cells {
-		below[i] = kernel.Finite(cell) < threshold || missingBelow && table.IsMissing(cell)
+		below.AddIf(i, kernel.Finite(cell) < threshold)
+		if missingBelow {
+			below.AddIf(i, table.IsMissing(cell))
+		}
 	}
 	return nil
 }
@@ -133,12 +143,17 @@ func (b *Bank) Stump(split search.Split) search.Stump {
 	} else {
 		s.Categories = []string{}
 	}
-	below, count := make([]bool, len(cells)), 0
-	if split.Candidate >= 0 {
-		_ = b.Divide(split, below) // The booster has already checked the rule.
+	// The booster has already checked the rule.
+	below, count := passes.NewBits(len(cells)), 0
+	if split.Candidate >= 0 && column.Categories == nil {
+		_ = b.divideNumbers(split, below)
+	} else if split.Candidate >= 0 {
+		codes := make([]uint8, len(cells))
+		b.Codes(split.Candidate, codes)
+		_ = search.DivideByCodes(codes, split, below)
 	}
 	for i, cell := range cells {
-		if !below[i] {
+		if below.At(i) == 0 {
 			continue
 		}
 		count++
@@ -148,7 +163,7 @@ func (b *Bank) Stump(split search.Split) search.Stump {
 		}
 	}
 	slices.Sort(s.Categories)
-	if i := slices.IndexFunc(cells, table.IsMissing); i >= 0 && below[i] || i < 0 && 2*count > len(cells) {
+	if i := slices.IndexFunc(cells, table.IsMissing); i >= 0 && below.At(i) == 1 || i < 0 && 2*count > len(cells) {
 		s.Missing = "below"
 	}
 	return s

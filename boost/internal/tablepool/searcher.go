@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -83,26 +84,25 @@ func (s *Searcher) Best(round int, weights, features []int32) search.Split {
 
 // threshold goes back from ranks to the table's values. With only missing values on one side, it is
 // the largest number of that sign.
-func (s *Searcher) threshold(cut kernel.Cut, ranks []float32) float64 {
-	_, cells := s.bank.column(cut.Feature)
-	lower, upper := math.Inf(-1), math.Inf(1)
-	for i, rank := range ranks {
-		if cell := kernel.Finite(cells[i]); cell > lower && rank < cut.Pivot {
-			lower = cell
-		} else if cell < upper && rank >= cut.Pivot {
-			upper = cell
-		}
-	}
+func (s *Searcher) threshold(feature int, lower, upper float32) float64 {
+	_, cells := s.bank.column(feature)
+	ranks := s.bank.ranksOf(feature)
+	below, above := slices.Index(ranks, lower), slices.Index(ranks, upper)
 	switch {
-	case math.IsInf(lower, 0):
+	case below < 0:
 		return -math.MaxFloat64
-	case math.IsInf(upper, 0):
+	case above < 0:
 		return math.MaxFloat64
 	}
-	return search.Midpoint(lower, upper)
+	return search.Midpoint(kernel.Finite(cells[below]), kernel.Finite(cells[above]))
 }
 
-func (s *Searcher) Divide(split search.Split, below []bool) error { return s.bank.Divide(split, below) }
+func (s *Searcher) Divide(split search.Split, below passes.Bits) error {
+	if s.bank.isCategorical(int32(split.Candidate)) {
+		return s.categories.Divide(split, below)
+	}
+	return s.bank.divideNumbers(split, below)
+}
 
 func (s *Searcher) Release(features []int32) {
 	if s.Thresholds.Release(features); s.categories != nil {

@@ -17,6 +17,7 @@ var packages = map[string]struct {
 }{
 	"simd":    {"boost/internal/kernel/simd", target.searchRoutines},
 	"lanes":   {"boost/internal/lanes", target.cascadeRoutines},
+	"passes":  {"boost/internal/passes", target.passRoutines},
 	"nearest": {"internal/workload/kmeans/nearest", target.nearestRoutines},
 	"pca":     {"internal/workload/pca", target.gramRoutines},
 }
@@ -28,7 +29,7 @@ func main() {
 	name, isa := flag.Arg(0), flag.Arg(1)
 	pkg, t := packages[name], targets[isa]
 	if pkg.routines == nil || t.lanes == 0 {
-		log.Fatal("usage: go run . simd|lanes|nearest|pca avx2|avx512")
+		log.Fatal("usage: go run . simd|lanes|passes|nearest|pca avx2|avx512")
 	}
 	// avo takes its outputs from flags.
 	file := path.Join("../../..", pkg.folder, isa+"_amd64")

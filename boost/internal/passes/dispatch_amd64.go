@@ -1,0 +1,5 @@
+//go:build !purego
+
+package passes
+
+const hasAssembly = true
