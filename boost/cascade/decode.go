@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/boost"
-	"github.com/gridboost/gridboost/boost/lbp"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -90,51 +89,29 @@ func (d *decoder) currentLayout(top *element) {
 	}
 	d.Width, d.Height = d.integerIn(d.child(top, "width")), d.integerIn(d.child(top, "height"))
 	d.report(top.optional("width"), d.validateWindow())
-	d.Recipe = recipeIn(top, d.UsesLBP)
+	d.Recipe = recipeIn(top, d.family().traits())
 	for _, feature := range d.list(top, "features") {
-		if d.UsesLBP {
-			d.addLBP(d.child(feature, "rect"))
-		} else {
-			d.addHaar(feature)
-		}
+		d.family().read(&d.reader, feature)
 	}
+	d.addStages(top, "stageThreshold", "weakClassifiers", d.tree)
+	d.ignoreChildrenOfStumps()
+}
+
+// addStages serves both layouts, which differ in the names of a stage's parts and in the form of a tree.
+func (d *decoder) addStages(top *element, threshold, trees string, readTree func(*element) Tree) {
 	for _, e := range d.list(top, "stages") {
-		stage := Stage{Threshold: d.floatIn(d.child(e, "stageThreshold"))}
-		for _, tree := range d.list(e, "weakClassifiers") {
-			stage.Trees = append(stage.Trees, d.tree(tree))
+		stage := Stage{Threshold: d.floatIn(d.child(e, threshold))}
+		for _, tree := range d.list(e, trees) {
+			stage.Trees = append(stage.Trees, readTree(tree))
 		}
 		d.Stages = append(d.Stages, stage)
 	}
-	d.ignoreChildrenOfStumps()
 }
 
 func unquoted(e *element) string { return strings.Trim(e.text, `"`) }
 
-func (d *decoder) addLBP(e *element) {
-	var f lbp.Feature
-	for i, word := range d.words(e, len(f)) {
-		f[i] = d.integer(e, word)
-	}
-	d.LBP = append(d.LBP, f)
-	d.report(e, d.family().validate(len(d.LBP)-1))
-}
-
-func (d *decoder) addHaar(feature *element) {
-	f := Haar{Tilted: d.flag(feature.optional("tilted"))}
-	for _, e := range d.list(feature, "rects") {
-		w := d.words(e, 5)
-		x, y, width, height := d.integer(e, w[0]), d.integer(e, w[1]), d.integer(e, w[2]), d.integer(e, w[3])
-		f.Rects = append(f.Rects, Rect{x, y, width, height, d.float(e, w[4])})
-	}
-	d.Haar = append(d.Haar, f)
-	d.report(feature, d.family().validate(len(d.Haar)-1))
-}
-
 func (d *decoder) tree(e *element) (t Tree) {
-	nodes, leaves, perNode := d.child(e, "internalNodes"), d.child(e, "leafValues"), 4
-	if d.UsesLBP {
-		perNode = 3 + len(boost.CodeSet{})
-	}
+	nodes, leaves, perNode := d.child(e, "internalNodes"), d.child(e, "leafValues"), 3+d.family().traits().testWords
 	words := strings.Fields(nodes.text)
 	if len(words)%perNode != 0 {
 		d.fail(nodes, "<internalNodes> holds %d values, but each node takes %d", len(words), perNode)
@@ -142,13 +119,7 @@ func (d *decoder) tree(e *element) (t Tree) {
 	}
 	for w := range slices.Chunk(words, perNode) {
 		n := Node{Left: d.integer(nodes, w[0]), Right: d.integer(nodes, w[1]), Feature: d.integer(nodes, w[2])}
-		if d.UsesLBP {
-			for i := range n.Codes {
-				n.Codes[i] = uint32(d.integer(nodes, w[3+i]))
-			}
-		} else {
-			n.Threshold = d.float(nodes, w[3])
-		}
+		d.family().readTest(&d.reader, nodes, w[3:], &n)
 		t.Nodes = append(t.Nodes, n)
 	}
 	for word := range strings.FieldsSeq(leaves.text) {
@@ -175,7 +146,7 @@ func (d *decoder) ignoreChildrenOfStumps() {
 var boostTypes = map[boost.Variant]string{boost.Discrete: "DAB", boost.Real: "RAB", boost.Gentle: "GAB"}
 
 // recipeIn leaves zero what it cannot read, as detection needs none of it.
-func recipeIn(top *element, usesLBP bool) Recipe {
+func recipeIn(top *element, family traits) Recipe {
 	params := top.optional("stageParams")
 	share := func(name string) float64 {
 		if value, err := strconv.ParseFloat(params.optional(name).text, 64); err == nil && value > 0 && value <= 1 {
@@ -183,7 +154,7 @@ func recipeIn(top *element, usesLBP bool) Recipe {
 		}
 		return 0
 	}
-	r := Recipe{HitRate: share("minHitRate"), FalseAlarm: share("maxFalseAlarm")}
+	r := Recipe{Features: family.onlySet, HitRate: share("minHitRate"), FalseAlarm: share("maxFalseAlarm")}
 	r.Trim = 1 - cmp.Or(share("weightTrimRate"), 1)
 	r.MaxTrees, _ = strconv.Atoi(params.optional("maxWeakCount").text)
 	r.Depth, _ = strconv.Atoi(params.optional("maxDepth").text)
@@ -192,10 +163,9 @@ func recipeIn(top *element, usesLBP bool) Recipe {
 			r.Variant = variant
 		}
 	}
-	if mode := strings.ToLower(unquoted(top.optional("featureParams").optional("mode"))); usesLBP {
-		r.Features = boost.LBP
-	} else if mode == "basic" || mode == "core" || mode == "all" {
-		r.Features = mode
+	mode := strings.ToLower(unquoted(top.optional("featureParams").optional("mode")))
+	if mode == "basic" || mode == "core" || mode == "all" {
+		r.Features = cmp.Or(r.Features, mode)
 	}
 	return r
 }

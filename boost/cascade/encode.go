@@ -12,7 +12,7 @@ func (c *Cascade) Encode() ([]byte, error) {
 	if err := c.validate(); err != nil {
 		return nil, err
 	}
-	return storage("cascade", "opencv-cascade-classifier", func(w *xmlWriter) {
+	return storage("opencv-cascade-classifier", func(w *xmlWriter) {
 		c.writeParams(w)
 		w.integer("stageNum", len(c.Stages))
 		w.list("stages", len(c.Stages), func(i int) {
@@ -48,7 +48,7 @@ func (c *Cascade) writeParams(w *xmlWriter) {
 	w.within("featureParams", func() {
 		w.integer("maxCatCount", family.categories)
 		w.integer("featSize", 1)
-		if mode, known := modes[r.Features]; known && family.hasSets {
+		if mode, known := modes[r.Features]; known && family.onlySet == "" {
 			w.value("mode", mode)
 		}
 	})
@@ -99,11 +99,11 @@ type xmlWriter struct {
 }
 
 // storage returns a file with one element of OpenCV's type.
-func storage(name, typeID string, content func(*xmlWriter)) []byte {
+func storage(typeID string, content func(*xmlWriter)) []byte {
 	w := &xmlWriter{depth: 1}
-	fmt.Fprintf(&w.file, "<?xml version=\"1.0\"?>\n<opencv_storage>\n<%s type_id=%q>\n", name, typeID)
+	fmt.Fprintf(&w.file, "<?xml version=\"1.0\"?>\n<opencv_storage>\n<cascade type_id=%q>\n", typeID)
 	content(w)
-	fmt.Fprintf(&w.file, "</%s>\n</opencv_storage>\n", name)
+	w.file.WriteString("</cascade>\n</opencv_storage>\n")
 	return w.file.Bytes()
 }
 

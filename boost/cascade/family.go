@@ -12,6 +12,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/lanes"
 	"github.com/gridboost/gridboost/boost/internal/lbppool"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/boost/lbp"
 )
 
 // family is what differs between the two kinds of cascade that OpenCV knows. Features are numbered
@@ -28,8 +29,11 @@ type family interface {
 	layOut(feature int, tables *lanes.Tables) lanes.Node
 	// lastTable is the last kind of integral image that the features need.
 	lastTable() lanes.Kind
+	// read appends a feature from the XML, and write is its inverse.
+	read(r *reader, feature *element)
 	write(w *xmlWriter, feature int)
-	// testText is a node's threshold or codes, as the XML has them.
+	// readTest sets a node's threshold or codes from the XML's words, and testText is its inverse.
+	readTest(r *reader, at *element, words []string, n *Node)
 	testText(n Node) string
 }
 
@@ -38,15 +42,24 @@ type traits struct {
 	name string
 	// norm is haar.Variance if values are divided by the window's contrast, and faint windows are rejected.
 	norm haar.Normalization
-	// categories is the XML's maxCatCount.
+	// categories is the XML's maxCatCount: the number of codes, or 0 if nodes test a threshold.
 	categories int
-	// hasSets says that the XML names the feature set, and oldLayout that OpenCV 1 knows the family.
-	hasSets, oldLayout bool
+	// testWords is the number of words that a node's threshold or codes take in the XML.
+	testWords int
+	// onlySet is the feature set of a family that has just one. Otherwise the XML names the set.
+	onlySet string
+	// oldLayout says that OpenCV 1 knows the family.
+	oldLayout bool
 }
 
 // newCascade has no stages yet.
 func newCascade(window image.Point, recipe Recipe) *Cascade {
 	return &Cascade{Width: window.X, Height: window.Y, UsesLBP: recipe.Features == boost.LBP, Recipe: recipe}
+}
+
+// NeedsContrast reports whether a cascade with these features rejects faint windows.
+func (r Recipe) NeedsContrast() bool {
+	return newCascade(image.Point{}, r).family().traits().norm == haar.Variance
 }
 
 func (c *Cascade) family() family {
@@ -59,7 +72,9 @@ func (c *Cascade) family() family {
 type lbpFamily struct{ c *Cascade }
 
 func (lbpFamily) traits() traits {
-	return traits{name: "LBP", norm: haar.None, categories: kernel.Codes}
+	return traits{
+		name: "LBP", norm: haar.None, categories: kernel.Codes, testWords: len(boost.CodeSet{}), onlySet: boost.LBP,
+	}
 }
 func (lbpFamily) lastTable() lanes.Kind  { return lanes.Upright }
 func (f lbpFamily) count() int           { return len(f.c.LBP) }
@@ -79,6 +94,22 @@ func (f lbpFamily) layOut(feature int, tables *lanes.Tables) (n lanes.Node) {
 	return n
 }
 
+func (f lbpFamily) read(r *reader, feature *element) {
+	var grid lbp.Feature
+	e := r.child(feature, "rect")
+	for i, word := range r.words(e, len(grid)) {
+		grid[i] = r.integer(e, word)
+	}
+	f.c.LBP = append(f.c.LBP, grid)
+	r.report(e, grid.Check(f.c.Width, f.c.Height))
+}
+
+func (lbpFamily) readTest(r *reader, at *element, words []string, n *Node) {
+	for i, word := range words {
+		n.Codes[i] = uint32(r.integer(at, word))
+	}
+}
+
 func (f lbpFamily) write(w *xmlWriter, i int) {
 	w.value("rect", strings.Trim(fmt.Sprint(f.c.LBP[i]), "[]"))
 }
@@ -94,7 +125,7 @@ func (lbpFamily) testText(n Node) string {
 type haarFamily struct{ c *Cascade }
 
 func (haarFamily) traits() traits {
-	return traits{name: "HAAR", norm: haar.Variance, hasSets: true, oldLayout: true}
+	return traits{name: "HAAR", norm: haar.Variance, testWords: 1, oldLayout: true}
 }
 
 func (f haarFamily) count() int           { return len(f.c.Haar) }
@@ -110,6 +141,21 @@ func (f haarFamily) add(s search.Stump) {
 
 func (f haarFamily) validate(i int) error      { return f.c.Haar[i].validate(f.c.Width, f.c.Height) }
 func (f haarFamily) write(w *xmlWriter, i int) { f.c.Haar[i].write(w) }
+
+func (f haarFamily) read(r *reader, feature *element) {
+	h := Haar{Tilted: r.flag(feature.optional("tilted"))}
+	for _, e := range r.list(feature, "rects") {
+		w := r.words(e, 5)
+		x, y, width, height := r.integer(e, w[0]), r.integer(e, w[1]), r.integer(e, w[2]), r.integer(e, w[3])
+		h.Rects = append(h.Rects, Rect{x, y, width, height, r.float(e, w[4])})
+	}
+	f.c.Haar = append(f.c.Haar, h)
+	r.report(feature, h.validate(f.c.Width, f.c.Height))
+}
+
+func (haarFamily) readTest(r *reader, at *element, words []string, n *Node) {
+	n.Threshold = r.float(at, words[0])
+}
 
 func (f haarFamily) goesLeft(e *evaluator, n *Node) bool {
 	return e.value(f.c.Haar[n.Feature]) < n.Threshold

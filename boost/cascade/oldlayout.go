@@ -10,7 +10,7 @@ func (c *Cascade) EncodeOld() ([]byte, error) {
 	if err := c.validate(); err != nil {
 		return nil, err
 	}
-	return storage("cascade", "opencv-haar-classifier", func(w *xmlWriter) {
+	return storage("opencv-haar-classifier", func(w *xmlWriter) {
 		w.value("size", fmt.Sprint(c.Width, c.Height))
 		w.list("stages", len(c.Stages), func(i int) {
 			stage := c.Stages[i]
@@ -46,13 +46,7 @@ func (d *decoder) oldLayout(top *element) {
 	sides := d.words(size, 2)
 	d.Width, d.Height = d.integer(size, sides[0]), d.integer(size, sides[1])
 	d.report(size, d.validateWindow())
-	for _, e := range d.list(top, "stages") {
-		stage := Stage{Threshold: d.floatIn(d.child(e, "stage_threshold"))}
-		for _, tree := range d.list(e, "trees") {
-			stage.Trees = append(stage.Trees, d.oldTree(tree))
-		}
-		d.Stages = append(d.Stages, stage)
-	}
+	d.addStages(top, "stage_threshold", "trees", d.oldTree)
 }
 
 func (d *decoder) oldTree(tree *element) (t Tree) {
@@ -68,7 +62,7 @@ func (d *decoder) oldTree(tree *element) (t Tree) {
 		return 1 - len(t.Leaves)
 	}
 	for _, e := range tree.children {
-		d.addHaar(d.child(e, "feature"))
+		d.family().read(&d.reader, d.child(e, "feature"))
 		n := Node{Feature: len(d.Haar) - 1, Threshold: d.floatIn(d.child(e, "threshold"))}
 		n.Left, n.Right = child(e, "left"), child(e, "right")
 		t.Nodes = append(t.Nodes, n)

@@ -4,7 +4,7 @@ import "github.com/gridboost/gridboost/boost/internal/lanes"
 
 // layOut turns the stages into the form that package lanes runs on these tables.
 func (c *Cascade) layOut(tables *lanes.Tables) []lanes.Stage {
-	stages := make([]lanes.Stage, len(c.Stages))
+	stages, testsCodes := make([]lanes.Stage, len(c.Stages)), c.family().traits().categories > 0
 	for i, stage := range c.Stages {
 		nodes := make([]lanes.Node, 0, len(stage.Trees))
 		for _, tree := range stage.Trees {
@@ -19,7 +19,7 @@ func (c *Cascade) layOut(tables *lanes.Tables) []lanes.Stage {
 				nodes = append(nodes, node)
 			}
 		}
-		stages[i] = lanes.Stage{UsesLBP: c.UsesLBP, Nodes: nodes, Least: float64(stage.Threshold - stageTolerance)}
+		stages[i] = lanes.Stage{UsesLBP: testsCodes, Nodes: nodes, Least: float64(stage.Threshold - stageTolerance)}
 	}
 	return stages
 }

@@ -1,13 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/evaluate/findings"
 	"github.com/gridboost/gridboost/internal/input/annotated"
@@ -46,19 +44,20 @@ func (p *process) checkCommand() *cobra.Command {
 }
 
 func (c *checker) run() error {
-	if _, err := (cascade.Settings{Recipe: cascade.Recipe{Features: c.features}}).WithDefaults(); err != nil {
+	settings, err := cascade.Settings{Recipe: cascade.Recipe{Features: c.features}}.WithDefaults()
+	if err != nil {
 		return badInput(err)
 	}
 	outputs := []namedPath{c.result.path(), {"--picture", c.picture}}
 	if err := checkOutputs([]namedPath{{"--pos", c.samples.Pos}, {"--neg", c.samples.Neg}}, outputs...); err != nil {
 		return err
 	}
-	survey := annotated.Inspect(c.samples.Source, c.features != boost.LBP)
+	survey := annotated.Inspect(c.samples.Source, settings.NeedsContrast())
 	if err := safefile.CheckNotAmong(survey.Files, outputs...); err != nil {
 		return badInput(err)
 	}
-	found := findings.Of(survey, cmp.Or(c.features, "basic"))
-	err := c.writeResult(c.result, found, found.WriteText)
+	found := findings.Of(survey, settings.Features)
+	err = c.writeResult(c.result, found, verbatim(found.Text()))
 	if err == nil && found.Positives > 0 {
 		err = saveIfNamed(c.picture, func(w io.Writer) error { return findings.DrawCrops(w, survey) })
 	}

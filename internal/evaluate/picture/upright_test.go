@@ -35,7 +35,7 @@ func TestTiltedFeaturesAreDrawnOnThePixelsThatTheySum(t *testing.T) {
 			}
 			f := boost.Feature{Rects: tilted, Tilted: true}
 			var drawn haar.Feature
-			for _, r := range uprightRects(f) {
+			for _, r := range f.UprightRects() {
 				drawn = append(drawn, r)
 			}
 			if drawn.Check(width, height) != nil || value(boost.Feature{Rects: drawn}) != value(f) {
