@@ -90,19 +90,10 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		return badInput(err)
 	}
 	limitGarbage()
-	progress := cascadeProgress{t.statusLine}
-	t.training.OnRound = progress.round
-	t.training.OnPlan = func(plan cascade.Plan) { t.plan = &plan; progress.plan(plan) }
-	t.training.OnStage = func(c *cascade.Cascade, stage cascade.StageReport) error {
-		_, err := t.save(c)
-		if err == nil {
-			progress.stage(stage, t.training.FalseAlarm, t.began)
-		}
-		return err
-	}
+	t.training.OnPlan, t.training.OnRound, t.training.OnStage = t.onPlan, t.onRound, t.onStage
 	return t.onFarm(ctx, &t.farm, func(ctx context.Context, c comm.Comm) error {
 		result, err := cascade.Train(ctx, c, t.training, t.load)
-		switch progress.clear(); {
+		switch t.clear(); {
 		case t.loaded && t.plan == nil && errors.As(err, new(farm.InputError)): // the data does not suit the settings
 			return fmt.Errorf("%s: %w", t.sources(), err)
 		case err != nil || c.Rank() != 0:
@@ -119,7 +110,7 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 			err = run.Write(t.report)
 		}
 		if err == nil {
-			progress.finish(result, t.path(), t.began)
+			t.showEnding(result)
 		}
 		return err
 	})
@@ -192,57 +183,61 @@ func (t *cascadeTrainer) save(c *cascade.Cascade) ([]byte, error) {
 	return file, safefile.WriteBytes(t.path(), file)
 }
 
-// cascadeProgress gives each stage a line, and in between shows the stage in training.
-type cascadeProgress struct{ *statusLine }
-
-func (p cascadeProgress) plan(plan cascade.Plan) {
+func (t *cascadeTrainer) onPlan(plan cascade.Plan) {
+	t.plan = &plan
 	if plan.Faint > 0 {
-		p.warn(fmt.Sprintf("left out %s too faint for a Haar detector", plural.Count(plan.Faint, "positive")))
+		t.warn(fmt.Sprintf("left out %s too faint for a Haar detector", plural.Count(plan.Faint, "positive")))
 	}
-	p.notice(fmt.Sprintf("each stage takes up to %d positives, and %d of the backgrounds' %d windows",
+	t.notice(fmt.Sprintf("each stage takes up to %d positives, and %d of the backgrounds' %d windows",
 		plan.Positives, plan.Negatives, plan.Windows))
-	p.notice(describeMemory(plan.Memory))
+	t.notice(describeMemory(plan.Memory))
 }
 
-func (p cascadeProgress) round(s cascade.StageReport, _ float64) {
-	if since := time.Since(p.shown); since < 100*time.Millisecond || !p.terminal && since < 30*time.Second {
+// onRound shows the stage in training.
+func (t *cascadeTrainer) onRound(s cascade.StageReport, _ float64) {
+	if since := time.Since(t.shown); since < 100*time.Millisecond || !t.terminal && since < 30*time.Second {
 		return
 	}
 	switch {
 	case s.Negatives == 0:
-		p.show(fmt.Sprintf("stage %d: mining negatives", s.Stage))
+		t.show(fmt.Sprintf("stage %d: mining negatives", s.Stage))
 	case s.Trees > 0:
-		p.show(fmt.Sprintf("stage %d so far: %s, false alarms %.3f",
+		t.show(fmt.Sprintf("stage %d so far: %s, false alarms %.3f",
 			s.Stage, plural.Count(s.Trees, "tree"), s.FalseAlarm))
 	}
 }
 
-func (p cascadeProgress) stage(s cascade.StageReport, wanted float64, began time.Time) {
+// onStage saves the cascade so far, and gives its new stage a line.
+func (t *cascadeTrainer) onStage(c *cascade.Cascade, s cascade.StageReport) error {
+	if _, err := t.save(c); err != nil {
+		return err
+	}
 	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %.1f s",
 		s.Stage, plural.Count(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives,
-		s.Acceptance, time.Since(began).Seconds())
-	if s.FalseAlarm > wanted {
+		s.Acceptance, time.Since(t.began).Seconds())
+	if s.FalseAlarm > t.training.FalseAlarm {
 		line += "; it misses the false-alarm rate"
 	}
-	p.notice(line)
+	t.notice(line)
+	return nil
 }
 
-func (p cascadeProgress) finish(result *cascade.Result, path string, began time.Time) {
+func (t *cascadeTrainer) showEnding(result *cascade.Result) {
 	reason := map[cascade.Ending]string{
 		cascade.AllStages:  "all stages are trained",
 		cascade.TargetMet:  "the target is met",
 		cascade.Exhausted:  "the backgrounds are exhausted; more of them would allow more stages",
 		cascade.NoProgress: "another stage would reject no negative at this hit rate",
 	}[result.Ending]
-	p.notice(fmt.Sprintf("stopped after %s in %.1f s: %s. %s accepts about %.3g of the backgrounds' windows",
-		plural.Count(len(result.Stages), "stage"), time.Since(began).Seconds(), reason, path, result.Acceptance))
+	t.notice(fmt.Sprintf("stopped after %s in %.1f s: %s. %s accepts about %.3g of the backgrounds' windows",
+		plural.Count(len(result.Stages), "stage"), time.Since(t.began).Seconds(), reason, t.path(), result.Acceptance))
 }
 
 func whyNoStage(result *cascade.Result) string {
 	switch {
 	case result.Ending != cascade.Exhausted:
 		return "no feature tells the positives from the backgrounds at this hit rate"
-	case result.Cascade.UsesLBP:
+	case !result.Cascade.Recipe.NeedsContrast():
 		return "the backgrounds are exhausted, as they have no window outside the objects' boxes"
 	}
 	return "the backgrounds are exhausted, " +

@@ -88,7 +88,7 @@ func (d *doctorRun) watchStart(hostName string) *time.Timer {
 func (d *doctorRun) writeDiagnosis(report *doctor.Report) error {
 	err := checkOutputs(nil, d.result.path())
 	if err == nil {
-		err = d.writeResult(d.result, report, report.Print)
+		err = d.writeResult(d.result, report, verbatim(report.Text()))
 	}
 	if err = errors.Join(report.Err(), err); report.AnySilent() {
 		return silentRankError{err}

@@ -114,5 +114,6 @@ func (p *process) evalScenes(f *sceneFlags, result resultFlags) error {
 	}
 	title := filepath.Base(f.cascadePath) + ": " + e.Size()
 	plot := func(w io.Writer) error { return e.Curve.Plot(w, format, title, e.FalsePerImage) }
-	return cmp.Or(p.writeResult(result, e, e.WriteText), saveIfNamed(f.plot, plot), saveIfNamed(f.misses, e.DrawMisses))
+	return cmp.Or(p.writeResult(result, e, verbatim(e.Text())),
+		saveIfNamed(f.plot, plot), saveIfNamed(f.misses, e.DrawMisses))
 }

@@ -48,7 +48,7 @@ out the positives as cascade does, and writes them to --out for opencv_traincasc
 			if err != nil {
 				return badInput(err)
 			}
-			return e.writeBytes(e.out, file)
+			return e.write(e.out, verbatim(file))
 		}),
 	}
 	flags := command.Flags()

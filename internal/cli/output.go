@@ -46,12 +46,9 @@ func (p *process) write(path string, write func(io.Writer) error) error {
 	return safefile.Write(path, write)
 }
 
-func (p *process) writeBytes(path string, data []byte) error {
-	return p.write(path, func(w io.Writer) error { _, err := w.Write(data); return err })
-}
-
-func plainText(text string) func(io.Writer) error {
-	return func(w io.Writer) error { _, err := io.WriteString(w, text); return err }
+// verbatim returns a function that writes text that is complete already.
+func verbatim[T string | []byte](text T) func(io.Writer) error {
+	return func(w io.Writer) error { _, err := w.Write([]byte(text)); return err }
 }
 
 func saveIfNamed(path string, write func(io.Writer) error) error {

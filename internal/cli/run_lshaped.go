@@ -103,5 +103,5 @@ func printDecision(w io.Writer, s *lshaped.Solution) error {
 	for k, name := range s.Names {
 		fmt.Fprintf(&text, "%s\t%.10g\n", name, s.X[k])
 	}
-	return errors.Join(plainText(text.String())(table), table.Flush())
+	return errors.Join(verbatim(text.String())(table), table.Flush())
 }

@@ -53,7 +53,7 @@ func (q *qapRun) run(ctx context.Context, c comm.Comm, config farm.Config) (*out
 	return &outcome{
 		record: s.Record, dataHash: s.DataHash, size: len(s.Permutation),
 		counts: map[string]int64{"nodes": s.Nodes, "tasks": s.Tasks},
-		write:  q.writer(qapOptimum{s.Cost, s.Permutation, s.RootBound}, plainText(text)),
+		write:  q.writer(qapOptimum{s.Cost, s.Permutation, s.RootBound}, verbatim(text)),
 	}, nil
 }
 

@@ -114,7 +114,7 @@ func (s *selector) run(ctx context.Context, c comm.Comm, config farm.Config) (*o
 	plot := func(w io.Writer) error { return report.WritePlot(w, s.plotFormat) }
 	return &outcome{
 		record: report.Record, dataHash: report.DataHash, size: report.Examples,
-		counts: map[string]int64{"fits": int64(report.Fits)}, write: s.writer(report, report.WriteTable),
+		counts: map[string]int64{"fits": int64(report.Fits)}, write: s.writer(report, verbatim(report.Text())),
 		save: func() error { return cmp.Or(saveIfNamed(s.reduced, reduced), saveIfNamed(s.plot, plot)) },
 	}, nil
 }

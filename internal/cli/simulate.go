@@ -72,7 +72,7 @@ func (s *simulation) run(command *cobra.Command, _ []string) error {
 		if err != nil {
 			return badInput(err)
 		}
-		return s.writeResult(s.result, table, plainText(table.Markdown()))
+		return s.writeResult(s.result, table, verbatim(table.Markdown()))
 	}
 	if err := s.resolve(command.Flags()); err != nil {
 		return badInput(err)
@@ -81,7 +81,7 @@ func (s *simulation) run(command *cobra.Command, _ []string) error {
 	if err != nil {
 		return badInput(err)
 	}
-	return s.writeResult(s.result, simulated{*result, result.Seconds}, plainText(resultText(result)))
+	return s.writeResult(s.result, simulated{*result, result.Seconds}, verbatim(resultText(result)))
 }
 
 func (s *simulation) table(flags *pflag.FlagSet) (table *presets.Table, err error) {

@@ -92,7 +92,7 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	if err := runner.Save(points); err != nil {
 		return badInput(err)
 	}
-	if err := runner.Run(s.interruptible(command.Context(), 0), points); errors.As(err, new(study.RecordError)) {
+	if err := runner.Run(s.interruptible(command.Context(), 0), points); errors.As(err, new(farm.InputError)) {
 		return badInput(err)
 	} else if err != nil {
 		return fmt.Errorf("%w; run the same command to go on", err)

@@ -136,7 +136,7 @@ func checkForAllRanks(training boost.Training) error {
 func (t *trainer) save(result *boost.Result, ranks int) error {
 	model, err := result.Model.Encode()
 	if err == nil {
-		err = t.writeBytes(t.out, model)
+		err = t.write(t.out, verbatim(model))
 	}
 	if err == nil && t.report != "" {
 		run := t.newRecord(result.Record, ranks, sha256.Sum256(model))

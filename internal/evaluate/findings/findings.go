@@ -88,8 +88,8 @@ func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error
 	return &memoryEstimate{plan.Features, plan.Examples, least, best, host.Bytes(plan.Budget)}, nil
 }
 
-// WriteText puts the errors after the warnings and the summary last, where a long list leaves them in sight.
-func (f Findings) WriteText(w io.Writer) error {
+// Text puts the errors after the warnings and the summary last, where a long list leaves them in sight.
+func (f Findings) Text() string {
 	var text, fatal strings.Builder
 	for _, problem := range f.Problems {
 		if problem.Fatal {
@@ -116,8 +116,7 @@ func (f Findings) WriteText(w io.Writer) error {
 			m.Least, m.Best, plural.Count(m.Features, "feature"), m.Examples, m.Free))
 	}
 	row("problems", f.problemsText())
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (f Findings) positivesText() string {

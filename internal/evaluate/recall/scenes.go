@@ -3,7 +3,6 @@ package recall
 import (
 	"fmt"
 	"image"
-	"io"
 	"slices"
 	"strings"
 
@@ -91,8 +90,8 @@ func (s Settings) Measure(detector *cascade.Cascade, scenes []annotated.Scene) (
 	return e, nil
 }
 
-// WriteText writes the curve as a table, and the setting to use.
-func (e *Evaluation) WriteText(w io.Writer) error {
+// Text is the curve as a table, and the setting to use.
+func (e *Evaluation) Text() string {
 	var text strings.Builder
 	text.WriteString("neighbors  found  recall  false  per image\n")
 	for _, p := range e.Curve {
@@ -105,8 +104,7 @@ func (e *Evaluation) WriteText(w io.Writer) error {
 	} else {
 		fmt.Fprintf(&text, "within that, --neighbors %d finds most\n", e.Neighbors)
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 // Size says how much was measured, as in "12 objects in 5 images".

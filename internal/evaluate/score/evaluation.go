@@ -17,10 +17,16 @@ type Evaluation interface{ WriteText(io.Writer) error }
 
 // Evaluate compares the predictions with the labels, which the examples must have.
 func (x *Examples) Evaluate() Evaluation {
+	m := x.multiclass()
 	if len(x.classes) > 2 {
-		return x.multiclass()
+		return m
 	}
-	return x.binary()
+	negatives, positives := m.Confusion[0], m.Confusion[1]
+	return binary{
+		Error: m.Error, AUC: x.areaUnderROC(), Examples: m.Examples, Skipped: m.Skipped,
+		TruePositives: positives[1], FalsePositives: negatives[1],
+		TrueNegatives: negatives[0], FalseNegatives: positives[0],
+	}
 }
 
 // binary is the evaluation of a model of two classes.
@@ -37,29 +43,17 @@ type binary struct {
 	Skipped int `json:"skipped"`
 }
 
-func (x *Examples) binary() binary {
-	e := binary{Examples: len(x.labels), Skipped: x.skipped}
-	scores, positive := make([]float64, e.Examples), make([]bool, e.Examples)
+func (x *Examples) areaUnderROC() *float64 {
+	if !slices.Contains(x.labels, 0) || !slices.Contains(x.labels, 1) {
+		return nil
+	}
+	scores, positive := make([]float64, len(x.labels)), make([]bool, len(x.labels))
 	for i, prediction := range x.predictions {
 		scores[i], positive[i] = prediction.Score, x.labels[i] == 1
-		switch {
-		case scores[i] > 0 && positive[i]:
-			e.TruePositives++
-		case scores[i] > 0:
-			e.FalsePositives++
-		case positive[i]:
-			e.FalseNegatives++
-		default:
-			e.TrueNegatives++
-		}
 	}
-	e.Error = float64(e.FalsePositives+e.FalseNegatives) / float64(e.Examples)
-	if slices.Contains(positive, true) && slices.Contains(positive, false) {
-		stat.SortWeightedLabeled(scores, positive, nil)
-		hits, falseAlarms, _ := stat.ROC(nil, scores, positive, nil)
-		e.AUC = new(integrate.Trapezoidal(falseAlarms, hits))
-	}
-	return e
+	stat.SortWeightedLabeled(scores, positive, nil)
+	hits, falseAlarms, _ := stat.ROC(nil, scores, positive, nil)
+	return new(integrate.Trapezoidal(falseAlarms, hits))
 }
 
 func (e binary) WriteText(w io.Writer) error {

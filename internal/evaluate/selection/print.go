@@ -3,7 +3,6 @@ package selection
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"math"
 	"slices"
 	"strconv"
@@ -14,8 +13,8 @@ import (
 	"github.com/gridboost/gridboost/boost"
 )
 
-// WriteTable writes the report, without its warnings, for people to read.
-func (r *Report) WriteTable(w io.Writer) error {
+// Text is the report, without its warnings, for people to read.
+func (r *Report) Text() string {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	head := []string{"#", "feature", "round", "when", "suggests", "weight"}
@@ -43,8 +42,7 @@ func (r *Report) WriteTable(w io.Writer) error {
 	}
 	_ = columns.Flush() // a Builder cannot fail
 	r.writeChecks(&text)
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (r *Report) writeChecks(text *strings.Builder) {

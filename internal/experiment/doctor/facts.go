@@ -4,7 +4,6 @@ package doctor
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -59,20 +58,15 @@ func countCores(cpus []int) (usable, all int) {
 
 func hashExecutable() (string, error) {
 	// On Linux this is the running program even if a new build has taken its name.
-	file, err := os.Open("/proc/self/exe")
+	program, err := os.ReadFile("/proc/self/exe")
 	if err != nil {
 		var path string
 		if path, err = os.Executable(); err == nil {
-			file, err = os.Open(path)
+			program, err = os.ReadFile(path)
 		}
 	}
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	hash := sha256.New()
-	if _, err := io.Copy(hash, file); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%x", hash.Sum(nil)), nil
+	return fmt.Sprintf("%x", sha256.Sum256(program)), nil
 }

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -12,8 +11,8 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// Print writes the report as text, without its problems, which Err returns.
-func (r *Report) Print(w io.Writer) error {
+// Text is the report without its problems, which Err returns.
+func (r *Report) Text() string {
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	build := "not known to be the same on all ranks"
@@ -27,14 +26,11 @@ func (r *Report) Print(w io.Writer) error {
 		fmt.Fprintf(table, "%d\t%s\t%s\t%s\t%s\t%.12s\t%s\n", rank.Rank, cmp.Or(rank.Host, "?"), cmp.Or(rank.Site, "?"),
 			rank.coresText(), cmp.Or(ranges(rank.CPUs), "?"), cmp.Or(rank.Build, "?"), rank.roundTripText())
 	}
-	if err := table.Flush(); err != nil {
-		return err
-	}
+	_ = table.Flush() // a Builder cannot fail
 	for _, warning := range r.Warnings {
 		fmt.Fprintf(&text, "\n%v\n", farm.Warning{Text: warning})
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return text.String()
 }
 
 func (r Rank) coresText() string {

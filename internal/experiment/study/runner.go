@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Runner runs the points of a study that are not done.
@@ -28,11 +30,6 @@ type Runner struct {
 	ended, total int
 }
 
-// RecordError is a record that cannot be read, or whose model is not the others'.
-type RecordError struct{ error }
-
-func (e RecordError) Unwrap() error { return e.error }
-
 // DryRun prints the commands for the points that are not done.
 func (r *Runner) DryRun(w io.Writer, points []Point) {
 	for _, p := range points {
@@ -42,7 +39,8 @@ func (r *Runner) DryRun(w io.Writer, points []Point) {
 	}
 }
 
-// Run goes on after a point that fails, but not after one with another model.
+// Run goes on after a point that fails, but not after a record that cannot be read or has another model,
+// which is a farm.InputError.
 func (r *Runner) Run(ctx context.Context, points []Point) (err error) {
 	r.models.BySize = r.Weak()
 	runs, _, err := r.Runs()
@@ -50,7 +48,7 @@ func (r *Runner) Run(ctx context.Context, points []Point) (err error) {
 		err = r.models.Add(runs...)
 	}
 	if err != nil {
-		return RecordError{err}
+		return farm.InputError{Err: err}
 	}
 	missing := slices.DeleteFunc(slices.Clone(points), r.Done)
 	if r.Queued, err = r.stillQueued(ctx, r.jobsOf(missing)); err != nil {
@@ -111,7 +109,7 @@ func (r *Runner) collect(p Point) error {
 		err = r.models.Add(run)
 	}
 	if err != nil {
-		return RecordError{err}
+		return farm.InputError{Err: err}
 	}
 	fmt.Fprintf(r.Progress, "[%d/%d] %s %.2f s\n", r.ended, r.total, p.Name(), run.Wall)
 	return nil
@@ -131,8 +129,5 @@ func (r *Runner) cause(p Point) string {
 			cause = strings.Trim(line, "-= \r\n")
 		}
 	}
-	if cause == "" {
-		return "it left no record and no message"
-	}
-	return cause
+	return cmp.Or(cause, "it left no record and no message")
 }

@@ -97,10 +97,7 @@ func Open(folder string, train []string, weak bool) (*Study, error) {
 
 func difference(flags, others []string) string {
 	only := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(others, flag) })
-	if len(only) == 0 {
-		return "nothing more"
-	}
-	return strings.Join(only, " ")
+	return cmp.Or(strings.Join(only, " "), "nothing more")
 }
 
 // Weak reports whether the examples grow with the workers.
