@@ -1,7 +1,10 @@
 """Figures and tables on standard output."""
 
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+Row = TypeVar("Row")
 
 
 def number(value: float) -> str:
@@ -20,6 +23,12 @@ def ratio(above: Iterable[float], below: Iterable[float]) -> str:
     return spread(a / b for a, b in zip(above, below, strict=True))
 
 
+def percent(ratios: Iterable[float]) -> str:
+    """The median and the range of how far the ratios are above 1."""
+    values = [100 * (r - 1) for r in ratios]
+    return f"{statistics.median(values):+.1f} ({min(values):+.1f} to {max(values):+.1f})"
+
+
 def paragraph(text: str) -> None:
     print(text, end="\n\n", flush=True)
 
@@ -27,3 +36,9 @@ def paragraph(text: str) -> None:
 def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     rule = ["---"] + ["--:"] * (len(head) - 1)
     paragraph("\n".join("| " + " | ".join(map(str, row)) + " |" for row in [head, rule, *rows]))
+
+
+def by_columns(first: str, rows: Mapping[str, Row], *columns: tuple[str, Callable[[Row], object]]) -> None:
+    """A table whose first column names the rows. Each other is a heading, and what gives a row's cell."""
+    head, cells = zip(*columns, strict=True)
+    table([first, *head], ([name, *(cell(row) for cell in cells)] for name, row in rows.items()))

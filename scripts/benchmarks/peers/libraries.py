@@ -14,7 +14,8 @@ def version(module: str) -> str:
     return str(importlib.import_module(module).__version__)
 
 
-def adaboost(sample: Sample, rounds: int) -> Timing:
+def adaboost(sample: Sample, rounds: int, charge_layout: bool = False) -> Timing:
+    """The set-up is the copying of the values into columns if charge_layout is set, and otherwise none."""
     from sklearn.ensemble import AdaBoostClassifier
     from sklearn.tree import DecisionTreeClassifier
 
@@ -23,11 +24,12 @@ def adaboost(sample: Sample, rounds: int) -> Timing:
     if model.get_params().get("algorithm") == "SAMME.R":
         model.set_params(algorithm="SAMME")
     # Its trees read a feature at a time, which is faster in this layout.
-    values = sample.values.copy(order="F")
     start = time.perf_counter()
+    values = sample.values.copy(order="F")
+    ready = time.perf_counter()
     model.fit(values, sample.labels)
-    seconds = (time.perf_counter() - start) * sample.scale
-    return Timing(0, seconds / len(model.estimators_), len(model.estimators_))
+    seconds, done = (time.perf_counter() - ready) * sample.scale, len(model.estimators_)
+    return Timing(ready - start if charge_layout else 0, seconds / done, done)
 
 
 def xgboost_stumps(sample: Sample, rounds: int, method: str) -> Timing:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..data import SEED
+from . import libraries
+from .haar import Sample
 
 INFORMATIVE = 20
 SHIFT = 0.5
@@ -16,8 +17,7 @@ CELLS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class Loaded:
-    values: NDArray[np.float32]
-    labels: NDArray[np.float32]
+    sample: Sample
     seconds: float
 
 
@@ -56,34 +56,15 @@ def load(path: Path) -> Loaded:
     start = time.perf_counter()
     cells = np.loadtxt(path, dtype=np.float32, delimiter=",", skiprows=1)
     values = np.ascontiguousarray(cells[:, :-1])
-    return Loaded(values, cells[:, -1].copy(), time.perf_counter() - start)
+    return Loaded(Sample(values, cells[:, -1].astype(np.uint8), values.shape[1]), time.perf_counter() - start)
 
 
 def adaboost(table: Loaded, rounds: int) -> Estimate:
-    from sklearn.ensemble import AdaBoostClassifier
-    from sklearn.tree import DecisionTreeClassifier
-
-    model = AdaBoostClassifier(DecisionTreeClassifier(max_depth=1), n_estimators=rounds, random_state=0)
-    if model.get_params().get("algorithm") == "SAMME.R":
-        model.set_params(algorithm="SAMME")
-    start = time.perf_counter()
-    values = table.values.copy(order="F")  # Its trees read a column at a time.
-    ready = time.perf_counter()
-    model.fit(values, table.labels)
-    done = len(model.estimators_)
-    return Estimate(table.seconds, ready - start, (time.perf_counter() - ready) / done, done)
+    timing = libraries.adaboost(table.sample, rounds, charge_layout=True)
+    return Estimate(table.seconds, timing.setup_s, timing.round_s, timing.rounds)
 
 
 def xgboost_hist(table: Loaded, rounds: int) -> Estimate:
-    import xgboost
-
-    settings = {"objective": "binary:logistic", "max_depth": 1, "tree_method": "hist", "nthread": 1}
-    start = time.perf_counter()
-    matrix = xgboost.DMatrix(table.values, label=table.labels, nthread=1)
-    booster = xgboost.Booster(settings, [matrix])
-    booster.update(matrix, 0)  # The first round also makes the bins.
-    ready = time.perf_counter()
-    for index in range(1, rounds):
-        booster.update(matrix, index)
-    round_s = (time.perf_counter() - ready) / (rounds - 1)
-    return Estimate(table.seconds, ready - start - round_s, round_s, rounds)
+    timing = libraries.xgboost_stumps(table.sample, rounds, "hist")
+    # That set-up includes the first round, which also makes the bins.
+    return Estimate(table.seconds, timing.setup_s - timing.round_s, timing.round_s, rounds)

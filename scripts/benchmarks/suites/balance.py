@@ -1,12 +1,11 @@
 """A slowed worker under auto and static, and the simulator's predictions of those runs."""
 
 import json
-import statistics
 from dataclasses import dataclass
 from functools import partial
 
 from ..bench import Bench
-from ..markdown import paragraph, ratio, spread, table
+from ..markdown import paragraph, percent, ratio, spread, table
 from ..process import execute
 from ..runs import Run, after
 
@@ -112,7 +111,6 @@ def print_predictions(bench: Bench, results: Results) -> None:
                 continue
             real = [sum(r.seconds) for r in runs]
             simulated = [predict(bench, source, case) for source in by_case[SOURCE]]
-            errors = [100 * (s / r - 1) for s, r in zip(simulated, real, strict=True)]
-            error = f"{statistics.median(errors):+.1f} ({min(errors):+.1f} to {max(errors):+.1f})"
+            error = percent(s / r for s, r in zip(simulated, real, strict=True))
             rows.append([kernel, case, spread(real), spread(simulated), error])
     table(["Kernel", "Case", "Real, s", "Simulated, s", "Error, %"], rows)

@@ -107,19 +107,10 @@ def sleeping(bench: Bench, workers: int, queries: int) -> Case:
     fragments = [[f"{total_s * weight / sum(weights) / parts:.6f}"] * parts for weight in weights]
     data = bench.scratch / f"sleep{workers}.txt"
     data.write_text("".join(f"{line}\n" for lines in fragments for line in lines))
-    arguments = [
-        f"--data={data}",
-        "--split=lines",
-        *["--query=0"] * queries,
-        "--",
-        "xargs",
-        "sleep",
-        "{query}",
-    ]
+    arguments: list[object] = [f"--data={data}", "--split=lines", *["--query=0"] * queries]
+    arguments += ["--", "xargs", "sleep", "{query}"]
     seconds = [execute(["xargs", "sleep", *lines]).wall_s for lines in fragments]
-    return Case(
-        f"sleep, {workers} workers (oversubscribed)", workers, parts, queries, [*arguments], seconds, ""
-    )
+    return Case(f"sleep, {workers} workers (oversubscribed)", workers, parts, queries, arguments, seconds, "")
 
 
 def blast(bench: Bench, queries: int) -> Case:

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from ..bench import Bench
-from ..markdown import paragraph, ratio, spread, table
+from ..markdown import by_columns, paragraph, ratio, spread
 
 
 def run(bench: Bench) -> None:
@@ -28,30 +28,15 @@ def run(bench: Bench) -> None:
         f"and takes {spread(1000 * s for s in base)} ms a round without its set-up, "
         f"measured over {base_rounds} rounds as its cost is constant."
     )
-    table(
-        [
-            "Kernel",
-            "ISA",
-            "Rounds",
-            "Without round 1, ms",
-            "Speed-up",
-            "With round 1, ms",
-            "Speed-up",
-            "Survivors a round",
-            "Peak, MiB",
-        ],
-        (
-            [
-                name,
-                runs[0].record["isa"],
-                len(runs[0].seconds),
-                spread(1000 * r.mean() for r in runs),
-                ratio(base, (r.mean() for r in runs)),
-                spread(1000 * r.mean(skip=0) for r in runs),
-                ratio(base, (r.mean(skip=0) for r in runs)),
-                spread(r.survivors for r in runs),
-                spread(r.process.peak_mib for r in runs),
-            ]
-            for name, runs in results.items()
-        ),
+    by_columns(
+        "Kernel",
+        results,
+        ("ISA", lambda runs: runs[0].record["isa"]),
+        ("Rounds", lambda runs: len(runs[0].seconds)),
+        ("Without round 1, ms", lambda runs: spread(1000 * r.mean() for r in runs)),
+        ("Speed-up", lambda runs: ratio(base, (r.mean() for r in runs))),
+        ("With round 1, ms", lambda runs: spread(1000 * r.mean(skip=0) for r in runs)),
+        ("Speed-up", lambda runs: ratio(base, (r.mean(skip=0) for r in runs))),
+        ("Survivors a round", lambda runs: spread(r.survivors for r in runs)),
+        ("Peak, MiB", lambda runs: spread(r.process.peak_mib for r in runs)),
     )

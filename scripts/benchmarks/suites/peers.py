@@ -6,7 +6,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from ..bench import Bench
-from ..markdown import paragraph, ratio, spread, table
+from ..markdown import by_columns, paragraph, ratio, spread
 from ..peers import haar, libraries, traincascade
 from ..runs import Timing
 
@@ -76,16 +76,11 @@ def compare(bench: Bench, cases: dict[str, Callable[[], Timing]]) -> None:
     """The first case is gridboost."""
     results = bench.interleave(cases)
     ours = [r.round_s for r in next(iter(results.values()))]
-    table(
-        ["Program", "Rounds", "Set-up, s", "Round, s", "Round over gridboost's"],
-        (
-            [
-                name,
-                runs[0].rounds,
-                spread(r.setup_s for r in runs),
-                spread(r.round_s for r in runs),
-                ratio((r.round_s for r in runs), ours),
-            ]
-            for name, runs in results.items()
-        ),
+    by_columns(
+        "Program",
+        results,
+        ("Rounds", lambda runs: runs[0].rounds),
+        ("Set-up, s", lambda runs: spread(r.setup_s for r in runs)),
+        ("Round, s", lambda runs: spread(r.round_s for r in runs)),
+        ("Round over gridboost's", lambda runs: ratio((r.round_s for r in runs), ours)),
     )

@@ -1,8 +1,7 @@
 """k-means and PCA beside scikit-learn and NumPy, with a slowed worker, and at ten times the data."""
 
 import json
-import statistics
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..bench import Bench
 from ..errors import BenchError
-from ..markdown import number, paragraph, ratio, spread, table
+from ..markdown import number, paragraph, percent, ratio, spread, table
 from ..peers import libraries
 from ..peers import reductions as peers
 from ..process import execute, mpirun
@@ -32,9 +31,8 @@ class Shape:
     clusters: int = 0  # PCA has no clusters.
 
     def __str__(self) -> str:
-        return f"{self.rows:,} x {self.columns} {self.dtype}" + (
-            f", k = {self.clusters}" * bool(self.clusters)
-        )
+        clusters = f", k = {self.clusters}" if self.clusters else ""
+        return f"{self.rows:,} x {self.columns} {self.dtype}{clusters}"
 
     @property
     def workload(self) -> str:
@@ -151,11 +149,6 @@ def compare(bench: Bench) -> None:
     table(["Data", "Peer", "gridboost, s", "Peer, s", "Peer over gridboost", "Difference"], lines)
 
 
-def percent(ratios: Iterable[float]) -> str:
-    values = [100 * (r - 1) for r in ratios]
-    return f"{statistics.median(values):+.1f} ({min(values):+.1f} to {max(values):+.1f})"
-
-
 def own_ideal(real: Run, lost: float) -> float:
     """The run's compute time, less the slowdown, shared out by speed."""
     workers = real.record["workers"]
@@ -200,13 +193,8 @@ def memory(bench: Bench) -> None:
     for shape in GROWN:
         for times in (1, 10):
             problem = Problem(bench, shape, times)
-            peak = bench.once(f"{shape.workload}, {problem.shape}", problem.solve).process.peak_mib
-            lines.append(
-                [
-                    f"{shape.workload}, {problem.shape}",
-                    number(problem.data.stat().st_size / 2**20),
-                    number(peak),
-                ]
-            )
+            name = f"{shape.workload}, {problem.shape}"
+            peak = bench.once(name, problem.solve).process.peak_mib
+            lines.append([name, number(problem.data.stat().st_size / 2**20), number(peak)])
     paragraph("Peak resident memory of one process, at one and ten times the rows.")
     table(["Workload", "File, MiB", "Peak, MiB"], lines)

@@ -1,7 +1,7 @@
 """The full scan against the yardstick: time a round and memory."""
 
 from ..bench import Bench
-from ..markdown import paragraph, ratio, spread, table
+from ..markdown import by_columns, paragraph, ratio, spread
 
 
 def run(bench: Bench) -> None:
@@ -13,15 +13,10 @@ def run(bench: Bench) -> None:
     base = [r.round_s for r in results[bench.baseline_name]]
 
     paragraph(f"Mean of {rounds} rounds, without gridboost's round 1, which holds its set-up.")
-    table(
-        ["Program", "Round, ms", f"Speed over {bench.baseline_name}", "Peak, MiB"],
-        (
-            [
-                name,
-                spread(1000 * r.round_s for r in runs),
-                ratio(base, (r.round_s for r in runs)),
-                spread(r.process.peak_mib for r in runs),
-            ]
-            for name, runs in results.items()
-        ),
+    by_columns(
+        "Program",
+        results,
+        ("Round, ms", lambda runs: spread(1000 * r.round_s for r in runs)),
+        (f"Speed over {bench.baseline_name}", lambda runs: ratio(base, (r.round_s for r in runs))),
+        ("Peak, MiB", lambda runs: spread(r.process.peak_mib for r in runs)),
     )

@@ -50,15 +50,8 @@ def large_window(bench: Bench) -> None:
     window, budget = ("32x32", "256MiB") if bench.options.quick else ("48x48", "4GiB")
     result = bench.once(window, partial(bench.train, window=window, memory=budget, rounds=3))
     paragraph(f"One run of {len(result.seconds)} rounds on the images enlarged by `--window {window}`.")
+    figures = map(number, (result.process.peak_mib, result.timing.setup_s, result.mean()))
     table(
         ["Features", "`--memory`", "Peak, MiB", "Set-up and round 1, s", "Later round, s"],
-        [
-            [
-                f"{result.record['features']:,}",
-                budget,
-                number(result.process.peak_mib),
-                number(result.timing.setup_s),
-                number(result.mean()),
-            ]
-        ],
+        [[f"{result.record['features']:,}", budget, *figures]],
     )

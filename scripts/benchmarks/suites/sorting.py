@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..bench import Bench
 from ..errors import BenchError
-from ..markdown import paragraph, ratio, spread, table
+from ..markdown import by_columns, paragraph, ratio, spread, table
 from ..process import Process, execute, mpirun
 
 RECORDS, QUICK_RECORDS = 4_000_000, 200_000
@@ -100,15 +100,10 @@ def policies(bench: Bench, files: Files) -> None:
         "Two workers, with half the chunks sorted already. No chunk is seen twice, so hff and hff-factor "
         "have no earlier times and deal first come, first served, as adaptive does."
     )
-    table(
-        ["Policy", "First pass, s", "All passes, s", "Imbalance"],
-        (
-            [
-                policy,
-                spread(r.first_pass_s for r in runs),
-                spread(r.rounds_s for r in runs),
-                spread(r.imbalance for r in runs),
-            ]
-            for policy, runs in results.items()
-        ),
+    by_columns(
+        "Policy",
+        results,
+        ("First pass, s", lambda runs: spread(r.first_pass_s for r in runs)),
+        ("All passes, s", lambda runs: spread(r.rounds_s for r in runs)),
+        ("Imbalance", lambda runs: spread(r.imbalance for r in runs)),
     )
