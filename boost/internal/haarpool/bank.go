@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/integral"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
@@ -34,27 +35,33 @@ func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.I
 		kernel.PreferHugePages(memory)
 		return memory
 	})
-	// Going by blocks of images writes whole cache lines.
-	window, block := NewWindow(pool.width, pool.height, norm), make([][simd.Block]int32, corners)
-	for first := 0; first < n; first += simd.Block {
-		count := min(simd.Block, n-first)
+	integral.UprightByCorner(images.Pixels, pool.width, pool.height, b.corners.Set)
+	window := NewWindow(pool.width, pool.height, norm)
+	for i := range n {
+		b.scales[i] = window.scaleOf(images.At(i))
+	}
+	if pool.Tilted(pool.size - 1) {
+		b.addTilted(images)
+	}
+	return b
+}
+
+// addTilted fills the second half of the corners. Going by blocks of images writes whole cache lines.
+func (b *Bank) addTilted(images haar.Images) {
+	corners := b.pool.corners() / 2
+	table, block := make([]int32, corners), make([][simd.Block]int32, corners)
+	for first := 0; first < b.examples; first += simd.Block {
+		count := min(simd.Block, b.examples-first)
 		for i := range count {
-			window.Load(images.At(first + i))
-			b.scales[first+i] = window.scale
-			for corner, sum := range window.integral {
+			integral.Tilted(table, images.At(first+i), images.Width, images.Height)
+			for corner, sum := range table {
 				block[corner][i] = sum
-			}
-			if rest := block[len(window.integral):]; len(rest) > 0 {
-				for corner, sum := range window.Integral(true) {
-					rest[corner][i] = sum
-				}
 			}
 		}
 		for corner := range block {
-			b.corners.Set(corner, first, block[corner][:count])
+			b.corners.Set(corners+corner, first, block[corner][:count])
 		}
 	}
-	return b
 }
 
 // Examples is the number of images.

@@ -25,20 +25,19 @@ func NewWindow(width, height int, norm haar.Normalization) *Window {
 // Load makes pixels the current image. They must not change while it is.
 func (w *Window) Load(pixels []uint8) {
 	integral.Upright(w.integral, pixels, w.width, w.height)
-	w.pixels = pixels
-	w.scale = 1
-	if w.norm == haar.Variance {
-		w.scale = w.inverseContrast(pixels)
-	}
+	w.pixels, w.scale = pixels, w.scaleOf(pixels)
 }
 
-// inverseContrast is one over area times standard deviation, inside a border of one pixel.
-func (w *Window) inverseContrast(pixels []uint8) float32 {
+// scaleOf is, under haar.Variance, one over area times standard deviation, inside a border of one pixel.
+func (w *Window) scaleOf(pixels []uint8) float32 {
+	if w.norm != haar.Variance {
+		return 1
+	}
 	var sum, squares int64
 	for y := 1; y < w.height-1; y++ {
 		for _, pixel := range pixels[y*w.width+1:][:w.width-2] {
 			sum += int64(pixel)
-			squares += int64(pixel) * int64(pixel)
+			squares += int64(uint32(pixel) * uint32(pixel))
 		}
 	}
 	spread := int64((w.width-2)*(w.height-2))*squares - sum*sum

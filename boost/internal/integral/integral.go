@@ -14,6 +14,36 @@ func Upright(table []int32, pixels []uint8, width, height int) {
 	}
 }
 
+// UprightByCorner is Upright for many images, which lie one after another. It gives store the sums at one
+// corner for a run of images at a time, and leaves out the corners whose sums are always zero.
+func UprightByCorner(pixels []uint8, width, height int, store func(corner, firstImage int, sums []int32)) {
+	const run = 128 // A cache line of each image, and their sums for a row of corners, fit the first-level cache.
+	area, above := width*height, make([][run]int32, width)
+	for first, images := 0, len(pixels)/area; first < images; first += run {
+		count := min(run, images-first)
+		clear(above)
+		for y := range height {
+			var inRow [run]int32
+			for x := range width {
+				addPixels(above[x][:count], inRow[:count], pixels[first*area+y*width+x:], area)
+				store((y+1)*(width+1)+x+1, first, above[x][:count])
+			}
+		}
+	}
+}
+
+// addPixels is kept apart so that all it uses stays in registers.
+//
+//go:noinline
+func addPixels(sums, inRow []int32, pixels []uint8, area int) {
+	sums = sums[:len(inRow)]
+	at := 0
+	for i, sum := range inRow {
+		sum += int32(pixels[at])
+		inRow[i], sums[i], at = sum, sums[i]+sum, at+area
+	}
+}
+
 // Tilted stores for each corner the sum over the triangle that widens upwards from the pixel
 // above and left of it. The table's first row stays zero.
 func Tilted(table []int32, pixels []uint8, width, height int) {

@@ -37,22 +37,24 @@ func byCorner[T uint16 | uint32](corners, images int) [][]T {
 	return rows
 }
 
+func convert[T uint16 | uint32](dst []T, sums []int32) {
+	for i, sum := range sums {
+		dst[i] = T(sum)
+	}
+}
+
 // NewBank computes the integral images. Pixels go image by image and row by row.
 func NewBank(pool []lbp.Feature, pixels []uint8, width, height int, isa simd.ISA) *Bank {
 	b := &Bank{isa: lanes.For(isa), pool: pool, stride: width + 1, examples: len(pixels) / (width * height)}
-	table := make([]int32, (width+1)*(height+1))
-	if b.narrow = byCorner[uint16](len(table), b.examples); hasWideCells(width, height) {
-		b.wide = byCorner[uint32](len(table), b.examples)
+	corners := (width + 1) * (height + 1)
+	if b.narrow = byCorner[uint16](corners, b.examples); hasWideCells(width, height) {
+		b.wide = byCorner[uint32](corners, b.examples)
 	}
-	for i := range b.examples {
-		integral.Upright(table, pixels[i*width*height:], width, height)
-		for corner, sums := range b.narrow {
-			sums[i] = uint16(table[corner])
+	integral.UprightByCorner(pixels, width, height, func(corner, first int, sums []int32) {
+		if convert(b.narrow[corner][first:], sums); b.wide != nil {
+			convert(b.wide[corner][first:], sums)
 		}
-		for corner, sums := range b.wide {
-			sums[i] = uint32(table[corner])
-		}
-	}
+	})
 	return b
 }
 
