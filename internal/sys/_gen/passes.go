@@ -119,10 +119,12 @@ func (t target) weigh(toSign signShifts) {
 		PREFETCHT0(rounded.Idx(example, 4).Offset(prefetchBytes))
 		sides, classes := t.broadcastByte(below.Idx(group, 1)), t.broadcastByte(positive.Idx(group, 1))
 		onSide, inClass := t.apply(three(VPXOR), sides, isAbove), t.apply(three(VPXOR), classes, isNegative)
-		members := t.apply(three(VPAND), onSide, inClass)
-		for k := range 8 {
-			member := t.vec()
-			VPSLLQ(U8(7-k), members, member)
+		// Doubling moves the next lower bit into the sign. A shift would compete with the sum for its port.
+		members := [8]reg.VecVirtual{7: t.apply(three(VPAND), onSide, inClass)}
+		for k := 6; k >= 0; k-- {
+			members[k] = t.apply(VPADDQ, members[k+1], members[k+1])
+		}
+		for k, member := range members {
 			VADDPD(t.choose(member, t.broadcastDouble(weights.Idx(example, 8).Offset(8*k)), zero), masses, masses)
 		}
 		w := t.apply(three(VPAND), t.wordMask(sides, toSign), rounded.Idx(example, 4))
