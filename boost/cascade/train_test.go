@@ -16,6 +16,7 @@ import (
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/sim"
 )
 
 func grain(random *rand.Rand, width, height int) *image.Gray {
@@ -178,6 +179,25 @@ func TestAugmentedPositivesStayNearTheirOriginals(t *testing.T) {
 			if gap := int(pixel) - int(all.At(i % 2)[at]); max(gap, -gap) > 20 {
 				t.Fatalf("pixel %d of copy %d has moved by more than two pixels", at, i)
 			}
+		}
+	}
+}
+
+// Virtual ranks hold one copy of the windows and of each stage's images.
+func TestVirtualRanksTrainTheSameCascade(t *testing.T) {
+	for name, recipe := range recipes {
+		data := faintCorners()
+		training := Training{Settings: Settings{Recipe: recipe, Stages: 5, Target: 1e-9, Negatives: 250}}
+		want := trained(t, 1, training, data)
+		err := sim.Execute(sim.ReferencePlatform(6), func(c comm.Comm) error {
+			got, err := Train(t.Context(), c, training, func() (*Data, error) { return data, nil })
+			if got != nil && !reflect.DeepEqual(got.Cascade, want.Cascade) {
+				t.Errorf("%s: got %+v, want %+v", name, got.Stages, want.Stages)
+			}
+			return err
+		})
+		if err != nil {
+			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
