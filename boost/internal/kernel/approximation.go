@@ -12,12 +12,8 @@ import (
 // the bounds cheaper and weaker.
 var looseness = [...]float64{simd.Error: 0.006, simd.Squared: 0.004, simd.Root: 0.004}
 
-const (
-	// An example's row is fetched from memory only for a correction of at least this many units.
-	firstTerm = 2.0
-	// Further terms find the row in the cache, so smaller ones pay.
-	furtherTerm = 1.0
-)
+// samples is the number of examples from which a round's common factors are estimated.
+const samples = 256
 
 // approximation keeps approximate weights, whose sums over bins the tiles hold.
 //
@@ -31,15 +27,16 @@ const (
 //   - Rounding may only widen the slack or lower slack.Total, both of which lower the bounds.
 type approximation struct {
 	step     int
-	fresh    bool       // whether this step starts from zero
-	members  [2][]int32 // the examples of each class
-	weights  []float64  // the approximate weights, without their signs
-	previous []int32    // the true weights at the last step
+	fresh    bool // whether this step starts from zero
+	tracked  simd.Tracked
+	previous [samples]int32 // the sampled true weights at the last step
 	updates  [2]classUpdate
 	slack    simd.Slack
 
-	terms [2][simd.Levels][]uint32 // working memory: by sign, then power
-	rows  []uint32
+	// The rest is working memory.
+	corrections *simd.Corrections
+	terms       [2][2][simd.Levels][]uint32 // by class, then by whether they are subtracted, then by power
+	rows        []uint32
 }
 
 // classUpdate is one step's change to one class: sums = keep*sums + unit*(added - subtracted).
@@ -48,6 +45,7 @@ type classUpdate struct {
 	lowest            int // the counters' level of a term of one unit
 	subtracted, added []batch
 	drift             float64 // a bound on the rounding error that the tiles' sums have gathered
+	mass              float64 // at least the sum of the approximate weights' magnitudes
 }
 
 // batch lists the examples that count 2^level each.
@@ -58,17 +56,35 @@ type batch struct {
 
 // advance makes the step that leads to the round's weights.
 func (a *approximation) advance(r *round, fresh bool) {
-	// Rounding errors fade as the sums are scaled down, but nothing guarantees that.
-	a.fresh = fresh || a.updates[0].drift+a.updates[1].drift > 1e-4*Unit || !a.classesHold(r.weights)
-	a.step++
-	if a.fresh {
-		a.restart(r.weights)
+	if a.step++; a.step == 1 {
+		n := (len(r.weights) + simd.Lanes - 1) / simd.Lanes * simd.Lanes
+		a.tracked = simd.Tracked{Approx: aligned[float32](n), Classes: make([]int8, n), Weights: r.weights[:n]}
+		a.corrections, fresh = new(simd.Corrections), true
 	}
-	size := stepSize(r.weights, looseness[r.Loss]*float64(r.Total.Pos+r.Total.Neg))
+	// Rounding errors fade as the sums are scaled down, but nothing guarantees that.
+	a.fresh = fresh || a.updates[0].drift+a.updates[1].drift > 2e-4*Unit
+	unit := correctionUnit(r, looseness[r.Loss]*float64(r.Total.Pos+r.Total.Neg))
+	over, under, strayed := a.track(r, unit)
+	if strayed {
+		// An example without weight keeps its class, so that its return needs no fresh step.
+		for i, w := range r.weights {
+			if w != 0 {
+				a.tracked.Classes[i] = int8(w >> 31)
+			}
+		}
+		a.fresh = true
+		over, under, _ = a.track(r, unit)
+	}
 	a.rows = a.rows[:0]
 	for class, total := range [...]int64{r.Total.Pos, r.Total.Neg} {
-		a.updateClass(class, r.weights, size)
+		a.finishClass(class, len(r.weights), float64(unit))
+		// The margin covers the rounding of the true weights, of the slack, and of its sum with a bin's weight.
+		const margin, widened = 640, 1 + simd.TrackTolerance
+		u := &a.updates[class]
 		a.slack.Total[class] = roundedDown(total)
+		a.slack.Over[class] = float32(over[class]*widened + u.drift + margin)
+		a.slack.Under[class] = float32(under[class]*widened + u.drift + margin)
+		u.mass = float64(total) + float64(a.slack.Over[class]) + float64(a.slack.Under[class])
 	}
 	a.rows = append(a.rows, make([]uint32, simd.Lookahead)...)
 	// The list may have moved while it grew.
@@ -81,100 +97,99 @@ func (a *approximation) advance(r *round, fresh bool) {
 			}
 		}
 	}
-	copy(a.previous, r.weights)
 }
 
-// classesHold is false when an example that had no weight, and so no class, turns out negative.
-func (a *approximation) classesHold(weights []int32) bool {
-	return a.weights != nil &&
-		!slices.ContainsFunc(a.members[0], func(i int32) bool { return weights[i] < 0 }) &&
-		!slices.ContainsFunc(a.members[1], func(i int32) bool { return weights[i] > 0 })
-}
-
-func (a *approximation) restart(weights []int32) {
-	if a.weights == nil {
-		a.weights, a.previous = make([]float64, len(weights)), make([]int32, len(weights))
-	}
-	clear(a.weights)
-	// An example without weight keeps its class, so that its return needs no fresh step.
-	classes := make([]uint32, len(weights))
-	for _, i := range a.members[1] {
-		classes[i] = 1
-	}
-	a.members = [2][]int32{a.members[0][:0], a.members[1][:0]}
-	for i, w := range weights {
-		if w != 0 {
-			classes[i] = uint32(w) >> 31
-		}
-		a.members[classes[i]] = append(a.members[classes[i]], int32(i))
-	}
-}
-
-// stepSize finds the unit of correction that leaves a total error of about `wrong`. An example is off by half a
-// unit or so, unless it weighs less.
-func stepSize(weights []int32, wrong float64) float64 {
+// correctionUnit finds the unit that leaves a total error of about `wrong`. An example is off by a quarter of a unit
+// or so, unless it weighs less. Its row is fetched from memory only if it is a whole unit off.
+func correctionUnit(r *round, wrong float64) float32 {
 	const smallest = 32 // This keeps the counts within 31 bits.
-	size := max(smallest, int64(wrong/float64(len(weights))))
+	size := max(smallest, int64(wrong/float64(len(r.weights))))
 	for range 3 {
-		var off int64
-		for _, w := range weights {
-			off += min(int64(max(w, -w)), size)
-		}
+		_, off := r.isa.Capped(r.weights, int32(size))
 		size = max(smallest, min(Unit, int64(float64(size)*wrong/float64(max(off, 1)))))
 	}
-	return float64(2 * size)
+	return float32(4 * size)
 }
 
-// factor is the median ratio of new to old weight over some examples that are heavy enough to matter.
-func (a *approximation) factor(sign int32, weights []int32, size float64) float64 {
-	ratios := make([]float64, 0, 256)
-	for i := 0; i < len(weights); i += 1 + len(weights)/cap(ratios) {
-		if old := float64(sign * a.previous[i]); old > 4*size {
-			ratios = append(ratios, float64(sign*weights[i])/old)
+// setFactors scales each class by the median ratio of new to old weight, over samples that are heavy enough to matter.
+func (a *approximation) setFactors(weights []int32, unit float32) {
+	var buffers [2][samples]float32
+	ratios := [2][]float32{buffers[0][:0], buffers[1][:0]}
+	for k, i := 0, 0; i < len(weights); k, i = k+1, i+1+len(weights)/samples {
+		if old := a.previous[k]; float32(max(old, -old)) > 2*unit && !a.fresh {
+			class := uint32(old) >> 31
+			ratios[class] = ratios[class][:len(ratios[class])+1]
+			ratios[class][len(ratios[class])-1] = float32(weights[i]) / float32(old)
+		}
+		a.previous[k] = weights[i]
+	}
+	for class, some := range ratios {
+		switch u := &a.updates[class]; {
+		case a.fresh:
+			u.keep = 0
+		case len(some) == 0:
+			u.keep = 1
+		default:
+			slices.Sort(some)
+			u.keep = max(0, min(some[len(some)/2], 4))
 		}
 	}
-	if len(ratios) == 0 {
-		return 1
-	}
-	slices.Sort(ratios)
-	return max(0, min(ratios[len(ratios)/2], 4))
 }
 
-// updateClass makes one class's update for this step, in units of size, and sets its slack.
-func (a *approximation) updateClass(class int, weights []int32, size float64) {
-	u, sign := &a.updates[class], int32(1-2*class)
-	u.keep = 0
-	if !a.fresh {
-		u.keep = float32(a.factor(sign, weights, size))
+// track moves the approximate weights, and lists the terms that do the same to the sums. It returns each class's
+// remaining error, or that an example has changed its class, which spoils the step.
+func (a *approximation) track(r *round, unit float32) (over, under [2]float64, strayed bool) {
+	a.setFactors(r.weights, unit)
+	c, keep := a.corrections, [2]float32{a.updates[0].keep, a.updates[1].keep}
+	for first := 0; first < len(r.weights); first += simd.TrackBatch {
+		if r.isa.Track(c, a.tracked, first, keep, unit); c.Strayed {
+			a.terms = [2][2][simd.Levels][]uint32{}
+			return over, under, true
+		}
+		for class := range over {
+			over[class], under[class] = over[class]+c.Over[class], under[class]+c.Under[class]
+		}
+		a.addTerms(c.Rows[:c.Count], c.Units[:c.Count])
 	}
-	size = float64(float32(size))
-	keep, perStep := float64(u.keep), 1/size
-	var over, under, kept float64
+	return over, under, false
+}
+
+// addTerms writes each correction as the fewest signed powers of two, its non-adjacent form. A pass takes one
+// term from each, so that no branch depends on how many it has.
+func (a *approximation) addTerms(rows []uint32, units []int32) {
+	for len(rows) > 0 {
+		left := 0
+		units = units[:len(rows)]
+		for i, row := range rows {
+			power := bits.TrailingZeros32(uint32(units[i])|1<<31) % simd.Levels
+			subtracted := units[i] >> power >> 1 & 1
+			rest := units[i] - (1-2*subtracted)<<power
+			terms := &a.terms[row&1][subtracted][power]
+			*terms = append(*terms, row&^1)
+			if rows[left], units[left] = row, rest; rest != 0 {
+				left++
+			}
+		}
+		rows = rows[:left]
+	}
+}
+
+// finishClass turns one class's terms into its update.
+func (a *approximation) finishClass(class, examples int, unit float64) {
+	u, terms := &a.updates[class], &a.terms[class]
 	var steps uint64
-	for _, i := range a.members[class] {
-		approx := keep * a.weights[i]
-		kept += math.Abs(approx)
-		weight := float64(sign * weights[i])
-		off := (weight - approx) * perStep
-		for least := firstTerm; math.Abs(off) >= least; least = furtherTerm {
-			power := bits.Len64(uint64(math.Abs(off)*(4.0/3))) - 1 // the nearest power of two
-			term, positive := math.Copysign(float64(int64(1)<<power), off), 1-math.Float64bits(off)>>63
-			a.terms[positive][power] = append(a.terms[positive][power], uint32(i)*simd.RowUnits)
-			off, approx, steps = off-term, approx+term*size, steps+1<<power
-		}
-		a.weights[i] = approx
-		over, under = over+max(approx-weight, 0), under+max(weight-approx, 0)
+	for power := range simd.Levels {
+		steps += uint64(len(terms[0][power])+len(terms[1][power])) << power
 	}
 	// Counts end at the top level, so that they read as signed numbers.
 	u.lowest = simd.Levels - 1 - bits.Len64(steps)
-	u.unit = float32(math.Ldexp(size, -u.lowest))
-	u.subtracted = a.batches(u.subtracted[:0], &a.terms[0], u.lowest, len(weights))
-	u.added = a.batches(u.added[:0], &a.terms[1], u.lowest, len(weights))
+	u.unit = float32(math.Ldexp(unit, -u.lowest))
+	u.subtracted = a.batches(u.subtracted[:0], &terms[1], u.lowest, examples)
+	u.added = a.batches(u.added[:0], &terms[0], u.lowest, examples)
 
-	// A fold rounds four times, each by at most 2^-24 of the magnitudes involved.
-	u.drift = keep*u.drift + (kept+keep*u.drift+float64(steps)*size)/(1<<22) + 1
-	const margin = 512 // This covers the rounding of the slack itself, and of its sum with a bin's weight.
-	a.slack.Over[class], a.slack.Under[class] = float32(over+u.drift+margin), float32(under+u.drift+margin)
+	// A fold and simd.Track each round by at most 2^-22 of the magnitudes involved. Flushing adds up to 4.
+	keep := float64(u.keep)
+	u.drift = keep*u.drift + (keep*(u.mass+u.drift)+float64(steps)*unit)/(1<<21) + 5
 }
 
 // batches moves terms to the list of rows, padded with the tiles' row of zeros.

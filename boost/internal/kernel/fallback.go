@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"slices"
-
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
@@ -20,6 +18,8 @@ type fallback struct {
 	fits        [2]float64 // the share of the features that fits into memory, by form
 	regret      float64    // what the other form would have saved, in scans
 	ineffective bool       // whether the last round's bounds ruled out next to nothing
+	due         bool       // whether the next round changes form
+	budget      int64      // the memory for that form
 }
 
 // cost estimates a round in one form, where surviving is the share of features that bins do not rule out.
@@ -43,47 +43,61 @@ func (f *fallback) shouldChange(current form, surviving float64) bool {
 	return false
 }
 
-// reconsiderForm changes the form, and drops all that is prepared, if the other form would be faster.
-func (s *Searcher) reconsiderForm(features int) bool {
-	examples := s.source.Examples()
-	if firstForm(examples, s.opts.Method) != coded || len(s.blocks) == 0 {
-		return false
+// reconsiderForm follows a round's first search, and decides whether the other form would be faster.
+func (s *Searcher) reconsiderForm(features, survivors int) {
+	st, f := s.store, &s.fallback
+	if firstForm(st.examples, s.opts.Method) != coded || len(st.wanted) == 0 {
+		return
 	}
-	budgets := [...]int64{coded: s.opts.Memory, sorted: s.opts.Memory - int64(coded.blockBytes(examples))}
-	for f, budget := range budgets {
-		s.fallback.fits[f] = max(0, min(1, float64(budget)/float64(form(f).bytesFor(examples, features))))
+	probeBytes := coded.bytesFor(st.examples, probeSize(features))
+	budgets := [...]int64{coded: s.opts.Memory, sorted: s.opts.Memory - probeBytes}
+	for other, budget := range budgets {
+		f.fits[other] = max(0, min(1, float64(budget)/float64(form(other).bytesFor(st.examples, features))))
 	}
-	old := s.store
-	surviving := float64(len(s.queue)) / float64(features-len(s.unprepared))
-	if old.form == sorted {
+	// The best feature is searched in either form. The others count as a share of whole blocks, as a scan takes all
+	// lanes. So a worker with few features does not change form by chance.
+	prepared := (features - len(st.unprepared) + simd.Lanes - 1) / simd.Lanes * simd.Lanes
+	surviving := float64(max(survivors-1, 0)) / float64(prepared)
+	if st.form == sorted {
 		surviving = s.probeSurviving()
 	}
-	if !s.fallback.shouldChange(old.form, surviving) {
-		return false
-	}
-	var sample []int32
-	for _, b := range s.blocks {
-		sample = append(sample, b.features[:min(len(b.features), simd.TileWidth-len(sample))]...)
-	}
-	old.drop(func(*block) bool { return true })
-	s.store = newStore(1-old.form, s.source, budgets[1-old.form])
-	s.replaceProbe(slices.DeleteFunc(sample, func(feature int32) bool { return feature < 0 }))
-	return true
+	f.due, f.budget = f.shouldChange(st.form, surviving), budgets[1-st.form]
 }
 
-// replaceProbe frees the probe and, in the sorted form, codes these features as the new one.
-func (s *Searcher) replaceProbe(features []int32) {
+// probeSize keeps the probe's cost well below that of the scan.
+func probeSize(features int) int {
+	if features < 2*simd.TileWidth {
+		return min(features, simd.StripWidth)
+	}
+	return simd.TileWidth
+}
+
+// settleForm changes the form at the start of a round, if that is due, and drops all that is prepared.
+func (s *Searcher) settleForm() {
+	if !s.fallback.due || s.searched {
+		return
+	}
+	old := s.store
+	s.fallback.due, s.store = false, newStore(1-old.form, old.examples, s.fallback.budget)
+	old.clear()
 	if s.probe != nil {
-		s.probeMem.release(s.probe.memory)
+		s.probe.clear()
 		s.probe = nil
 	}
 	if s.store.form == coded {
 		return
 	}
-	s.probeMem = newArena(coded.blockBytes(s.source.Examples()), 1)
-	if memory := s.probeMem.alloc(); memory != nil {
-		s.probe = &block{features: features, memory: memory, bounds: make([]float32, simd.TileWidth)}
-		s.threads[0].codeBlock(s.probe, drawExamples(s.round.weights, s.round.Total))
+	sample := make([]int32, probeSize(len(old.asked)))
+	for i := range sample {
+		sample[i] = old.asked[i*len(old.asked)/len(sample)]
+	}
+	if len(sample) == 0 {
+		return
+	}
+	probe := newStore(coded, old.examples, s.opts.Memory)
+	if b := probe.add(sample); b != nil {
+		s.threads[0].codeBlock(b, nil, s.round.drawnExamples())
+		s.probe = probe
 	}
 }
 
@@ -92,13 +106,13 @@ func (s *Searcher) probeSurviving() float64 {
 	if s.probe == nil {
 		return 1
 	}
-	s.advanceApproximation([]*block{s.probe})
-	s.threads[0].boundTile(s.probe, &s.approx)
-	surviving := 0
-	for _, bound := range s.probe.bounds[:len(s.probe.features)] {
+	b, surviving := s.probe.blocks[0], 0
+	s.advanceApproximation(s.probe.blocks)
+	s.threads[0].boundTile(b, &s.approx)
+	for _, bound := range b.bounds[:b.live] {
 		if bound <= s.round.limit() {
 			surviving++
 		}
 	}
-	return float64(surviving) / float64(len(s.probe.features))
+	return float64(surviving) / float64(b.live)
 }

@@ -111,12 +111,12 @@ type Footprint struct {
 	Prepared int64
 }
 
-// Measure returns the footprint of searching `held` of a pool's features.
-func Measure(examples, pool, held int, opts Options) Footprint {
-	const approxPerExample, threadPerExample, perThread, perPoolFeature, perHeldFeature = 64, 128, 1 << 17, 4, 24
+// Measure returns the footprint of searching `held` of a pool's features. The size of the pool does not matter.
+func Measure(examples, _, held int, opts Options) Footprint {
+	const approxPerExample, threadPerExample, perThread, perHeldFeature = 64, 128, 1 << 17, 48
 	padded := int64(simd.Padded(examples))
 	f := Footprint{Fixed: approxPerExample*padded + int64(opts.Threads)*(threadPerExample*padded+perThread) +
-		perPoolFeature*int64(pool) + perHeldFeature*int64(held)}
+		perHeldFeature*int64(held)}
 	if opts.Method != Reference {
 		f.Prepared = firstForm(examples, opts.Method).bytesFor(examples, held)
 	}

@@ -2,7 +2,7 @@
 
 package kernel
 
-func mapMemory(bytes int) []byte { return make([]byte, bytes) }
+func mapMemory(bytes int) (memory, mapping []byte) { return make([]byte, bytes), nil }
 
 // PreferHugePages does nothing on this system.
 func PreferHugePages([]byte) {}

@@ -19,9 +19,9 @@ func (h *harness) checkBounds(s *Searcher, searched []int32, least []float64) er
 		return nil
 	}
 	for _, feature := range searched {
-		if at := s.store.places[feature]; at != 0 {
+		if at, found := s.store.places[feature]; found {
 			h.bounded[formOf(s)]++
-			bound := float64(s.store.blocks[at.block()].bounds[at.slot()])
+			bound := float64(s.store.blocks[at.block()].bounds[at.index()])
 			if !(bound >= 0 && bound <= least[feature]*(1+simd.Tolerance)) {
 				return fmt.Errorf("feature %d in form %d has the bound %v, but a cut with the loss %v",
 					feature, formOf(s), bound, least[feature])

@@ -1,6 +1,6 @@
 package kernel
 
-import "github.com/gridboost/gridboost/internal/sys/parallel"
+import "slices"
 
 // firstRecoding is the first round in which the tiles may be coded again. Each later chance is four times as late,
 // as the gain shrinks. All ranks recode in the same few rounds, so they do not hold each other up in turn.
@@ -28,10 +28,5 @@ func (s *recodeSchedule) due(features int) bool {
 
 // recode codes all tiles again, in place, with bins that suit the present weights.
 func (s *Searcher) recode() {
-	drawn := drawExamples(s.round.weights, s.round.Total)
-	parallel.For(len(s.threads), len(s.store.blocks), func(thread, i int) {
-		if b := s.store.blocks[i]; b != nil {
-			s.threads[thread].codeBlock(b, drawn)
-		}
-	})
+	s.fill(slices.DeleteFunc(slices.Clone(s.store.blocks), func(b *block) bool { return b == nil }))
 }

@@ -81,7 +81,7 @@ func (t *thread) sampleEdges(edges *simd.Edges, values []float32) (bins int, ski
 }
 
 // separate finishes the quantiles in edges[1:]: a value that occurs twice gets a bin of its own, which has no cut
-// inside. It returns those bins as in simd.SkipMask. No two of them are neighbours, so the bounds of the other bins
+// inside. It returns those bins as in simd.BinBounds. No two of them are neighbours, so the bounds of the other bins
 // cover the cuts on both their sides.
 func separate(edges []float32) (skip uint32) {
 	edges[0] = -infinity

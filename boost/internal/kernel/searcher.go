@@ -20,13 +20,11 @@ type Searcher struct {
 	advanced bool // whether approx has reached the round's weights
 	fallback fallback
 	recoding recodeSchedule
-	probe    *block // in the sorted form, a tile that shows whether bins would prune well again
-	probeMem *arena
+	probe    *store // in the sorted form, a tile that shows whether bins would prune well again
 
-	// The current search's features are in these blocks, or unprepared.
-	blocks     []*block
-	unprepared []int32
-	queue      []candidate
+	queue []candidate
+	// The bodies of the parallel loops are made once, as a closure for each loop would be allocated.
+	boundNth, refineNth, refineUnprepared func(thread, i int) bool
 }
 
 // NewSearcher prepares nothing yet: features are prepared when they are first searched.
@@ -35,8 +33,9 @@ func NewSearcher(source Source, opts Options) *Searcher {
 	s.init(source, opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
 	if opts.Method != Reference {
-		s.store = newStore(firstForm(source.Examples(), opts.Method), source, opts.Memory)
+		s.store = newStore(firstForm(source.Examples(), opts.Method), source.Examples(), opts.Memory)
 	}
+	s.boundNth, s.refineNth, s.refineUnprepared = s.boundBlock, s.refineCandidate, s.refineWhole
 	return s
 }
 
@@ -44,10 +43,8 @@ func NewSearcher(source Source, opts Options) *Searcher {
 // Unit plus the number of examples.
 func (s *Searcher) SetWeights(weights []int32) {
 	copy(s.round.weights, weights)
-	s.round.Total = Tally{}
-	for _, w := range weights {
-		s.round.Total.Add(w)
-	}
+	signed, mass := s.opts.ISA.Capped(s.round.weights, math.MaxInt32)
+	s.round.Total = Tally{(mass + signed) / 2, (mass - signed) / 2}
 	s.round.reset()
 	s.searched, s.advanced = false, false
 }
@@ -55,39 +52,44 @@ func (s *Searcher) SetWeights(weights []int32) {
 // Search returns the best cut of these distinct features and of those searched earlier in the round.
 func (s *Searcher) Search(features []int32) Cut {
 	if s.opts.Method == Reference {
-		parallel.For(len(s.threads), len(features), func(thread, i int) {
-			t, feature := s.threads[thread], int(features[i])
-			t.refined++
-			s.round.offer(referenceCut(s.round.Objective, feature, t.values(feature), s.round.weights))
-			s.round.poll(thread)
-		})
-		s.round.open()
+		s.searchPlainly(features)
 		return s.round.best
 	}
 	first := !s.searched
-	s.searched = true
 	if first {
-		s.store.compact()
-		if s.recoding.due(s.store.live) && s.store.form != sorted {
+		s.settleForm()
+		if s.store.repackingDue() {
+			s.repack()
+		}
+		if s.recoding.due(len(s.store.places)) && s.store.form != sorted {
 			s.recode()
 		}
 	}
-	s.bound(features, first)
-	if first && s.reconsiderForm(len(features)) {
-		s.bound(features, true)
+	s.searched = true
+	st := s.store
+	if st.lookUp(features); len(st.unprepared) > 0 {
+		s.pack(st.unprepared)
+		st.lookUp(features)
 	}
-	s.recoding.survivors += len(s.queue)
-	s.refineQueue()
-	parallel.For(len(s.threads), len(s.unprepared), func(thread, i int) {
-		s.threads[thread].refine(int(s.unprepared[i]), -infinity, infinity)
-		s.round.poll(thread)
-	})
+	survivors := s.searchBlocks()
+	parallel.While(len(s.threads), len(st.unprepared), s.refineUnprepared)
+	s.round.open()
+	if s.recoding.survivors += survivors; first {
+		s.reconsiderForm(len(features), survivors)
+	}
 	runtime.KeepAlive(s) // The blocks' memory is unmapped once their arena is unreachable.
 	return s.round.best
 }
 
-// Prepare announces features that a later Search of this round will ask for.
-func (s *Searcher) Prepare(features []int32) { s.round.poll(0) }
+func (s *Searcher) searchPlainly(features []int32) {
+	parallel.For(len(s.threads), len(features), func(thread, i int) {
+		t, feature := s.threads[thread], int(features[i])
+		t.refined++
+		s.round.offer(referenceCut(s.round.Objective, feature, t.values(feature), s.round.weights))
+		s.round.poll(thread)
+	})
+	s.round.open()
+}
 
 // Release frees what was prepared for the features.
 func (s *Searcher) Release(features []int32) {
@@ -96,62 +98,64 @@ func (s *Searcher) Release(features []int32) {
 	}
 }
 
-// bound leaves the features that may still win in the queue, or in unprepared if they have no bound.
-func (s *Searcher) bound(features []int32, first bool) {
-	s.blocks, s.unprepared = s.store.lookUp(features, s.blocks[:0], s.unprepared[:0])
-	s.prepare(first)
-	if s.store.form != sorted {
-		s.advanceApproximation(s.blocks)
+// searchBlocks searches the wanted features that are in blocks. It returns how many of them the final limit does not
+// rule out. Unlike the number that it has searched, that does not depend on when shared bounds arrive.
+func (s *Searcher) searchBlocks() (survivors int) {
+	blocks := s.store.wanted
+	if len(blocks) == 0 {
+		return 0
 	}
-	s.queue = slices.Grow(s.queue[:0], len(s.blocks))[:len(s.blocks)]
-	parallel.For(len(s.threads), len(s.blocks), func(thread, i int) {
-		t, b := s.threads[thread], s.blocks[i]
-		if b.tile != nil {
-			t.boundTile(b, &s.approx)
-		} else {
-			t.scanBlock(b)
-		}
-		s.queue[i] = b.takeLowestBound()
-		s.round.poll(thread)
-	})
-	// The best of each block come first, to lower the limit before the others are listed.
+	if s.store.form != sorted {
+		s.advanceApproximation(blocks)
+	}
+	s.queue = slices.Grow(s.queue[:0], len(blocks))[:len(blocks)]
+	parallel.While(len(s.threads), len(blocks), s.boundNth)
+	// The most promising features come first, to lower the limit before the others are listed.
+	slices.Sort(s.queue)
+	s.queue = s.queue[:min(len(blocks), len(s.threads)+len(blocks)/8)]
 	s.refineQueue()
 	s.round.open()
-	limit := s.round.limit()
-	for _, b := range s.blocks {
-		for _, slot := range b.wanted {
-			if bound := b.bounds[slot]; bound <= limit {
-				s.queue = append(s.queue, candidateOf(bound, b.features[slot]))
+
+	limit, seeds := s.round.limit(), len(s.queue)
+	for _, b := range blocks {
+		for _, index := range b.wanted {
+			if b.bounds[index] <= limit {
+				s.queue = append(s.queue, b.candidate(index))
 			}
 		}
-		b.wanted = b.wanted[:0]
 	}
+	// The first candidates are listed again, unless they are ruled out by now.
+	all := s.queue
+	s.queue = slices.DeleteFunc(all[seeds:], func(c candidate) bool {
+		_, searched := slices.BinarySearch(all[:seeds], c)
+		return searched
+	})
+	s.refineQueue()
+	limit = s.round.limit()
+	for _, c := range all[:seeds+len(s.queue)] {
+		if c.bound() <= limit {
+			survivors++
+		}
+	}
+	s.queue = all
+	return survivors
 }
 
-// prepare moves unprepared features into blocks. Only a round's first search fills a block in part:
-// the later ones may be many and small, and what they leave is packed in the next round.
-func (s *Searcher) prepare(first bool) {
-	width, known, packed := s.store.form.width(), len(s.blocks), 0
-	for left := len(s.unprepared); left >= width || first && left > 0; left = len(s.unprepared) - packed {
-		b := s.store.add(s.unprepared[packed:][:min(left, width)])
-		if b == nil {
-			break
-		}
-		s.blocks, packed = append(s.blocks, b), packed+len(b.features)
+// boundBlock bounds the ith wanted block, and puts its most promising feature at that place in the queue.
+func (s *Searcher) boundBlock(thread, i int) bool {
+	t, b := s.threads[thread], s.store.wanted[i]
+	if b.tile != nil {
+		t.boundTile(b, &s.approx)
+	} else {
+		t.scanBlock(b)
 	}
-	if packed == 0 {
-		return
+	lowest := b.candidate(b.wanted[0])
+	for _, index := range b.wanted {
+		lowest = min(lowest, b.candidate(index))
 	}
-	s.unprepared = append(s.unprepared[:0], s.unprepared[packed:]...)
-	added, drawn := s.blocks[known:], drawExamples(s.round.weights, s.round.Total)
-	parallel.For(len(s.threads), len(added), func(thread, i int) {
-		if s.store.form != sorted {
-			s.threads[thread].codeBlock(added[i], drawn)
-		} else {
-			s.threads[thread].sortBlock(added[i])
-			s.round.poll(thread)
-		}
-	})
+	s.queue[i] = lowest
+	s.round.poll(thread)
+	return true
 }
 
 // advanceApproximation makes sure that the approximation's latest step is one that all these tiles can take.
@@ -173,45 +177,42 @@ func (s *Searcher) advanceApproximation(tiles []*block) {
 	s.advanced = true
 }
 
-// candidate packs a bound above a feature's number. Bounds are never negative, so candidates sort by bound.
+// candidate packs a bound above a feature's place. Bounds are never negative, so candidates sort by bound.
 type candidate uint64
 
-func candidateOf(bound float32, feature int32) candidate {
-	return candidate(math.Float32bits(bound))<<32 | candidate(feature)
+func (b *block) candidate(index uint16) candidate {
+	return candidate(math.Float32bits(b.bounds[index]))<<32 | candidate(placeOf(b.number, int(index)))
 }
 func (c candidate) bound() float32 { return math.Float32frombits(uint32(c >> 32)) }
-func (c candidate) feature() int   { return int(uint32(c)) }
 
-func (b *block) takeLowestBound() candidate {
-	best, least := 0, infinity
-	for i, slot := range b.wanted {
-		if b.bounds[slot] < least {
-			best, least = i, b.bounds[slot]
-		}
-	}
-	feature, last := b.features[b.wanted[best]], len(b.wanted)-1
-	b.wanted[best] = b.wanted[last]
-	b.wanted = b.wanted[:last]
-	return candidateOf(least, feature)
-}
-
-// refineQueue empties the queue, lowest bound first, until the limit rules out the rest.
+// refineQueue goes through the queue, lowest bound first, until the limit rules out the rest.
 func (s *Searcher) refineQueue() {
 	slices.Sort(s.queue)
-	parallel.While(len(s.threads), len(s.queue), func(thread, i int) bool {
-		c := s.queue[i]
-		if c.bound() > s.round.limit() {
-			return false
-		}
-		low, high := -infinity, infinity
-		if p := s.store.places[c.feature()]; s.store.form != sorted {
-			low, high = s.store.blocks[p.block()].candidateRange(p.slot(), &s.round, &s.approx.slack)
-		}
-		if low <= high {
-			s.threads[thread].refine(c.feature(), low, high)
-			s.round.poll(thread)
-		}
-		return true
-	})
-	s.queue = s.queue[:0]
+	parallel.While(len(s.threads), len(s.queue), s.refineNth)
+}
+
+func (s *Searcher) refineCandidate(thread, i int) bool {
+	c := s.queue[i]
+	if c.bound() > s.round.limit() {
+		return false
+	}
+	b, index := s.store.blocks[place(c).block()], place(c).index()
+	low, high := -infinity, infinity
+	if b.tile != nil {
+		low, high = b.candidateRange(index, &s.round, &s.approx.slack)
+	}
+	if low <= high {
+		s.threads[thread].refine(int(b.features[index]), low, high)
+		s.round.poll(thread)
+	}
+	return true
+}
+
+// refineWhole searches the ith feature that has no bound.
+func (s *Searcher) refineWhole(thread, i int) bool {
+	s.threads[thread].refine(int(s.store.unprepared[i]), -infinity, infinity)
+	if thread == 0 {
+		s.round.open()
+	}
+	return true
 }

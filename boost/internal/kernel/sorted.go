@@ -81,6 +81,7 @@ func (t *thread) sortBlock(b *block) {
 	b.orders = simd.NewOrders(t.source.Examples(), b.memory)
 	for lane, feature := range b.features {
 		b.orders.Set(lane, t.sorter.sort(t.values(int(feature))))
+		t.round.poll(t.number)
 	}
 }
 

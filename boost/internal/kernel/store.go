@@ -18,8 +18,12 @@ const (
 	fine
 )
 
-// fewExamples is the number below which a scan costs less than a tile's overhead.
-const fewExamples = 128
+const (
+	// fewExamples is the number below which a scan costs less than a tile's overhead.
+	fewExamples = 128
+	// stripsPerTile is how many strips cost as much to bound as a full-width tile.
+	stripsPerTile = 11
+)
 
 func firstForm(examples int, method Method) form {
 	if method == Scan || examples < fewExamples {
@@ -31,128 +35,211 @@ func firstForm(examples int, method Method) form {
 	return coded
 }
 
-// width is the number of features in a full block.
+// parts is the number of a block's slots that one feature takes.
+func (f form) parts() int { return [...]int{coded: 1, sorted: 1, fine: 2}[f] }
+
+// width is the number of features in the widest block.
 func (f form) width() int {
 	return [...]int{coded: simd.TileWidth, sorted: simd.Lanes, fine: simd.TileWidth / 2}[f]
 }
 
-// parts is the number of a tile's slots that one feature takes.
-func (f form) parts() int { return [...]int{coded: 1, sorted: 1, fine: 2}[f] }
+// slotsFor is the size of the next block, when so many features are left to place.
+func (f form) slotsFor(features int) int {
+	switch {
+	case f == sorted:
+		return simd.Lanes
+	case features*f.parts() > (stripsPerTile-1)*simd.StripWidth:
+		return simd.TileWidth
+	}
+	return simd.StripWidth
+}
 
-func (f form) blockBytes(examples int) int {
-	if f == sorted {
+// blockBytes is the memory of a block of so many slots.
+func blockBytes(slots, examples int) int {
+	if slots == simd.Lanes {
 		return wholePages(simd.OrdersBytes(examples))
 	}
-	return wholePages(tileBytes(examples))
+	return wholePages(tileBytes(slots, examples))
+}
+
+// blockCost is the time to bound a block of so many slots, relative to the others of its form.
+func blockCost(slots int) int {
+	if slots == simd.TileWidth {
+		return stripsPerTile
+	}
+	return 1
+}
+
+// sumOverBlocks adds up a measure of the blocks that so many features are packed into.
+func (f form) sumOverBlocks(features int, measure func(slots int) int) (sum int64) {
+	sum = int64(features/f.width()) * int64(measure(f.slotsFor(f.width())))
+	for left := features % f.width(); left > 0; left -= f.slotsFor(left) / f.parts() {
+		sum += int64(measure(f.slotsFor(left)))
+	}
+	return sum
 }
 
 func (f form) bytesFor(examples, features int) int64 {
-	return int64((features+f.width()-1)/f.width()) * int64(f.blockBytes(examples))
+	return f.sumOverBlocks(features, func(slots int) int { return blockBytes(slots, examples) })
 }
 
 // block is a group of features that are prepared and bounded together.
 type block struct {
 	form     form
-	features []int32 // by slot; -1 once released
+	number   int     // its index in the store
+	features []int32 // -1 once released
 	live     int
 	memory   []byte
 	tile     *tile // nil in the sorted form
 	orders   simd.Orders
-	bounds   []float32
-	wanted   []uint16 // the slots that the current search asks for
+	bounds   []float32 // as long as the block has slots
+	wanted   []uint16  // the features that the current search asks for, by index
 }
 
-// place locates a prepared feature: one more than its block's number, then its slot.
+// place locates a prepared feature: its block's number, then its index there.
 type place uint32
 
-func placeOf(block, slot int) place { return place((block+1)*simd.TileWidth + slot) }
-func (p place) block() int          { return int(p/simd.TileWidth) - 1 }
-func (p place) slot() int           { return int(p % simd.TileWidth) }
+func placeOf(block, index int) place { return place(block*simd.TileWidth + index) }
+func (p place) block() int           { return int(p / simd.TileWidth) }
+func (p place) index() int           { return int(p % simd.TileWidth) }
 
-// store keeps the prepared features of one form within a budget.
+// store keeps the prepared features of one form within a budget. Its size does not depend on that of the pool.
 type store struct {
-	form   form
-	arena  *arena
-	places []place // by feature; 0 if it is not prepared
-	blocks []*block
-	vacant []int // numbers of dropped blocks
-	live   int
+	form     form
+	examples int
+	spare    int64          // what is left of the budget
+	arenas   map[int]*arena // by the slots of a block
+	places   map[int32]place
+	blocks   []*block
+	vacant   []int // numbers of dropped blocks
+
+	// Pending features wait for enough others to fill a block. Those that are coded already have columns.
+	pending []int32
+	columns map[int32][]column
+
+	// The last look-up holds until a block is added or loses a feature.
+	asked      []int32
+	unchanged  bool
+	wanted     []*block
+	unprepared []int32
+
+	wasted int64 // the cost of bounding empty slots, since there was none to save
 }
 
-func newStore(f form, source Source, budget int64) *store {
-	size := f.blockBytes(source.Examples())
-	// Partly filled blocks need some room beyond that for all features.
-	budget = min(budget, 2*f.bytesFor(source.Examples(), source.Features())+4*int64(size))
-	return &store{form: f, arena: newArena(size, int(budget/int64(size))), places: make([]place, source.Features())}
+func newStore(f form, examples int, budget int64) *store {
+	return &store{
+		form: f, examples: examples, spare: budget,
+		arenas: map[int]*arena{}, places: map[int32]place{}, columns: map[int32][]column{},
+	}
 }
 
-// lookUp marks the features as wanted. It appends their blocks to blocks, and those that are in none to unprepared.
-func (s *store) lookUp(features []int32, blocks []*block, unprepared []int32) ([]*block, []int32) {
+// lookUp lists the features in their blocks, which it lists in wanted, and those that are in none in unprepared.
+func (s *store) lookUp(features []int32) {
+	if s.unchanged && slices.Equal(features, s.asked) {
+		return
+	}
+	for _, b := range s.wanted {
+		b.wanted = b.wanted[:0]
+	}
+	s.asked, s.unchanged = append(s.asked[:0], features...), true
+	s.wanted, s.unprepared = s.wanted[:0], s.unprepared[:0]
 	for _, feature := range features {
-		p := s.places[feature]
-		if p == 0 {
-			unprepared = append(unprepared, feature)
+		p, found := s.places[feature]
+		if !found {
+			s.unprepared = append(s.unprepared, feature)
 			continue
 		}
 		b := s.blocks[p.block()]
 		if len(b.wanted) == 0 {
-			blocks = append(blocks, b)
+			s.wanted = append(s.wanted, b)
 		}
-		b.wanted = append(b.wanted, uint16(p.slot()))
+		b.wanted = append(b.wanted, uint16(p.index()))
 	}
-	return blocks, unprepared
 }
 
-// add makes an unprepared block of wanted features, or returns nil if the budget is spent.
+// add makes an unprepared block of the first features, or returns nil if the budget is spent.
 func (s *store) add(features []int32) *block {
-	memory := s.arena.alloc()
-	if memory == nil {
+	slots := s.form.slotsFor(len(features))
+	size := blockBytes(slots, s.examples)
+	if int64(size) > s.spare {
 		return nil
 	}
-	b := &block{form: s.form, features: slices.Clone(features), live: len(features), memory: memory}
-	b.bounds = make([]float32, s.form.width()*s.form.parts())
-	number := len(s.blocks)
+	if s.arenas[slots] == nil {
+		s.arenas[slots] = &arena{slotBytes: size}
+	}
+	memory := s.arenas[slots].alloc(int(s.spare / int64(size)))
+	if memory == nil {
+		s.spare = 0 // The system's limit is below the budget, so the other features stay unprepared.
+		return nil
+	}
+	features = slices.Clone(features[:min(len(features), slots/s.form.parts())])
+	b := &block{form: s.form, number: len(s.blocks), features: features, live: len(features), memory: memory}
+	b.bounds, b.wanted = make([]float32, slots), make([]uint16, 0, len(features))
 	if last := len(s.vacant) - 1; last >= 0 {
-		number, s.vacant = s.vacant[last], s.vacant[:last]
-		s.blocks[number] = b
+		b.number, s.vacant = s.vacant[last], s.vacant[:last]
+		s.blocks[b.number] = b
 	} else {
 		s.blocks = append(s.blocks, b)
 	}
-	b.wanted = make([]uint16, len(features))
-	for slot, feature := range features {
-		s.places[feature], b.wanted[slot] = placeOf(number, slot), uint16(slot)
+	for index, feature := range features {
+		s.places[feature] = placeOf(b.number, index)
 	}
-	s.live += len(features)
+	s.spare, s.unchanged = s.spare-int64(size), false
 	return b
 }
 
+// release forgets features, whether they are in a block or pending.
 func (s *store) release(features []int32) {
 	for _, feature := range features {
-		if feature < 0 || s.places[feature] == 0 {
+		delete(s.columns, feature)
+		p, found := s.places[feature]
+		if !found {
 			continue
 		}
-		p := s.places[feature]
 		b := s.blocks[p.block()]
-		s.places[feature], b.features[p.slot()] = 0, -1
-		s.live--
+		delete(s.places, feature)
+		b.features[p.index()], s.unchanged = -1, false
 		if b.live--; b.live == 0 {
-			s.arena.release(b.memory)
-			s.blocks[p.block()], s.vacant = nil, append(s.vacant, p.block())
+			s.arenas[len(b.bounds)].release(b.memory)
+			s.spare += int64(len(b.memory))
+			s.blocks[b.number], s.vacant = nil, append(s.vacant, b.number)
 		}
 	}
+	s.pending = slices.DeleteFunc(s.pending, func(feature int32) bool {
+		_, waits := s.columns[feature]
+		return !waits
+	})
 }
 
-// compact drops the sparse blocks once they waste much, so that their features get packed again.
-func (s *store) compact() {
-	width := s.form.width()
-	if slots := (len(s.blocks) - len(s.vacant)) * width; slots-s.live > 2*width+s.live/16 {
-		s.drop(func(b *block) bool { return 8*b.live < 7*width })
-	}
-}
+// sparse reports whether repacking may improve a block, which is one that is narrow or has many empty slots.
+func (b *block) sparse() bool { return b != nil && 8*b.live < 7*b.form.width() }
 
-func (s *store) drop(unwanted func(*block) bool) {
+// repackingDue is called once a round. By the ski-rental rule, it is true once the sparse blocks have wasted what
+// it costs to repack them. So features that come and go in every round are not repacked in every round.
+func (s *store) repackingDue() bool {
+	var cost int64
+	live := 0
 	for _, b := range s.blocks {
-		if b != nil && unwanted(b) {
+		if b.sparse() {
+			cost, live = cost+int64(blockCost(len(b.bounds))), live+b.live
+		}
+	}
+	packed := s.form.sumOverBlocks(live, blockCost)
+	if s.wasted += cost - packed; cost <= packed {
+		s.wasted = 0
+	}
+	// Moving bits or sorting costs about a dozen rounds, and new tiles make all others take a fresh step.
+	if s.wasted <= 12*packed+int64(len(s.places)/simd.StripWidth) {
+		return false
+	}
+	s.wasted = 0
+	return true
+}
+
+// clear frees all blocks.
+func (s *store) clear() {
+	for _, b := range s.blocks {
+		if b != nil {
 			s.release(b.features)
 		}
 	}

@@ -14,7 +14,9 @@ import (
 type round struct {
 	Objective
 	sharing
-	weights   []int32 // with room for simd.Lanes more
+	isa       simd.ISA
+	weights   []int32            // followed by simd.Lanes zeros
+	drawn     *[simd.Draws]int32 // nil until drawnExamples is called
 	limitBits atomic.Uint32
 	mutex     sync.Mutex
 	best      Cut
@@ -25,7 +27,7 @@ type round struct {
 func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()) }
 
 func (r *round) reset() {
-	r.best, r.shared, r.opened = Constant, Constant.Below, false
+	r.best, r.shared, r.opened, r.drawn = Constant, Constant.Below, false, nil
 	clear(r.ties)
 	r.limitBits.Store(math.Float32bits(r.Objective.limit(Constant.Below)))
 }
@@ -36,7 +38,8 @@ func (r *round) offer(cut Cut) {
 	if r.ties != nil && cut.Feature >= 0 {
 		switch order := r.Compare(cut.Below, r.best.Below); {
 		case order < 0:
-			r.ties = map[int]bool{cut.Feature: true}
+			clear(r.ties)
+			fallthrough
 		case order == 0:
 			r.ties[cut.Feature] = true
 		}
@@ -65,10 +68,10 @@ type thread struct {
 	seed      uint32
 	refined   int
 
-	sorter     sorter
-	coder      *coder
-	counters   *simd.Counters
-	spareCodes [interleave][]uint8
+	sorter       sorter
+	counters     *simd.Counters
+	stripCounter *simd.StripCounter
+	spareCodes   [interleave][]uint8
 }
 
 // values computes a feature, with room after it for simd.Sample.Pad.
@@ -93,7 +96,7 @@ type searchState struct {
 
 // init takes a nil source for categorical features.
 func (s *searchState) init(source Source, opts Options) {
-	if s.opts, s.round.Loss = opts, opts.Loss; opts.Ties {
+	if s.opts, s.round.Loss, s.round.isa = opts, opts.Loss, opts.ISA; opts.Ties {
 		s.round.ties = map[int]bool{}
 	}
 	for number := range max(opts.Threads, 1) {

@@ -6,144 +6,158 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// tile holds simd.TileWidth features as 4-bit codes of their bins, and the weight in those bins.
+// tile holds features as 4-bit codes of their bins, and the weight in those bins. It has simd.TileWidth slots,
+// or is a strip of simd.StripWidth. A strip costs more for each slot, but lets the cost follow the number of features.
 type tile struct {
-	*tileHead
-	codes []simd.Vector // simd.Planes for each example, then a row of zeros
-	step  int           // the step of the approximation that the sums follow
+	sums  []simd.Sums
+	edges []simd.Edges
+	skip  []uint32
+	step  int // the step of the approximation that the sums follow
+
+	// One of these has a row for each example, then a row of zeros.
+	codes []simd.Vector // simd.Planes to a row
+	strip []simd.Words
 }
 
-type tileHead struct {
-	sums  simd.Sums
-	edges [simd.TileWidth]simd.Edges
-	skip  simd.SkipMask
+const (
+	sumsBytes  = int(unsafe.Sizeof(simd.Sums{})) / simd.Lanes
+	edgesBytes = int(unsafe.Sizeof(simd.Edges{}))
+	headBytes  = sumsBytes + edgesBytes + 4 // for each slot
+
+	// A strip is transposed in squares of 32 vectors, each of which has four rows.
+	vectorRows = simd.Lanes / simd.Planes
+	squareRows = simd.Block * vectorRows
+)
+
+func tileBytes(slots, examples int) int {
+	rows := (examples+squareRows-1)/squareRows*squareRows + 1
+	return slots*headBytes + rows*slots*simd.Planes/8
 }
 
-const tileHeadBytes = int(unsafe.Sizeof(tileHead{}))
-
-func tileBytes(examples int) int {
-	return tileHeadBytes + (simd.Padded(examples)+1)*simd.Planes*int(unsafe.Sizeof(simd.Vector{}))
-}
-
-// quantiles gives the edges' ranks among simd.Draws sorted values. A bound is loose by a bin's
-// weight, which matters most in the middle for Error and at the ends for the other losses.
-var quantiles = [...][simd.Bins]int{
-	simd.Error:   {0, 44, 78, 110, 140, 170, 199, 228, 256, 284, 313, 342, 372, 402, 434, 468},
-	simd.Squared: {0, 12, 34, 64, 99, 136, 175, 215, 256, 297, 337, 376, 413, 448, 478, 500},
-	simd.Root:    {0, 10, 30, 59, 94, 132, 172, 214, 256, 298, 340, 380, 418, 453, 482, 502},
-}
-
-// drawExamples picks the examples from which quantiles are estimated: half from each class,
-// by weight, because boosting soon gives the classes about equal weight.
-func drawExamples(weights []int32, total Tally) *[simd.Draws]int32 {
-	const half = simd.Draws / 2
-	var drawn [simd.Draws]int32
-	var seen Tally
-	var pos, neg int64
-	for i, w := range weights {
-		seen.Add(w)
-		for ; pos < half && 2*half*seen.Pos > (2*pos+1)*total.Pos; pos++ {
-			drawn[pos] = int32(i)
-		}
-		for ; neg < half && 2*half*seen.Neg > (2*neg+1)*total.Neg; neg++ {
-			drawn[half+neg] = int32(i)
-		}
+// newTile lays a tile out in a block's memory.
+func newTile(b *block) *tile {
+	slots := len(b.bounds)
+	sums, edges, skip := slots*sumsBytes, slots*(sumsBytes+edgesBytes), slots*headBytes
+	tl := &tile{
+		sums:  simd.View[simd.Sums](b.memory[:sums]),
+		edges: simd.View[simd.Edges](b.memory[sums:edges]),
+		skip:  simd.View[uint32](b.memory[edges:skip]),
 	}
-	return &drawn
-}
-
-// coder is the working memory for coding simd.Lanes features at a time.
-type coder struct {
-	drawn  [simd.Draws][simd.Lanes]float32
-	values [simd.Lanes][]float32
-	planes [simd.Lanes][][simd.Planes]uint32
-}
-
-func newCoder(examples int) *coder {
-	c := new(coder)
-	for lane := range simd.Lanes {
-		c.values[lane] = aligned[float32](simd.Padded(examples))
-		c.planes[lane] = make([][simd.Planes]uint32, simd.Padded(examples)/simd.Block)
+	if slots == simd.StripWidth {
+		tl.strip = simd.View[simd.Words](b.memory[skip:])
+	} else {
+		tl.codes = simd.View[simd.Vector](b.memory[skip:])
 	}
-	return c
+	return tl
 }
 
-// codeBlock prepares a block as a tile.
-func (t *thread) codeBlock(b *block, drawn *[simd.Draws]int32) {
-	if t.coder == nil {
-		t.coder = newCoder(t.source.Examples())
-	}
-	head := (*tileHead)(unsafe.Pointer(&b.memory[0]))
-	tl := &tile{tileHead: head, codes: simd.View[simd.Vector](b.memory[tileHeadBytes:])}
-	parts := b.form.parts()
+// codeBlock prepares a block as a tile. It codes the features that have no columns in known.
+func (t *thread) codeBlock(b *block, known map[int32][]column, drawn *[simd.Draws]int32) {
+	tl, parts, c := newTile(b), b.form.parts(), borrowCoder(t.source.Examples())
+	defer coders.Put(c)
 	for first := 0; first < len(b.features); first += simd.Lanes / parts {
-		t.codeGroup(tl, first*parts, b.features[first:min(first+simd.Lanes/parts, len(b.features))], parts, drawn)
-		t.round.poll(t.number)
+		var group [simd.Lanes]*column // The slots without a feature may get any codes.
+		for lane := range group {
+			group[lane] = &c.spare[lane]
+		}
+		for i, feature := range b.features[first:min(first+simd.Lanes/parts, len(b.features))] {
+			for part := range known[feature] {
+				group[i*parts+part] = &known[feature][part]
+			}
+			if known[feature] == nil && feature >= 0 {
+				c.enqueue(feature, c.spare[i*parts:][:parts])
+			}
+		}
+		t.codeQueued(c, drawn)
+		tl.setColumns(first*parts, &group)
 	}
 	// So far a word holds 32 examples of one feature. The counters want it the other way round.
-	for example := 0; example < t.source.Examples(); example += simd.Block {
-		for plane := range simd.Planes {
-			t.isa.Transpose(tl.codes[example*simd.Planes+plane:], simd.Planes)
-		}
-	}
+	tl.transpose(t.isa, t.source.Examples(), true)
 	b.tile = tl
+	t.round.poll(t.number)
 }
 
-func (t *thread) codeGroup(tl *tile, first int, features []int32, parts int, drawn *[simd.Draws]int32) {
-	c := t.coder
-	for lane, feature := range features {
-		values := c.values[lane]
-		t.source.Values(int(max(feature, 0)), values) // any feature will do for a released slot
-		for i, example := range drawn {
-			c.drawn[i][lane] = values[example]
-		}
+// vectorsOf returns the words of simd.Lanes slots for a block of examples, in a wide tile that is not transposed.
+func (tl *tile) vectorsOf(slot, block int) *[simd.Planes]simd.Vector {
+	return (*[simd.Planes]simd.Vector)(tl.codes[(block*simd.Block+slot/simd.Lanes)*simd.Planes:])
+}
+
+// wordsOf returns the words of a slot for a block of examples, in a strip that is not transposed.
+func (tl *tile) wordsOf(slot, block int) *simd.Words {
+	return &tl.strip[block/vectorRows*squareRows+slot*vectorRows+block%vectorRows]
+}
+
+func (tl *tile) setColumns(first int, group *[simd.Lanes]*column) {
+	for lane, c := range group {
+		tl.edges[first+lane], tl.skip[first+lane] = c.edges, c.skip
 	}
-	t.isa.SortLanes(&c.drawn)
-	for lane := range features {
-		slot := first + lane*parts
-		if parts == 1 {
-			tl.setEdges(slot, t.round.Loss, &c.drawn, lane)
-		} else {
-			tl.setFineEdges(slot, t.round.Loss, &c.drawn, lane)
+	for block := range group[0].words {
+		if tl.strip != nil {
+			for lane, c := range group {
+				*tl.wordsOf(first+lane, block) = c.words[block]
+			}
+			continue
 		}
-		for part := range parts {
-			t.isa.Encode(c.planes[lane*parts+part], c.values[lane], &tl.edges[slot+part])
-		}
-	}
-	for block := range c.planes[0] {
-		row := (*[simd.Planes]simd.Vector)(tl.codes[(block*simd.Block+first/simd.Lanes)*simd.Planes:])
-		for lane := range simd.Lanes {
-			words := &c.planes[lane][block]
+		row := tl.vectorsOf(first, block)
+		for lane, c := range group {
+			words := &c.words[block]
 			row[0][lane], row[1][lane], row[2][lane], row[3][lane] = words[0], words[1], words[2], words[3]
 		}
 	}
 }
 
-func (tl *tile) setEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
-	for bin, rank := range quantiles[loss] {
-		tl.edges[slot][bin] = sorted[rank][lane]
+// unpack returns the columns of the first slots, and spoils the tile.
+func (tl *tile) unpack(isa simd.ISA, slots, examples int) []column {
+	tl.transpose(isa, examples, false)
+	columns := newColumns(slots, examples)
+	for slot := range columns {
+		columns[slot].edges, columns[slot].skip = tl.edges[slot], tl.skip[slot]
 	}
-	tl.skip[slot] = separate(tl.edges[slot][:])
+	for block := range columns[0].words {
+		for slot := range columns {
+			if words := &columns[slot].words[block]; tl.strip != nil {
+				*words = *tl.wordsOf(slot, block)
+			} else {
+				row, lane := tl.vectorsOf(slot, block), slot%simd.Lanes
+				*words = simd.Words{row[0][lane], row[1][lane], row[2][lane], row[3][lane]}
+			}
+		}
+	}
+	return columns
 }
 
-// setFineEdges gives one slot the lower half of the bins and the next the upper half. Each has
-// the other's half as one more bin, which it skips.
-func (tl *tile) setFineEdges(slot int, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
-	const half = simd.Bins - 1
-	var edges [2 * half]float32
-	for bin := range edges {
-		at, beyond := bin*simd.Bins/len(edges), bin*simd.Bins%len(edges)
-		from, to := quantiles[loss][at], simd.Draws
-		if at+1 < simd.Bins {
-			to = quantiles[loss][at+1]
+// transpose turns words of 32 examples into the examples' rows, or back.
+func (tl *tile) transpose(isa simd.ISA, examples int, toRows bool) {
+	if tl.strip == nil {
+		for example := 0; example < examples; example += simd.Block {
+			for plane := range simd.Planes {
+				isa.Transpose(tl.codes[example*simd.Planes+plane:], simd.Planes)
+			}
 		}
-		edges[bin] = sorted[from+(to-from)*beyond/len(edges)][lane]
+		return
 	}
-	skip := separate(edges[:])
-	copy(tl.edges[slot][:], edges[:])
-	copy(tl.edges[slot+1][:], edges[half-1:])
-	tl.edges[slot+1][0] = -infinity
-	tl.skip[slot], tl.skip[slot+1] = skip|1<<(31-half), skip<<(half-1)|1<<31
+	for first := 0; first < examples; first += squareRows {
+		rows := (*[squareRows]simd.Words)(tl.strip[first:])
+		square := (*[simd.Block]simd.Vector)(unsafe.Pointer(rows))[:]
+		if toRows {
+			isa.Transpose(square, 1)
+		}
+		// A transposed vector has one example of each of four blocks.
+		old := *rows
+		for example := range rows {
+			if at := example%simd.Block*vectorRows + example/simd.Block; toRows {
+				rows[example] = old[at]
+			} else {
+				rows[at] = old[example]
+			}
+		}
+		if !toRows {
+			isa.Transpose(square, 1)
+		}
+	}
+	if toRows {
+		tl.strip[simd.Padded(examples)] = simd.Words{}
+	}
 }
 
 // boundTile brings a tile's sums up to the approximation's step, and bounds its features as simd.BinBounds
@@ -154,27 +168,46 @@ func (t *thread) boundTile(b *block, a *approximation) {
 		return
 	}
 	if t.counters == nil {
-		t.counters = new(simd.Counters)
+		t.counters, t.stripCounter = new(simd.Counters), new(simd.StripCounter)
 	}
 	for class := range a.updates {
-		u := &a.updates[class]
-		// The counters only add, but inverting x-1 gives -x.
-		t.counters.SetMinusOne(u.lowest)
-		for _, batch := range u.subtracted {
-			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
+		if tl.strip != nil {
+			t.updateStrip(tl, class, &a.updates[class])
+		} else {
+			t.updateWide(tl, class, &a.updates[class])
 		}
-		t.counters.Invert(u.lowest)
-		for _, batch := range u.added {
-			t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
-		}
-		t.isa.Fold(&tl.sums, class, t.counters, u.keep, u.unit)
 	}
-	t.isa.Bounds((*[simd.TileWidth]float32)(b.bounds), t.round.Loss, &tl.sums, &tl.skip, &a.slack)
+	t.isa.Bounds(b.bounds, t.round.Loss, tl.sums, tl.skip, &a.slack)
 	if tl.step = a.step; b.form == fine {
 		for i := range b.features {
 			b.bounds[i] = min(b.bounds[2*i], b.bounds[2*i+1])
 		}
 	}
+}
+
+func (t *thread) updateWide(tl *tile, class int, u *classUpdate) {
+	// The counters only add, but inverting x-1 gives -x.
+	t.counters.SetMinusOne(u.lowest)
+	for _, batch := range u.subtracted {
+		t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
+	}
+	t.counters.Invert(u.lowest)
+	for _, batch := range u.added {
+		t.isa.Count(t.counters, batch.level, tl.codes, batch.rows)
+	}
+	t.isa.Fold(tl.sums, class, t.counters, u.keep, u.unit)
+}
+
+func (t *thread) updateStrip(tl *tile, class int, u *classUpdate) {
+	t.stripCounter.SetMinusOne(u.lowest)
+	for _, batch := range u.subtracted {
+		t.isa.CountStrip(t.stripCounter, batch.level, tl.strip, batch.rows)
+	}
+	t.stripCounter.Invert(u.lowest)
+	for _, batch := range u.added {
+		t.isa.CountStrip(t.stripCounter, batch.level, tl.strip, batch.rows)
+	}
+	t.isa.FoldStrip(tl.sums, class, t.stripCounter, t.counters, u.keep, u.unit)
 }
 
 // candidateRange returns the range of values that covers the bins of a feature that are not ruled out.
@@ -183,7 +216,7 @@ func (b *block) candidateRange(feature int, r *round, slack *simd.Slack) (low, h
 	tl, parts, limit := b.tile, b.form.parts(), r.limit()
 	for slot := feature * parts; slot < (feature+1)*parts; slot++ {
 		edges := &tl.edges[slot]
-		for bin, bound := range simd.BinBounds(r.Loss, &tl.sums, &tl.skip, slot, slack) {
+		for bin, bound := range simd.BinBounds(r.Loss, tl.sums, tl.skip[slot], slot, slack) {
 			if bound <= limit {
 				low, high = min(low, edges[bin]), infinity
 				if bin+1 < simd.Bins {

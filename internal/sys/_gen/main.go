@@ -71,4 +71,9 @@ func (t target) searchRoutines() {
 	t.transpose()
 	t.count()
 	t.fold()
+	if !t.avx512() { // AVX-512 processors run these too.
+		t.countStrip()
+		t.capped()
+		t.track()
+	}
 }

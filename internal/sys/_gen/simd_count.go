@@ -10,6 +10,7 @@ import (
 const (
 	counterBytes = 39 * lineBytes
 	batchRows    = 64
+	rowUnits     = 32
 )
 
 // fullAdd adds the bits of a and b to sum and returns the carry. It uses up a and b.
@@ -32,6 +33,7 @@ func (t target) fullAdd(sum, a, b reg.VecVirtual) reg.VecVirtual {
 type pass struct {
 	products []int
 	inputs   func(row Mem) []reg.VecVirtual
+	strip    bool // whether the rows are those of a strip, which have 16 bytes and not 256
 }
 
 func (t target) product(row Mem, planes int) reg.VecVirtual {
@@ -52,7 +54,7 @@ func (t target) passes() []pass {
 	var passes []pass
 	if !t.avx512() {
 		for planes := 1; planes < 16; planes++ {
-			passes = append(passes, pass{[]int{planes}, func(row Mem) []reg.VecVirtual {
+			passes = append(passes, pass{products: []int{planes}, inputs: func(row Mem) []reg.VecVirtual {
 				return []reg.VecVirtual{t.product(row, planes)}
 			}})
 		}
@@ -61,7 +63,7 @@ func (t target) passes() []pass {
 	for _, p := range []struct{ plane, common int }{{0, 0}, {0, 4}, {0, 8}, {0, 12}, {2, 0}} {
 		x, y := 1<<p.plane, 2<<p.plane
 		products := []int{p.common | x, p.common | y, p.common | x | y}
-		passes = append(passes, pass{products, func(row Mem) []reg.VecVirtual {
+		passes = append(passes, pass{products: products, inputs: func(row Mem) []reg.VecVirtual {
 			var a, b reg.VecVirtual
 			if p.common == 0 {
 				a, b = t.product(row, x), t.product(row, y)
@@ -106,6 +108,48 @@ func (t target) count() {
 	t.finish()
 }
 
+// countStrip counts with a product in each lane, for AVX2 only. The first half of the lanes has the products of
+// three planes. It saves them, as the second half has the same times the fourth plane.
+func (t target) countStrip() {
+	t.function("countStrip",
+		"func(counters, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, "+
+			"absent *[3][8]uint32, saved *[16]uint32)",
+		"adds up to four blocks of 16 rows of a strip to its bit-sliced counters.")
+	counters, carries, codes, absent := pointer("counters"), pointer("carries"), pointer("codes"), pointer("absent")
+	for half := range 2 {
+		zero, saved, nth := t.zero(), pointer("saved"), 0
+		for i := range 4 {
+			VMOVUPS(zero, carries.Offset(i*lineBytes))
+		}
+		inputs := func(row Mem) []reg.VecVirtual {
+			var v reg.VecVirtual
+			if at := saved.Offset(nth * t.bytes()); half == 1 {
+				v = t.apply(three(VPAND), t.broadcast(row.Offset(12)), at)
+			} else {
+				factor := func(plane int) reg.VecVirtual {
+					return t.apply(three(VPOR), t.broadcast(row.Offset(4*plane)), absent.Offset(plane*t.bytes()))
+				}
+				v = t.apply(three(VPAND), t.apply(three(VPAND), factor(0), factor(1)), factor(2))
+				VMOVUPS(v, at)
+			}
+			if nth++; nth == 16 {
+				advance(saved, 16*t.bytes())
+			}
+			return []reg.VecVirtual{v}
+		}
+		t.countPass(pass{[]int{1}, inputs, true}, counters, carries, codes, func(rows Mem) {
+			for row := 8 * half; row < 8*(half+1); row++ {
+				offset := GP64()
+				MOVLQZX(rows.Offset(4*(batchRows+row)), offset)
+				SHRL(U8(1), offset.As32())
+				PREFETCHT0(codes.Idx(offset, 1))
+			}
+		})
+		advance(counters, t.bytes())
+	}
+	t.finish()
+}
+
 // countPass is a Harley-Seal adder tree for each product, with the lowest four levels in registers.
 func (t target) countPass(p pass, counters, carries, codes Mem, prefetch func(rows Mem)) {
 	level := func(i, l int) Mem { return counters.Offset((p.products[i]-1)*counterBytes + l*lineBytes) }
@@ -122,6 +166,10 @@ func (t target) countPass(p pass, counters, carries, codes Mem, prefetch func(ro
 		if depth == 0 {
 			offset := GP64()
 			MOVLQZX(rows.Offset(4*firstRow), offset)
+			if p.strip {
+				SHRL(U8(1), offset.As32())
+				return p.inputs(codes.Idx(offset, 1))
+			}
 			return p.inputs(codes.Idx(offset, 8))
 		}
 		a, b := tree(depth-1, firstRow), tree(depth-1, firstRow+1<<(depth-1))
@@ -163,10 +211,10 @@ func (t target) countPass(p pass, counters, carries, codes Mem, prefetch func(ro
 }
 
 func (t target) fold() {
-	t.function("fold", "func(sums *float32, counters *[16]uint32, factors *[2][16]float32)",
+	t.function("fold", "func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)",
 		"turns transposed counts of products into counts above each edge, and blends them into sums.")
 	sums, counters, factors := pointer("sums"), pointer("counters"), pointer("factors")
-	repeat(counter(32), 1, func() {
+	repeat(integer("groups"), 1, func() {
 		for half := range t.halves() {
 			var count [16]reg.VecVirtual
 			for c := 1; c < 16; c++ {

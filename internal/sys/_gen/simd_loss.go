@@ -158,7 +158,7 @@ func (t target) scanner(kind string, all masses) scanner {
 }
 
 func (t target) bound(kind string) {
-	t.function("bound"+kind, "func(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)",
+	t.function("bound"+kind, "func(bounds, sums *float32, skip *uint32, box *[7][16]float32, groups int)",
 		"takes the least loss over the boxes of each feature's 16 bins.")
 	bounds, sums, skipAt, box := pointer("bounds"), pointer("sums"), pointer("skip"), pointer("box")
 	const classBytes = 16 * lineBytes
@@ -171,7 +171,7 @@ func (t target) bound(kind string) {
 	widened := func(sum Mem, by int, total reg.VecVirtual) reg.VecVirtual {
 		return t.apply(VMINPS, t.apply(VMAXPS, t.apply(VADDPS, t.load(sum), box.Offset(by*lineBytes)), zero), total)
 	}
-	repeat(counter(32), 1, func() {
+	repeat(integer("groups"), 1, func() {
 		for half := range t.halves() {
 			at := Mem{Base: address(sums.Offset(half * t.bytes()))}
 			skip := t.load(skipAt.Offset(half * t.bytes()))

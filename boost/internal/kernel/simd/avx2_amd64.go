@@ -37,7 +37,7 @@ func scanError32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int
 // boundErrorAVX2 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundErrorAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundErrorAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // scanSquared16AVX2 finds the least loss of 16 interleaved orders.
 //
@@ -52,7 +52,7 @@ func scanSquared32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *i
 // boundSquaredAVX2 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundSquaredAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundSquaredAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // scanRoot16AVX2 finds the least loss of 16 interleaved orders.
 //
@@ -67,7 +67,7 @@ func scanRoot32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int3
 // boundRootAVX2 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundRootAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundRootAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // tallyAVX2 sums the weights, and their magnitudes, where values[i] < pivot.
 //
@@ -102,4 +102,19 @@ func countAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]
 // foldAVX2 turns transposed counts of products into counts above each edge, and blends them into sums.
 //
 //go:noescape
-func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// countStripAVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+//
+//go:noescape
+func countStripAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+
+// cappedAVX2 sums the weights, and their magnitudes up to most each.
+//
+//go:noescape
+func cappedAVX2(weights *int32, n int, most int32) (signed int32, mass int32)
+
+// trackAVX2 scales approximate weights, corrects those that are a unit off, and lists the corrections.
+//
+//go:noescape
+func trackAVX2(approx *float32, weights *int32, classes *int8, n int, rows *[8]uint32, factors *[5][16]float32, keptRows *uint32, keptUnits *int32, errors *[4][8]float32, packing *[256][8]uint8) (kept int, strays int)

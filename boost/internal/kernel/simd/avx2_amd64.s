@@ -472,9 +472,9 @@ loop6:
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundErrorAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX2
-TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-32
+TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -482,7 +482,7 @@ TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop7:
 	LEAQ         (CX), DI
@@ -907,9 +907,9 @@ loop13:
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundSquaredAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX2
-TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-32
+TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -917,7 +917,7 @@ TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop14:
 	LEAQ         (CX), DI
@@ -1350,9 +1350,9 @@ loop20:
 	VZEROUPPER
 	RET
 
-// func boundRootAVX2(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundRootAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX2
-TEXT ·boundRootAVX2(SB), NOSPLIT, $0-32
+TEXT ·boundRootAVX2(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -1360,7 +1360,7 @@ TEXT ·boundRootAVX2(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop21:
 	LEAQ         (CX), DI
@@ -4633,13 +4633,13 @@ loop61:
 	VZEROUPPER
 	RET
 
-// func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+// func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldAVX2(SB), NOSPLIT, $0-24
+TEXT ·foldAVX2(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
 	MOVQ counters+8(FP), CX
 	MOVQ factors+16(FP), DX
-	MOVQ $0x00000020, BX
+	MOVQ groups+24(FP), BX
 
 loop62:
 	VMOVUPS   (CX), Y0
@@ -4940,5 +4940,702 @@ loop62:
 	ADDQ      $0x00000800, AX
 	SUBQ      $0x00000001, BX
 	JG        loop62
+	VZEROUPPER
+	RET
+
+// func countStripAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countStripAVX2(SB), NOSPLIT, $0-64
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	MOVQ    absent+48(FP), BX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), SI
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop63:
+	MOVLQZX      256(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      260(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      264(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      268(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      272(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      276(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      280(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      284(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      (DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y4
+	VPOR         (BX), Y4, Y4
+	VPBROADCASTD 4(DX)(R10*1), Y5
+	VPOR         32(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 8(DX)(R10*1), Y5
+	VPOR         64(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVLQZX      4(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	MOVLQZX      12(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 128(SI)
+	MOVLQZX      20(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(SI)
+	MOVLQZX      28(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 224(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 256(SI)
+	MOVLQZX      36(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 320(SI)
+	MOVLQZX      44(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 352(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 384(SI)
+	MOVLQZX      52(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 416(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 448(SI)
+	MOVLQZX      60(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y8
+	VPOR         (BX), Y8, Y8
+	VPBROADCASTD 4(DX)(R10*1), Y9
+	VPOR         32(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 8(DX)(R10*1), Y9
+	VPOR         64(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VMOVUPS      Y8, 480(SI)
+	ADDQ         $0x00000200, SI
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (R8)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R9
+	JG           loop63
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, BX
+	MOVQ         upper+16(FP), SI
+
+loop64:
+	VMOVUPS 384(AX)(BX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(BX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000001, SI
+	JG      loop64
+	ADDQ    $0x00000020, AX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), BX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), SI
+	MOVQ    CX, DI
+	MOVQ    blocks+40(FP), R8
+
+loop65:
+	MOVLQZX      288(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      292(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      296(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      300(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      304(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      308(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      312(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      316(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      (SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y4
+	VPAND        (BX), Y4, Y4
+	MOVLQZX      4(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        32(BX), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        64(BX), Y5, Y5
+	MOVLQZX      12(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        96(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        128(BX), Y5, Y5
+	MOVLQZX      20(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        160(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        192(BX), Y6, Y6
+	MOVLQZX      28(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        224(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        256(BX), Y5, Y5
+	MOVLQZX      36(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        288(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        320(BX), Y6, Y6
+	MOVLQZX      44(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        352(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        384(BX), Y6, Y6
+	MOVLQZX      52(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        416(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        448(BX), Y7, Y7
+	MOVLQZX      60(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y8
+	VPAND        480(BX), Y8, Y8
+	ADDQ         $0x00000200, BX
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000001, R8
+	JG           loop65
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, CX
+	MOVQ         upper+16(FP), DX
+
+loop66:
+	VMOVUPS 384(AX)(CX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(CX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000001, DX
+	JG      loop66
+	ADDQ    $0x00000020, AX
+	VZEROUPPER
+	RET
+
+// func cappedAVX2(weights *int32, n int, most int32) (signed int32, mass int32)
+// Requires: AVX, AVX2
+TEXT ·cappedAVX2(SB), NOSPLIT, $0-32
+	MOVQ         weights+0(FP), AX
+	MOVQ         n+8(FP), CX
+	MOVL         most+16(FP), DX
+	VMOVD        DX, X0
+	VPBROADCASTD X0, Y0
+	VPXOR        Y1, Y1, Y1
+	VPXOR        Y2, Y2, Y2
+
+loop67:
+	VMOVUPS      (AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPABSD       Y3, Y3
+	VPMINSD      Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	VMOVUPS      32(AX), Y3
+	VPADDD       Y3, Y1, Y1
+	VPABSD       Y3, Y3
+	VPMINSD      Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	ADDQ         $0x00000040, AX
+	SUBQ         $0x00000010, CX
+	JG           loop67
+	VEXTRACTI128 $0x01, Y1, X0
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, signed+24(FP)
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDD       X2, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, mass+28(FP)
+	VZEROUPPER
+	RET
+
+// func trackAVX2(approx *float32, weights *int32, classes *int8, n int, rows *[8]uint32, factors *[5][16]float32, keptRows *uint32, keptUnits *int32, errors *[4][8]float32, packing *[256][8]uint8) (kept int, strays int)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·trackAVX2(SB), NOSPLIT, $0-96
+	MOVQ         approx+0(FP), AX
+	MOVQ         weights+8(FP), CX
+	MOVQ         classes+16(FP), DX
+	MOVQ         n+24(FP), BX
+	MOVQ         factors+40(FP), SI
+	MOVQ         keptRows+48(FP), DI
+	MOVQ         keptUnits+56(FP), R8
+	MOVQ         rows+32(FP), R9
+	VMOVUPS      (R9), Y0
+	MOVL         $0x00000100, R9
+	VMOVD        R9, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x7fffffff, R9
+	VMOVD        R9, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         packing+72(FP), R9
+	MOVQ         $0x00000000, R10
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	VPXOR        Y5, Y5, Y5
+	VPXOR        Y6, Y6, Y6
+	VPXOR        Y7, Y7, Y7
+	VPXOR        Y8, Y8, Y8
+
+loop68:
+	VMOVUPS   (SI), Y10
+	VPMOVSXBD (DX), Y9
+	VPXOR     (CX), Y9, Y11
+	VPSUBD    Y9, Y11, Y11
+	VPOR      Y11, Y4, Y4
+	VBLENDVPS Y9, 64(SI), Y10, Y10
+	VCVTDQ2PS Y11, Y11
+	VMULPS    (AX), Y10, Y10
+	VADDPS    256(SI), Y10, Y10
+	VSUBPS    256(SI), Y10, Y12
+	VSUBPS    Y12, Y11, Y10
+	VMULPS    192(SI), Y10, Y10
+	VPAND     Y2, Y10, Y13
+	VCMPPS    $0x1d, 256(SI), Y13, Y13
+	VPAND     Y13, Y10, Y10
+	VCVTPS2DQ Y10, Y10
+	VCVTDQ2PS Y10, Y14
+	VMULPS    128(SI), Y14, Y14
+	VADDPS    Y14, Y12, Y12
+	VMOVUPS   Y12, (AX)
+	VMOVMSKPS Y13, R11
+	VPMOVZXBD (R9)(R11*8), Y13
+	VPERMD    Y10, Y13, Y10
+	VMOVUPS   Y10, (R8)(R10*4)
+	VPSUBD    Y9, Y0, Y10
+	VPERMD    Y10, Y13, Y10
+	VMOVUPS   Y10, (DI)(R10*4)
+	POPCNTL   R11, R11
+	ADDQ      R11, R10
+	VSUBPS    Y11, Y12, Y10
+	VMAXPS    Y3, Y10, Y11
+	VSUBPS    Y10, Y11, Y10
+	VPANDN    Y11, Y9, Y12
+	VADDPS    Y12, Y5, Y5
+	VPAND     Y11, Y9, Y11
+	VADDPS    Y11, Y6, Y6
+	VPANDN    Y10, Y9, Y11
+	VADDPS    Y11, Y7, Y7
+	VPAND     Y10, Y9, Y9
+	VADDPS    Y9, Y8, Y8
+	VPADDD    Y1, Y0, Y0
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000008, DX
+	SUBQ      $0x00000008, BX
+	JG        loop68
+	MOVQ      errors+64(FP), AX
+	VMOVUPS   Y5, (AX)
+	VMOVUPS   Y6, 32(AX)
+	VMOVUPS   Y7, 64(AX)
+	VMOVUPS   Y8, 96(AX)
+	VMOVMSKPS Y4, AX
+	MOVQ      R10, kept+80(FP)
+	MOVQ      AX, strays+88(FP)
 	VZEROUPPER
 	RET

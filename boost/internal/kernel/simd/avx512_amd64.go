@@ -37,7 +37,7 @@ func scanError32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *i
 // boundErrorAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundErrorAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundErrorAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // scanSquared16AVX512 finds the least loss of 16 interleaved orders.
 //
@@ -52,7 +52,7 @@ func scanSquared32AVX512(least *[16]float32, order *byte, cuts *uint16, weights 
 // boundSquaredAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundSquaredAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundSquaredAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // scanRoot16AVX512 finds the least loss of 16 interleaved orders.
 //
@@ -67,7 +67,7 @@ func scanRoot32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *in
 // boundRootAVX512 takes the least loss over the boxes of each feature's 16 bins.
 //
 //go:noescape
-func boundRootAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+func boundRootAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 
 // tallyAVX512 sums the weights, and their magnitudes, where values[i] < pivot.
 //
@@ -102,4 +102,4 @@ func countAVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[1
 // foldAVX512 turns transposed counts of products into counts above each edge, and blends them into sums.
 //
 //go:noescape
-func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)

@@ -338,9 +338,9 @@ loop6:
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundErrorAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX512F
-TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-32
+TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -348,7 +348,7 @@ TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop7:
 	LEAQ         (CX), DI
@@ -528,9 +528,9 @@ loop10:
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundSquaredAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX512F
-TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-32
+TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -538,7 +538,7 @@ TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop11:
 	LEAQ         (CX), DI
@@ -722,9 +722,9 @@ loop14:
 	VZEROUPPER
 	RET
 
-// func boundRootAVX512(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+// func boundRootAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 // Requires: AVX, AVX512F
-TEXT ·boundRootAVX512(SB), NOSPLIT, $0-32
+TEXT ·boundRootAVX512(SB), NOSPLIT, $0-40
 	MOVQ    bounds+0(FP), AX
 	MOVQ    sums+8(FP), CX
 	MOVQ    skip+16(FP), DX
@@ -732,7 +732,7 @@ TEXT ·boundRootAVX512(SB), NOSPLIT, $0-32
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    $0x00000020, SI
+	MOVQ    groups+32(FP), SI
 
 loop15:
 	LEAQ         (CX), DI
@@ -2583,13 +2583,13 @@ loop34:
 	VZEROUPPER
 	RET
 
-// func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+// func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldAVX512(SB), NOSPLIT, $0-24
+TEXT ·foldAVX512(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
 	MOVQ counters+8(FP), CX
 	MOVQ factors+16(FP), DX
-	MOVQ $0x00000020, BX
+	MOVQ groups+24(FP), BX
 
 loop35:
 	VMOVUPS   (CX), Z0

@@ -65,9 +65,17 @@ func TestCountAndFoldSumTheWeightAfterEachBin(t *testing.T) {
 		for i := range codes {
 			codes[i] = randomVector(random)
 		}
+		// The strip has the first slots of the tile.
+		strip := guarded(t, examples, Words{7, 7, 7, 7})
+		for i := range codes {
+			for slot := range StripWidth {
+				strip[i/Planes][i%Planes] |= codes[i][slot%Lanes] >> (slot / Lanes) & 1 << slot
+			}
+		}
+		stripCounter, stripSums := &guarded(t, 1, StripCounter{})[0], guarded(t, StripWidth/Lanes, Sums{})
 		counters := &guarded(t, 1, Counters{})[0]
-		sums := &guarded(t, 1, Sums{})[0]
-		var want Sums
+		sums := guarded(t, TileWidth/Lanes, Sums{})
+		want := make([]Sums, len(sums))
 		for lowest := range Levels {
 			// The counts wrap around, as the top levels must.
 			var after [TileWidth][Bins]int32
@@ -89,10 +97,13 @@ func TestCountAndFoldSumTheWeightAfterEachBin(t *testing.T) {
 					}
 				}
 				isa.Count(counters, level, codes, rows)
+				isa.CountStrip(stripCounter, level, strip, rows)
 			}
 			counters.SetMinusOne(lowest)
+			stripCounter.SetMinusOne(lowest)
 			count(-1)
 			counters.Invert(lowest)
+			stripCounter.Invert(lowest)
 			count(1)
 			count(1)
 			class, keep, unit := random.IntN(2), random.Float32(), float32(math.Ldexp(random.Float64(), -lowest))
@@ -102,8 +113,12 @@ func TestCountAndFoldSumTheWeightAfterEachBin(t *testing.T) {
 					*sum = float32(*sum*keep) + float32(float32(weight)*unit)
 				}
 			}
-			if isa.Fold(sums, class, counters, keep, unit); *sums != want {
+			if isa.Fold(sums, class, counters, keep, unit); !slices.Equal(sums, want) {
 				t.Fatalf("wrong sums with the lowest bit at level %d", lowest)
+			}
+			isa.FoldStrip(stripSums, class, stripCounter, counters, keep, unit)
+			if !slices.Equal(stripSums, want[:len(stripSums)]) {
+				t.Fatalf("wrong sums of a strip with the lowest bit at level %d", lowest)
 			}
 		}
 	})

@@ -26,7 +26,7 @@ func NewTable(rows, examples int, alloc func(bytes int) []byte) *Table {
 }
 
 // View reinterprets aligned memory that holds no pointers.
-func View[T uint16 | int32 | uint32 | Vector](memory []byte) []T {
+func View[T uint16 | int32 | uint32 | Vector | Words | Sums | Edges](memory []byte) []T {
 	var item T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), uintptr(len(memory))/unsafe.Sizeof(item))
 }
@@ -70,7 +70,8 @@ func (isa ISA) Combine(dst []float32, t *Table, c *Combination, scale []float32,
 		_ = t.wide[at+len(dst)-1]
 		offsets[k] = at * size
 	}
-	isa.asm.combine[narrow][many](&dst[0], &scale[0], len(dst), (*byte)(table), &offsets, &c.Factors, c.Least)
+	combine := isa.asm.combine[narrow][many]
+	combine(&dst[0], &scale[0], len(dst), (*byte)(table), hidden(&offsets), hidden(&c.Factors), c.Least)
 }
 
 func combineGo(dst []float32, t *Table, c *Combination, scale []float32, from int) {

@@ -1,6 +1,10 @@
 package simd
 
-import "unsafe"
+import (
+	"math"
+	"slices"
+	"unsafe"
+)
 
 const (
 	// RowBlock is the multiple to which lists of rows are padded.
@@ -17,31 +21,43 @@ const (
 // They are bit-sliced: products[c-1][l] holds bit l of the counts for the planes named by c's bits.
 // Those 15 products determine the histogram of codes, and cost less to form than its 16 masks.
 type Counters struct {
-	products [Bins - 1][Levels + 7]Vector // the spare levels take overflow and stagger the cache sets
+	products [Bins - 1]counter
 	carries  [12]Vector
+}
+
+// counter is Levels bit-sliced vectors. The spare levels take overflow and stagger the cache sets.
+type counter [Levels + 7]Vector
+
+var minusOne = func() (c counter) {
+	for level := range c {
+		c[level] = Vector(slices.Repeat([]uint32{math.MaxUint32}, Lanes))
+	}
+	return c
+}()
+
+func (c *counter) setMinusOne(lowest int) {
+	clear(c[:lowest])
+	copy(c[lowest:Levels], minusOne[:])
+}
+
+func (c *counter) invert(lowest int) {
+	for level := lowest; level < Levels; level++ {
+		w := words(&c[level])
+		w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7] = ^w[0], ^w[1], ^w[2], ^w[3], ^w[4], ^w[5], ^w[6], ^w[7]
+	}
 }
 
 // SetMinusOne sets each count to -1, with its lowest bit at the given level.
 func (c *Counters) SetMinusOne(lowest int) {
-	first := &c.products[0]
-	clear(first[:lowest])
-	for level := lowest; level < Levels; level++ {
-		for lane := range Lanes {
-			first[level][lane] = ^uint32(0)
-		}
-	}
-	for p := 1; p < len(c.products); p++ {
-		copy(c.products[p][:Levels], first[:])
+	for p := range c.products {
+		c.products[p].setMinusOne(lowest)
 	}
 }
 
 // Invert turns each count x, whose lowest bit is at the given level, into -x-1.
 func (c *Counters) Invert(lowest int) {
 	for p := range c.products {
-		for level := lowest; level < Levels; level++ {
-			w := words(&c.products[p][level])
-			w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7] = ^w[0], ^w[1], ^w[2], ^w[3], ^w[4], ^w[5], ^w[6], ^w[7]
-		}
+		c.products[p].invert(lowest)
 	}
 }
 
@@ -85,40 +101,50 @@ func (c *Counters) countBlock(level int, codes []Vector, rows []uint32) {
 			in[12][i], in[13][i], in[14][i], in[15][i] = yz, yz&w, yz&x, yz&wx
 		}
 		for p := range c.products {
-			levels, bits := c.products[p][level:], &in[p+1]
-			at := func(l int) *uint64 { return &words(&levels[l])[word] }
-			ones, twos := *at(0), *at(1)
-			var fours [4]uint64
-			for i := range fours {
-				var a, b uint64
-				ones, a = fullAdd(ones, bits[4*i], bits[4*i+1])
-				ones, b = fullAdd(ones, bits[4*i+2], bits[4*i+3])
-				twos, fours[i] = fullAdd(twos, a, b)
-			}
-			sum, a := fullAdd(*at(2), fours[0], fours[1])
-			sum, b := fullAdd(sum, fours[2], fours[3])
-			eights, carry := fullAdd(*at(3), a, b)
-			*at(0), *at(1), *at(2), *at(3) = ones, twos, sum, eights
-			for l := 4; carry != 0 && level+l < Levels; l++ {
-				*at(l), carry = *at(l)^carry, *at(l)&carry
-			}
+			c.products[p].add(level, word, &in[p+1])
 		}
 	}
 }
 
-// Sums hold, for each feature of a tile and each class, the weight in the bins after bin k:
-// that of slot s is at [s/Lanes][class][k][s%Lanes]. The last is always zero.
-type Sums [TileWidth / Lanes][2][Bins][Lanes]float32
+// add counts the bits of RowBlock rows in one word of the vectors.
+func (c *counter) add(level, word int, bits *[RowBlock]uint64) {
+	at := func(l int) *uint64 { return &words(&c[level+l])[word] }
+	ones, twos := *at(0), *at(1)
+	var fours [4]uint64
+	for i := range fours {
+		var a, b uint64
+		ones, a = fullAdd(ones, bits[4*i], bits[4*i+1])
+		ones, b = fullAdd(ones, bits[4*i+2], bits[4*i+3])
+		twos, fours[i] = fullAdd(twos, a, b)
+	}
+	sum, a := fullAdd(*at(2), fours[0], fours[1])
+	sum, b := fullAdd(sum, fours[2], fours[3])
+	eights, carry := fullAdd(*at(3), a, b)
+	*at(0), *at(1), *at(2), *at(3) = ones, twos, sum, eights
+	for l := 4; carry != 0 && level+l < Levels; l++ {
+		*at(l), carry = *at(l)^carry, *at(l)&carry
+	}
+}
+
+// Sums hold, for Lanes features and each class, the weight in the bins after bin k. The last is always zero.
+// In a list of them, that of slot s is at [s/Lanes][class][k][s%Lanes].
+type Sums [2][Bins][Lanes]float32
 
 // Fold sets one class's sums to keep times themselves plus unit times the counted rows, where a
 // counter's 32 levels are read as an int32. It overwrites the counters.
-func (isa ISA) Fold(sums *Sums, class int, c *Counters, keep, unit float32) {
+func (isa ISA) Fold(sums []Sums, class int, c *Counters, keep, unit float32) {
 	for p := range c.products {
 		isa.Transpose(c.products[p][:], 1)
 	}
+	isa.blend(sums, class, c, keep, unit)
+}
+
+// blend is Fold for counts that are plain numbers: that of slot s is at products[p][s/Lanes][s%Lanes].
+func (isa ISA) blend(sums []Sums, class int, c *Counters, keep, unit float32) {
+	_ = c.products[0][:Levels][len(sums)-1]
 	if isa.asm != nil {
 		factors := [2][Lanes]float32{filled(keep), filled(unit)}
-		isa.asm.fold(&sums[0][class][0][0], &c.products[0][0], &factors)
+		isa.asm.fold(&sums[0][class][0][0], &c.products[0][0], hidden(&factors), len(sums))
 		return
 	}
 	for group := range sums {

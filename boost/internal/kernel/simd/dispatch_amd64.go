@@ -6,7 +6,7 @@ import "golang.org/x/sys/cpu"
 
 func accelerated() []ISA {
 	var sets []ISA
-	if x := cpu.X86; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL {
+	if x := cpu.X86; x.HasAVX512F && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL && x.HasAVX2 {
 		sets = append(sets, ISA{"avx512", avx512()})
 	}
 	if cpu.X86.HasAVX2 && cpu.X86.HasPOPCNT {
@@ -19,6 +19,7 @@ func avx512() *routines {
 	r := &routines{
 		tally: tallyAVX512, filter: filterAVX512, exchange: exchangeAVX512,
 		encode: encodeAVX512, transpose: transposeAVX512, count: countAVX512, fold: foldAVX512,
+		countStrip: countStripAVX2, capped: cappedAVX2, track: trackAVX2,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX512, combineWide9AVX512
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX512, combineNarrow9AVX512
@@ -33,6 +34,7 @@ func avx2() *routines {
 	r := &routines{
 		tally: tallyAVX2, filter: filterAVX2, exchange: exchangeAVX2,
 		encode: encodeAVX2, transpose: transposeAVX2, count: countAVX2, fold: foldAVX2,
+		countStrip: countStripAVX2, capped: cappedAVX2, track: trackAVX2,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX2, combineWide9AVX2
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX2, combineNarrow9AVX2

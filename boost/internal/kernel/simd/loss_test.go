@@ -73,13 +73,13 @@ func TestBoundsAreTheLeastOfBinBounds(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
 		for trial := range 30 {
 			var slack Slack
-			var sums Sums
-			var skip SkipMask
+			sums := make([]Sums, 1+trial)
+			skip := make([]uint32, len(sums)*Lanes)
 			for class := range 2 {
 				total := float32(random.IntN(1<<29) >> (trial * class))
 				slack.Total[class] = total
 				slack.Over[class], slack.Under[class] = total*random.Float32()/50, total*random.Float32()/50
-				for slot := range TileWidth {
+				for slot := range skip {
 					skip[slot] = random.Uint32() & 0x55550000
 					left := 1.05 * total // sums may stray past both ends
 					for bin := range Bins - 1 {
@@ -89,10 +89,10 @@ func TestBoundsAreTheLeastOfBinBounds(t *testing.T) {
 				}
 			}
 			for _, loss := range losses {
-				got := (*[TileWidth]float32)(guarded[float32](t, TileWidth, -7))
-				isa.Bounds(got, loss, &sums, &skip, &slack)
+				got := guarded[float32](t, len(skip), -7)
+				isa.Bounds(got, loss, sums, skip, &slack)
 				for slot, bound := range got {
-					if bins := BinBounds(loss, &sums, &skip, slot, &slack); bound != slices.Min(bins[:]) {
+					if bins := BinBounds(loss, sums, skip[slot], slot, &slack); bound != slices.Min(bins[:]) {
 						t.Fatalf("loss %d, slot %d: got %v, want the least of %v", loss, slot, bound, bins)
 					}
 				}

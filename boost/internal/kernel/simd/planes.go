@@ -12,12 +12,15 @@ const (
 // Vector holds a bit of each feature of a tile: that of slot s is bit s/Lanes of word s%Lanes.
 type Vector = [Lanes]uint32
 
+// Words hold 32 codes, a word for each of their bits.
+type Words = [Planes]uint32
+
 // Edges are ascending: bin k holds the values from Edges[k] up to, but without, Edges[k+1].
 // Edges[0] is below all values.
 type Edges [Bins]float32
 
 // Encode stores the codes of each Block of values, bit p of value i in bit i of word p.
-func (isa ISA) Encode(planes [][Planes]uint32, values []float32, edges *Edges) {
+func (isa ISA) Encode(planes []Words, values []float32, edges *Edges) {
 	values = values[:Block*len(planes)]
 	if isa.asm != nil {
 		var tree [Planes][Lanes]float32
@@ -26,7 +29,7 @@ func (isa ISA) Encode(planes [][Planes]uint32, values []float32, edges *Edges) {
 				tree[depth][path] = edges[(2*path+1)*(Bins/2>>depth)]
 			}
 		}
-		isa.asm.encode(&planes[0], &values[0], len(planes), &tree)
+		isa.asm.encode(&planes[0], &values[0], len(planes), hidden(&tree))
 		return
 	}
 	for block := range planes {
@@ -38,7 +41,7 @@ func (isa ISA) Encode(planes [][Planes]uint32, values []float32, edges *Edges) {
 			b0 := uint32(one(value >= edges[(8*b3+4*b2+2*b1+1)%Bins]))
 			p0, p1, p2, p3 = p0>>1|b0<<31, p1>>1|b1<<31, p2>>1|b2<<31, p3>>1|b3<<31
 		}
-		planes[block] = [Planes]uint32{p0, p1, p2, p3}
+		planes[block] = Words{p0, p1, p2, p3}
 	}
 }
 

@@ -52,7 +52,7 @@ func (isa ISA) Scan(least *[Lanes]float32, loss Loss, o Orders, weights []int32,
 	switch {
 	case isa.asm != nil:
 		scan := isa.asm.scan[loss][indexBytes(len(weights))/4]
-		scan(least, &o.memory[0], &o.cuts[0], &weights[0], len(weights), &totals, &laneBits)
+		scan(least, &o.memory[0], &o.cuts[0], &weights[0], len(weights), hidden(&totals), &laneBits)
 	case o.wide:
 		scanGo(least, loss, View[uint32](o.memory), o.cuts, weights, totals)
 	default:

@@ -8,6 +8,7 @@ package simd
 import (
 	"fmt"
 	"strings"
+	"unsafe"
 )
 
 // Lanes is the number of 32-bit items in a stored vector.
@@ -32,7 +33,7 @@ type routines struct {
 	// scan is indexed by loss, then by whether the examples' numbers have 32 bits.
 	scan [3][2]func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int,
 		totals *[2]int32, laneBits *[8]int32)
-	bound  [3]func(bounds *[512]float32, sums *float32, skip *[512]uint32, box *[7][16]float32)
+	bound  [3]func(bounds, sums *float32, skip *uint32, box *[7][16]float32, groups int)
 	tally  func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
 	filter func(keptValues, values *float32, keptWeights, weights *int32, n int,
 		low, high float32, packing *[256][8]uint8) int
@@ -40,7 +41,23 @@ type routines struct {
 	encode    func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
 	transpose func(rows *[16]uint32, stride int)
 	count     func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
-	fold      func(sums *float32, counters *[16]uint32, factors *[2][16]float32)
+	fold      func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+	countStrip func(counters, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int,
+		absent *[3][8]uint32, saved *[16]uint32)
+	capped func(weights *int32, n int, most int32) (signed, mass int32)
+	track  func(approx *float32, weights *int32, classes *int8, n int, rows *[8]uint32, factors *[5][16]float32,
+		keptRows *uint32, keptUnits *int32, errors *[4][8]float32, packing *[256][8]uint8) (kept, strays int)
+}
+
+// hidden keeps an argument of a routine on the stack. No routine retains one, but the compiler cannot see that through
+// a function value. The pointer is an ordinary one again on return, so a moving stack does no harm.
+//
+//go:nosplit
+//go:nocheckptr
+func hidden[T any](p *T) *T {
+	address := uintptr(unsafe.Pointer(p))
+	return *(**T)(unsafe.Pointer(&address))
 }
 
 // Go is the implementation that runs everywhere.
