@@ -28,10 +28,10 @@ func (e effects) Work(items sched.Spans, itemized bool) {
 	e.chunk, e.chunkDue, e.busy = chunk{items: items, itemized: itemized}, true, true
 }
 
-func (e effects) Prepare(items sched.Spans) bool {
+func (e effects) Prepare(items sched.Spans, itemized bool) bool {
 	_, can := e.job.(Preparer)
 	if can {
-		e.Work(items, false)
+		e.Work(items, itemized)
 		e.chunk.prepares = true
 	}
 	return can

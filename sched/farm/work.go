@@ -56,11 +56,9 @@ func (d *driver) work() (err error) {
 	c, since := &d.chunk, d.computeClock()
 	timer, timesItself := d.job.(SpanTimer)
 	switch {
-	case c.prepares:
-		err = d.job.(Preparer).Prepare(c.items)
 	case !c.itemized:
-		c.result, err = d.job.Work(c.items)
-	case timesItself:
+		c.result, err = d.call(c.items)
+	case timesItself && !c.prepares:
 		c.result, c.seconds, err = timer.WorkTimed(c.items)
 	default:
 		err = d.workBySpan()
@@ -78,11 +76,18 @@ func (d *driver) work() (err error) {
 	return nil
 }
 
+func (d *driver) call(items sched.Spans) ([]byte, error) {
+	if d.chunk.prepares {
+		return nil, d.job.(Preparer).Prepare(items)
+	}
+	return d.job.Work(items)
+}
+
 func (d *driver) workBySpan() error {
 	c := &d.chunk
 	for span := range slices.Chunk(c.items, 1) {
 		since := d.computeClock()
-		part, err := d.job.Work(span)
+		part, err := d.call(span)
 		if err == nil {
 			c.result, err = protocol.Merge(d.job, c.result, part)
 		}

@@ -104,7 +104,7 @@ func (r *rank) computeThrough(rounds int) float64 {
 	return r.compute + r.inRound*float64(rounds-r.worked)
 }
 
-func (*rank) Prepare(sched.Spans) bool { return false }
+func (*rank) Prepare(sched.Spans, bool) bool { return false }
 
 func (r *rank) Applied([]byte) {
 	if r.number == 0 {

@@ -9,6 +9,8 @@ import (
 
 // bySpeed moves items so that all workers take equally long, once a difference stands out of the noise.
 type bySpeed struct {
+	// tolerance is the share of a round up to which an imbalance is left alone.
+	tolerance  float64
 	estimators []estimator
 	rounds     recentRounds
 	// unjudged counts the rounds that were recorded since the last proposal.
@@ -59,7 +61,7 @@ func (b *bySpeed) propose(holdings []Holding) proposal {
 		}
 	}
 	// The lower confidence bound decides whether there is an imbalance, and the estimate what it costs.
-	p, seconds := proposeTargets(holdings, targets, lowerBound, balanced), b.rounds.typical()
+	p, seconds := proposeTargets(holdings, targets, lowerBound, balanced, b.tolerance), b.rounds.typical()
 	p.saving, p.lostSeconds, p.transient = part*(slowest-balanced)*seconds, worst.sum*seconds, transient
 	return p
 }

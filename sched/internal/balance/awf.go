@@ -25,7 +25,7 @@ func (b *byHistory) propose(holdings []Holding) proposal {
 		}
 	}
 	targets, balanced := balancedShares(speeds, speed, items)
-	return proposeTargets(holdings, targets, slowest, balanced)
+	return proposeTargets(holdings, targets, slowest, balanced, leastSaving)
 }
 
 func (*byHistory) moved([]Holding, []Move) {}

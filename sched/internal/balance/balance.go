@@ -69,10 +69,15 @@ type Balancer struct {
 // New returns the balancer of a policy of package sched.
 func New(config sched.Config) *Balancer {
 	rules := map[string]rule{
-		"auto": new(bySpeed), "awf": new(byHistory), "hff": byFragment{}, "hff-factor": byFragment{split: true},
+		"auto": &bySpeed{tolerance: leastSaving}, "awf": new(byHistory),
+		"hff": byFragment{}, "hff-factor": byFragment{split: true},
 	}
 	return &Balancer{rule: rules[cmp.Or(config.Policy, "auto")]}
 }
+
+// NewNested returns the balancer of one of many masters. A move holds up the workers of all masters, and
+// helps only if this one's are the last to finish. So it takes a larger imbalance.
+func NewNested() *Balancer { return &Balancer{rule: &bySpeed{tolerance: 0.08}} }
 
 // Observe takes note of a dealt chunk, whose time tells what it costs to prepare items.
 func (b *Balancer) Observe(t sched.Timing) {

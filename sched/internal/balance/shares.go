@@ -19,8 +19,8 @@ func balancedShares(speeds []float64, sum float64, items int) (targets []float64
 }
 
 // proposeTargets proposes the moves to the targets, unless they save too little.
-func proposeTargets(holdings []Holding, targets []float64, slowest, balanced float64) proposal {
-	if slowest < balanced*(1+leastSaving) {
+func proposeTargets(holdings []Holding, targets []float64, slowest, balanced, tolerance float64) proposal {
+	if slowest < balanced*(1+tolerance) {
 		return proposal{}
 	}
 	return proposal{moves: transfers(holdings, targets), saving: slowest - balanced}

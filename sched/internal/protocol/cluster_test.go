@@ -126,9 +126,9 @@ func (r *rank) Work(items sched.Spans, itemized bool) {
 	r.prepares, r.offers = false, r.random.IntN(3)
 }
 
-func (r *rank) Prepare(items sched.Spans) bool {
+func (r *rank) Prepare(items sched.Spans, itemized bool) bool {
 	if r.canPrepare {
-		r.Work(items, false)
+		r.Work(items, itemized)
 		r.prepares = true
 	}
 	return r.canPrepare
@@ -246,7 +246,7 @@ func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN
 // randomPlans mixes rounds that keep their items with rounds that have new ones, or none.
 func randomPlans(random *rand.Rand) (plans []protocol.Plan) {
 	for range 1 + random.IntN(3) {
-		phase := tally.Steady(pick(random, 0, 1, 3, 40, 301), 1+random.IntN(14))
+		phase := tally.Steady(pick(random, 0, 1, 3, 40, 301, 301), 1+random.IntN(14))
 		keep, grain := random.IntN(4) > 0, pick(random, 0, 1, 4)
 		for i := range phase {
 			phase[i].Keep, phase[i].Grain = keep, grain

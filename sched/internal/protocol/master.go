@@ -25,6 +25,8 @@ type master struct {
 	exchange                exchange
 	// work is the seconds that all workers have computed on kept items in this round.
 	work float64
+	// freeAt is when the worker on this rank answered for its kept items.
+	freeAt float64
 	// completed counts the dealt items that children have answered since dealtAt.
 	completed int
 	dealtAt   float64
@@ -38,7 +40,11 @@ type master struct {
 
 func newMaster(e *Endpoint) *master {
 	dealer, _ := sched.NewDealer(e.policy(e.rank)) // NewLayout has checked the policy.
-	return &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
+	m := &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
+	if e.Nested && e.router.tunes() {
+		m.balancer = balance.NewNested()
+	}
+	return m
 }
 
 // finished reports whether every item given to a collecting master has been merged.
@@ -90,6 +96,10 @@ func (m *master) dropHoldings() {
 
 // deal adds items to the round, and starts the policy afresh with the present pool.
 func (m *master) deal(items sched.Spans) {
+	if m.splits() {
+		m.split(deferred, items)
+		return
+	}
 	m.dealer.Begin(items, m.Workers())
 	// Nobody gets a second chunk before everyone has a first.
 	for depth := 1; depth <= m.dealer.Ahead(); depth++ {
@@ -134,19 +144,23 @@ func appendJoined(list, spans sched.Spans) sched.Spans {
 }
 
 func (m *master) assign(c *Child, spans sched.Spans) {
+	// A worker that may be lost sends each result at once, unless its items would be dealt again anyway.
+	if m.router.tunes() && m.autoPolicy() && (c.workers > 1 || m.plan.Keep || !m.PointToPoint) {
+		m.assignAs(deferred, c, spans)
+	} else {
+		m.assignAs(dealt, c, spans)
+	}
+}
+
+func (m *master) assignAs(kind chunkKind, c *Child, spans sched.Spans) {
 	if c.seconds = nil; m.plan.Keep {
 		c.held = append(c.held, spans...)
 	}
-	// A worker that may be lost sends each result at once, unless its items would be dealt again anyway.
-	defers := m.router.tunes() && m.autoPolicy() && (c.workers > 1 || m.plan.Keep || !m.PointToPoint)
-	if !defers {
-		m.Assign(c, spans, nil)
-		return
+	if kind.defers() {
+		c.deferred, m.uncollected = append(c.deferred, spans...), true
 	}
-	c.deferred = append(c.deferred, spans...)
-	m.await(c, deferred, spans)
-	m.uncollected = true
-	m.Send(c.Rank, Message{Kind: Assign, Deferred: true, Round: len(m.Log), Epoch: c.epoch, Spans: spans})
+	m.await(c, kind, spans)
+	m.Send(c.Rank, Message{Kind: Assign, Step: int(kind), Round: len(m.Log), Epoch: c.epoch, Spans: spans})
 }
 
 // collect asks for the deferred results, if there is nothing more to deal.
@@ -157,7 +171,7 @@ func (m *master) collect() {
 	for _, c := range m.Children {
 		if len(c.deferred) > 0 {
 			m.await(c, collected, c.deferred)
-			m.Send(c.Rank, Message{Kind: Collect, Round: len(m.Log), Epoch: c.epoch})
+			m.Send(c.Rank, Message{Kind: Collect, Step: int(collected), Round: len(m.Log), Epoch: c.epoch})
 			c.deferred = nil
 		}
 	}
@@ -186,8 +200,11 @@ func (m *master) observe(c *Child, msg Message) {
 		m.work, m.Working, m.Idle = m.work+msg.Work, m.Working+msg.Workers, m.Idle+msg.Idle
 		if m.countOffer(c); len(c.chunks) == 0 {
 			c.seconds = msg.Seconds
-			c.cost.add(timing.Elapsed, msg.Work, msg.Workers)
+			c.cost.add(m.overhead(c, timing), msg.Work, msg.Workers)
 		}
+	case sample:
+		c.speed = sampledSpeed(timing)
+		m.balancer.Observe(timing)
 	case dealt, deferred:
 		if m.completed += timing.Spans.Len(); len(msg.Seconds) > 0 {
 			m.dealer.Observe(timing)
@@ -204,7 +221,7 @@ func (m *master) lose(rank int) {
 	}
 	unanswered := slices.Clone(c.deferred)
 	for _, open := range c.chunks {
-		if open.kind != deferred {
+		if !open.kind.defers() {
 			unanswered = append(unanswered, open.spans...)
 		}
 	}

@@ -29,7 +29,7 @@ const (
 	Take
 	// Read asks the shared space for the verdict of a round, and leaves it there for the other workers.
 	Read
-	// Collect asks for the merged result of the chunks that were Deferred. It is answered like a chunk.
+	// Collect asks for the merged result of the chunks that were deferred. It is answered like a chunk.
 	Collect
 	// Offer carries the best Result so far of a worker, or of a sub-master's workers, to its master.
 	Offer
@@ -44,13 +44,12 @@ const (
 // Message is what nodes tell each other. Its slices are never changed once it is sent.
 type Message struct {
 	Kind Kind
-	// Deferred says that the result of an Assign is to wait for a Collect.
-	Deferred bool
 	// Round counts from 0.
 	Round int
 	// Epoch counts a worker's admissions, so that answers from before the latest are known as stale.
 	Epoch int
-	Step  int
+	// Step is that of an election in a Vote, and the kind of chunk in an Assign.
+	Step int
 	// Workers and Idle count those under the sender that had kept items and that had none.
 	// Work is the seconds that they computed in all.
 	Workers, Idle int
@@ -71,13 +70,8 @@ type Codec struct {
 
 // Encode returns the message's bytes. Its Kind travels beside them, as the tag.
 func (c *Codec) Encode(m Message) []byte {
-	b, deferred := c.scratch[:0], 0
-	if m.Deferred {
-		deferred = 1
-	}
-	for _, v := range [...]int{
-		m.Round, m.Epoch, m.Step, m.Workers, m.Idle, deferred, len(m.Spans), len(m.Seconds), len(m.Log),
-	} {
+	b := c.scratch[:0]
+	for _, v := range [...]int{m.Round, m.Epoch, m.Step, m.Workers, m.Idle, len(m.Spans), len(m.Seconds), len(m.Log)} {
 		b = binary.AppendUvarint(b, uint64(v))
 	}
 	b = binary.LittleEndian.AppendUint64(b, math.Float64bits(m.Work))
@@ -103,7 +97,7 @@ func (c *Codec) Encode(m Message) []byte {
 func (c *Codec) Decode(kind Kind, b []byte) (Message, error) {
 	r := reader{rest: b}
 	m := Message{Kind: kind, Round: r.number(), Epoch: r.number(), Step: r.number()}
-	m.Workers, m.Idle, m.Deferred = r.number(), r.number(), r.number() == 1
+	m.Workers, m.Idle = r.number(), r.number()
 	spans, seconds, results := r.count(), r.count(), r.count()
 	m.Work = r.float()
 	for range spans {

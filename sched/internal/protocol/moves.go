@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/internal/balance"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
 // move is kept items on their way to a new holder, or to the dealer if there is none.
@@ -102,12 +103,22 @@ func (m *master) strip(items sched.Spans) (found bool) {
 // figure is kept, as noise only adds to it.
 type cost struct {
 	rounds, workers int
-	// overhead is the part of the child's round that its work does not explain, such as latency.
-	overhead, work float64
+	overhead, work  float64
 }
 
-func (c *cost) add(elapsed, work float64, workers int) {
-	overhead := elapsed - work/float64(max(workers, 1))
+// overhead is how much later a child's answer has come than its own time explains. Time in which this rank
+// was computing does not count, as the answer may only have lain unread.
+func (m *master) overhead(c *Child, t sched.Timing) float64 {
+	if c.Rank == m.rank {
+		m.freeAt = m.Now
+	}
+	if len(m.Children[0].chunks) > 0 {
+		return 0
+	}
+	return max(0, min(t.Elapsed-measure.Sum(t.Seconds), m.Now-m.freeAt))
+}
+
+func (c *cost) add(overhead, work float64, workers int) {
 	if c.rounds > 0 {
 		overhead, work = min(overhead, c.overhead), min(work, c.work)
 	}

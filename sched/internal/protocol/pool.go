@@ -24,7 +24,9 @@ type Child struct {
 	seconds []float64
 	// offered says that it has sent its first bound of the round.
 	offered bool
-	cost    cost
+	// speed is that on its latest sample, in items a second.
+	speed float64
+	cost  cost
 }
 
 // chunk is items whose answer is awaited.
@@ -44,7 +46,11 @@ const (
 	// A deferred chunk is answered without a result, which a later collected chunk brings.
 	deferred
 	collected
+	// A sample is a deferred chunk by which the child's speed is measured.
+	sample
 )
+
+func (k chunkKind) defers() bool { return k == deferred || k == sample }
 
 // Wants reports whether the child may be given a chunk, if it is to have depth of them at a time.
 func (c *Child) Wants(depth int) bool { return c.ready && c.active && len(c.chunks) < depth }

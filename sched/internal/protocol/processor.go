@@ -45,16 +45,17 @@ func (p *processor) restart(missed [][]byte) error {
 }
 
 func (p *processor) start(kind chunkKind, items sched.Spans) {
+	itemized := p.itemized || kind == sample
 	if p.kind = kind; kind == collected {
 		items, p.prepared = p.prepared, nil
 	}
 	switch {
 	case len(items) == 0:
 		p.due = true
-	case kind == deferred && p.worker.plan.Keep && p.effects.Prepare(items):
+	case kind.defers() && p.worker.plan.Keep && p.effects.Prepare(items, itemized):
 		p.prepared = append(p.prepared, items...)
 	default:
-		p.effects.Work(items, p.itemized)
+		p.effects.Work(items, itemized)
 	}
 }
 
@@ -62,7 +63,7 @@ func (p *processor) start(kind chunkKind, items sched.Spans) {
 func (p *processor) worked(result []byte, seconds []float64) (err error) {
 	answer := Message{Result: result, Seconds: seconds, Workers: 1, Work: measure.Sum(seconds)}
 	switch p.due = false; p.kind {
-	case deferred:
+	case deferred, sample:
 		p.folded, err = Merge(p.state, p.folded, result)
 		answer.Result = nil
 	case collected:

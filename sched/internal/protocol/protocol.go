@@ -64,7 +64,7 @@ type Effects interface {
 	// Work starts on the items, to be answered with Machine.Worked. If itemized, each span is timed.
 	Work(items sched.Spans, itemized bool)
 	// Prepare is like Work, but leaves the result to a later Work. It returns false if the job cannot do that.
-	Prepare(items sched.Spans) bool
+	Prepare(items sched.Spans, itemized bool) bool
 	// Applied follows each State.Apply.
 	Applied(result []byte)
 }

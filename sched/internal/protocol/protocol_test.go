@@ -101,7 +101,7 @@ func TestMessagesOfALaterRound(t *testing.T) {
 
 func TestWireRoundTripAndTruncation(t *testing.T) {
 	m := protocol.Message{
-		Kind: protocol.Admit, Deferred: true, Workers: 4, Idle: 3, Work: 0.25,
+		Kind: protocol.Admit, Workers: 4, Idle: 3, Work: 0.25,
 		Round: 300, Epoch: 2, Step: 1, Spans: sched.Spans{{From: 5, To: 1 << 33}},
 		Seconds: []float64{0.5}, Log: [][]byte{{1, 2}, {}}, Result: []byte{9},
 	}

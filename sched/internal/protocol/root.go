@@ -7,6 +7,8 @@ type root struct {
 	*master
 	// elected says that the round ends by an election, in which the root only takes note of the outcome.
 	elected bool
+	// rest is the items that wait until the sample has been timed.
+	rest sched.Spans
 }
 
 func (r *root) next() {
@@ -17,13 +19,22 @@ func (r *root) next() {
 		return
 	}
 	r.begin(plan)
-	if !continued && plan.Items > 0 {
+	switch size := r.sampleSize(); {
+	case continued || plan.Items == 0:
+	case size == 0:
 		r.deal(sched.Spans{{To: plan.Items}})
+	default:
+		r.rest, r.collecting = sched.Spans{{From: size, To: plan.Items}}, false
+		r.split(sample, sched.Spans{{To: size}})
 	}
 }
 
 // concludeIfDue reports whether it has ended the round, or has more to say on this rank.
 func (r *root) concludeIfDue() (bool, error) {
+	if !r.collecting && r.finished() {
+		r.collecting = true
+		r.deal(r.rest)
+	}
 	if r.collect(); r.plan.Done || r.elected || !r.finished() {
 		r.passOn(0)
 		return len(r.local) > 0, nil

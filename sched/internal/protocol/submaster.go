@@ -5,12 +5,14 @@ import (
 
 	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
 // submaster is an executor that has workers of its own. Its parent takes them all for one worker.
 //
 // It answers a deferred chunk as soon as that is dealt, so that its workers need not wait for the next.
-// It answers any other chunk only when all that it was ever given is merged.
+// It answers a sample when its workers have, and any other chunk only when
+// all that it was ever given is merged.
 type submaster struct {
 	*master
 	// uplink is the worker that the parent sees, and own the one that works on this rank.
@@ -63,8 +65,11 @@ func (s *submaster) restart(missed [][]byte) error {
 }
 
 func (s *submaster) start(kind chunkKind, items sched.Spans) {
-	s.working, s.chunk, s.collecting = true, chunk{kind, items, s.Now}, kind != deferred
-	if kind == dealt || kind == deferred {
+	s.working, s.chunk, s.collecting = true, chunk{kind, items, s.Now}, !kind.defers()
+	switch kind {
+	case sample:
+		s.split(sample, items)
+	case dealt, deferred:
 		if s.completed == 0 && s.Open == 0 {
 			s.dealtAt = s.Now
 		}
@@ -75,7 +80,7 @@ func (s *submaster) start(kind chunkKind, items sched.Spans) {
 // answerIfDue reports whether it has answered the parent's chunk, or has more to say on this rank.
 func (s *submaster) answerIfDue() (bool, error) {
 	s.collect()
-	if !s.working || s.dealer.Left() > 0 || s.collecting && !s.finished() {
+	if !s.working || s.dealer.Left() > 0 || (s.collecting || s.chunk.kind == sample) && !s.finished() {
 		s.passOn(s.uplink.parent)
 		err := s.uplink.proceed()
 		return len(s.local) > 0, err
@@ -86,7 +91,9 @@ func (s *submaster) answerIfDue() (bool, error) {
 		answer.Seconds[0] = s.Now - s.chunk.since
 		answer.Result, answer.Work, answer.Workers, answer.Idle = s.result, s.work, s.Working, s.Idle
 		s.result, s.collecting = nil, false
-	case s.completed > 0:
+	case s.chunk.kind == sample:
+		answer.Seconds[0] = float64(s.chunk.spans.Len()) / measure.Sum(s.speeds())
+	case s.completed > 0 && !s.splits():
 		// The chunk is not finished yet, so its time is estimated from the children's speed so far.
 		answer.Seconds[0] = (s.Now - s.dealtAt) * float64(s.chunk.spans.Len()) / float64(s.completed)
 	default:

@@ -103,14 +103,7 @@ func (w *worker) take(m Message) {
 	if w.busy = true; w.plan.Keep {
 		w.held = append(w.held, m.Spans...)
 	}
-	switch {
-	case m.Kind == Collect:
-		w.executor.start(collected, nil)
-	case m.Deferred:
-		w.executor.start(deferred, m.Spans)
-	default:
-		w.executor.start(dealt, m.Spans)
-	}
+	w.executor.start(chunkKind(m.Step), m.Spans)
 }
 
 func (w *worker) advance(verdict Message) error {

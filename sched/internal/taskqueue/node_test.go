@@ -217,7 +217,7 @@ func (r *rank) Work(items sched.Spans, _ bool) {
 func (r *rank) Applied(result []byte)             { r.printf("%d applies %s", r.id, result) }
 func (r *rank) Plan() protocol.Plan               { return protocol.Plan{Done: r.done} }
 func (r *rank) Merge(_, _ []byte) ([]byte, error) { panic("the results of tasks are not merged") }
-func (r *rank) Prepare(sched.Spans) bool          { return false }
+func (r *rank) Prepare(sched.Spans, bool) bool    { return false }
 func (r *rank) Release(sched.Spans)               {}
 func (r *rank) SetBatch(batch []byte)             { r.batch = batch }
 func (r *rank) SetWorkers(workers []sched.Worker) { r.queue.SetWorkers(workers) }
