@@ -24,8 +24,8 @@ type exchange struct {
 	offer, bound []byte
 }
 
-func (x *exchange) begin(inline bool) {
-	x.inline, x.offered, x.expects, x.offer, x.bound = inline, false, false, nil, nil
+func (x *exchange) begin(inline bool, now float64) {
+	x.inline, x.offered, x.expects, x.offer, x.bound, x.polledAt = inline, false, false, nil, nil, now
 }
 
 const (
@@ -33,8 +33,6 @@ const (
 	shortestPoll = 20e-6
 	// longestPoll is for a worker that expects nothing but heartbeats.
 	longestPoll = 10e-3
-	// In shorter rounds than this, a second exchange costs more than it saves.
-	leastForReoffers = 2e-3
 )
 
 // share is the job's Exchange.
@@ -54,7 +52,7 @@ func (d *driver) share(own []byte) (best []byte) {
 	}
 	node, since := d.node.(*protocol.Node), d.now()
 	_, complete := node.Bound()
-	offers := own != nil && (!x.offered || d.meter.usual() > leastForReoffers)
+	offers := own != nil && (!x.offered || d.reoffers())
 	if offers || since > x.polledAt+d.pollInterval(complete) {
 		x.err = d.offerAndPoll(node, own, offers)
 		x.polledAt = d.now()
@@ -64,17 +62,26 @@ func (d *driver) share(own []byte) (best []byte) {
 	return best
 }
 
+// pollInterval is shortest where others wait for this rank to pass something on.
 func (d *driver) pollInterval(complete bool) float64 {
-	x, round := &d.exchange, d.meter.usual()
+	x, polls := &d.exchange, 8.0
 	switch relays := d.node.Pool() != nil && d.comm.Size() > 1; {
-	case relays && (d.chunk.prepares || d.meter.dealing):
-		return shortestPoll
-	case complete && round > leastForReoffers:
-		return min(round/64, longestPoll)
-	case !complete && (x.expects || relays):
-		return max(shortestPoll, min(round/64, longestPoll))
+	case relays && d.meter.dealing:
+		return max(shortestPoll, min(d.chunk.expected/64, longestPoll))
+	case complete && !d.reoffers() || d.comm.Size() == 1:
+		return longestPoll
+	case complete || relays && x.offered:
+		polls = 64
+	case x.expects:
+		polls = 24
 	}
-	return longestPoll
+	return max(shortestPoll, min(d.meter.usual()/polls, longestPoll))
+}
+
+// reoffers reports whether a chunk lasts long enough to gain from further bounds after the first.
+func (d *driver) reoffers() bool {
+	const least = 4e-3
+	return d.assignment.Oversubscribed || d.chunk.expected > least
 }
 
 func (d *driver) offerAndPoll(node *protocol.Node, own []byte, offers bool) (err error) {

@@ -18,7 +18,8 @@ const longestInline = 1.0
 type chunk struct {
 	items              sched.Spans
 	itemized, prepares bool
-	slowdown           float64
+	// expected is its seconds by the latest chunk of its kind, or zero if there was none.
+	slowdown, expected float64
 
 	result []byte
 	// seconds has the time for each span if the chunk is itemized, and total the time that has passed.
@@ -34,9 +35,10 @@ func (d *driver) startChunk() error {
 	if d.virtual != nil {
 		c.slowdown *= d.virtual.Slowdown(d.node.Round() + 1)
 	}
-	perItem := d.meter.perItem[bit(c.prepares)]
-	brief := perItem > 0 && perItem*float64(c.items.Len())*c.slowdown < min(longestInline, d.monitor.Timeout/8)
-	if d.exchange.begin(d.virtual != nil || d.exchange.on && brief && d.job.Plan().Keep); d.exchange.inline {
+	c.expected = d.meter.perItem[bit(c.prepares)] * float64(c.items.Len()) * c.slowdown
+	brief := c.expected > 0 && c.expected < min(longestInline, d.monitor.Timeout/8)
+	inline := d.virtual != nil || d.exchange.on && brief && d.job.Plan().Keep
+	if d.exchange.begin(inline, d.now()); inline {
 		if err := panics.Catch(d.work); err != nil {
 			return err
 		}
