@@ -40,10 +40,12 @@ func (d *driver) wait() comm.Wait {
 			spin = min(round/10, longest)
 		}
 	}
-	// Work in the background needs the core, unless it will be over before a nap would be.
-	brief := round > 0 && round < spinRound/10
-	if a.Dedicated && !d.busy && (round < spinRound || d.meter.dealing && d.exchange.on) || !a.RanksShareCores && brief {
-		spin = max(spin, min(2*round, spinRound), longest)
+	switch {
+	case a.Dedicated && !d.busy && d.exchange.on && len(d.meter.roundCompute) < 2:
+		// Round 1 prepares the items, and does not tell how short the others will be.
+		spin = spinRound
+	case a.Dedicated && !d.busy && round < spinRound, !a.RanksShareCores && round > 0 && round < spinRound/10:
+		spin = max(spin, min(4*round, spinRound), longest)
 	}
 	return comm.Wait{Deadline: d.start.Add(duration(deadline)), Spin: duration(spin), Nap: duration(nap)}
 }
