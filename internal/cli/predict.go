@@ -9,7 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/evaluate/score"
 	"github.com/gridboost/gridboost/internal/input/tabular"
-	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
@@ -62,7 +62,7 @@ func (p *process) classify(s *scorer, labelled bool) (*score.Examples, error) {
 	if err := checkOutputs(append(s.data.inputs(), namedPath{"--model", s.modelPath}), s.result.path()); err != nil {
 		return nil, err
 	}
-	model, err := jsonfile.Read(s.modelPath, score.DecodeModel)
+	model, err := infile.Parse(s.modelPath, score.DecodeModel)
 	if err == nil {
 		err = s.checkKind(model)
 	}

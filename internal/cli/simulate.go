@@ -11,7 +11,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/experiment/presets"
 	"github.com/gridboost/gridboost/internal/experiment/record"
-	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
 )
@@ -158,10 +158,10 @@ func (s *simulation) load() (err error) {
 		}
 	}
 	if s.platform != "" {
-		s.Platform, err = jsonfile.Read(s.platform, sim.DecodePlatform)
+		s.Platform, err = infile.Parse(s.platform, sim.DecodePlatform)
 	}
 	if err == nil && s.workload != "" {
-		s.Workload, err = jsonfile.Read(s.workload, sim.DecodeWorkload)
+		s.Workload, err = infile.Parse(s.workload, sim.DecodeWorkload)
 	}
 	return err
 }

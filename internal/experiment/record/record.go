@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 	"github.com/gridboost/gridboost/internal/sys/jsonout"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
@@ -91,7 +92,7 @@ func (r *Run) Write(path string) error {
 }
 
 // Read reads a record.
-func Read(path string) (*Run, error) { return jsonfile.Read(path, Decode) }
+func Read(path string) (*Run, error) { return infile.Parse(path, Decode) }
 
 // Decode is the inverse of Encode.
 func Decode(file []byte) (*Run, error) {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/input/imageset"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
@@ -43,7 +44,7 @@ var ErrNone = errors.New("it is not a study: it has no " + fileName)
 
 // Read reads the study in a folder.
 func Read(folder string) (*Study, error) {
-	s, err := jsonfile.Read(filepath.Join(folder, fileName), decode)
+	s, err := infile.Parse(filepath.Join(folder, fileName), decode)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w", folder, ErrNone)
 	} else if err != nil {

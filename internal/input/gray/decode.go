@@ -59,7 +59,7 @@ func IsImage(path string) bool {
 
 // Load decodes the image file at path. Its errors name the file.
 func Load(path string) (*image.Gray, error) {
-	return fromFile(path, Decode)
+	return infile.Parse(path, Decode)
 }
 
 // Decode returns the image in data, upright as its EXIF orientation says.
@@ -77,15 +77,6 @@ func Decode(data []byte) (*image.Gray, error) {
 		return nil, errors.New("the image has no pixels")
 	}
 	return readOrientation(data, format).upright(convert(decoded)), nil
-}
-
-func fromFile[T *image.Gray | Header](path string, parse func([]byte) (T, error)) (T, error) {
-	var result T
-	data, err := os.ReadFile(path)
-	if err == nil {
-		result, err = parse(data)
-	}
-	return result, infile.Error(path, err)
 }
 
 func storedSize(data []byte) (image.Point, string, error) {

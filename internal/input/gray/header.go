@@ -1,6 +1,10 @@
 package gray
 
-import "image"
+import (
+	"image"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
+)
 
 // Header is what an image file says about its pixels.
 type Header struct {
@@ -11,7 +15,7 @@ type Header struct {
 
 // LoadHeader reads the image file at path without decoding it. Its errors name the file.
 func LoadHeader(path string) (Header, error) {
-	return fromFile(path, func(data []byte) (Header, error) {
+	return infile.Parse(path, func(data []byte) (Header, error) {
 		size, format, err := storedSize(data)
 		if err != nil {
 			return Header{}, err

@@ -62,8 +62,12 @@ func (f *File) difference(distance int) float64 {
 
 // Warnings says what is doubtful about reading the crops in the given shape.
 func (f *File) Warnings(shape image.Point) (warnings []string) {
-	if mismatch := f.mismatch(); mismatch != "" {
-		warnings = append(warnings, mismatch)
+	switch {
+	case f.Len() < f.Declared:
+		warnings = append(warnings, fmt.Sprintf("it declares %d crops and holds %d", f.Declared, f.Len()))
+	case f.Unread > 0:
+		warnings = append(warnings,
+			fmt.Sprintf("%d bytes after the %d crops that it declares are left out", f.Unread, f.Declared))
 	}
 	if seen, err := f.Shape(); err == nil && seen != shape {
 		warnings = append(warnings, fmt.Sprintf("its crops are read as %dx%d, but they look like %dx%d",

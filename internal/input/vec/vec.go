@@ -128,17 +128,6 @@ func decode(r io.Reader, size int64) (*File, error) {
 	return f, nil
 }
 
-// mismatch describes how the header's count differs from the content, or is empty.
-func (f *File) mismatch() string {
-	switch {
-	case f.Len() < f.Declared:
-		return fmt.Sprintf("it declares %d crops and holds %d", f.Declared, f.Len())
-	case f.Unread > 0:
-		return fmt.Sprintf("%d bytes after the %d crops that it declares are left out", f.Unread, f.Declared)
-	}
-	return ""
-}
-
 // Write writes crops as opencv_createsamples does.
 func Write(w io.Writer, crops haar.Images) error {
 	area := crops.Width * crops.Height

@@ -151,6 +151,15 @@ func (f *File) Explain(err error) error {
 	return err
 }
 
+// Parse gives parse the stored bytes of a file, without unpacking them. Its errors name the file.
+func Parse[T any](path string, parse func([]byte) (T, error)) (value T, err error) {
+	stored, err := os.ReadFile(path)
+	if err == nil {
+		value, err = parse(stored)
+	}
+	return value, Error(path, err)
+}
+
 // Error puts a path before an error, if there is one, in place of any path that the system named.
 func Error(path string, err error) error {
 	if err == nil {

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -78,5 +80,13 @@ func TestRefusedText(t *testing.T) {
 		if _, err := ReadText(path, limit); err == nil || !strings.HasPrefix(Error(path, err).Error(), path+": "+want) {
 			t.Errorf("%s: got %v, want %q", path, err, want)
 		}
+	}
+}
+
+func TestParseNamesThePathOnce(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "absent.json")
+	_, err := Parse(path, func([]byte) (int, error) { return 0, nil })
+	if !errors.Is(err, fs.ErrNotExist) || strings.Count(err.Error(), path) != 1 {
+		t.Errorf("got %v", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
@@ -58,13 +57,4 @@ func WrongFormat(what string, found, known int) error {
 		return fmt.Errorf(`it is not a %s: "format" is missing`, what)
 	}
 	return fmt.Errorf("it is a %s of format %d, and this version of gridboost reads format %d", what, found, known)
-}
-
-// Read reads a file and decodes it, and puts the path into any error.
-func Read[T any](path string, decode func([]byte) (T, error)) (value T, err error) {
-	file, err := os.ReadFile(path)
-	if err == nil {
-		value, err = decode(file)
-	}
-	return value, infile.Error(path, err)
 }

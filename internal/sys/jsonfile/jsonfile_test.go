@@ -1,10 +1,7 @@
 package jsonfile
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -38,13 +35,5 @@ func TestErrorsNameThePlace(t *testing.T) {
 		if err := c.decode([]byte(c.file), new(sample)); !strings.HasPrefix(fmt.Sprint(err), c.want) {
 			t.Errorf("%q: got %v, want %s", c.file, err, c.want)
 		}
-	}
-}
-
-func TestReadNamesThePathOnce(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "absent.json")
-	_, err := Read(path, func([]byte) (int, error) { return 0, nil })
-	if !errors.Is(err, fs.ErrNotExist) || strings.Count(err.Error(), path) != 1 {
-		t.Errorf("got %v", err)
 	}
 }
