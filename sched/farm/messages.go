@@ -74,6 +74,7 @@ func (d *driver) dispatch(msg comm.Message) error {
 		p.Prefetch(message.Spans)
 	}
 	since, round := d.now(), len(d.meter.roundCompute)
+	d.meter.received(since, message.Kind == protocol.Request)
 	err = d.node.Receive(since, msg.From, message)
 	if message.Kind == protocol.Request && round == len(d.meter.roundCompute) {
 		d.meter.handled(d.now() - since)

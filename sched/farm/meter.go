@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gridboost/gridboost/internal/sys/host"
@@ -13,16 +14,17 @@ type meter struct {
 	cpu                    float64
 	comm, compute, inRound float64
 	roundCompute           []float32
-	// recent has the lengths of the latest rounds.
-	recent [4]float64
+	// recent has the lengths of the latest rounds, and silences how long each went before its first message.
+	recent, silences [4]float64
+	silence          float64
 	// requests has the times for the latest requests that did not end a round.
 	requests []float64
 	// perItem is the latest time for an item in Work and in Prepare.
 	perItem [2]float64
 	// applySeconds is the time of the Apply that began this round, until a chunk has reported it.
 	applySeconds float64
-	// dealing says that this rank has dealt chunks in this round.
-	dealing bool
+	// In this round the rank may have dealt chunks, and a worker may have answered it.
+	dealing, answered bool
 }
 
 func (m *meter) computed(seconds float64) {
@@ -49,15 +51,25 @@ func (m *meter) messageCost() float64 {
 
 func (m *meter) endRound(now float64) (seconds float64) {
 	seconds = now - m.roundBegan
-	m.recent[len(m.roundCompute)%len(m.recent)] = seconds
+	latest := len(m.roundCompute) % len(m.recent)
+	m.recent[latest], m.silences[latest] = seconds, cmp.Or(m.silence, seconds)
 	m.roundCompute = append(m.roundCompute, float32(m.inRound))
-	m.roundBegan, m.inRound, m.dealing = now, 0, false
+	m.roundBegan, m.inRound, m.silence, m.dealing, m.answered = now, 0, 0, false, false
 	return seconds
 }
 
 // usual is the shortest of the latest rounds, or zero before the first.
-func (m *meter) usual() float64 {
-	return slices.Min(m.recent[:max(1, min(len(m.roundCompute), len(m.recent)))])
+func (m *meter) usual() float64 { return m.least(&m.recent) }
+
+func (m *meter) usualSilence() float64 { return m.least(&m.silences) }
+
+func (m *meter) least(latest *[4]float64) float64 {
+	return slices.Min(latest[:max(1, min(len(m.roundCompute), len(latest)))])
+}
+
+// received takes note of a message for the state machines.
+func (m *meter) received(now float64, isAnswer bool) {
+	m.silence, m.answered = cmp.Or(m.silence, now-m.roundBegan), m.answered || isAnswer
 }
 
 // record is this rank's part so far.

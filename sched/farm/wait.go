@@ -9,43 +9,65 @@ import (
 func duration(seconds float64) time.Duration { return time.Duration(seconds * float64(time.Second)) }
 
 // A nap lasts 50 µs or more, and a round has three or more in a row. So ranks that have cores to themselves
-// only spin in rounds up to spinRound. If just the threads outnumber the cores, the limit is a tenth of that.
+// never nap in rounds up to spinRound. If only the threads outnumber the cores, the limit is a tenth of that.
 const spinRound = 20e-3
 
-// wait paces the polling. Each wake-up costs processor time, and each nap delays the round by
-// half its length, so naps are a small share of a round, and long while nothing is expected.
+const shortestNap, longestNap, idleNap = 50e-6, 2e-3, 10e-3
+
+// wait paces the polling.
 func (d *driver) wait() comm.Wait {
-	const shortest, longest, idle = 50e-6, 2e-3, 10e-3
-	deadline, round, a := d.monitor.Due(), d.meter.usual(), d.assignment
-	var spin, nap float64
-	if !d.started {
-		// The first chunks are near once the job is open.
-		return comm.Wait{Deadline: d.start.Add(duration(deadline)), Nap: duration(longest)}
-	}
-	leads := d.node.Pool() != nil
-	switch expected := d.meter.roundBegan + 0.8*round; {
-	case d.busy && !d.exchange.inline && !leads && !d.exchange.expects:
-		nap = idle
-	case leads && (d.meter.dealing || round == 0 || d.queueJob != nil):
-		if nap = 1e-3; round > 0 {
-			nap = max(shortest, min(round/200, nap))
+	deadline, spin, nap := d.monitor.Due(), 0.0, longestNap
+	if d.started {
+		spin, nap = d.spin(), d.nap()
+		// A master hears nothing for most of a round on kept items.
+		expected := d.meter.roundBegan + 0.8*d.meter.usualSilence()
+		if d.node.Pool() != nil && !d.deals() && d.now() < expected {
+			deadline, nap = min(deadline, expected), idleNap
 		}
-	case leads && d.now() < expected && !d.exchange.on:
-		deadline, nap = min(deadline, expected), idle
-	case round == 0:
-		spin, nap = 1e-3, 500e-6
-	default:
-		nap = max(shortest, min(round/60, longest))
-		if !d.busy && d.meter.inRound > 0 {
-			spin = min(round/10, longest)
-		}
-	}
-	switch {
-	case a.Dedicated && !d.busy && d.exchange.on && len(d.meter.roundCompute) < 2:
-		// Round 1 prepares the items, and does not tell how short the others will be.
-		spin = spinRound
-	case a.Dedicated && !d.busy && round < spinRound, !a.RanksShareCores && round > 0 && round < spinRound/10:
-		spin = max(spin, min(4*round, spinRound), longest)
 	}
 	return comm.Wait{Deadline: d.start.Add(duration(deadline)), Spin: duration(spin), Nap: duration(nap)}
+}
+
+func (d *driver) deals() bool { return d.meter.dealing || d.meter.usual() == 0 || d.queueJob != nil }
+
+// spin is how long the rank polls before its first nap.
+func (d *driver) spin() float64 {
+	round, a := d.meter.usual(), d.assignment
+	switch free := a.Dedicated && !d.busy; {
+	case free && d.exchange.on && len(d.meter.roundCompute) < 2:
+		return spinRound // Round 1 prepares the items, and does not tell how short the others will be.
+	case round > 0 && (free && round < spinRound || !a.RanksShareCores && round < spinRound/10):
+		return max(min(4*round, spinRound), longestNap)
+	case d.busy || d.node.Pool() != nil:
+		return 0
+	case round == 0:
+		return 1e-3
+	case d.meter.inRound > 0:
+		return min(round/10, longestNap)
+	}
+	return 0
+}
+
+// nap is a small share of a round, and long while nothing is expected. Each wake-up costs processor time,
+// and each nap delays the round by half its length.
+func (d *driver) nap() float64 {
+	round, leads := d.meter.usual(), d.node.Pool() != nil
+	share := func(naps, longest float64) float64 { return max(shortestNap, min(round/naps, longest)) }
+	switch {
+	case d.busy && !d.exchange.inline && !leads && !d.exchange.expects:
+		return idleNap
+	case round == 0 && leads && d.exchange.on:
+		// Workers have their next chunk in hand, and this round may be long.
+		return max(1e-3, min((d.now()-d.meter.roundBegan)/200, idleNap/2))
+	case round == 0 && leads:
+		return 1e-3
+	case round == 0:
+		return 500e-6
+	case leads && d.deals():
+		return share(200, 1e-3)
+	case !d.busy && !d.assignment.Oversubscribed && (!leads || d.meter.answered):
+		// A worker has finished, so these wake-ups take the processor from nobody.
+		return share(200, longestNap)
+	}
+	return share(60, longestNap)
 }
