@@ -10,6 +10,9 @@ import (
 // and a child adds four messages to its master's part of it.
 const fanOut = 8
 
+// Beyond mostSites, sites are nested too. So many are more likely the racks of one cluster, told apart by their names.
+const mostSites = 32
+
 // levels is the router of the auto topology.
 type levels struct{ router }
 
@@ -51,14 +54,13 @@ func inLevels(config Config, ranks []Rank) []int {
 
 // divide cuts sorted members into the subtrees of their master.
 func divide(ranks []Rank, master int, members []int) (groups [][]int) {
+	most, units := fanOut, runs(members, func(a, b int) bool { return ranks[a].Host == ranks[b].Host })
 	if slices.ContainsFunc(members, func(rank int) bool { return ranks[rank].Site != ranks[master].Site }) {
-		return runs(members, func(a, b int) bool { return ranks[a].Site == ranks[b].Site })
-	}
-	units := runs(members, func(a, b int) bool { return ranks[a].Host == ranks[b].Host })
-	if len(units) == 1 || len(members) <= fanOut {
+		most, units = mostSites, runs(members, func(a, b int) bool { return ranks[a].Site == ranks[b].Site })
+	} else if len(units) == 1 || len(members) <= fanOut {
 		units = slices.Collect(slices.Chunk(members, 1))
 	}
-	if len(units) <= fanOut {
+	if len(units) <= most {
 		return units
 	}
 	count := evenFanOut(len(units))

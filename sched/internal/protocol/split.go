@@ -1,0 +1,124 @@
+package protocol
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/internal/measure"
+)
+
+// Nested masters do not deal kept items on request. A worker that is held up for a moment would then get
+// too few, and another too many, for all later rounds. They deal a sample by which each worker's speed is
+// measured, and then split the rest by those speeds.
+
+const (
+	// The sample is this part of the items. It is left out if that is less than a grain for each worker.
+	samplePart = 8
+	// A worker times its sample in up to this many pieces, whose median one interruption cannot spoil.
+	samplePieces = 5
+	// Speeds within this factor of the median count as equal to it. Later rounds measure them better.
+	sameSpeed = 1.4
+)
+
+func (m *master) splits() bool { return m.plan.Keep && m.Nested && m.router.tunes() }
+
+// sampleSize is how many of a round's items the root deals first.
+func (m *master) sampleSize() int {
+	least := max(1, m.plan.Grain) * (m.Subtree.Workers - 1)
+	if !m.splits() || m.plan.Items < samplePart*least {
+		return 0
+	}
+	return max(m.plan.Items/samplePart, 2*least)
+}
+
+// split deals all the items at once, so that the children's holdings come close to the ratio of their speeds.
+// Children are left out once each worker would have less than a grain.
+func (m *master) split(kind chunkKind, items sched.Spans) {
+	left, total := items.Len(), items.Len()
+	for _, c := range m.Children {
+		total += c.held.Len()
+	}
+	speeds, useful := m.speeds(), max(1, total/max(1, m.plan.Grain))
+	for i, c := range m.Children {
+		if c.active {
+			speeds[i] *= float64(min(useful, c.workers)) / float64(c.workers)
+			useful -= min(useful, c.workers)
+		}
+	}
+	lacks, speed := make([]float64, len(speeds)), measure.Sum(speeds)
+	for i, c := range m.Children {
+		lacks[i] = max(0, float64(total)*speeds[i]/speed-float64(c.held.Len()))
+	}
+	for i, c := range m.Children {
+		if lacks[i] == 0 || left == 0 {
+			continue
+		}
+		var share sched.Spans
+		share, items = items.Cut(int(math.Round(float64(left) * lacks[i] / measure.Sum(lacks[i:]))))
+		if left -= share.Len(); kind == sample && c.workers == 1 {
+			share = inPieces(share, max(1, m.plan.Grain))
+		}
+		if len(share) > 0 {
+			m.assignAs(kind, c, share)
+		}
+	}
+}
+
+// inPieces cuts spans into pieces of whole grains.
+func inPieces(spans sched.Spans, grain int) (pieces sched.Spans) {
+	size := grain * (1 + (spans.Len()-1)/(grain*samplePieces))
+	for len(spans) > 0 {
+		var piece sched.Spans
+		piece, spans = spans.Cut(size)
+		pieces = append(pieces, piece...)
+	}
+	return pieces
+}
+
+// sampledSpeed is in items a second, or zero if nothing was timed.
+func sampledSpeed(t sched.Timing) float64 {
+	if len(t.Seconds) != len(t.Spans) {
+		t.Spans, t.Seconds = sched.Spans{{To: t.Spans.Len()}}, []float64{measure.Sum(t.Seconds)}
+	}
+	var speeds []float64
+	for i, span := range t.Spans {
+		// The last piece may be too short to time.
+		if t.Seconds[i] > 0 && span.Len() >= t.Spans[0].Len() {
+			speeds = append(speeds, float64(span.Len())/t.Seconds[i])
+		}
+	}
+	return upperMedian(speeds)
+}
+
+// speeds returns the speed of each child, or zero for one that gets no items.
+// A child that was not measured is taken to be as fast for its weight as the median.
+func (m *master) speeds() []float64 {
+	var perWeight []float64
+	for _, c := range m.Children {
+		if c.active && c.speed > 0 {
+			perWeight = append(perWeight, c.speed/c.Weight)
+		}
+	}
+	speeds, typical := make([]float64, len(m.Children)), upperMedian(perWeight)
+	if typical == 0 {
+		typical = 1
+	}
+	for i, c := range m.Children {
+		switch expected := typical * c.Weight; {
+		case !c.active:
+		case c.speed > expected*sameSpeed || c.speed > 0 && c.speed < expected/sameSpeed:
+			speeds[i] = c.speed
+		default:
+			speeds[i] = expected
+		}
+	}
+	return speeds
+}
+
+func upperMedian(values []float64) float64 {
+	if slices.Sort(values); len(values) == 0 {
+		return 0
+	}
+	return values[len(values)/2]
+}
