@@ -81,6 +81,7 @@ func (t *cascadeTrainer) registerExtras(flags *pflag.FlagSet) {
 	addKernel(flags, &s.Kernel)
 	addISA(flags, &s.ISA)
 	t.farm.register(flags, "feature")
+	t.farm.virtual.register(flags)
 }
 
 func (t *cascadeTrainer) path() string { return filepath.Join(t.folder, "cascade.xml") }

@@ -28,11 +28,15 @@ type farmCommand struct {
 
 // configure starts the status file and resolves the runtime's flags. An interrupted job is saved beside out.
 func (f *farmCommand) configure(flags *pflag.FlagSet, out string) (farm.Config, error) {
+	f.inputs = append(f.inputs, namedPath{"--platform", f.farm.virtual.file})
 	if err := f.claimStatusFile(&f.farm, slices.Concat(f.inputs, f.outputs)); err != nil {
 		return farm.Config{}, err
 	}
 	f.farm.config.Notice = f.notice
 	f.farm.config.OnWarning = func(warning farm.Warning) { f.warn(warning.Text) }
+	if err := f.farm.virtual.resolve(flags, &f.farm.config, f.launch.Size); err != nil {
+		return farm.Config{}, err
+	}
 	return f.farm.resolve(flags, out)
 }
 

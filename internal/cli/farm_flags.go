@@ -13,7 +13,7 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-var topologies = []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space}
+var topologies = []farm.Topology{farm.Auto, farm.Master, farm.Tree, farm.Elect, farm.Space}
 
 // schedFlags say how work is scheduled, in a real run or a simulated one.
 type schedFlags struct {
@@ -21,8 +21,8 @@ type schedFlags struct {
 	slow   []string
 }
 
-// register takes the name of what the job schedules, such as "feature".
-func (d *schedFlags) register(flags *pflag.FlagSet, item string) {
+// register takes the name of what the job schedules, such as "feature", and the default topology.
+func (d *schedFlags) register(flags *pflag.FlagSet, item string, topology farm.Topology) {
 	c := &d.config
 	addChoice(flags, &c.Sched.Policy, "sched", "auto", "the `policy` that schedules the chunks", sched.Policies()...)
 	flags.IntVar(&c.Sched.Chunk, "chunk", 0,
@@ -31,7 +31,7 @@ func (d *schedFlags) register(flags *pflag.FlagSet, item string) {
 		"for fsc and fac: the standard deviation of the "+item+"s' times, over their mean")
 	flags.Float64Var(&c.Sched.RequestCost, "request-cost", 1,
 		"for fsc: the time of a request, over the "+item+"s' mean time")
-	addChoice(flags, &c.Topology, "topology", farm.Master, "the `layout` in which results are merged", topologies...)
+	addChoice(flags, &c.Topology, "topology", topology, "the `layout` in which results are merged", topologies...)
 	flags.BoolVar(&c.MasterWorks, "master-works", false, "let rank 0 work too")
 	flags.BoolVar(&c.Retire, "retire", false, "leave workers idle when more of them are not worth using")
 	flags.StringArrayVar(&d.slow, "slow", nil,
@@ -59,12 +59,13 @@ type farmFlags struct {
 	sites      []string
 	timeLimit  durationFlag
 	statusFile string
+	virtual    virtualFlags
 }
 
 // register adds the flags to a command's own, to be listed under a heading of theirs.
 func (f *farmFlags) register(own *pflag.FlagSet, item string) {
 	c, flags := &f.config, newFlagSet()
-	f.schedFlags.register(flags, item)
+	f.schedFlags.register(flags, item, farm.Auto)
 	addSites(flags, &f.sites)
 	addThreads(flags, &c.Threads)
 	flags.Var(&f.memory, "memory", "budget of each rank, such as 1GiB (default: its share of the free memory)")

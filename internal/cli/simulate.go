@@ -45,15 +45,14 @@ record of a real run.`,
 	}
 	flags := command.Flags()
 	flags.IntVar(&s.workers, "workers", 0, "the number of workers, without the master (default: the platform's, or 64)")
-	s.scheduling.register(flags, "item")
+	s.scheduling.register(flags, "item", farm.Master)
 	flags.BoolVar(&s.scheduling.config.Sched.Processes, "processes", false,
 		"schedule as run exec does, where each span of items is a process")
 	flags.IntVar(&s.rounds, "rounds", 0, "the number of rounds (default: the workload's)")
 	flags.Float64Var(&s.predictionError, "prediction-error", 0,
 		"how far the times that policies see are off; 2.5 is up to 250%")
 	addSeed(flags, &s.seed, "the noise")
-	flags.StringVar(&s.platform, "platform", "",
-		"a JSON `file` of workers and network (default: the reference platform)")
+	addPlatform(flags, &s.platform, "the reference platform")
 	flags.StringVar(&s.workload, "workload", "", "a JSON `file` of items and costs (default: the 2009 paper's job)")
 	flags.StringVar(&s.from, "from", "",
 		"take platform, workload and settings from this run.json `file`; other flags override them")
@@ -129,9 +128,7 @@ func (s *simulation) resolve(flags *pflag.FlagSet) error {
 		s.MasterWorks = given.MasterWorks
 	}
 	if s.workers > 0 {
-		s.Platform = s.Platform.Resized(s.workers)
-		absent := func(slow farm.Slowdown) bool { return slow.Rank > s.workers }
-		s.Platform.Slow = slices.DeleteFunc(s.Platform.Slow, absent)
+		s.Platform = resized(s.Platform, s.workers)
 	}
 	if flags.Changed("rounds") {
 		s.Workload.Rounds = s.rounds

@@ -46,7 +46,7 @@ or to add new ones. Ranks have one thread each, unless the training flags give -
 	flags.StringSliceVar(&s.sweep.Policies, "sched", []string{"auto"}, "the `policies` to compare")
 	listChoices(flags, "sched", sched.Policies()...)
 	flags.IntSliceVar(&s.sweep.Chunks, "chunk", []int{0}, "the chunk sizes; 0 leaves it to the policy")
-	flags.StringSliceVar(&s.sweep.Topologies, "topology", []string{"master"}, "the `layouts` to compare")
+	flags.StringSliceVar(&s.sweep.Topologies, "topology", []string{"auto"}, "the `layouts` to compare")
 	listChoices(flags, "topology", topologies...)
 	flags.IntVar(&s.sweep.Repeats, "repeats", 3, "runs of each combination")
 	addSeed(flags, &s.sweep.Seed, "the order of the runs")

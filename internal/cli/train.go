@@ -70,6 +70,7 @@ settings alone, not on ranks, threads, policy, kernel or memory.`,
 	addKernel(flags, &s.Kernel)
 	addISA(flags, &s.ISA)
 	t.farm.register(flags, "feature")
+	t.farm.virtual.register(flags)
 	return command
 }
 

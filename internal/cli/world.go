@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/comm/mpi"
 	"github.com/gridboost/gridboost/internal/sys/supervise"
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/sim"
 )
 
 // onFarm runs a job on the master-worker runtime, which a signal or a time limit can stop.
@@ -26,13 +27,19 @@ func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Con
 		p.warn("this launcher will end the job if a rank dies; " +
 			"--survive needs mpirun --enable-recovery (Open MPI 4) or --with-ft ulfm (5)")
 	}
-	return p.runInWorld(start, func(c comm.Comm) error {
+	ranks := func(job func(comm.Comm) error) error { return p.runInWorld(start, job) }
+	if platform := f.virtual.platform; platform != nil {
+		ranks = func(job func(comm.Comm) error) error { return sim.Execute(*platform, job) }
+	}
+	return ranks(func(c comm.Comm) error {
 		if err := f.config.Check(c.Size()); err != nil && c.Rank() == 0 {
 			return badInput(err)
 		}
 		// Every rank handles signals before it starts MPI, and MPI_Init has waited for them all.
-		if err := p.statusFile.Write(supervise.Running); err != nil {
-			p.warn(err.Error())
+		if c.Rank() == 0 {
+			if err := p.statusFile.Write(supervise.Running); err != nil {
+				p.warn(err.Error())
+			}
 		}
 		err := job(ctx, c)
 		saved, isSaved := errors.AsType[*farm.SavedError](err)

@@ -51,6 +51,11 @@ func ReferencePlatform(workers int) Platform {
 	return Platform{Groups: []Group{{Workers: workers}}, Latency: 100e-6, Message: 50e-6}
 }
 
+// InfiniBandPlatform is one cluster of equal workers, with 2 µs of latency, 1 µs for a message and 12 GB/s.
+func InfiniBandPlatform(workers int) Platform {
+	return Platform{Groups: []Group{{Workers: workers}}, Latency: 2e-6, Message: 1e-6, Bandwidth: 12e9}
+}
+
 // Workers counts the workers of all groups, without the master.
 func (p Platform) Workers() (workers int) {
 	for _, g := range p.Groups {
