@@ -94,10 +94,13 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 	t.training.OnPlan, t.training.OnRound, t.training.OnStage = t.onPlan, t.onRound, t.onStage
 	return t.onFarm(ctx, &t.farm, func(ctx context.Context, c comm.Comm) error {
 		result, err := cascade.Train(ctx, c, t.training, t.load)
+		if c.Rank() != 0 {
+			return err
+		}
 		switch t.clear(); {
 		case t.loaded && t.plan == nil && errors.As(err, new(farm.InputError)): // the data does not suit the settings
 			return fmt.Errorf("%s: %w", t.sources(), err)
-		case err != nil || c.Rank() != 0:
+		case err != nil:
 			return err
 		case len(result.Cascade.Stages) == 0:
 			return badInput(fmt.Errorf("%s: no stage could be trained: %s", t.sources(), whyNoStage(result)))
@@ -216,6 +219,9 @@ func (t *cascadeTrainer) onStage(c *cascade.Cascade, s cascade.StageReport) erro
 	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %.1f s",
 		s.Stage, plural.Count(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives,
 		s.Acceptance, time.Since(t.began).Seconds())
+	if t.farm.virtual.platform != nil {
+		line += " on this machine"
+	}
 	if s.FalseAlarm > t.training.FalseAlarm {
 		line += "; it misses the false-alarm rate"
 	}
@@ -230,8 +236,8 @@ func (t *cascadeTrainer) showEnding(result *cascade.Result) {
 		cascade.Exhausted:  "the backgrounds are exhausted; more of them would allow more stages",
 		cascade.NoProgress: "another stage would reject no negative at this hit rate",
 	}[result.Ending]
-	t.notice(fmt.Sprintf("stopped after %s in %.1f s: %s. %s accepts about %.3g of the backgrounds' windows",
-		plural.Count(len(result.Stages), "stage"), time.Since(t.began).Seconds(), reason, t.path(), result.Acceptance))
+	t.notice(fmt.Sprintf("stopped after %s in %s: %s. %s accepts about %.3g of the backgrounds' windows",
+		plural.Count(len(result.Stages), "stage"), elapsed(result.Record, t.began), reason, t.path(), result.Acceptance))
 }
 
 func whyNoStage(result *cascade.Result) string {

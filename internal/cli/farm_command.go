@@ -49,6 +49,9 @@ func (f *farmCommand) checkFiles() error {
 func (f *farmCommand) newRecord(times *farm.Record, ranks int, resultHash [sha256.Size]byte) *record.Run {
 	run := record.New(times, f.farm.config, ranks, f.began)
 	run.MPI, run.JobID, run.Version, run.ModelHash = mpi.Library(), jobID(), version(), fmt.Sprintf("%x", resultHash)
+	if v := f.farm.virtual; v.platform != nil {
+		run.MPI, run.Platform, run.PlatformName = "", v.platform, v.name
+	}
 	return run
 }
 

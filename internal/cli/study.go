@@ -16,6 +16,7 @@ import (
 	"github.com/gridboost/gridboost/internal/experiment/study"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/sim"
 )
 
 // studyRun is the study command.
@@ -23,7 +24,7 @@ type studyRun struct {
 	*process
 	sweep                study.Sweep
 	launcher             study.Launcher
-	out                  string
+	out, platform        string
 	weak, noWait, dryRun bool
 }
 
@@ -36,6 +37,7 @@ func (p *process) studyCommand() *cobra.Command {
 It launches through scripts in DIR, which you may edit. Run it again to fill in missing points
 or to add new ones. Ranks have one thread each, unless the training flags give --threads.`,
 		Example: `  gridboost study --out scaling --ranks 1,2,3,5 -- --data x.npy --labels y.npy --rounds 50
+  gridboost study --out curve --ranks 1 --virtual-workers 4,16,64,256 -- --data x.npy --labels y.npy
   gridboost study --out chunks --ranks 65 --sched adaptive --chunk 64,256,1024 \
       --launcher sbatch --launcher-option=--partition=short -- --data x.npy --labels y.npy`,
 		RunE: p.alone(s.run),
@@ -43,6 +45,9 @@ or to add new ones. Ranks have one thread each, unless the training flags give -
 	flags := command.Flags()
 	flags.StringVar(&s.out, "out", "", "the study's `folder`")
 	flags.IntSliceVar(&s.sweep.Ranks, "ranks", nil, "the numbers of ranks, master included")
+	flags.IntSliceVar(&s.sweep.VirtualWorkers, "virtual-workers", nil,
+		"the numbers of workers to simulate, each run as one process on this machine")
+	addPlatform(flags, &s.platform, "InfiniBand")
 	flags.StringSliceVar(&s.sweep.Policies, "sched", []string{"auto"}, "the `policies` to compare")
 	listChoices(flags, "sched", sched.Policies()...)
 	flags.IntSliceVar(&s.sweep.Chunks, "chunk", []int{0}, "the chunk sizes; 0 leaves it to the policy")
@@ -65,6 +70,9 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	if err := s.resolveFlags(command.ArgsLenAtDash(), arguments); err != nil {
 		return badInput(err)
 	}
+	if !command.Flags().Changed("topology") {
+		s.sweep.Topologies = []string{string(study.DefaultTopology(s.out))}
+	}
 	points, t := s.sweep.Points(), s.newTrainer()
 	trainFlags, examples, err := t.checkTraining(arguments, points)
 	if err != nil {
@@ -77,9 +85,13 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	defer lock.Close()
 	runner := &study.Runner{Launcher: s.launcher, Wait: !s.noWait, Progress: s.stderr}
 	if runner.Study, err = study.Open(s.out, trainFlags, s.weak); err == nil && s.weak {
-		err = runner.SizeWeakly(t.examples, examples, slices.Max(s.sweep.Ranks))
+		largest := slices.MaxFunc(points, func(a, b study.Point) int { return a.Ranks - b.Ranks })
+		err = runner.SizeWeakly(t.examples, examples, largest.Ranks)
 	}
-	if err == nil {
+	if err == nil && len(s.sweep.VirtualWorkers) > 0 {
+		err = runner.SetPlatform(s.platform)
+	}
+	if err == nil && len(s.sweep.Ranks) > 0 {
 		err = s.launcher.Install(s.out)
 	}
 	if err != nil {
@@ -102,8 +114,12 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 
 func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 	const mostRanks, mostPoints = 1 << 20, 100_000
+	if err := s.resolvePlatform(); err != nil {
+		return err
+	}
 	sweep := s.sweep
-	settings := len(sweep.Ranks) * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies)
+	sizes := len(sweep.Ranks) + len(sweep.VirtualWorkers)
+	settings := sizes * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies)
 	s.launcher.Library = mpi.Library()
 	switch {
 	case dash != 0 || len(arguments) == 0:
@@ -111,8 +127,10 @@ func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 			"as in: study --out DIR --ranks 1,2,3 -- --data x.npy --labels y.npy")
 	case s.out == "":
 		return errors.New("give the study's folder as --out")
-	case len(sweep.Ranks) == 0 || slices.Min(sweep.Ranks) < 1 || slices.Max(sweep.Ranks) > mostRanks:
+	case sizes == 0 || anyOutside(sweep.Ranks, mostRanks):
 		return fmt.Errorf("--ranks needs numbers from 1 to %d, such as 1,2,3", mostRanks)
+	case anyOutside(sweep.VirtualWorkers, sim.MaxVirtualWorkers):
+		return fmt.Errorf("--virtual-workers needs numbers from 1 to %d, such as 4,16,64", sim.MaxVirtualWorkers)
 	case settings == 0 || slices.Contains(sweep.Policies, "") || slices.Contains(sweep.Topologies, ""):
 		return errors.New("--sched or --topology has an empty name")
 	case sweep.Repeats < 1 || sweep.Repeats > mostPoints/settings:
@@ -121,7 +139,7 @@ func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 		return errors.New("--no-wait needs --launcher sbatch or oarsub")
 	case s.launch.Size > 1:
 		return errors.New("study starts its own jobs: run it without mpirun or srun")
-	case !study.HasMPI && slices.Max(sweep.Ranks) > 1:
+	case !study.HasMPI && anyOutside(sweep.Ranks, 1):
 		return errors.New("this program was built without MPI, so --ranks can only be 1")
 	}
 	if s.launcher.Program, err = os.Executable(); err != nil {
@@ -131,6 +149,27 @@ func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 		return err
 	}
 	return s.launcher.Check()
+}
+
+// resolvePlatform checks the file, whose number of workers holds unless others are given.
+func (s *studyRun) resolvePlatform() (err error) {
+	if s.platform == "" {
+		return nil
+	}
+	// With a number of workers, the file's own is not held to the limit.
+	virtual := virtualFlags{file: s.platform, workers: min(1, len(s.sweep.VirtualWorkers))}
+	if err := virtual.load(); err != nil {
+		return err
+	}
+	if len(s.sweep.VirtualWorkers) == 0 {
+		s.sweep.VirtualWorkers = []int{virtual.workers}
+	}
+	s.platform, err = filepath.Abs(s.platform)
+	return err
+}
+
+func anyOutside(counts []int, most int) bool {
+	return slices.ContainsFunc(counts, func(count int) bool { return count < 1 || count > most })
 }
 
 func (s *studyRun) finish(runner *study.Runner, points int) error {
@@ -160,7 +199,10 @@ func (t *trainer) checkTraining(arguments []string, points []study.Point) (line 
 	for _, p := range points {
 		config := t.training.Farm
 		config.Sched.Policy, config.Sched.Chunk, config.Topology = p.Policy, p.Chunk, farm.Topology(p.Topology)
-		if err := config.Check(p.Ranks); err != nil {
+		if err = config.Check(p.Ranks); err == nil && p.Simulated {
+			err = checkVirtual(config, "--virtual-workers")
+		}
+		if err != nil {
 			return nil, 0, err
 		}
 	}
@@ -173,7 +215,7 @@ func canonicalFlags(flags *pflag.FlagSet, arguments []string) ([]string, error) 
 	values := map[string][]string{"threads": {"1"}}
 	err := flags.ParseAll(arguments, func(flag *pflag.Flag, value string) (err error) {
 		switch flag.Name {
-		case "sched", "chunk", "topology":
+		case "sched", "chunk", "topology", "virtual-workers", "platform":
 			return fmt.Errorf("--%s is one of the study's settings: put it before the --", flag.Name)
 		case "out", "report", "picture", "status-file",
 			"checkpoint", "checkpoint-every", "time-limit", "workers", "workers-file":

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -26,6 +27,8 @@ type trainer struct {
 	data         dataFlags
 	table        tableFlags
 	out, picture string
+	// kindOfData looks at the file once, however many virtual ranks ask.
+	kindOfData func() (isTable bool, err error)
 
 	// These are filled in on rank 0 as the job runs.
 	set   *imageset.Set
@@ -46,7 +49,8 @@ settings alone, not on ranks, threads, policy, kernel or memory.`,
   gridboost train --data patients.csv --target diagnosis --positive malignant --out model.json
   gridboost train --pos faces/ --neg others/ --window 24x24 --rounds 200 --out model.json
   gridboost train --data images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --positive 6 --negative 0 --out model.json
-  mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json`,
+  mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json
+  gridboost train --data x.npy --labels y.npy --virtual-workers 256 --out model.json --report run.json`,
 		Args: cobra.NoArgs,
 		RunE: t.run,
 	}
@@ -79,7 +83,8 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 		return badInput(err)
 	}
 	limitGarbage()
-	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings}
+	t.kindOfData = sync.OnceValues(func() (bool, error) { return t.isTable(command.Flags()) })
+	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings, simulated: t.farm.virtual.platform != nil}
 	t.training.OnRound = func(round int, vote boost.Vote, seconds float64) {
 		t.votes = append(t.votes, record.TimedVote{Round: round, Seconds: seconds})
 		progress.round(round, vote, seconds)
@@ -89,10 +94,12 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 		progress.plan(plan)
 	}
 	return t.onFarm(command.Context(), &t.farm, func(ctx context.Context, c comm.Comm) error {
-		result, err := t.train(ctx, c, command.Flags(), progress)
-		progress.clear()
-		switch {
-		case c.Rank() != 0 || errors.Is(err, farm.ErrInterrupted):
+		result, err := t.train(ctx, c, progress)
+		if c.Rank() != 0 {
+			return err
+		}
+		switch progress.clear(); {
+		case errors.Is(err, farm.ErrInterrupted):
 			return err
 		case err != nil && t.plan == nil && (progress.data != "" || t.training.Check() != nil):
 			return badInput(err) // The data does not suit the settings.

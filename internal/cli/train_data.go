@@ -17,8 +17,8 @@ import (
 )
 
 // train is called on every rank, and rank 0 alone loads the data or says what is wrong with it.
-func (t *trainer) train(ctx context.Context, c comm.Comm, flags *pflag.FlagSet, p *progress) (*boost.Result, error) {
-	isTable, mixUp := t.isTable(flags)
+func (t *trainer) train(ctx context.Context, c comm.Comm, p *progress) (*boost.Result, error) {
+	isTable, mixUp := t.kindOfData()
 	if isTable {
 		return boost.TrainTable(ctx, c, t.training, checkedLoad(t, mixUp, p, t.loadTable))
 	}

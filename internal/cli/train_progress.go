@@ -17,6 +17,9 @@ type progress struct {
 	classes  int       // counts the classes if there are more than two, and is otherwise 0
 	errors   []float64 // holds the training error of each round
 	pace     float64   // is the recent mean of the seconds that a round takes
+	// The time left is real, so a simulated job's pace is taken from when each round ended.
+	simulated bool
+	ended     time.Time
 }
 
 func (p *progress) plan(plan boost.MemoryPlan) {
@@ -26,6 +29,9 @@ func (p *progress) plan(plan boost.MemoryPlan) {
 
 func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 	p.errors = append(p.errors, vote.TrainError)
+	if p.simulated {
+		seconds, p.ended = time.Since(p.ended).Seconds(), time.Now()
+	}
 	// The first round also prepares the features, so it says little about the others.
 	if len(p.errors) > 1 {
 		p.pace += (seconds - p.pace) / float64(min(len(p.errors)-1, 10))
@@ -81,8 +87,8 @@ func (p *progress) finish(result *boost.Result, began time.Time) {
 	if result.Stop == boost.StopRounds && p.settings.TargetError != nil {
 		reason += ", but the target error is not reached"
 	}
-	fmt.Fprintf(p.log, "stopped after %s in %.1f s: %s",
-		plural.Count(len(result.Votes), "round"), time.Since(began).Seconds(), reason)
+	fmt.Fprintf(p.log, "stopped after %s in %s: %s",
+		plural.Count(len(result.Votes), "round"), elapsed(result.Record, began), reason)
 	if p.classes > 0 {
 		fmt.Fprintf(p.log, " (for the last of %d classes); eval gives the error over all of them", p.classes)
 	} else if n := len(result.Votes); n > 0 {

@@ -1,13 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
 )
@@ -18,6 +24,7 @@ type virtualFlags struct {
 	file    string
 	// platform is nil for a real run.
 	platform *sim.Platform
+	name     string
 }
 
 func (v *virtualFlags) register(own *pflag.FlagSet) {
@@ -45,36 +52,58 @@ func (v *virtualFlags) resolve(flags *pflag.FlagSet, config *farm.Config, ranks 
 	switch {
 	case ranks > 1:
 		return fmt.Errorf("%s runs all ranks in one process: start it without mpirun or srun", asked)
-	case config.Threads > 1:
+	case flags.Changed("platform") && v.file == "":
+		return errors.New("--platform needs the name of a file")
+	}
+	if err := checkVirtual(*config, asked); err != nil {
+		return err
+	}
+	config.Threads = 1
+	return v.load()
+}
+
+// checkVirtual refuses the settings that virtual ranks cannot have. The flag named in asked called for such ranks.
+func checkVirtual(config farm.Config, asked string) error {
+	switch {
+	case config.Threads > 1 || config.Threads < 0:
 		return fmt.Errorf("--threads %d does not go with %s: a virtual rank has one thread", config.Threads, asked)
 	case config.Survive:
 		return fmt.Errorf("--survive does not go with %s: virtual ranks do not fail", asked)
 	case config.WorkersFile != "":
 		return fmt.Errorf("--workers-file does not go with %s: a file is watched in real time", asked)
-	case flags.Changed("platform") && v.file == "":
-		return errors.New("--platform needs the name of a file")
 	}
-	platform, err := loadPlatform(v.file, v.workers)
-	v.platform, config.Threads = &platform, 1
-	return err
+	return nil
 }
 
-// loadPlatform reads the platform of virtual workers. Without a number of workers, the file's holds.
-func loadPlatform(path string, workers int) (platform sim.Platform, err error) {
-	if path == "" {
-		return sim.InfiniBandPlatform(workers), nil
+// load reads the platform. Without a number of workers, the file's holds.
+func (v *virtualFlags) load() (err error) {
+	name, platform := "infiniband", sim.InfiniBandPlatform(1)
+	if v.file != "" {
+		name = strings.TrimSuffix(filepath.Base(v.file), ".json")
+		if platform, err = jsonfile.Read(v.file, sim.DecodePlatform); err != nil {
+			return err
+		}
 	}
-	if platform, err = jsonfile.Read(path, sim.DecodePlatform); err != nil {
-		return platform, err
+	if v.workers = cmp.Or(v.workers, platform.Workers()); v.workers > sim.MaxVirtualWorkers {
+		return fmt.Errorf("%s has %d workers: give up to %d as --virtual-workers",
+			v.file, v.workers, sim.MaxVirtualWorkers)
 	}
-	if workers > 0 {
-		return resized(platform, workers), nil
+	v.name, v.platform = record.PlatformName(name, platform), new(resized(platform, v.workers))
+	return nil
+}
+
+func (v *virtualFlags) describe() string {
+	return fmt.Sprintf("%s on the platform %s: the model is true, and the times are simulated",
+		plural.Count(v.workers, "virtual worker"), v.name)
+}
+
+// elapsed says how long a job has taken, in a process that started at began.
+func elapsed(times *farm.Record, began time.Time) string {
+	measured := fmt.Sprintf("%.1f s", time.Since(began).Seconds())
+	if times == nil || !times.Simulated {
+		return measured
 	}
-	if platform.Workers() > sim.MaxVirtualWorkers {
-		err = fmt.Errorf("%s has %d workers: give up to %d as --virtual-workers",
-			path, platform.Workers(), sim.MaxVirtualWorkers)
-	}
-	return platform, err
+	return fmt.Sprintf("%.3f simulated s (%s on this machine)", record.VirtualSeconds(times), measured)
 }
 
 // resized also drops the slowdowns of ranks that are gone.

@@ -29,6 +29,7 @@ func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Con
 	}
 	ranks := func(job func(comm.Comm) error) error { return p.runInWorld(start, job) }
 	if platform := f.virtual.platform; platform != nil {
+		p.notice(f.virtual.describe())
 		ranks = func(job func(comm.Comm) error) error { return sim.Execute(*platform, job) }
 	}
 	return ranks(func(c comm.Comm) error {

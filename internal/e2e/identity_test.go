@@ -117,7 +117,7 @@ func TestSameModelFromEveryJob(t *testing.T) {
 // Policies take turns with the topologies, as every pair would take too long.
 func TestSameModelFromEveryPolicyAndTopology(t *testing.T) {
 	id := newIdentity(t, "--no-reuse")
-	topologies := []string{"master", "tree", "elect", "space"}
+	topologies := []string{"auto", "master", "tree", "elect", "space"}
 	for i, policy := range sched.Policies() {
 		topology := topologies[i%len(topologies)]
 		t.Run(policy+" "+topology, func(t *testing.T) {

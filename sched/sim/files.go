@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // format is the version of both files. They hold the JSON names of Platform and Workload, which must stay.
@@ -13,16 +14,25 @@ type version struct {
 	Format int `json:"format"`
 }
 
+type platformFile struct {
+	version
+	Platform
+}
+
 // DecodePlatform reads a platform file, which docs/simulation.md describes.
 func DecodePlatform(file []byte) (Platform, error) {
-	var content struct {
-		version
-		Platform
-	}
+	var content platformFile
 	if err := decode(file, "platform file", &content); err != nil {
 		return Platform{}, err
 	}
 	return content.Platform, content.check()
+}
+
+// EncodePlatform is the inverse of DecodePlatform.
+func EncodePlatform(p Platform) ([]byte, error) {
+	p.Links, p.Slow = append([]Link{}, p.Links...), append([]farm.Slowdown{}, p.Slow...) // An empty list is not null.
+	file, err := json.MarshalIndent(platformFile{version{format}, p}, "", " ")
+	return append(file, '\n'), err
 }
 
 // DecodeWorkload reads a workload file, which docs/simulation.md describes.

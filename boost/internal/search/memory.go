@@ -26,6 +26,9 @@ func (p Plan) ForFeatures() int64 { return max(0, p.Budget-p.Fixed) }
 // BoosterBytes is a Booster's memory for an example.
 const BoosterBytes = 64
 
+// programBytes includes the MPI library's buffers.
+const programBytes = 48 << 20
+
 // Demand is the memory that a job needs on every rank.
 type Demand struct {
 	Examples, Features int
@@ -47,7 +50,7 @@ func (d Demand) OptionsAt(options kernel.Options, place farm.Place) kernel.Optio
 
 // at is the plan for one place, whether or not it fits.
 func (d Demand) at(options kernel.Options, place farm.Place) Plan {
-	const unknownBudget, program = 4 << 30, 48 << 20 // The program includes the MPI library's buffers.
+	const unknownBudget = 4 << 30
 	share := 0
 	if options.Threads = place.Threads; place.Works {
 		share = (d.Features + place.Workers - 1) / place.Workers
@@ -57,7 +60,7 @@ func (d Demand) at(options kernel.Options, place farm.Place) Plan {
 	return Plan{
 		Examples: d.Examples, Features: d.Features, Workers: place.Workers, Threads: place.Threads,
 		Budget:   cmp.Or(place.Memory, unknownBudget),
-		Fixed:    program + heap + heap/8, // An eighth allows for garbage.
+		Fixed:    programBytes + heap + heap/8, // An eighth allows for garbage.
 		Prepared: search.Prepared,
 	}
 }
@@ -89,5 +92,5 @@ func (d Demand) Plan(options kernel.Options, places []farm.Place) (tightest Plan
 			tightest = plan
 		}
 	}
-	return tightest, nil
+	return tightest, d.checkVirtual(options, places)
 }

@@ -33,7 +33,7 @@ func TestSurveyOutlastsSilentAndDistantRanks(t *testing.T) {
 			})
 		}
 		time.AfterFunc(timeout/2, world[fallsSilent].Kill)
-		ranks, err := Survey(world[0], factsOf("a", 0), timeout)
+		ranks, err := Survey(world[0], factsOf("a", 0), timeout, false)
 		answering.Wait()
 		if err != nil {
 			t.Fatal(err)

@@ -16,6 +16,7 @@ const (
 	tagPing
 	tagStandBy
 	tagDone
+	tagProbe
 )
 
 const (
@@ -32,6 +33,8 @@ type Rank struct {
 	// RoundTrip is null for rank 0, and for a silent rank.
 	RoundTrip *RoundTrip `json:"round_trip"`
 	Silent    bool       `json:"mute"`
+	// Network is measured only on request.
+	Network *Network `json:"network,omitempty"`
 }
 
 // RoundTrip is the time of an empty message from rank 0 and its answer, in seconds.
@@ -46,18 +49,21 @@ func Answer(c comm.Comm, own Facts, timeout time.Duration) error {
 	if err == nil {
 		err = c.Send(0, tagFacts, encoded)
 	}
-	var nap time.Duration
+	var wait comm.Wait
 	for err == nil {
 		var message comm.Message
 		// Rank 0 may itself spend a timeout on a silent rank, half a timeout after its last sign of life.
-		message, err = c.Recv(0, comm.AnyTag, comm.Wait{Deadline: time.Now().Add(2 * timeout), Nap: nap})
-		switch nap = 0; {
+		wait.Deadline = time.Now().Add(2 * timeout)
+		message, err = c.Recv(0, comm.AnyTag, wait)
+		switch wait = (comm.Wait{}); {
 		case errors.Is(err, comm.ErrDeadline):
 			return fmt.Errorf("rank %d on %s has heard nothing from rank 0 for %v", c.Rank(), own.Host, 2*timeout)
 		case message.Tag == tagDone:
 			return nil
 		case message.Tag == tagPing:
-			nap, err = pingNap, c.Send(0, tagPing, nil)
+			wait.Nap, err = pingNap, c.Send(0, tagPing, nil)
+		case message.Tag == tagProbe:
+			wait.Spin, wait.Nap, err = probeSpin, pingNap, c.Send(0, tagProbe, nil)
 		}
 	}
 	return err
@@ -72,8 +78,8 @@ type surveyor struct {
 }
 
 // Survey collects every rank's facts on rank 0, and times them one after the other.
-// A rank that keeps it waiting for timeout is marked as silent.
-func Survey(c comm.Comm, own Facts, timeout time.Duration) ([]Rank, error) {
+// A rank that keeps it waiting for timeout is marked as silent. With network it measures that too, for a platform.
+func Survey(c comm.Comm, own Facts, timeout time.Duration, network bool) ([]Rank, error) {
 	s := surveyor{comm: c, timeout: timeout, ranks: []Rank{{Facts: own}}, lastStandBy: time.Now()}
 	if err := s.collect(); err != nil {
 		return nil, err
@@ -83,10 +89,13 @@ func Survey(c comm.Comm, own Facts, timeout time.Duration) ([]Rank, error) {
 			continue
 		}
 		trip, err := s.timeRoundTrip(rank)
+		if err == nil && network && s.ranks[rank].Build == own.Build { // Another build may not know the probe.
+			s.ranks[rank].Network, err = s.measureNetwork(rank)
+		}
 		if err != nil && !errors.Is(err, comm.ErrDeadline) {
 			return nil, err
 		}
-		s.ranks[rank].RoundTrip, s.ranks[rank].Silent = trip, trip == nil
+		s.ranks[rank].RoundTrip, s.ranks[rank].Silent = trip, err != nil
 	}
 	return s.ranks, s.sendToAll(tagDone)
 }
@@ -110,23 +119,31 @@ func (s *surveyor) collect() error {
 func (s *surveyor) timeRoundTrip(rank int) (*RoundTrip, error) {
 	var seconds []float64
 	for range 1 + pings {
-		if time.Since(s.lastStandBy) > s.timeout/2 {
-			if err := s.sendToAll(tagStandBy); err != nil {
-				return nil, err
-			}
-		}
-		sent := time.Now()
-		if err := s.comm.Send(rank, tagPing, nil); err != nil {
+		_, trip, err := s.exchange(rank, tagPing, nil, comm.Wait{Nap: pingNap})
+		if err != nil {
 			return nil, err
 		}
-		if _, err := s.comm.Recv(rank, tagPing, comm.Wait{Deadline: sent.Add(s.timeout), Nap: pingNap}); err != nil {
-			return nil, err
-		}
-		seconds = append(seconds, time.Since(sent).Seconds())
+		seconds = append(seconds, trip)
 	}
 	seconds = seconds[1:] // The first ping only wakes the rank up.
 	slices.Sort(seconds)
 	return &RoundTrip{Least: seconds[0], Median: seconds[pings/2]}, nil
+}
+
+// exchange returns the seconds that it takes to send the data, and to have the rank's answer.
+func (s *surveyor) exchange(rank int, tag comm.Tag, data []byte, wait comm.Wait) (send, trip float64, err error) {
+	if time.Since(s.lastStandBy) > s.timeout/2 {
+		if err := s.sendToAll(tagStandBy); err != nil {
+			return 0, 0, err
+		}
+	}
+	began := time.Now()
+	if err := s.comm.Send(rank, tag, data); err != nil {
+		return 0, 0, err
+	}
+	send, wait.Deadline = time.Since(began).Seconds(), began.Add(s.timeout)
+	_, err = s.comm.Recv(rank, tag, wait)
+	return send, time.Since(began).Seconds(), err
 }
 
 // sendToAll does not broadcast, since a silent rank would hold up those that it relays to.

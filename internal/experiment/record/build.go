@@ -1,6 +1,7 @@
 package record
 
 import (
+	"errors"
 	"time"
 
 	"github.com/gridboost/gridboost/boost"
@@ -18,6 +19,10 @@ func New(times *farm.Record, config farm.Config, ranks int, began time.Time) *Ru
 		Policy: config.Sched.Policy, Chunk: config.Sched.Chunk, Topology: string(config.Topology), Slow: config.Slow,
 		ResumedFrom: times.Resumed, Lost: times.Lost, Message: times.Message, Worthwhile: times.Worthwhile,
 		Rounds: make([]Round, times.Resumed), Master: times.Master, Workers: times.Workers,
+		Idle: times.Idle, Simulated: times.Simulated,
+	}
+	if times.Simulated {
+		run.Wall, run.Setup = VirtualSeconds(times), times.Setup
 	}
 	for _, seconds := range times.Rounds {
 		run.Rounds = append(run.Rounds, Round{Seconds: seconds})
@@ -59,6 +64,9 @@ func (r *Run) AlignRounds(votes []boost.Vote, timed []TimedVote) {
 
 // Scenario fits the simulator's platform and workload to the run, and takes over its settings.
 func (r *Run) Scenario() (s sim.Scenario, err error) {
+	if r.Simulated {
+		return s, errors.New("its times are simulated, and a prediction needs those of a real run")
+	}
 	times := &farm.Record{
 		Resumed: r.ResumedFrom, Lost: r.Lost, Master: r.Master, Workers: r.Workers, Message: r.Message,
 	}

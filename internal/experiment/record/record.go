@@ -12,12 +12,13 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/jsonout"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
+	"github.com/gridboost/gridboost/sched/sim"
 )
 
 // Format is the version that this build writes and reads.
 const Format = 1
 
-// Run is the record. Times are wall-clock seconds.
+// Run is the record. Times are wall-clock seconds, or virtual ones if it is Simulated.
 type Run struct {
 	Format      int     `json:"format"`
 	Wall        float64 `json:"wall_s"`
@@ -26,6 +27,11 @@ type Run struct {
 	Stop        string  `json:"stop"`
 	ResumedFrom int     `json:"resumed_from"`
 	Lost        []int   `json:"lost_ranks,omitempty"`
+
+	// Simulated says that the ranks were virtual. Platform is what they ran on, and PlatformName tells it from others.
+	Simulated    bool          `json:"simulated,omitempty"`
+	PlatformName string        `json:"platform_name,omitempty"`
+	Platform     *sim.Platform `json:"platform,omitempty"`
 
 	Ranks       int             `json:"ranks"`
 	Threads     int             `json:"threads"`
@@ -50,6 +56,8 @@ type Run struct {
 	// Message is rank 0's time for a request, and Worthwhile the number of workers worth using.
 	Message    float64 `json:"message_s,omitempty"`
 	Worthwhile int     `json:"worthwhile_workers,omitempty"`
+	// Idle counts the workers that were left without items, as they would not have shortened a round.
+	Idle int `json:"idle_workers,omitempty"`
 
 	// Workload names the subcommand of run, if this was no training. Counts are its own figures.
 	Workload string           `json:"workload,omitempty"`

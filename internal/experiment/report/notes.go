@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/sys/plural"
@@ -14,11 +15,7 @@ func (s *setting) title() string { return s.Name + " on " + plural.Count(s.Ranks
 func (r *Report) notes() []string {
 	notes := []string{masterNote(r.Runs)}
 	if len(r.settings) > 1 {
-		note := fmt.Sprintf("Speed-ups refer to %s (%s), the fastest setting with the fewest ranks.",
-			r.base.title(), duration(r.base.Wall.Median))
-		if r.base.Workers > 1 {
-			note += fmt.Sprintf(" No run has one worker, so its own speed-up is taken to be %d.", r.base.Workers)
-		}
+		note := r.baseNote()
 		if r.Weak {
 			note += " As the examples grow with the workers, the ideal is a constant time: " +
 				"efficiency is that time over a run's, and speed-up is efficiency times workers."
@@ -37,6 +34,25 @@ func (r *Report) notes() []string {
 		notes = append(notes, "Advice: "+adviceOf(r.Runs[i].Run))
 	}
 	return notes
+}
+
+func (r *Report) baseNote() string {
+	bases := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool { return s.base != s })
+	sentences := each(bases, func(base *setting) string {
+		whose := "Speed-ups"
+		if len(bases) > 1 && base.Platform == "" {
+			whose = "Real speed-ups"
+		} else if len(bases) > 1 {
+			whose = "Speed-ups on " + base.Platform
+		}
+		note := fmt.Sprintf("%s refer to %s (%s), the fastest setting with the fewest ranks.",
+			whose, base.title(), duration(base.Wall.Median))
+		if base.Workers > 1 {
+			note += fmt.Sprintf(" No run has one worker, so its own speed-up is taken to be %d.", base.Workers)
+		}
+		return note
+	})
+	return strings.Join(sentences, " ")
 }
 
 func masterNote(runs []record.File) string {
@@ -93,6 +109,9 @@ func (r *Report) warnings() (warnings []string) {
 			warnings = append(warnings, text+": "+some(cases, "; ")+".")
 		}
 	}
+	platforms := slices.Sorted(slices.Values(each(r.Runs, func(run record.File) string { return platformOf(run.Run) })))
+	warn("Simulated, with virtual ranks that ran in turn in one process, and a model of the network",
+		slices.DeleteFunc(slices.Compact(platforms), func(name string) bool { return name == "" }))
 	warn("Oversubscribed, with more searching threads than processors on a host, "+
 		"so that the times say little about scaling", overloaded)
 	warn("Rounds are so short that latency rules, and more workers will gain little", brief)

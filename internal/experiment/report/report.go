@@ -43,17 +43,27 @@ func New(in *Input) *Report {
 	} else if in.Weak {
 		r.Title = "Weak scaling"
 	}
+	r.Title += simulatedMark(in.Runs...)
 	if len(in.Runs) > 1 && len(r.settings) > 0 {
-		r.sections = append(r.sections, section{Heading: "Scaling", charts: r.scalingCharts(), Table: r.summaryTable()})
+		r.add(section{Heading: "Scaling", charts: r.scalingCharts(), Table: r.summaryTable()}, in.Runs...)
 	}
 	r.addRuns()
 	if largest := r.largest(); len(largest.Rounds) > 0 && largest.Workload == "" && len(largest.Stages) == 0 {
 		text := fmt.Sprintf("After %s on %s, the training error is %s%%.", plural.Count(len(largest.Rounds), "round"),
 			plural.Count(largest.Examples, "example"), number(100*largest.Rounds[len(largest.Rounds)-1].TrainError))
-		r.sections = append(r.sections,
-			section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}})
+		r.add(section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}}, largest)
 	}
 	return r
+}
+
+// add appends a section that shows these runs. Each chart is marked too, as it is also a file of its own.
+func (r *Report) add(s section, runs ...record.File) {
+	mark := simulatedMark(runs...)
+	s.Heading += mark
+	for _, c := range s.charts {
+		c.Title.Text += mark
+	}
+	r.sections = append(r.sections, s)
 }
 
 func (r *Report) largest() record.File {
@@ -91,10 +101,13 @@ func (r *Report) addRun(prefix, heading string, run record.File) {
 	if len(run.Lost) > 0 {
 		text += " Lost, and not shown: rank " + some(integers(run.Lost...), ", ") + "."
 	}
-	r.sections = append(r.sections, section{
+	if run.Idle > 0 {
+		text += fmt.Sprintf(" Left idle, as more would not have shortened a round: %d.", run.Idle)
+	}
+	r.add(section{
 		Heading: heading, Text: text, charts: runCharts(prefix, run.Run),
-		Table: workersTable(run.Run), Fold: "Each worker's figures",
-	})
+		Table: workersTable(run.Run), Fold: "Each worker's figures" + simulatedMark(run),
+	}, run)
 }
 
 // fact is a name with the values that the runs have for it.
@@ -102,7 +115,7 @@ type fact struct{ Name, Values string }
 
 func (r *Report) facts() []fact {
 	distinct := func(name string, of func(record.File) string) fact {
-		values := each(r.Runs, of)
+		values := slices.DeleteFunc(each(r.Runs, of), func(value string) bool { return value == "" })
 		// Shorter texts come first, which puts numbers in order too.
 		slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
 		return fact{name, some(slices.Compact(values), ", ")}
@@ -116,6 +129,7 @@ func (r *Report) facts() []fact {
 		distinct("Rounds", func(run record.File) string { return fmt.Sprint(len(run.Rounds)) }),
 		distinct("Policy", func(run record.File) string { return run.Policy }),
 		distinct("Topology", func(run record.File) string { return run.Topology }),
+		distinct("Simulated on", func(run record.File) string { return platformOf(run.Run) }),
 		distinct("Kernel", func(run record.File) string { return strings.TrimSpace(run.Kernel + " " + run.ISA) }),
 		distinct("MPI", func(run record.File) string { return run.MPI }),
 		distinct("Version", func(run record.File) string { return run.Version }),

@@ -83,13 +83,15 @@ func (r *Report) overWorkers(name, title, unit string,
 	}
 	c := newChart(name, title, axis, unit)
 	// One rank and two both have one worker. If both were run, the former stands apart.
-	twoRanks := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Ranks == 2 && s.Workers == 1 })
+	twoRanks := slices.ContainsFunc(r.settings, func(s *setting) bool {
+		return s.Ranks == 2 && s.Workers == 1 && s.Platform == ""
+	})
 	var all curves
 	for _, s := range r.settings {
 		point := sample{float64(s.Workers), measure(s), s.Oversubscribed}
 		if s.Ranks > 1 || mastersWork || !twoRanks {
 			all.add(s.Name, point)
-		} else if s == r.base {
+		} else if s == s.base {
 			all.add("a single rank", point).isolated = true
 		}
 	}

@@ -15,6 +15,8 @@ type method struct {
 	Policy, Topology, Kernel, ISA, Slow string
 	Chunk, Threads                      int
 	MasterWorks                         bool
+	// Platform is empty for a real run, and only for that.
+	Platform string
 }
 
 func methodOf(run *record.Run) method {
@@ -24,7 +26,26 @@ func methodOf(run *record.Run) method {
 	}
 	return method{
 		run.Policy, run.Topology, run.Kernel, run.ISA, strings.Join(slow, " "), run.Chunk, run.Threads, run.MasterWorks,
+		platformOf(run),
 	}
+}
+
+func platformOf(run *record.Run) string {
+	if !run.Simulated {
+		return ""
+	}
+	return cmp.Or(run.PlatformName, "an unnamed platform")
+}
+
+// simulatedMark follows the title of anything that shows these runs.
+func simulatedMark(runs ...record.File) string {
+	switch {
+	case !slices.ContainsFunc(runs, func(run record.File) bool { return run.Simulated }):
+		return ""
+	case slices.ContainsFunc(runs, func(run record.File) bool { return !run.Simulated }):
+		return " (real and simulated)"
+	}
+	return " (simulated)"
 }
 
 func (m method) words() []string {
@@ -46,6 +67,9 @@ func (m method) words() []string {
 // name gives the policy, and whatever else tells m from the others.
 func (m method) name(others []method) string {
 	var name []string
+	if m.Platform != "" {
+		name = append(name, "simulated on "+m.Platform)
+	}
 	for i, word := range m.words() {
 		if word != "" && (i == 0 || slices.ContainsFunc(others, func(o method) bool { return o.words()[i] != word })) {
 			name = append(name, word)
@@ -78,6 +102,8 @@ type setting struct {
 	Ranks, Workers int
 	Runs           []record.File // is sorted with the fastest first
 	Oversubscribed bool
+	// base is the setting that this one's speed-ups refer to.
+	base *setting
 
 	Wall, Rounds, Imbalance            spread
 	Speedup, RoundsSpeedup, Efficiency spread
@@ -90,18 +116,19 @@ func (s *setting) measure(of func(*record.Run) float64) spread {
 // typical is the run with the median time.
 func (s *setting) typical() record.File { return s.Runs[(len(s.Runs)-1)/2] }
 
-// settingsOf groups the whole runs, fewest workers first, and returns the one that speed-ups refer to.
+// settingsOf groups the whole runs, fewest workers first, and returns the fastest of the smallest.
 func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setting) {
 	type key struct {
 		method
 		ranks, workers int
+		platform       string
 	}
 	byKey := map[key]*setting{}
 	for _, run := range runs {
 		if !whole(run.Run) {
 			continue
 		}
-		k := key{methodOf(run.Run), run.Ranks, workersOf(run.Run)}
+		k := key{methodOf(run.Run), run.Ranks, workersOf(run.Run), fmt.Sprint(run.Platform)}
 		if byKey[k] == nil {
 			byKey[k] = &setting{method: k.method, Ranks: k.ranks, Workers: k.workers}
 			settings = append(settings, byKey[k])
@@ -122,10 +149,9 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks,
 			cmp.Compare(a.Policy, b.Policy), a.Chunk-b.Chunk, cmp.Compare(a.Name, b.Name))
 	})
-	base = slices.MinFunc(settings, func(a, b *setting) int {
-		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks, cmp.Compare(a.Wall.Median, b.Wall.Median))
-	})
 	for _, s := range settings {
+		base := smallest(slices.DeleteFunc(slices.Clone(settings), func(o *setting) bool { return !s.mayReferTo(o) }))
+		s.base = base
 		worth := float64(base.Workers) // the speed-up of a run that takes as long as the base
 		if weak {
 			worth = float64(s.Workers)
@@ -134,7 +160,20 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 		s.RoundsSpeedup = s.Rounds.speedupOver(worth * base.Rounds.Median)
 		s.Efficiency = s.Wall.speedupOver(worth * base.Wall.Median / float64(s.Workers))
 	}
-	return settings, base
+	return settings, smallest(settings)
+}
+
+// smallest is the fastest setting among those with the fewest workers and ranks.
+func smallest(settings []*setting) *setting {
+	return slices.MinFunc(settings, func(a, b *setting) int {
+		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks, cmp.Compare(a.Wall.Median, b.Wall.Median))
+	})
+}
+
+// mayReferTo keeps real runs and each platform apart. Only one real process with one thread is a base for all,
+// as it uses no network, and its processor time is what virtual ranks are charged.
+func (s *setting) mayReferTo(base *setting) bool {
+	return base.Platform == s.Platform || base.Platform == "" && base.Ranks == 1 && base.Threads == 1
 }
 
 // nameSettings leaves out that a lone rank works, as it has no choice.

@@ -34,51 +34,60 @@ func (m method) cells() []string {
 		integers(m.Chunk, m.Threads)...)
 }
 
+// simulatedColumns end every CSV file.
+const simulatedColumns = ",simulated,platform"
+
+func simulatedCells(run record.File) []string {
+	return []string{strconv.FormatBool(run.Simulated), platformOf(run.Run)}
+}
+
 func (s spread) cells() []string { return reals(s.Median, s.Least, s.Most) }
 
 func (r *Report) summaryCSV() table {
 	t := header("ranks,workers,examples,runs," + methodColumns +
 		",oversubscribed,wall_s,wall_s_min,wall_s_max,rounds_s,rounds_s_min,rounds_s_max," +
-		"speedup,speedup_min,speedup_max,efficiency,efficiency_min,efficiency_max,rounds_speedup,imbalance")
+		"speedup,speedup_min,speedup_max,efficiency,efficiency_min,efficiency_max,rounds_speedup,imbalance" +
+		simulatedColumns)
 	for _, s := range r.settings {
 		t = append(t, slices.Concat(integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
 			s.cells(), []string{strconv.FormatBool(s.Oversubscribed)},
 			s.Wall.cells(), s.Rounds.cells(), s.Speedup.cells(), s.Efficiency.cells(),
-			reals(s.RoundsSpeedup.Median, s.Imbalance.Median)))
+			reals(s.RoundsSpeedup.Median, s.Imbalance.Median), simulatedCells(s.Runs[0])))
 	}
 	return t
 }
 
 func (r *Report) runsCSV() table {
 	t := header("run,ranks,workers,examples,rounds,resumed_from,lost_ranks,worthwhile_workers," + methodColumns +
-		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256")
+		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256,idle_workers" + simulatedColumns)
 	for _, run := range r.Runs {
 		t = append(t, slices.Concat([]string{run.Path},
 			integers(run.Ranks, workersOf(run.Run), run.Examples, len(run.Rounds)),
 			integers(run.ResumedFrom, len(run.Lost), run.Worthwhile), methodOf(run.Run).cells(),
 			reals(run.Wall, run.Setup, roundsSeconds(run.Run), run.Imbalance, run.Message),
-			[]string{strconv.FormatBool(oversubscribed(run.Run)), run.JobID, run.ModelHash}))
+			[]string{strconv.FormatBool(oversubscribed(run.Run)), run.JobID, run.ModelHash},
+			integers(run.Idle), simulatedCells(run)))
 	}
 	return t
 }
 
 func (r *Report) workersCSV() table {
-	t := header("run,host,site,rank,threads,features,compute_s,comm_s,wait_s")
+	t := header("run,host,site,rank,threads,features,compute_s,comm_s,wait_s" + simulatedColumns)
 	for _, run := range r.Runs {
 		for _, w := range run.Workers {
 			t = append(t, slices.Concat([]string{run.Path, w.Host, w.Site},
-				integers(w.Rank, w.Threads, w.Items), reals(w.Compute, w.Comm, w.Wait)))
+				integers(w.Rank, w.Threads, w.Items), reals(w.Compute, w.Comm, w.Wait), simulatedCells(run)))
 		}
 	}
 	return t
 }
 
 func (r *Report) roundsCSV() table {
-	t := header("run,round,seconds,error,train_error")
+	t := header("run,round,seconds,error,train_error" + simulatedColumns)
 	for _, run := range r.Runs {
 		for i, round := range run.Rounds {
-			t = append(t,
-				append([]string{run.Path, strconv.Itoa(i + 1)}, reals(round.Seconds, round.Error, round.TrainError)...))
+			t = append(t, slices.Concat([]string{run.Path, strconv.Itoa(i + 1)},
+				reals(round.Seconds, round.Error, round.TrainError), simulatedCells(run)))
 		}
 	}
 	return t

@@ -65,8 +65,11 @@ func (l Launcher) Install(folder string) error {
 	return nil
 }
 
-// line is the command that runs or submits a point.
+// line is the command that runs or submits a point. A simulated one needs no launcher.
 func (l Launcher) line(s *Study, p Point) []string {
+	if p.Simulated {
+		return append([]string{l.Program}, s.Arguments(p)...)
+	}
 	library := "mpich" // MPICH's derivatives share its launcher.
 	if strings.HasPrefix(l.Library, "Open MPI") {
 		library = "openmpi"

@@ -1,6 +1,7 @@
 package study
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -14,33 +15,45 @@ type Point struct {
 	Chunk    int    `json:"chunk"`
 	Topology string `json:"topology"`
 	Repeat   int    `json:"repeat"`
+	// Simulated says that the ranks are virtual: a master and Ranks-1 workers in one process.
+	Simulated bool `json:"simulated,omitempty"`
 }
 
 // Name is the name of the point's folder.
 func (p Point) Name() string {
-	return fmt.Sprintf("n%d_%s_c%d_%s_r%d", p.Ranks, p.Policy, p.Chunk, p.Topology, p.Repeat)
+	size := fmt.Sprint("n", p.Ranks)
+	if p.Simulated {
+		size = fmt.Sprint("v", p.Ranks-1)
+	}
+	return fmt.Sprintf("%s_%s_c%d_%s_r%d", size, p.Policy, p.Chunk, p.Topology, p.Repeat)
 }
 
 // A name that is read from a file must not lead out of the study's folder.
-var plainName = regexp.MustCompile(`^n[1-9]\d*_[a-z0-9-]+_c\d+_[a-z]+_r[1-9]\d*$`)
+var plainName = regexp.MustCompile(`^[nv][1-9]\d*_[a-z0-9-]+_c\d+_[a-z]+_r[1-9]\d*$`)
 
 // Sweep lists the values to combine.
 type Sweep struct {
-	Ranks, Chunks        []int
-	Policies, Topologies []string
-	Repeats              int
-	Seed                 uint64
+	Ranks, VirtualWorkers, Chunks []int
+	Policies, Topologies          []string
+	Repeats                       int
+	Seed                          uint64
 }
 
 // Points returns every combination once for each repeat. Each repeat is shuffled by itself, so
 // that a drift in the machine's speed favours no setting, and a study cut short is still even.
 func (s Sweep) Points() []Point {
-	var settings, points []Point
-	for _, ranks := range slices.Compact(slices.Sorted(slices.Values(s.Ranks))) {
-		for _, policy := range slices.Compact(slices.Sorted(slices.Values(s.Policies))) {
-			for _, chunk := range slices.Compact(slices.Sorted(slices.Values(s.Chunks))) {
-				for _, topology := range slices.Compact(slices.Sorted(slices.Values(s.Topologies))) {
-					settings = append(settings, Point{Ranks: ranks, Policy: policy, Chunk: chunk, Topology: topology})
+	var sizes, settings, points []Point
+	for _, ranks := range distinct(s.Ranks) {
+		sizes = append(sizes, Point{Ranks: ranks})
+	}
+	for _, workers := range distinct(s.VirtualWorkers) {
+		sizes = append(sizes, Point{Ranks: workers + 1, Simulated: true})
+	}
+	for _, p := range sizes {
+		for _, p.Policy = range distinct(s.Policies) {
+			for _, p.Chunk = range distinct(s.Chunks) {
+				for _, p.Topology = range distinct(s.Topologies) {
+					settings = append(settings, p)
 				}
 			}
 		}
@@ -53,4 +66,8 @@ func (s Sweep) Points() []Point {
 		}
 	}
 	return points
+}
+
+func distinct[T cmp.Ordered](values []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
 }

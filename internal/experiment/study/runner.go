@@ -82,13 +82,15 @@ func (r *Runner) start(ctx context.Context, p Point) error {
 	defer log.Close()
 	line := r.Launcher.line(r.Study, p)
 	fmt.Fprintf(log, "%s%s\n", attemptMark, quoted(line))
-	if r.Launcher.queues() {
+	if r.Launcher.queues() && !p.Simulated {
 		return r.submit(ctx, p, line, log)
 	}
 	run := command(ctx, line)
 	run.Stdout, run.Stderr = log, log
 	if err := run.Run(); ctx.Err() != nil {
 		return context.Cause(ctx)
+	} else if err != nil && p.Simulated {
+		fmt.Fprintln(log, err)
 	} else if err != nil {
 		fmt.Fprintf(log, "mpirun.sh: %v\n", err)
 	}
@@ -111,7 +113,11 @@ func (r *Runner) collect(p Point) error {
 	if err != nil {
 		return farm.InputError{Err: err}
 	}
-	fmt.Fprintf(r.Progress, "[%d/%d] %s %.2f s\n", r.ended, r.total, p.Name(), run.Wall)
+	seconds := fmt.Sprintf("%.2f s", run.Wall)
+	if run.Simulated {
+		seconds = fmt.Sprintf("%.3f simulated s", run.Wall)
+	}
+	fmt.Fprintf(r.Progress, "[%d/%d] %s %s\n", r.ended, r.total, p.Name(), seconds)
 	return nil
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Format is the version of study.json that this build writes and reads.
@@ -33,6 +34,8 @@ type Study struct {
 	Train []string `json:"train"`
 	// PerWorker is the number of examples for each worker in weak scaling, and zero in strong scaling.
 	PerWorker int `json:"examples_per_worker,omitempty"`
+	// Platform is the file that the simulated points run on, or empty for the built-in platform.
+	Platform string `json:"platform,omitempty"`
 	// Points lists all that were ever asked for.
 	Points []Point `json:"points"`
 
@@ -94,6 +97,28 @@ func Open(folder string, train []string, weak bool) (*Study, error) {
 		return nil, fmt.Errorf("%s cannot hold both strong and weak scaling: choose another --out", folder)
 	}
 	return s, nil
+}
+
+// DefaultTopology is auto, unless the folder holds a study that began with master, which was once the default.
+func DefaultTopology(folder string) farm.Topology {
+	if s, err := Read(folder); err == nil { // Open reports a study that cannot be read.
+		for _, p := range s.Points {
+			if topology := farm.Topology(p.Topology); topology == farm.Master || topology == farm.Auto {
+				return topology
+			}
+		}
+	}
+	return farm.Auto
+}
+
+// SetPlatform refuses another platform than that of the simulated points so far.
+func (s *Study) SetPlatform(file string) error {
+	if file != s.Platform && slices.ContainsFunc(s.Points, func(p Point) bool { return p.Simulated }) {
+		return fmt.Errorf("%s was made for another --platform (%s): choose another --out",
+			s.Folder, cmp.Or(s.Platform, "the built-in one"))
+	}
+	s.Platform = file
+	return nil
 }
 
 func difference(flags, others []string) string {
@@ -168,6 +193,12 @@ func (s *Study) Arguments(p Point) []string {
 		isExamples := func(flag string) bool { return strings.HasPrefix(flag, "--examples=") }
 		arguments = slices.DeleteFunc(arguments, isExamples)
 		arguments = append(arguments, "--examples="+strconv.Itoa(s.PerWorker*s.Workers(p.Ranks)))
+	}
+	if p.Simulated {
+		arguments = append(arguments, "--virtual-workers="+strconv.Itoa(p.Ranks-1))
+		if s.Platform != "" {
+			arguments = append(arguments, "--platform="+s.Platform)
+		}
 	}
 	return append(arguments, "--sched="+p.Policy, "--chunk="+strconv.Itoa(p.Chunk), "--topology="+p.Topology,
 		"--out="+s.path(p, modelName), "--report="+s.path(p, recordName))
