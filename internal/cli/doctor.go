@@ -11,6 +11,7 @@ import (
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/mpi"
 	"github.com/gridboost/gridboost/internal/experiment/doctor"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
 )
@@ -115,7 +116,7 @@ func (d *doctorRun) writePlatform(report *doctor.Report) error {
 	if err != nil {
 		return err
 	}
-	return d.writeBytes(d.platform, file)
+	return safefile.WriteBytes(d.platform, file)
 }
 
 // silentRankError has the job aborted, since closing it would wait for the silent rank.

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
-	"github.com/gridboost/gridboost/internal/sys/jsonfile"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
@@ -80,7 +80,7 @@ func (v *virtualFlags) load() (err error) {
 	name, platform := "infiniband", sim.InfiniBandPlatform(1)
 	if v.file != "" {
 		name = strings.TrimSuffix(filepath.Base(v.file), ".json")
-		if platform, err = jsonfile.Read(v.file, sim.DecodePlatform); err != nil {
+		if platform, err = infile.Parse(v.file, sim.DecodePlatform); err != nil {
 			return err
 		}
 	}
