@@ -1,10 +1,12 @@
 package protocol
 
 import (
+	"math"
 	"slices"
 
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/internal/balance"
+	"github.com/gridboost/gridboost/sched/internal/measure"
 )
 
 // master deals items to its children and merges their results. It is the same on rank 0 and on a sub-master.
@@ -204,6 +206,7 @@ func (m *master) observe(c *Child, msg Message) {
 		}
 	case sample:
 		c.speed = sampledSpeed(timing)
+		c.cost.add(max(0, timing.Elapsed-measure.Sum(timing.Seconds)), math.Inf(1), c.workers)
 		m.balancer.Observe(timing)
 	case dealt, deferred:
 		if m.completed += timing.Spans.Len(); len(msg.Seconds) > 0 {

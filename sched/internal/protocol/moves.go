@@ -136,7 +136,7 @@ func (m *master) idleCostly() {
 	holders, work, items := buffer[:0], 0.0, 0
 	for _, c := range m.Children {
 		if len(c.held) > 0 {
-			if c.cost.rounds < leastRounds || !c.active {
+			if c.cost.rounds < leastRounds || !c.active || math.IsInf(c.cost.work, 1) {
 				return
 			}
 			holders, work, items = append(holders, c), work+c.cost.work, items+c.held.Len()

@@ -17,8 +17,9 @@ const (
 	samplePart = 8
 	// A worker times its sample in up to this many pieces, whose median one interruption cannot spoil.
 	samplePieces = 5
-	// Speeds within this factor of the median count as equal to it. Later rounds measure them better.
-	sameSpeed = 1.4
+	// A worker's speed within this share of the median counts as equal to it, as later rounds measure it better.
+	// The margin is less for the mean of many workers.
+	speedMargin = 0.4
 )
 
 func (m *master) splits() bool { return m.plan.Keep && m.Nested && m.router.tunes() }
@@ -105,9 +106,10 @@ func (m *master) speeds() []float64 {
 		typical = 1
 	}
 	for i, c := range m.Children {
+		margin := 1 + speedMargin/math.Pow(float64(c.workers), 0.25)
 		switch expected := typical * c.Weight; {
 		case !c.active:
-		case c.speed > expected*sameSpeed || c.speed > 0 && c.speed < expected/sameSpeed:
+		case c.speed > expected*margin || c.speed > 0 && c.speed < expected/margin:
 			speeds[i] = c.speed
 		default:
 			speeds[i] = expected
