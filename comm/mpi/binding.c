@@ -12,7 +12,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SHORTEST_NAP = 20000, SECOND = 1000000000 };
+// Times are in nanoseconds. A spinning rank keeps its processor for FIRST_YIELD, as a yield is a system call
+// that takes longer than a message does.
+enum { SHORTEST_NAP = 20000, FIRST_YIELD = 20000, SECOND = 1000000000 };
 
 // The flag records a wake-up, and the pipe only ends a nap early. The pipe is never closed, so gb_wake is
 // always safe.
@@ -70,26 +72,43 @@ int gb_init(int *rank, int *size, int *funneled) {
 
 void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
-int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request *request) {
+static gb_started advance(gb_started started, enum gb_mode mode) {
+	if (started.code == MPI_SUCCESS && mode == GB_TRY)
+		started.code = MPI_Test(&started.request, &started.done, MPI_STATUS_IGNORE);
+	return started;
+}
+
+gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode) {
+	gb_started started = {0};
 	MPI_Comm comm = gb_route(&to);
-	if (!confirmed)
-		return MPI_Isend(data, length, MPI_BYTE, to, tag, comm, request);
+	if (mode != GB_CONFIRM) {
+		started.code = MPI_Isend(data, length, MPI_BYTE, to, tag, comm, &started.request);
+		return advance(started, mode);
+	}
 	// Open MPI 4 aborts when it writes to a socket that a failed rank has closed, unless a poll saw that first.
 	int nothing;
 	MPI_Iprobe(0, 0, MPI_COMM_SELF, &nothing, MPI_STATUS_IGNORE);
-	return MPI_Issend(data, length, MPI_BYTE, to, tag, comm, request);
+	started.code = MPI_Issend(data, length, MPI_BYTE, to, tag, comm, &started.request);
+	return started;
 }
 
-int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request) {
-	return MPI_Imrecv(data, length, MPI_BYTE, &message, request);
+gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode mode) {
+	gb_started started = {.done = mode == GB_FINISH};
+	started.code = started.done ? MPI_Mrecv(data, length, MPI_BYTE, &message, MPI_STATUS_IGNORE)
+	                            : MPI_Imrecv(data, length, MPI_BYTE, &message, &started.request);
+	return advance(started, mode);
 }
 
-int gb_broadcast(void *data, int length, MPI_Request *request) {
-	return MPI_Ibcast(data, length, MPI_BYTE, 0, MPI_COMM_WORLD, request);
+gb_started gb_broadcast(char *data, int length) {
+	gb_started started = {0};
+	started.code = MPI_Ibcast(data, length, MPI_BYTE, 0, MPI_COMM_WORLD, &started.request);
+	return started;
 }
 
-int gb_sum(int64_t *values, int count, MPI_Request *request) {
-	return MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, request);
+gb_started gb_sum(int64_t *values, int count) {
+	gb_started started = {0};
+	started.code = MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, &started.request);
+	return started;
 }
 
 // On a rank's failure, Open MPI 5 also frees failed requests that it does not list as completed.
@@ -154,28 +173,36 @@ static void nap_unless_woken(int64_t length) {
 
 int gb_wait(gb_requests requests, gb_wait_limits limits, gb_events *events) {
 	// A wake-up costs tens of microseconds, so naps start short only while data is moving.
-	int64_t start = now(), nap = limits.longest_nap / 4;
+	int64_t start = -1, waited = 0, nap = limits.longest_nap / 4;
 	if (limits.backoff > 0 || nap < SHORTEST_NAP)
 		nap = least(SHORTEST_NAP, limits.longest_nap);
 	for (;;) {
 		// The first poll often only moves a message to where the second finds it.
 		for (int polls = 0; polls < 2; polls++) {
 			int code = poll_once(requests, events);
+			events->waited = waited;
 			if (code != MPI_SUCCESS || events->finished > 0 || events->matched)
 				return code;
 		}
-		int64_t waited = now() - start;
+		if (limits.timeout == 0)
+			return MPI_SUCCESS;
+		if (start < 0) // A message that is there already costs no look at the clock.
+			start = now();
+		else
+			waited = now() - start;
 		if (limits.timeout >= 0 && waited >= limits.timeout)
 			return MPI_SUCCESS;
-		if (atomic_exchange(&wake_pending, 0)) {
+		if (atomic_load(&wake_pending) && atomic_exchange(&wake_pending, 0)) {
 			events->woken = 1;
 			return MPI_SUCCESS;
 		}
 		if (waited < limits.spin) {
-			sched_yield();
+			if (waited >= FIRST_YIELD)
+				sched_yield();
 			continue;
 		}
 		nap_unless_woken(limits.timeout < 0 ? nap : least(nap, limits.timeout - waited));
+		waited = now() - start;
 		if (waited >= limits.backoff)
 			nap = least(2 * nap, limits.longest_nap);
 	}

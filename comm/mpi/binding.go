@@ -1,5 +1,11 @@
 package mpi
 
+// #cgo noescape gb_test
+// #cgo nocallback gb_test
+// #cgo noescape gb_wait
+// #cgo nocallback gb_wait
+// #cgo noescape gb_receive
+// #cgo nocallback gb_receive
 // #include <stdlib.h>
 // #include "binding.h"
 import "C"
@@ -83,10 +89,11 @@ type probed struct {
 
 // events is what one poll found.
 type events struct {
-	finished       []*transfer // one entry for each completed request; valid until the next poll
+	finished       []*transfer // one entry for each completed request
 	failed         []*transfer // those among them that met a failed rank
 	message        probed
 	matched, woken bool
+	waited         time.Duration
 }
 
 // requests holds the MPI requests in flight, each with the transfer that pins its memory.
@@ -95,77 +102,85 @@ type requests struct {
 	owners   []*transfer
 	indices  []C.int
 	statuses []C.MPI_Status
-	finished []*transfer
+	// found is what the latest poll found.
+	found events
 }
 
-func (r *requests) send(owner *transfer, piece []byte, to, tag int, confirmed bool) error {
-	var handle C.MPI_Request
-	var confirm C.int
-	if confirmed {
-		confirm = 1
-	}
-	code := C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), confirm, &handle)
-	return r.add("send", code, handle, owner)
+// mode says how far a call takes its request.
+type mode = C.enum_gb_mode
+
+const (
+	startOnly mode = C.GB_START
+	tryOnce   mode = C.GB_TRY
+	finishNow mode = C.GB_FINISH
+	confirmed mode = C.GB_CONFIRM
+)
+
+// send reports whether the request is done already, in which case no poll will list it. So does receive.
+func (r *requests) send(owner *transfer, piece []byte, to, tag int, how mode) (done bool, err error) {
+	return r.add("send", C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), how), owner)
 }
 
-func (r *requests) receive(owner *transfer, piece []byte, message probed) error {
-	var handle C.MPI_Request
-	code := C.gb_receive(address(piece), C.int(len(piece)), message.handle, &handle)
-	return r.add("receive", code, handle, owner)
+func (r *requests) receive(owner *transfer, piece []byte, message probed, how mode) (done bool, err error) {
+	return r.add("receive", C.gb_receive(address(piece), C.int(len(piece)), message.handle, how), owner)
 }
 
 func (r *requests) broadcast(owner *transfer, piece []byte) error {
-	var handle C.MPI_Request
-	code := C.gb_broadcast(address(piece), C.int(len(piece)), &handle)
-	return r.add("broadcast", code, handle, owner)
+	_, err := r.add("broadcast", C.gb_broadcast(address(piece), C.int(len(piece))), owner)
+	return err
 }
 
 // sum replaces values by their totals over all ranks.
 func (r *requests) sum(owner *transfer, values []int64) error {
-	var handle C.MPI_Request
 	owner.pinner.Pin(&values[0])
-	code := C.gb_sum((*C.int64_t)(&values[0]), C.int(len(values)), &handle)
-	return r.add("count messages", code, handle, owner)
+	_, err := r.add("count messages", C.gb_sum((*C.int64_t)(&values[0]), C.int(len(values))), owner)
+	return err
 }
 
 // address is nil for an empty piece, which may point into memory that nothing pins.
-func address(piece []byte) unsafe.Pointer {
+func address(piece []byte) *C.char {
 	if len(piece) == 0 {
 		return nil
 	}
-	return unsafe.Pointer(&piece[0])
+	return (*C.char)(unsafe.Pointer(&piece[0]))
 }
 
-func (r *requests) add(action string, code C.int, handle C.MPI_Request, owner *transfer) error {
-	if err := check(action, code); err != nil {
-		return err
+// allocate returns memory that needs no pinning, and is never freed.
+func allocate(size int) []byte { return unsafe.Slice((*byte)(C.malloc(C.size_t(size))), size) }
+
+func (r *requests) add(action string, started C.gb_started, owner *transfer) (done bool, err error) {
+	if err := check(action, started.code); err != nil || started.done != 0 {
+		return err == nil, err
 	}
-	r.handles = append(r.handles, handle)
+	r.handles = append(r.handles, started.request)
 	r.owners = append(r.owners, owner)
 	if len(r.indices) < len(r.handles) {
 		r.indices, r.statuses = append(r.indices, 0), append(r.statuses, C.MPI_Status{})
 	}
-	return nil
+	return false, nil
 }
 
 func (r *requests) empty() bool { return len(r.handles) == 0 }
 
 func (r *requests) toC() C.gb_requests {
+	if r.empty() { // This spares cgo its checks of the pointers.
+		return C.gb_requests{}
+	}
 	return C.gb_requests{
 		handles: unsafe.SliceData(r.handles), finished: unsafe.SliceData(r.indices),
 		statuses: unsafe.SliceData(r.statuses), count: C.int(len(r.handles)),
 	}
 }
 
-// test drives the requests once, and looks for no new message.
-func (r *requests) test() (events, error) {
+// test drives the requests once, and looks for no new message. Events are valid until the next poll.
+func (r *requests) test() (*events, error) {
 	var found C.gb_events
 	code := C.gb_test(r.toC(), &found)
 	return r.collect(code, &found)
 }
 
 // wait returns at the first event, or with none when its time is up.
-func (r *requests) wait(p waitLimits) (events, error) {
+func (r *requests) wait(p waitLimits) (*events, error) {
 	limits := C.gb_wait_limits{
 		timeout: C.int64_t(p.timeout), spin: C.int64_t(p.spin),
 		backoff: C.int64_t(p.backoff), longest_nap: C.int64_t(p.longestNap),
@@ -175,32 +190,31 @@ func (r *requests) wait(p waitLimits) (events, error) {
 	return r.collect(code, &found)
 }
 
-func (r *requests) collect(code C.int, found *C.gb_events) (events, error) {
+func (r *requests) collect(code C.int, found *C.gb_events) (*events, error) {
+	e := &r.found
+	clear(e.finished)
+	e.finished, e.failed, e.matched, e.woken = e.finished[:0], nil, false, false
 	if err := check("exchange messages", code); err != nil {
-		return events{}, err
+		return e, err
 	}
-	clear(r.finished)
-	r.finished = r.finished[:0]
+	e.message = probed{int(found.source), int(found.tag), int(found.length), found.message}
+	e.matched, e.woken, e.waited = found.matched != 0, found.woken != 0, time.Duration(found.waited)
+	if found.finished == 0 {
+		return e, nil
+	}
 	indices := r.indices[:found.finished]
-	var failed []*transfer
 	for i, index := range indices {
 		if found.failed != 0 && r.statuses[i].MPI_ERROR != C.MPI_SUCCESS {
-			failed = append(failed, r.owners[index])
+			e.failed = append(e.failed, r.owners[index])
 		}
 	}
 	slices.Sort(indices)
 	for _, index := range slices.Backward(indices) {
-		r.finished = append(r.finished, r.owners[index])
+		e.finished = append(e.finished, r.owners[index])
 		last := len(r.handles) - 1
 		r.handles[index], r.owners[index] = r.handles[last], r.owners[last]
 		r.owners[last] = nil
 		r.handles, r.owners = r.handles[:last], r.owners[:last]
 	}
-	return events{
-		finished: r.finished,
-		failed:   failed,
-		message:  probed{int(found.source), int(found.tag), int(found.length), found.message},
-		matched:  found.matched != 0,
-		woken:    found.woken != 0,
-	}, nil
+	return e, nil
 }

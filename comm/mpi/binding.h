@@ -6,7 +6,7 @@
 typedef struct {
 	int64_t timeout; // negative for none
 	int64_t spin;    // the time until which it polls without naps
-	int64_t backoff;   // the time after which the naps start to grow
+	int64_t backoff; // the time after which the naps start to grow
 	int64_t longest_nap;
 } gb_wait_limits;
 
@@ -26,18 +26,32 @@ typedef struct {
 	int source, tag, length;
 	MPI_Message message;
 	int woken;
+	int64_t waited; // roughly, in nanoseconds
 } gb_events;
+
+// The outcome of starting a send or a receive. The request is valid unless it is done or has failed.
+typedef struct {
+	int code, done;
+	MPI_Request request;
+} gb_started;
+
+// How far a call takes its request.
+enum gb_mode {
+	GB_START,
+	GB_TRY,     // It is tested once.
+	GB_FINISH,  // The call waits for it. This is for receives.
+	GB_CONFIRM, // It completes only once the receiver has matched it. This is for sends.
+};
 
 int gb_open_wake_pipe(void); // 0, or -1 with errno set
 int gb_speaks_slurm_pmi(void); // a truth value
 int gb_init(int *rank, int *size, int *funneled);
 void gb_abort(int status);
 
-// A confirmed send completes only once the receiver has matched it.
-int gb_send(void *data, int length, int to, int tag, int confirmed, MPI_Request *request);
-int gb_receive(void *data, int length, MPI_Message message, MPI_Request *request);
-int gb_broadcast(void *data, int length, MPI_Request *request);
-int gb_sum(int64_t *values, int count, MPI_Request *request);
+gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode);
+gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode mode);
+gb_started gb_broadcast(char *data, int length);
+gb_started gb_sum(int64_t *values, int count);
 
 int gb_test(gb_requests requests, gb_events *events);
 int gb_wait(gb_requests requests, gb_wait_limits limits, gb_events *events);

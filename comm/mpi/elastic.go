@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -101,7 +102,7 @@ func (w *World) dropTransfer(t *transfer) {
 	behind := false
 	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
 		same := d.message.From == t.sender
-		behind = behind || same && d.transfer == t
+		behind = behind || same && d.transfer == cmp.Or(t.awaited, t)
 		return same && behind
 	})
 }

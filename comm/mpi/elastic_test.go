@@ -59,6 +59,18 @@ func TestRanksFailAndJoin(t *testing.T) {
 var elasticPrograms = map[string]func(*World) error{
 	"echo": func(w *World) error { return echo(w, 1, 2) }, "flood": floodADeadRank, "cut off": dieInMidMessage,
 	"late panic": panicBeforeClose, "abort by message": abortFromLastRank, "spawn": spawnTwice, "no spawn": failToSpawn,
+	"elastic round trips": countAllocations, "unread": leaveMessagesUnread,
+}
+
+// leaveMessagesUnread has all ranks overfill their windows to each other and close. The last has left the job.
+func leaveMessagesUnread(w *World) error {
+	w.Abandon(w.Size() - 1)
+	for i := range 3 * window * w.Size() {
+		if err := w.Send(i%w.Size(), 0, make([]byte, 50*i)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // echo has rank 0 send data of several sizes to the peers, which send it back. It overfills the window.

@@ -92,7 +92,7 @@ int gb_probe(gb_events *events) {
 	static int turn; // The links take turns, so that a busy one starves no other.
 	int code = MPI_SUCCESS;
 	for (int i = 0; i < link_count && code == MPI_SUCCESS && !events->matched; i++) {
-		turn = (turn + 1) % link_count;
+		turn = turn + 1 < link_count ? turn + 1 : 0;
 		code = probe(links[turn], events);
 	}
 	return code;

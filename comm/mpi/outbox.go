@@ -37,10 +37,14 @@ func (w *World) post(to int, p packet) error {
 func (w *World) release(box *outbox) error {
 	for len(box.held) > 0 && (box.unconfirmed < window || box.failed) {
 		p := box.held[0]
-		box.held[0], box.held = packet{}, box.held[1:]
+		if box.held[0] = (packet{}); len(box.held) == 1 {
+			box.held = box.held[:0] // This keeps the room for the next.
+		} else {
+			box.held = box.held[1:]
+		}
 		err := errRankFailed
 		if !box.failed {
-			err = w.requests.send(p.owner, p.data, box.to, p.tag, true)
+			_, err = w.requests.send(p.owner, p.data, box.to, p.tag, confirmed)
 		}
 		if box.failed = errors.Is(err, errRankFailed); box.failed {
 			err = w.finishPiece(p.owner)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"syscall"
 	"testing"
@@ -44,11 +45,58 @@ func TestMain(m *testing.M) {
 func rankPrograms() map[string]func(*World) error {
 	programs := map[string]func(*World) error{
 		"abort": abortFromLastRank, "stalled": stallInMidMessage, "deserter": neverClose, "huge": moveHugeData,
+		"round trips": countAllocations,
 	}
 	for _, scenario := range commtest.Scenarios {
 		programs[scenario.Name] = func(w *World) error { return scenario.Run(w) }
 	}
 	return programs
+}
+
+// countAllocations passes 64 bytes to rank 0 and back, and prints the least time for that and for an empty look.
+// Only the blocks from which received bytes are cut may be allocated.
+func countAllocations(w *World) error {
+	const batches, trips = 20, 200
+	data, past := make([]byte, 64), comm.Wait{Deadline: time.Now()}
+	receive := func() error {
+		_, err := w.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Spin: time.Millisecond})
+		return err
+	}
+	trip := func() error {
+		switch {
+		case w.Rank() != 0:
+			return errors.Join(w.Send(0, 1, data), receive())
+		case w.elastic != nil:
+			return errors.Join(receive(), w.Send(1, 1, data))
+		}
+		return errors.Join(receive(), w.Bcast(data))
+	}
+	look := func() error {
+		if _, err := w.Recv(comm.AnyRank, 2, past); !errors.Is(err, comm.ErrDeadline) {
+			return fmt.Errorf("a look for nothing gave %w", err)
+		}
+		return nil
+	}
+	for i, step := range []func() error{trip, look} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		least := time.Hour
+		for range batches {
+			start := time.Now()
+			for range trips {
+				if err := step(); err != nil {
+					return err
+				}
+			}
+			least = min(least, time.Since(start)/trips)
+		}
+		runtime.ReadMemStats(&after)
+		name, allocations := []string{"round trip", "look"}[i], float64(after.Mallocs-before.Mallocs)/(batches*trips)
+		if fmt.Printf("rank %d: a %s takes %v\n", w.Rank(), name, least); allocations > 0.1 {
+			return fmt.Errorf("a %s allocates %.2f times", name, allocations)
+		}
+	}
+	return nil
 }
 
 func abortFromLastRank(w *World) error {

@@ -22,19 +22,21 @@ func (w *World) flush() {
 // closeElastic is Close for an elastic job under a launcher that does not recover. Such a launcher ends the job
 // when a rank exits without MPI_Finalize. So each worker sends closeTag to rank 0 and waits for the answer, which
 // rank 0 gives only once it has heard from all. If an abandoned rank stays silent, rank 0 must abort.
+// A worker sends closeTag only when its messages to all other ranks have been matched, so none is left in flight.
 func (w *World) closeElastic() error {
 	e := w.elastic
 	if w.rank != 0 {
-		err := w.drainUntil(closeTimeout, e.delivered)
-		if err == nil {
-			err = w.sendControl(0, closeTag, 0)
-		}
-		if err != nil {
-			return err
-		}
 		timeout := closeTimeout
 		if e.abandoned[w.rank] { // The job goes on without this rank, for any length of time.
 			timeout = math.MaxInt64 / 2
+		}
+		if err := w.drainUntil(timeout, e.delivered); err != nil {
+			return err
+		}
+		// An abandoned rank that has left by itself still takes messages, but only until rank 0 answers.
+		_ = w.drainUntil(flushTimeout/4, w.requests.empty)
+		if err := w.sendControl(0, closeTag, 0); err != nil {
+			return err
 		}
 		return w.drainUntil(timeout, func() bool { return e.closing[0] && w.requests.empty() })
 	}
@@ -77,8 +79,7 @@ func (w *World) abortByMessage(status int) {
 }
 
 func (w *World) sendControl(to, tag int, value byte) error {
-	data := []byte{value}
-	return w.sendPiece(w.begin(data, 1), data, to, tag)
+	return w.sendShort(to, tag, []byte{value})
 }
 
 func (w *World) receiveControl(message probed) error {

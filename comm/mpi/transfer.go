@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
 	"slices"
 	"time"
@@ -17,19 +16,20 @@ import (
 // A message of up to one piece is one MPI message under its own tag. A longer one is its
 // length, under firstLongTag plus its tag, and then its pieces under pieceTag.
 //
-// A broadcast is one frame: its length and, if there is room, its data. Otherwise the
-// pieces follow as further broadcasts. The other ranks always have the next frame posted.
+// A short broadcast is one MPI message, which ranks relay down a tree. Of a longer one the length goes that way,
+// and the pieces follow by MPI_Ibcast.
 const (
-	firstLongTag = int(comm.MaxTag) + 1
-	pieceTag     = 2 * firstLongTag
-	closeTag     = pieceTag + 1 // This is a rank's last message in an elastic job.
-	abortTag     = pieceTag + 2 // This carries an exit status where the launcher ignores MPI_Abort.
+	firstLongTag      = int(comm.MaxTag) + 1
+	pieceTag          = 2 * firstLongTag
+	closeTag          = pieceTag + 1 // This is a rank's last message in an elastic job.
+	abortTag          = pieceTag + 2 // This carries an exit status where the launcher ignores MPI_Abort.
+	shortBroadcastTag = pieceTag + 3
+	longBroadcastTag  = pieceTag + 4
+	lastBroadcastTag  = pieceTag + 5 // This is empty, and follows all broadcasts.
 
 	lengthSize = 8
-	frameSize  = 256 // the most that Open MPI sends through shared memory without the receiver's help
-	lastFrame  = math.MaxUint64
-
-	bulkSize = 32 << 10 // Longer data may take many polls to move.
+	shortSize  = 256      // the most that Open MPI sends through shared memory without the receiver's help
+	bulkSize   = 32 << 10 // Longer data may take many polls to move.
 )
 
 // pieceSize is the same on all ranks. It is far below MPI's limit of 2 GiB, because a
@@ -39,11 +39,13 @@ var pieceSize = 4 << 20
 // transfer keeps one buffer pinned until MPI has finished with all its pieces.
 type transfer struct {
 	pinner     runtime.Pinner
+	buffer     []byte // set for a short message, which is copied and not pinned
 	piecesLeft int
 	bulk       bool
 	onDone     func() error // optional
 	outbox     *outbox      // set for a send in an elastic job
 	sender     int          // set for a receive
+	awaited    *transfer    // what stands for a short receive in the inbox, if it did not finish at once
 	broken     bool         // whether a piece has met a failed rank
 }
 
@@ -68,6 +70,17 @@ func (w *World) begin(data []byte, pieces int) *transfer {
 	return t
 }
 
+// beginShort returns a transfer with a buffer for a short message. Both are used again once it has finished.
+func (w *World) beginShort() *transfer {
+	last := len(w.spare) - 1
+	if last < 0 {
+		return &transfer{piecesLeft: 1, buffer: allocate(shortSize)}
+	}
+	t := w.spare[last]
+	*t, w.spare = transfer{piecesLeft: 1, buffer: t.buffer}, w.spare[:last]
+	return t
+}
+
 func (w *World) finishPiece(t *transfer) error {
 	if t.bulk {
 		w.bulkMoved = time.Now()
@@ -75,7 +88,11 @@ func (w *World) finishPiece(t *transfer) error {
 	if t.piecesLeft--; t.piecesLeft > 0 {
 		return nil
 	}
-	t.pinner.Unpin()
+	if t.buffer != nil {
+		w.spare = append(w.spare, t)
+	} else {
+		t.pinner.Unpin()
+	}
 	if t.bulk {
 		w.bulkTransfers--
 	}
@@ -86,17 +103,18 @@ func (w *World) finishPiece(t *transfer) error {
 }
 
 // handle acts on the outcome of a poll, and keeps any error as the world's failure.
-func (w *World) handle(found events, err error) events {
+func (w *World) handle(found *events, err error) *events {
 	for _, owner := range found.failed {
 		w.dropTransfer(owner)
 	}
 	for _, owner := range found.finished {
+		box := owner.outbox
 		if err == nil {
 			err = w.finishPiece(owner)
 		}
-		if err == nil && owner.outbox != nil {
-			owner.outbox.unconfirmed--
-			err = w.release(owner.outbox)
+		if err == nil && box != nil {
+			box.unconfirmed--
+			err = w.release(box)
 		}
 	}
 	if err == nil && found.matched {
@@ -107,11 +125,14 @@ func (w *World) handle(found events, err error) events {
 }
 
 func (w *World) sendMessage(to int, tag comm.Tag, data []byte) error {
+	if len(data) <= shortSize {
+		return w.sendShort(to, int(tag), data)
+	}
 	if len(data) <= pieceSize {
 		return w.sendPiece(w.begin(data, 1), data, to, int(tag))
 	}
 	length := binary.LittleEndian.AppendUint64(nil, uint64(len(data)))
-	if err := w.sendPiece(w.begin(length, 1), length, to, firstLongTag+int(tag)); err != nil {
+	if err := w.sendShort(to, firstLongTag+int(tag), length); err != nil {
 		return err
 	}
 	whole := w.begin(data, pieceCount(data))
@@ -123,12 +144,21 @@ func (w *World) sendMessage(to int, tag comm.Tag, data []byte) error {
 	return nil
 }
 
+func (w *World) sendShort(to, tag int, data []byte) error {
+	t := w.beginShort()
+	return w.sendPiece(t, t.buffer[:copy(t.buffer, data)], to, tag)
+}
+
 func (w *World) sendPiece(owner *transfer, piece []byte, to, tag int) error {
 	if w.elastic != nil {
 		return w.post(to, packet{owner, piece, tag})
 	}
 	w.sentTo[to]++
-	return w.requests.send(owner, piece, to, tag, false)
+	done, err := w.requests.send(owner, piece, to, tag, tryOnce)
+	if done {
+		return w.finishPiece(owner)
+	}
+	return err
 }
 
 func (w *World) receive(message probed) error {
@@ -141,6 +171,8 @@ func (w *World) receive(message probed) error {
 	}
 	w.received++
 	switch {
+	case message.tag < firstLongTag && message.length <= shortSize:
+		return w.receiveShort(message)
 	case message.tag < firstLongTag:
 		data := make([]byte, message.length)
 		return w.receiveInto(w.expect(message.from, comm.Tag(message.tag), data, 1), data, message)
@@ -148,14 +180,45 @@ func (w *World) receive(message probed) error {
 		return w.receiveLength(message)
 	case message.tag == pieceTag:
 		return w.receivePiece(message)
+	case message.tag >= shortBroadcastTag:
+		return w.receiveBroadcast(message)
 	default:
 		return w.receiveControl(message)
 	}
 }
 
+// receiveShort nearly always finds the data there, as MPI sends it along with the envelope.
+func (w *World) receiveShort(message probed) error {
+	t, data := w.beginShort(), w.slab.Take(message.length)
+	buffer := t.buffer[:message.length]
+	done, err := w.requests.receive(t, buffer, message, tryOnce)
+	switch {
+	case done:
+		copy(data, buffer)
+		w.deliver(message.from, comm.Tag(message.tag), data, nil)
+		return w.finishPiece(t)
+	case errors.Is(err, errRankFailed):
+		w.elastic.truncated[message.from] = true
+		return w.finishPiece(t)
+	}
+	// The inbox must not point to t, which may be in use again before the message is taken.
+	awaited := &transfer{piecesLeft: 1}
+	t.sender, t.awaited = message.from, awaited
+	t.onDone = func() error {
+		copy(data, buffer)
+		return w.finishPiece(awaited)
+	}
+	w.deliver(message.from, comm.Tag(message.tag), data, awaited)
+	return err
+}
+
+func (w *World) deliver(from int, tag comm.Tag, data []byte, pending *transfer) {
+	w.inbox = append(w.inbox, delivery{comm.Message{From: from, Tag: tag, Data: data}, pending})
+}
+
 func (w *World) receiveInto(owner *transfer, piece []byte, message probed) error {
 	owner.sender = message.from
-	err := w.requests.receive(owner, piece, message)
+	_, err := w.requests.receive(owner, piece, message, startOnly)
 	if errors.Is(err, errRankFailed) {
 		w.dropTransfer(owner)
 		return w.finishPiece(owner)
@@ -166,7 +229,7 @@ func (w *World) receiveInto(owner *transfer, piece []byte, message probed) error
 // expect gives a message its place in the inbox while its data is still to come.
 func (w *World) expect(from int, tag comm.Tag, data []byte, pieces int) *transfer {
 	t := w.begin(data, pieces)
-	w.inbox = append(w.inbox, delivery{comm.Message{From: from, Tag: tag, Data: data}, t})
+	w.deliver(from, tag, data, t)
 	return t
 }
 
@@ -198,59 +261,4 @@ func (w *World) receivePiece(message probed) error {
 		delete(w.assembling, message.from)
 	}
 	return w.receiveInto(long.transfer, piece, message)
-}
-
-func (w *World) sendBroadcast(data []byte) error {
-	if len(data) <= frameSize-lengthSize {
-		return w.sendFrame(uint64(len(data)), data)
-	}
-	if err := w.sendFrame(uint64(len(data)), nil); err != nil {
-		return err
-	}
-	return w.broadcastPieces(w.begin(data, pieceCount(data)), data)
-}
-
-func (w *World) endBroadcasts() error {
-	w.broadcastsEnded = true
-	return w.sendFrame(lastFrame, nil)
-}
-
-func (w *World) sendFrame(length uint64, inline []byte) error {
-	frame := make([]byte, frameSize)
-	binary.LittleEndian.PutUint64(frame, length)
-	copy(frame[lengthSize:], inline)
-	return w.requests.broadcast(w.begin(frame, 1), frame)
-}
-
-func (w *World) broadcastPieces(owner *transfer, data []byte) error {
-	for piece := range slices.Chunk(data, pieceSize) {
-		if err := w.requests.broadcast(owner, piece); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (w *World) expectFrame() error {
-	frame := make([]byte, frameSize)
-	t := w.begin(frame, 1)
-	t.onDone = func() error { return w.readFrame(frame) }
-	return w.requests.broadcast(t, frame)
-}
-
-func (w *World) readFrame(frame []byte) error {
-	switch length := binary.LittleEndian.Uint64(frame); {
-	case length == lastFrame:
-		w.broadcastsEnded = true
-		return nil
-	case length <= frameSize-lengthSize:
-		data := frame[lengthSize:][:length:length]
-		w.inbox = append(w.inbox, delivery{message: comm.Message{From: 0, Tag: comm.Broadcast, Data: data}})
-	default:
-		data := make([]byte, length)
-		if err := w.broadcastPieces(w.expect(0, comm.Broadcast, data, pieceCount(data)), data); err != nil {
-			return err
-		}
-	}
-	return w.expectFrame()
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/internal/rules"
+	"github.com/gridboost/gridboost/internal/sys/slab"
 )
 
 // World is all the ranks of the job. The goroutine that called Init makes every call but Wake. Invariants:
@@ -27,6 +28,8 @@ type World struct {
 	elastic             *elastic // nil unless it came from InitElastic
 
 	requests      requests
+	spare         []*transfer     // those for short messages that are not in use
+	slab          slab.Slab[byte] // the memory of short messages that were received
 	bulkTransfers int
 	bulkMoved     time.Time // when a bulk transfer last began or finished a piece
 
@@ -58,11 +61,6 @@ func Init() (*World, error) {
 		return nil, err
 	}
 	w.sentTo = make([]int64, w.size)
-	if w.rank != 0 {
-		if err := w.expectFrame(); err != nil {
-			return nil, err
-		}
-	}
 	return w, nil
 }
 
@@ -125,7 +123,7 @@ func (w *World) Bcast(data []byte) error {
 	if w.failure == nil && w.size > 1 {
 		w.failure = w.sendBroadcast(data)
 	}
-	// The root may need a poll for each of its children in the broadcast tree.
+	// With long data, the root may need a poll for each of its children in MPI's broadcast tree.
 	return w.progress(2 * bits.Len(uint(w.size)))
 }
 
@@ -145,7 +143,6 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 	if err := rules.CheckRecv(from, tag, w.size); err != nil {
 		return comm.Message{}, err
 	}
-	start := time.Now()
 	pollsLeft := latePolls
 	for w.failure == nil {
 		if message, found := w.take(from, tag); found {
@@ -154,8 +151,9 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 		if pollsLeft <= 0 {
 			return comm.Message{}, comm.ErrDeadline
 		}
-		limits := w.waitLimits(wait, start)
+		limits := w.waitLimits(wait)
 		found := w.handle(w.requests.wait(limits))
+		wait.Spin -= found.waited
 		switch {
 		case w.failure != nil:
 		case found.woken:
@@ -171,7 +169,7 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 	return comm.Message{}, w.failure
 }
 
-func (e events) nothing() bool { return len(e.finished) == 0 && !e.matched && !e.woken }
+func (e *events) nothing() bool { return len(e.finished) == 0 && !e.matched && !e.woken }
 
 // take removes the earliest complete match from the inbox. An incomplete one holds back
 // only what must not overtake it, so a peer that stops in mid-message delays no other.
@@ -204,18 +202,16 @@ const (
 	bulkBackoff = time.Second
 )
 
-// waitLimits is what remains of a wait that began at start.
-func (w *World) waitLimits(wait comm.Wait, start time.Time) waitLimits {
-	now := time.Now()
-	limits := waitLimits{timeout: -1, spin: wait.Spin - now.Sub(start), longestNap: wait.Nap}
+func (w *World) waitLimits(wait comm.Wait) waitLimits {
+	limits := waitLimits{timeout: -1, spin: wait.Spin, longestNap: wait.Nap}
 	if wait.Nap <= 0 {
 		limits.longestNap = time.Millisecond
 	}
 	if !wait.Deadline.IsZero() {
-		limits.timeout = max(wait.Deadline.Sub(now), 0)
+		limits.timeout = max(time.Until(wait.Deadline), 0)
 	}
 	if w.bulkTransfers > 0 {
-		silence := now.Sub(w.bulkMoved)
+		silence := time.Since(w.bulkMoved)
 		limits.spin = max(limits.spin, bulkSpin-silence)
 		limits.backoff = bulkBackoff - silence
 	}
@@ -283,7 +279,7 @@ func (w *World) quiesce() error {
 			return err
 		}
 	}
-	// Collectives must start in the same order everywhere, so the sum follows the last frame.
+	// Collectives must start in the same order everywhere, so the sum follows the last broadcast.
 	if err := w.drainUntil(closeTimeout, func() bool { return w.broadcastsEnded }); err != nil {
 		return err
 	}
@@ -296,8 +292,7 @@ func (w *World) quiesce() error {
 
 func (w *World) drainUntil(longestSilence time.Duration, done func() bool) error {
 	for w.failure == nil && !done() {
-		now := time.Now()
-		found := w.handle(w.requests.wait(w.waitLimits(comm.Wait{Deadline: now.Add(longestSilence)}, now)))
+		found := w.handle(w.requests.wait(w.waitLimits(comm.Wait{Deadline: time.Now().Add(longestSilence)})))
 		w.inbox = nil
 		if w.failure == nil && found.nothing() {
 			return fmt.Errorf("rank %d waited %v for the other ranks to finish", w.rank, longestSilence)

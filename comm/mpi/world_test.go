@@ -42,6 +42,11 @@ func TestUnderLaunchers(t *testing.T) {
 				t.Run(scenario.Name, func(t *testing.T) { j.succeeds(t, 4, scenario.Name, smallPiece) })
 			}
 			t.Run("one rank", func(t *testing.T) { j.succeeds(t, 1, "sizes", smallPiece) })
+			t.Run("relayed broadcasts", func(t *testing.T) { j.succeeds(t, relayFanOut+3, "sizes", smallPiece) })
+			for _, program := range []string{"round trips", "elastic round trips"} {
+				t.Run(program, func(t *testing.T) { t.Log(j.succeeds(t, 2, program, smallPiece)) })
+			}
+			t.Run("closing among workers", func(t *testing.T) { j.succeeds(t, 4, "unread", smallPiece) })
 			t.Run("whole pieces", func(t *testing.T) { j.succeeds(t, 3, "sizes", pieceSize) })
 			t.Run("unreceived whole pieces", func(t *testing.T) { j.succeeds(t, 3, "unreceived", pieceSize) })
 			t.Run("stalled sender", func(t *testing.T) { j.succeeds(t, 3, "stalled", smallPiece) })
@@ -76,11 +81,13 @@ func (j job) run(t *testing.T, ranks int, program string, piece int) (output str
 	return string(text), command.ProcessState.ExitCode()
 }
 
-func (j job) succeeds(t *testing.T, ranks int, program string, piece int) {
+func (j job) succeeds(t *testing.T, ranks int, program string, piece int) (output string) {
 	t.Helper()
-	if output, status := j.run(t, ranks, program, piece); status != 0 || strings.Count(output, "finished") != ranks {
+	output, status := j.run(t, ranks, program, piece)
+	if status != 0 || strings.Count(output, "finished") != ranks {
 		t.Errorf("exit status %d\n%s", status, output)
 	}
+	return output
 }
 
 func (j job) fails(t *testing.T, program string, phrases ...string) {

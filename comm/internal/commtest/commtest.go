@@ -76,7 +76,7 @@ func neighbours(c comm.Comm) (previous, next int) {
 
 // sizes sends everything before it receives anything, so a Send that waits would deadlock.
 func sizes(c comm.Comm) {
-	lengths := []int{0, 1, 247, 248, 249, 256, 4095, 4096, 4097, 8192, 3, 70_000, 300_001, 0, 5}
+	lengths := []int{0, 1, 255, 256, 257, 4095, 4096, 4097, 8192, 3, 70_000, 300_001, 0, 5}
 	previous, next := neighbours(c)
 	for i, length := range lengths {
 		must(c.Send(next, comm.MaxTag, Payload(i, length)))
