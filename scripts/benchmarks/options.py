@@ -10,6 +10,7 @@ from . import suites
 ROOT = Path(__file__).resolve().parents[2]
 QUICK_EXAMPLES = 128
 QUICK_ROUNDS = 5
+SCALING_ROWS = ["survivors", "messages", "floor", "two", "speedup", "enlarged", "speeds", "curve"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,9 @@ class Options:
     quick: bool
     target_error: float
     yardstick: Path | None
+    roundtrip: Path | None
+    rows: list[str]
+    virtual_workers: list[int] | None
     traincascade: Path | None
     backgrounds: Path | None
     scenes: Path | None
@@ -40,6 +44,16 @@ def _count(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return int(text)
+
+
+def _counts(text: str) -> list[int]:
+    return [_count(part) for part in text.split(",")]
+
+
+def _rows(text: str) -> list[str]:
+    if not set(text.split(",")) <= set(SCALING_ROWS):
+        raise argparse.ArgumentTypeError(f"choose from {','.join(SCALING_ROWS)}")
+    return text.split(",")
 
 
 def _file(text: str) -> Path:
@@ -74,6 +88,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--quick", action="store_true", help="a smoke test on a tiny subset; its times mean nothing")
     add("--target-error", type=float, default=0.03, metavar="E", help="where job stops (default: 0.03)")
     add("--yardstick", type=_file, metavar="SCAN.C", help="a C baseline (default: --kernel scan)")
+    add("--roundtrip", type=_file, metavar="FILE.C", help="an MPI program that prints an empty round's µs")
+    add("--rows", type=_rows, default=SCALING_ROWS, help=f"for scaling, some of {','.join(SCALING_ROWS)}")
+    add("--virtual-workers", type=_counts, metavar="N,N", help="for scaling's curve (default: 1 to 4096)")
     add("--traincascade", type=_file, metavar="FILE", help="opencv_traincascade (default: from PATH)")
     add("--backgrounds", type=_folder, metavar="FOLDER", help="photos (default: mosaics of the negatives)")
     add("--scenes", type=_folder, metavar="FOLDER", help="has images/ to detect in, and their annotations")
