@@ -197,6 +197,8 @@ func (m *master) control(msg comm.Message) error {
 		defer m.monitor.Remove(msg.From)
 		m.left[msg.From] = true
 		return m.lose(msg.From, "was "+string(msg.Data))
+	case tagWatch:
+		m.monitor.Add(msg.From, m.now())
 	case tagSilent, tagBack:
 		return m.reported(msg)
 	case tagRecord:

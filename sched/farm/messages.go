@@ -25,7 +25,7 @@ const (
 	tagPause                            // Rank 0 may be silent for a while.
 	tagSilent                           // A sub-master names a worker that has fallen silent.
 	tagBack                             // A sub-master names a worker that it has taken in.
-	tagWatch                            // Rank 0 awaits the record of a rank that is not its neighbour.
+	tagWatch                            // Rank 0 and a rank that is not its neighbour are to watch each other.
 )
 
 // ending is how a job has ended.

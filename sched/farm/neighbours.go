@@ -38,11 +38,21 @@ func (w *worker) silent(rank int) error {
 	case rank != w.parent:
 		w.lost[rank] = true
 		w.report(tagSilent, rank)
+	case !w.config.Survive || w.started && w.node.Done():
+		w.watchRankZero()
 	}
 	if !w.config.Survive {
 		return nil
 	}
 	return w.giveUpNeighbour(rank)
+}
+
+// watchRankZero is for a rank that only waits for rank 0 to end the job, and has no master to vouch for it.
+func (w *worker) watchRankZero() {
+	if !w.monitor.Watches(0) {
+		w.monitor.Add(0, w.now())
+		w.send(0, tagWatch, nil)
+	}
 }
 
 func (w *worker) heard(rank int) error {

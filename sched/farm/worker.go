@@ -70,6 +70,7 @@ func (w *worker) giveUp(cause error) error {
 	default:
 		w.send(0, tagFailure, []byte(cause.Error()))
 	}
+	w.watchRankZero()
 	if err := w.untilUncancelled(never); errors.Is(err, ErrElsewhere) || errors.Is(err, errFinished) {
 		return err
 	}
