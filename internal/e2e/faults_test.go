@@ -28,23 +28,27 @@ func plain(m mpitest.MPI) mpitest.MPI { return m }
 func survivingOverTCP(m mpitest.MPI) mpitest.MPI { return surviving(m.OverTCP()) }
 
 var faults = map[string]fault{
-	"a worker is killed in round 1":       killInRound1,
-	"a worker is killed later":            loseWorkers(surviving, syscall.SIGKILL, 2),
-	"all workers but one are killed":      loseWorkers(survivingOverTCP, syscall.SIGKILL, 1, 3),
-	"a worker is stopped":                 loseWorkers(mpitest.MPI.Recovering, syscall.SIGSTOP, 1),
-	"a worker is stopped, no recovery":    loseWorkers(plain, syscall.SIGSTOP, 1),
-	"a worker gets SIGTERM":               loseWorkers(surviving, syscall.SIGTERM, 3),
-	"a worker gets SIGTERM, no recovery":  loseWorkers(plain, syscall.SIGTERM, 3),
-	"a worker is stopped and continued":   stopAndContinue,
-	"a remote worker is stopped":          stopARemoteWorker,
-	"a worker is slow":                    keepASlowWorker,
-	"the master is killed":                killTheMaster,
-	"the master is stopped":               stopTheMaster,
-	"workers are added":                   addWorkers,
-	"a dead worker is replaced":           replaceAWorker,
-	"workers retire and are woken":        retireAndWake,
-	"a stall without --survive":           stallEndsTheJob,
-	"a stall without --survive, recovery": stallUnderRecovery,
+	"a worker is killed in round 1":        killInRound1,
+	"a worker is killed later":             loseWorkers(surviving, syscall.SIGKILL, 2),
+	"all workers but one are killed":       loseWorkers(survivingOverTCP, syscall.SIGKILL, 1, 3),
+	"a sub-master is killed":               loseSubMaster(surviving, syscall.SIGKILL),
+	"a sub-master is killed over TCP":      loseSubMaster(survivingOverTCP, syscall.SIGKILL),
+	"a sub-master is stopped, no recovery": loseSubMaster(plain, syscall.SIGSTOP),
+	"a sub-master leaves, no recovery":     loseSubMaster(plain, syscall.SIGTERM),
+	"a worker is stopped":                  loseWorkers(mpitest.MPI.Recovering, syscall.SIGSTOP, 1),
+	"a worker is stopped, no recovery":     loseWorkers(plain, syscall.SIGSTOP, 1),
+	"a worker gets SIGTERM":                loseWorkers(surviving, syscall.SIGTERM, 3),
+	"a worker gets SIGTERM, no recovery":   loseWorkers(plain, syscall.SIGTERM, 3),
+	"a worker is stopped and continued":    stopAndContinue,
+	"a remote worker is stopped":           stopARemoteWorker,
+	"a worker is slow":                     keepASlowWorker,
+	"the master is killed":                 killTheMaster,
+	"the master is stopped":                stopTheMaster,
+	"workers are added":                    addWorkers,
+	"a dead worker is replaced":            replaceAWorker,
+	"workers retire and are woken":         retireAndWake,
+	"a stall without --survive":            stallEndsTheJob,
+	"a stall without --survive, recovery":  stallUnderRecovery,
 }
 
 func TestFaults(t *testing.T) {
@@ -96,6 +100,31 @@ func loseWorkers(launcher func(mpitest.MPI) mpitest.MPI, signal syscall.Signal, 
 			j.signal(ranks[rank], signal)
 		}
 		a.survives(j, victims...)
+	}
+}
+
+// twoSites makes rank 1 the sub-master of ranks 2 and 3, and rank 4 that of rank 5.
+var twoSites = []string{"--site", "east=1-3", "--site", "west=4-5"}
+
+func loseSubMaster(launcher func(mpitest.MPI) mpitest.MPI, signal syscall.Signal) fault {
+	return func(a attempt, m mpitest.MPI) {
+		j := a.start(launcher(m), 6, slices.Concat(twoSites, []string{"--survive", stallTimeout})...)
+		j.await(`round 10/`)
+		j.signal(j.ranks()[1], signal)
+		if record := a.survives(j, 1); len(record.Workers) != 4 {
+			a.t.Errorf("%d workers have finished, want 4:\n%s", len(record.Workers), j.end().stderr)
+		}
+	}
+}
+
+func TestNestedMastersGiveTheSameModel(t *testing.T) {
+	r := newLongRun(t)
+	for _, library := range mpitest.All {
+		t.Run(library.Name, func(t *testing.T) {
+			a := r.attempt(t)
+			a.undisturbed(launch(t, library, 11, a.with()...))
+			a.undisturbed(launch(t, library, 6, a.with(append([]string{"--survive"}, twoSites...)...)...))
+		})
 	}
 }
 
