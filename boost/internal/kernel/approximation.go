@@ -78,7 +78,7 @@ func (a *approximation) advance(r *round, fresh bool) {
 	a.rows = a.rows[:0]
 	for class, total := range [...]int64{r.Total.Pos, r.Total.Neg} {
 		a.finishClass(class, len(r.weights), float64(unit))
-		// The margin covers the rounding of the true weights, of the slack, and of its sum with a bin's weight.
+		// The margin covers the rounding of the true weights, the total, the slack, and their sums with a bin's.
 		const margin, widened = 640, 1 + simd.TrackTolerance
 		u := &a.updates[class]
 		a.slack.Total[class] = roundedDown(total)

@@ -77,9 +77,9 @@ func TestPendingFeaturesCanBeReleased(t *testing.T) {
 }
 
 func TestRoundsDoNotAllocate(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 6))
-	d := newTable(random, 1000, simd.TileWidth+14, 1.5, false)
-	for _, method := range []Method{Auto, Scan} {
+	for features, method := range map[int]Method{simd.TileWidth + 14: Auto, 40: Scan, handfulFeatures: Auto} {
+		random := rand.New(rand.NewPCG(3, 6))
+		d := newTable(random, 1000, features, 1.5, false)
 		s := NewSearcher(d, Options{Method: method, ISA: simd.Available()[0], Memory: ample})
 		weights := [][]int32{d.arbitrary(random, 0), d.arbitrary(random, 1)}
 		rounds := func() {
@@ -92,7 +92,7 @@ func TestRoundsDoNotAllocate(t *testing.T) {
 			rounds()
 		}
 		if allocations := testing.AllocsPerRun(8, rounds); allocations > 0 {
-			t.Errorf("method %d: %v allocations in two rounds", method, allocations)
+			t.Errorf("%d features: %v allocations in two rounds", features, allocations)
 		}
 	}
 }

@@ -14,19 +14,26 @@ const (
 
 var infinity = float32(math.Inf(1))
 
-// refine finds the best cut of a feature with a pivot from low to high, if it can beat the
-// best so far. It is a quicksort that skips every part whose bound is too high.
-func (t *thread) refine(feature int, low, high float32) {
+// refine finds the best cut of a feature, if it can beat the best so far. It is a quicksort that skips every part
+// whose bound is too high.
+func (t *thread) refine(feature int) { t.searchSample(t.load(feature), Tally{}, t.round.Total, 0) }
+
+// load starts the exact search of a feature.
+func (t *thread) load(feature int) simd.Sample {
 	t.feature = feature
 	t.refined++
 	all := simd.Sample{Values: t.values(feature), Weights: t.round.weights}
 	all.Pad()
-	if low == -infinity && high == infinity {
-		t.searchSample(all, Tally{}, t.round.Total, 0)
-		return
+	return all
+}
+
+// searchRange tries the cuts of the loaded feature with a pivot from low to high.
+func (t *thread) searchRange(all simd.Sample, low, high float32) {
+	if t.marks == nil {
+		t.marks = make([]uint64, len(all.Values)/64+1)
 	}
-	from := t.tally(all, low)
-	part := t.isa.Filter(t.scratch(0, len(all.Values)), all, low, high)
+	part, pos, neg := t.isa.Extract(t.scratch(0, len(all.Values)), all, low, high, t.marks)
+	from := Tally{pos, neg}
 	to := from.Plus(t.tally(part, infinity))
 	t.offer(low, from)
 	t.offer(high, to)

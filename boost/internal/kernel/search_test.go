@@ -76,7 +76,7 @@ func eachLoss(t *testing.T, name string, test func(t *testing.T, loss simd.Loss,
 }
 
 func TestAllOptionsAgreeWithBruteForce(t *testing.T) {
-	sizes := [][2]int{{1, 1}, {2, 3}, {25, 17}, {127, 33}, {128, 1}, {129, 513}, {131, 511}, {3011, 11}}
+	sizes := [][2]int{{1, 1}, {2, 3}, {25, 17}, {127, 33}, {128, 1}, {129, 513}, {131, 511}, {3011, 11}, {3011, 13}}
 	if testing.Short() {
 		sizes = [][2]int{{2, 3}, {127, 5}, {129, 17}}
 	}
@@ -111,7 +111,7 @@ func pruningOptions(loss simd.Loss) (options []Options) {
 func TestFreshSearchersOnSmallTables(t *testing.T) {
 	eachLoss(t, "small", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
 		for range effort(120) {
-			d := newTable(random, 100+random.IntN(200), 1+random.IntN(12), 2*random.Float64(), true)
+			d := newTable(random, 100+random.IntN(200), 1+random.IntN(3*handfulFeatures), 2*random.Float64(), true)
 			h := newHarness(t, d, pruningOptions(loss)...)
 			for range 3 {
 				h.round(d.arbitrary(random, random.IntN(weightKinds)), d.all)

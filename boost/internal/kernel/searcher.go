@@ -15,6 +15,7 @@ type Searcher struct {
 	source   Source
 	searched bool // whether the round has had its first search
 
+	handful  *handful // in place of the store
 	store    *store
 	approx   approximation
 	advanced bool // whether approx has reached the round's weights
@@ -32,7 +33,9 @@ func NewSearcher(source Source, opts Options) *Searcher {
 	s := &Searcher{source: source}
 	s.init(source, opts)
 	s.round.weights = aligned[int32](source.Examples() + simd.Lanes)[:source.Examples()]
-	if opts.Method != Reference {
+	if isHandful(source, opts.Method) {
+		s.handful = newHandful(s)
+	} else if opts.Method != Reference {
 		s.store = newStore(firstForm(source.Examples(), opts.Method), source.Examples(), opts.Memory)
 	}
 	s.boundNth, s.refineNth, s.refineUnprepared = s.boundBlock, s.refineCandidate, s.refineWhole
@@ -47,12 +50,19 @@ func (s *Searcher) SetWeights(weights []int32) {
 	s.round.Total = Tally{(mass + signed) / 2, (mass - signed) / 2}
 	s.round.reset()
 	s.searched, s.advanced = false, false
+	if s.handful != nil {
+		s.opts.ISA.Pack(s.handful.packed, s.round.weights)
+	}
 }
 
 // Search returns the best cut of these distinct features and of those searched earlier in the round.
 func (s *Searcher) Search(features []int32) Cut {
 	if s.opts.Method == Reference {
 		s.searchPlainly(features)
+		return s.round.best
+	}
+	if s.handful != nil {
+		s.searchHandful(features)
 		return s.round.best
 	}
 	first := !s.searched
@@ -197,20 +207,18 @@ func (s *Searcher) refineCandidate(thread, i int) bool {
 		return false
 	}
 	b, index := s.store.blocks[place(c).block()], place(c).index()
-	low, high := -infinity, infinity
-	if b.tile != nil {
-		low, high = b.candidateRange(index, &s.round, &s.approx.slack)
+	if t := s.threads[thread]; b.tile != nil {
+		t.refineBins(b, index, &s.approx.slack)
+	} else {
+		t.refine(int(b.features[index]))
 	}
-	if low <= high {
-		s.threads[thread].refine(int(b.features[index]), low, high)
-		s.round.poll(thread)
-	}
+	s.round.poll(thread)
 	return true
 }
 
 // refineWhole searches the ith feature that has no bound.
 func (s *Searcher) refineWhole(thread, i int) bool {
-	s.threads[thread].refine(int(s.store.unprepared[i]), -infinity, infinity)
+	s.threads[thread].refine(int(s.store.unprepared[i]))
 	if thread == 0 {
 		s.round.open()
 	}

@@ -63,6 +63,7 @@ type thread struct {
 	round  *round
 
 	buffer    []float32
+	marks     []uint64
 	scratches []simd.Sample
 	feature   int
 	seed      uint32

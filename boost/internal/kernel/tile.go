@@ -210,20 +210,33 @@ func (t *thread) updateStrip(tl *tile, class int, u *classUpdate) {
 	t.isa.FoldStrip(tl.sums, class, t.stripCounter, t.counters, u.keep, u.unit)
 }
 
-// candidateRange returns the range of values that covers the bins of a feature that are not ruled out.
-func (b *block) candidateRange(feature int, r *round, slack *simd.Slack) (low, high float32) {
-	low, high = infinity, -infinity
-	tl, parts, limit := b.tile, b.form.parts(), r.limit()
-	for slot := feature * parts; slot < (feature+1)*parts; slot++ {
-		edges := &tl.edges[slot]
-		for bin, bound := range simd.BinBounds(r.Loss, tl.sums, tl.skip[slot], slot, slack) {
-			if bound <= limit {
-				low, high = min(low, edges[bin]), infinity
-				if bin+1 < simd.Bins {
-					high = edges[bin+1]
+// refineBins searches the bins of a feature that are not ruled out, by the limit or by a cut at one of its own edges.
+// Neighbouring ones are searched together.
+func (t *thread) refineBins(b *block, index int, slack *simd.Slack) {
+	tl, parts, r := b.tile, b.form.parts(), t.round
+	limit := r.limit()
+	for slot := index * parts; slot < (index+1)*parts; slot++ {
+		limit = min(limit, simd.EdgeLimit(r.Loss, tl.sums, slot, slack))
+	}
+	var all simd.Sample
+	for slot := index * parts; slot < (index+1)*parts; slot++ {
+		bounds, edges := simd.BinBounds(r.Loss, tl.sums, tl.skip[slot], slot, slack), &tl.edges[slot]
+		for bin := 0; bin < simd.Bins; bin++ {
+			if bounds[bin] > limit {
+				continue
+			}
+			low, high := edges[bin], infinity
+			for bin++; bin < simd.Bins; bin++ {
+				if bounds[bin] > limit {
+					high = edges[bin]
+					break
 				}
 			}
+			if all.Values == nil {
+				all = t.load(int(b.features[index]))
+			}
+			t.searchRange(all, low, high)
+			limit = min(limit, r.limit())
 		}
 	}
-	return low, high
 }

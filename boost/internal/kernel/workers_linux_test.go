@@ -95,12 +95,18 @@ func boostInTurn(b *testing.B, source Source, labels []float64, workers, rounds 
 func reweighted(source Source, weights []int32, cut Cut) []int32 {
 	values, next := make([]float32, simd.Padded(len(weights))), make([]float64, len(weights))
 	source.Values(max(cut.Feature, 0), values)
-	sums := map[bool]float64{}
-	for i, w := range weights {
-		sums[values[i] < cut.Pivot == (w > 0)] += math.Abs(float64(w))
+	var sums [2]float64
+	side := func(i int) *float64 {
+		if values[i] < cut.Pivot == (weights[i] > 0) {
+			return &sums[0]
+		}
+		return &sums[1]
 	}
 	for i, w := range weights {
-		next[i] = float64(w) / sums[values[i] < cut.Pivot == (w > 0)]
+		*side(i) += math.Abs(float64(w))
+	}
+	for i, w := range weights {
+		next[i] = float64(w) / *side(i)
 	}
 	return scaled(next)
 }

@@ -73,7 +73,9 @@ func (t target) searchRoutines() {
 	t.fold()
 	if !t.avx512() { // AVX-512 processors run these too.
 		t.countStrip()
+		t.extract()
 		t.capped()
+		t.pack()
 		t.track()
 	}
 }

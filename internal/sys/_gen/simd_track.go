@@ -26,6 +26,23 @@ func (t target) capped() {
 	t.finish()
 }
 
+func (t target) pack() {
+	t.function("pack", "func(packed *uint64, weights *int32, n int)",
+		"interleaves the positive and the negative parts of the weights.")
+	packed, weights, zero := pointer("packed"), pointer("weights"), t.zero()
+	repeat(integer("n"), t.lanes, func() {
+		w := t.vec()
+		VPERMQ(U8(0xd8), weights, w) // The unpacking works within halves.
+		pos := t.apply(VPMAXSD, w, zero)
+		neg := t.apply(VPSUBD, pos, w)
+		VMOVUPS(t.apply(VPUNPCKLDQ, pos, neg), packed)
+		VMOVUPS(t.apply(VPUNPCKHDQ, pos, neg), packed.Offset(t.bytes()))
+		advance(weights, t.bytes())
+		advance(packed, 2*t.bytes())
+	})
+	t.finish()
+}
+
 // track mirrors trackGo in package simd, for AVX2 only.
 func (t target) track() {
 	t.function("track",

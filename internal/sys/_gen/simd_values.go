@@ -159,6 +159,59 @@ func (t target) filter() {
 	t.finish()
 }
 
+// extract is for AVX2 only, whose filter is slow: it stores whole vectors, of which few lanes are kept.
+func (t target) extract() {
+	t.function("extract",
+		"func(keptValues, values *float32, keptWeights, weights *int32, n int, "+
+			"low, high float32, marks *uint64) (kept int, signed, mass int32)",
+		"is tally at low and filter in one. It marks the pairs to keep, and then copies them one by one.")
+	values, weights, marks := pointer("values"), pointer("weights"), pointer("marks")
+	low, high, signed, mass := t.broadcastParam("low"), t.broadcastParam("high"), t.zero(), t.zero()
+	repeat(integer("n"), 16, func() {
+		for half := range t.halves() {
+			v, below, bits := t.load(values.Offset(half*t.bytes())), t.vec(), GP32()
+			VCMPPS(less, low, v, below)
+			VCMPPS(less, high, v, v)
+			VMOVMSKPS(t.apply(three(VPANDN), below, v), bits)
+			MOVB(bits.As8(), marks.Offset(half))
+			VPAND(weights.Offset(half*t.bytes()), below, below)
+			VPADDD(below, signed, signed)
+			VPABSD(below, below)
+			VPADDD(below, mass, mass)
+		}
+		advance(values, lineBytes)
+		advance(weights, lineBytes)
+		advance(marks, 2)
+	})
+	Store(t.total(signed), Return("signed"))
+	Store(t.total(mass), Return("mass"))
+
+	values, weights, marks = pointer("values"), pointer("weights"), pointer("marks")
+	keptValues, keptWeights, kept := pointer("keptValues"), pointer("keptWeights"), counter(0)
+	repeat(integer("n"), 64, func() {
+		bits, at, rest, item := GP64(), GP64(), GP64(), GP32()
+		MOVQ(marks, bits)
+		TESTQ(bits, bits)
+		JZ(LabelRef("done"))
+		Label("next")
+		TZCNTQ(bits, at) // Without BMI1 this runs as BSF, which gives the same.
+		MOVL(values.Idx(at, 4), item)
+		MOVL(item, keptValues.Idx(kept, 4))
+		MOVL(weights.Idx(at, 4), item)
+		MOVL(item, keptWeights.Idx(kept, 4))
+		INCQ(kept)
+		LEAQ(Mem{Base: bits, Disp: -1}, rest)
+		ANDQ(rest, bits)
+		JNZ(LabelRef("next"))
+		Label("done")
+		advance(values, 4*64)
+		advance(weights, 4*64)
+		advance(marks, 8)
+	})
+	Store(kept, Return("kept"))
+	t.finish()
+}
+
 func (t target) exchange() {
 	t.function("exchange", "func(rows *[16]float32, pairs *[2]uint16, n int)",
 		"orders each lane of the rows at 8*pairs[i][0] and 8*pairs[i][1] bytes, for i < n.")

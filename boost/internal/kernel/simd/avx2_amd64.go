@@ -109,10 +109,20 @@ func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, grou
 //go:noescape
 func countStripAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
 
+// extractAVX2 is tally at low and filter in one. It marks the pairs to keep, and then copies them one by one.
+//
+//go:noescape
+func extractAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, marks *uint64) (kept int, signed int32, mass int32)
+
 // cappedAVX2 sums the weights, and their magnitudes up to most each.
 //
 //go:noescape
 func cappedAVX2(weights *int32, n int, most int32) (signed int32, mass int32)
+
+// packAVX2 interleaves the positive and the negative parts of the weights.
+//
+//go:noescape
+func packAVX2(packed *uint64, weights *int32, n int)
 
 // trackAVX2 scales approximate weights, corrects those that are a unit off, and lists the corrections.
 //

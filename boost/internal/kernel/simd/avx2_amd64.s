@@ -5511,6 +5511,96 @@ loop66:
 	VZEROUPPER
 	RET
 
+// func extractAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, marks *uint64) (kept int, signed int32, mass int32)
+// Requires: AVX, AVX2, BMI, SSE
+TEXT ·extractAVX2(SB), NOSPLIT, $0-72
+	MOVQ         values+8(FP), AX
+	MOVQ         weights+24(FP), CX
+	MOVQ         marks+48(FP), DX
+	MOVSS        low+40(FP), X0
+	VPBROADCASTD X0, Y0
+	MOVSS        high+44(FP), X1
+	VPBROADCASTD X1, Y1
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	MOVQ         n+32(FP), BX
+
+loop67:
+	VMOVUPS      (AX), Y4
+	VCMPPS       $0x11, Y0, Y4, Y5
+	VCMPPS       $0x11, Y1, Y4, Y4
+	VPANDN       Y4, Y5, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, (DX)
+	VPAND        (CX), Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPABSD       Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	VMOVUPS      32(AX), Y4
+	VCMPPS       $0x11, Y0, Y4, Y5
+	VCMPPS       $0x11, Y1, Y4, Y4
+	VPANDN       Y4, Y5, Y4
+	VMOVMSKPS    Y4, SI
+	MOVB         SI, 1(DX)
+	VPAND        32(CX), Y5, Y5
+	VPADDD       Y5, Y2, Y2
+	VPABSD       Y5, Y5
+	VPADDD       Y5, Y3, Y3
+	ADDQ         $0x00000040, AX
+	ADDQ         $0x00000040, CX
+	ADDQ         $0x00000002, DX
+	SUBQ         $0x00000010, BX
+	JG           loop67
+	VEXTRACTI128 $0x01, Y2, X0
+	VPADDD       X2, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, signed+64(FP)
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDD       X3, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, mass+68(FP)
+	MOVQ         values+8(FP), AX
+	MOVQ         weights+24(FP), CX
+	MOVQ         marks+48(FP), DX
+	MOVQ         keptValues+0(FP), BX
+	MOVQ         keptWeights+16(FP), SI
+	MOVQ         $0x00000000, DI
+	MOVQ         n+32(FP), R8
+
+loop68:
+	MOVQ  (DX), R9
+	TESTQ R9, R9
+	JZ    done
+
+next:
+	TZCNTQ R9, R10
+	MOVL   (AX)(R10*4), R11
+	MOVL   R11, (BX)(DI*4)
+	MOVL   (CX)(R10*4), R11
+	MOVL   R11, (SI)(DI*4)
+	INCQ   DI
+	LEAQ   -1(R9), R10
+	ANDQ   R10, R9
+	JNZ    next
+
+done:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, CX
+	ADDQ $0x00000008, DX
+	SUBQ $0x00000040, R8
+	JG   loop68
+	MOVQ DI, kept+56(FP)
+	VZEROUPPER
+	RET
+
 // func cappedAVX2(weights *int32, n int, most int32) (signed int32, mass int32)
 // Requires: AVX, AVX2
 TEXT ·cappedAVX2(SB), NOSPLIT, $0-32
@@ -5522,7 +5612,7 @@ TEXT ·cappedAVX2(SB), NOSPLIT, $0-32
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 
-loop67:
+loop69:
 	VMOVUPS      (AX), Y3
 	VPADDD       Y3, Y1, Y1
 	VPABSD       Y3, Y3
@@ -5535,7 +5625,7 @@ loop67:
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000010, CX
-	JG           loop67
+	JG           loop69
 	VEXTRACTI128 $0x01, Y1, X0
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -5552,6 +5642,29 @@ loop67:
 	VPADDD       X1, X0, X0
 	VMOVD        X0, AX
 	MOVL         AX, mass+28(FP)
+	VZEROUPPER
+	RET
+
+// func packAVX2(packed *uint64, weights *int32, n int)
+// Requires: AVX, AVX2
+TEXT ·packAVX2(SB), NOSPLIT, $0-24
+	MOVQ  packed+0(FP), AX
+	MOVQ  weights+8(FP), CX
+	VPXOR Y0, Y0, Y0
+	MOVQ  n+16(FP), DX
+
+loop70:
+	VPERMQ     $0xd8, (CX), Y1
+	VPMAXSD    Y0, Y1, Y2
+	VPSUBD     Y1, Y2, Y1
+	VPUNPCKLDQ Y1, Y2, Y3
+	VMOVUPS    Y3, (AX)
+	VPUNPCKHDQ Y1, Y2, Y1
+	VMOVUPS    Y1, 32(AX)
+	ADDQ       $0x00000020, CX
+	ADDQ       $0x00000040, AX
+	SUBQ       $0x00000008, DX
+	JG         loop70
 	VZEROUPPER
 	RET
 
@@ -5582,7 +5695,7 @@ TEXT ·trackAVX2(SB), NOSPLIT, $0-96
 	VPXOR        Y7, Y7, Y7
 	VPXOR        Y8, Y8, Y8
 
-loop68:
+loop71:
 	VMOVUPS   (SI), Y10
 	VPMOVSXBD (DX), Y9
 	VPXOR     (CX), Y9, Y11
@@ -5628,7 +5741,7 @@ loop68:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
-	JG        loop68
+	JG        loop71
 	MOVQ      errors+64(FP), AX
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, 32(AX)

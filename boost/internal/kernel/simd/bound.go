@@ -36,6 +36,19 @@ func BinBounds(loss Loss, sums []Sums, skip uint32, slot int, s *Slack) (bounds 
 	return bounds
 }
 
+// EdgeLimit returns a limit that the bound of no bin exceeds if it holds the slot's best cut. It is the loss of the
+// best cut at an edge, with the slack added to both sides, as a loss never falls when weight is added.
+func EdgeLimit(loss Loss, sums []Sums, slot int, s *Slack) float32 {
+	group, lane := &sums[slot/Lanes], slot%Lanes
+	least := float32(math.Inf(1))
+	for bin := range Bins - 1 {
+		p, n := group[0][bin][lane], group[1][bin][lane]
+		least = lesser(least, loss.Estimate(
+			p+s.Under[0], n+s.Under[1], s.Total[0]-p+s.Over[0], s.Total[1]-n+s.Over[1]))
+	}
+	return least * (1 + 2*Tolerance)
+}
+
 // Bounds stores the least of each slot's BinBounds.
 func (isa ISA) Bounds(bounds []float32, loss Loss, sums []Sums, skip []uint32, s *Slack) {
 	bounds, skip = bounds[:len(sums)*Lanes], skip[:len(sums)*Lanes]

@@ -19,7 +19,7 @@ func avx512() *routines {
 	r := &routines{
 		tally: tallyAVX512, filter: filterAVX512, exchange: exchangeAVX512,
 		encode: encodeAVX512, transpose: transposeAVX512, count: countAVX512, fold: foldAVX512,
-		countStrip: countStripAVX2, capped: cappedAVX2, track: trackAVX2,
+		countStrip: countStripAVX2, pack: packAVX2, capped: cappedAVX2, track: trackAVX2,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX512, combineWide9AVX512
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX512, combineNarrow9AVX512
@@ -32,9 +32,9 @@ func avx512() *routines {
 
 func avx2() *routines {
 	r := &routines{
-		tally: tallyAVX2, filter: filterAVX2, exchange: exchangeAVX2,
+		tally: tallyAVX2, filter: filterAVX2, extract: extractAVX2, exchange: exchangeAVX2,
 		encode: encodeAVX2, transpose: transposeAVX2, count: countAVX2, fold: foldAVX2,
-		countStrip: countStripAVX2, capped: cappedAVX2, track: trackAVX2,
+		countStrip: countStripAVX2, pack: packAVX2, capped: cappedAVX2, track: trackAVX2,
 	}
 	r.combine[0][0], r.combine[0][1] = combineWide6AVX2, combineWide9AVX2
 	r.combine[1][0], r.combine[1][1] = combineNarrow6AVX2, combineNarrow9AVX2

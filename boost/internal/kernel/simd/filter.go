@@ -63,6 +63,22 @@ func (isa ISA) Filter(dst, s Sample, low, high float32) Sample {
 	return dst
 }
 
+// Extract is Filter, and Tally at low, for a range that holds few of the items. It needs a mark for each item.
+func (isa ISA) Extract(dst, s Sample, low, high float32, marks []uint64) (part Sample, pos, neg int64) {
+	if isa.asm == nil || isa.asm.extract == nil || len(s.Values) == 0 {
+		pos, neg = isa.Tally(s, low)
+		return isa.Filter(dst, s, low, high), pos, neg
+	}
+	size := len(s.Values) + Lanes
+	values, weights, from := dst.Values[:size], dst.Weights[:size], s.Weights[:size]
+	marks[(len(s.Values)-1)/64] = 0 // The assembly may write only a part of the last word.
+	kept, signed, mass := isa.asm.extract(&values[0], &s.Values[0], &weights[0], &from[0], len(s.Values),
+		low, high, &marks[0])
+	part = Sample{values[:kept], weights[:kept]}
+	part.Pad()
+	return part, (int64(mass) + int64(signed)) / 2, (int64(mass) - int64(signed)) / 2
+}
+
 // one converts a condition to 1 or 0, and compiles without a branch.
 func one(condition bool) int32 {
 	if condition {

@@ -37,6 +37,9 @@ type routines struct {
 	tally  func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
 	filter func(keptValues, values *float32, keptWeights, weights *int32, n int,
 		low, high float32, packing *[256][8]uint8) int
+	// extract is nil where tally and filter are faster.
+	extract func(keptValues, values *float32, keptWeights, weights *int32, n int,
+		low, high float32, marks *uint64) (kept int, signed, mass int32)
 	exchange  func(rows *[16]float32, pairs *[2]uint16, n int)
 	encode    func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
 	transpose func(rows *[16]uint32, stride int)
@@ -45,6 +48,7 @@ type routines struct {
 
 	countStrip func(counters, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int,
 		absent *[3][8]uint32, saved *[16]uint32)
+	pack   func(packed *uint64, weights *int32, n int)
 	capped func(weights *int32, n int, most int32) (signed, mass int32)
 	track  func(approx *float32, weights *int32, classes *int8, n int, rows *[8]uint32, factors *[5][16]float32,
 		keptRows *uint32, keptUnits *int32, errors *[4][8]float32, packing *[256][8]uint8) (kept, strays int)

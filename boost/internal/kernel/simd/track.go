@@ -14,6 +14,18 @@ func (isa ISA) Capped(weights []int32, most int32) (signed, mass int64) {
 	return signed, mass
 }
 
+// Pack stores each positive weight in the lower half of a word and each negative one's magnitude in the upper, so
+// that one addition tallies both classes. Both slices have room for Lanes more items, and those weights are zero.
+func (isa ISA) Pack(packed []uint64, weights []int32) {
+	if size := len(weights) + Lanes; isa.asm != nil {
+		isa.asm.pack(&packed[:size][0], &weights[:size][0], len(weights))
+		return
+	}
+	for i, w := range weights {
+		packed[i] = uint64(max(w, 0)) | uint64(max(-w, 0))<<32
+	}
+}
+
 // TrackBatch is the most examples that one Track takes. Its sums then round by less than TrackTolerance.
 const TrackBatch, TrackTolerance = 1024, 2e-5
 

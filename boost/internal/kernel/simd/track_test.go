@@ -7,11 +7,16 @@ import (
 	"testing"
 )
 
-func TestCappedAgreesWithItsTwin(t *testing.T) {
+func TestCappedAndPackAgreeWithTheirTwins(t *testing.T) {
 	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
 		for n := 1; n < 70; n++ {
 			weights, most := signedWeights(t, random, n, Lanes), random.Int32N(1<<30)>>random.IntN(12)
 			clear(weights[n:][:Lanes])
+			packed, want := guarded[uint64](t, n+Lanes, 7), make([]uint64, n+Lanes)
+			isa.Pack(packed, weights)
+			if Go.Pack(want, weights); !slices.Equal(packed, want) {
+				t.Fatalf("packed %v as %x, want %x", weights, packed, want)
+			}
 			signed, mass := isa.Capped(weights, most)
 			if wantSigned, wantMass := Go.Capped(weights, most); signed != wantSigned || mass != wantMass {
 				t.Fatalf("%d weights: got %d and %d, want %d and %d", n, signed, mass, wantSigned, wantMass)

@@ -76,6 +76,14 @@ func TestTallyAndFilterSelectByValue(t *testing.T) {
 			if slices.Min(got.Values[len(got.Values):][:Lanes]) != infinity {
 				t.Fatal("what was kept is not padded")
 			}
+			dst := Sample{guarded[float32](t, n+Lanes, -7), guarded[int32](t, n+Lanes, -7)}
+			marks := guarded[uint64](t, n/64+1, 7)
+			marks[n/64] = math.MaxUint64
+			part, p, q := isa.Extract(dst, s, low, high, marks)
+			if pos, neg := Go.Tally(s, low); p != pos || q != neg ||
+				!slices.Equal(part.Values, want.Values) || !slices.Equal(part.Weights, want.Weights) {
+				t.Fatalf("from %v to %v: extracted %v above %d and %d, want %v", low, high, part, p, q, want)
+			}
 		}
 	})
 }
