@@ -237,7 +237,8 @@ func (t *cascadeTrainer) showEnding(result *cascade.Result) {
 		cascade.NoProgress: "another stage would reject no negative at this hit rate",
 	}[result.Ending]
 	t.notice(fmt.Sprintf("stopped after %s in %s: %s. %s accepts about %.3g of the backgrounds' windows",
-		plural.Count(len(result.Stages), "stage"), elapsed(result.Record, t.began), reason, t.path(), result.Acceptance))
+		plural.Count(len(result.Stages), "stage"), elapsed(result.Record, t.began), reason,
+		t.path(), result.Acceptance))
 }
 
 func whyNoStage(result *cascade.Result) string {

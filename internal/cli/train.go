@@ -84,7 +84,8 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 	}
 	limitGarbage()
 	t.kindOfData = sync.OnceValues(func() (bool, error) { return t.isTable(command.Flags()) })
-	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings, simulated: t.farm.virtual.platform != nil}
+	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings}
+	progress.simulated = t.farm.virtual.platform != nil
 	t.training.OnRound = func(round int, vote boost.Vote, seconds float64) {
 		t.votes = append(t.votes, record.TimedVote{Round: round, Seconds: seconds})
 		progress.round(round, vote, seconds)

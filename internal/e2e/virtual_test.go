@@ -123,8 +123,8 @@ func TestVirtualWorkersRefuse(t *testing.T) {
 	command(t, "train %s --virtual-workers 2 --report run.json", smallJob).must(t)
 	command(t, "simulate --from run.json").endsWith(t, 2, "run.json: its times are simulated")
 
-	synthetic(1, 2_000_000, 2, 2).write(t, ".") // So many ranks would need terabytes for their weights.
-	command(t, "train %s --virtual-workers 16384", smallJob).endsWith(t, 2, "16384 virtual workers need")
+	synthetic(1, 1_000_000, 4, 4).write(t, ".") // So many ranks would need a terabyte for their weights.
+	command(t, "train %s --virtual-workers 4096", smallJob).endsWith(t, 2, "4096 virtual workers need")
 }
 
 // columns returns the named cells of each row of a CSV file, joined by spaces.

@@ -59,7 +59,8 @@ func (r *Report) summaryCSV() table {
 
 func (r *Report) runsCSV() table {
 	t := header("run,ranks,workers,examples,rounds,resumed_from,lost_ranks,worthwhile_workers," + methodColumns +
-		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256,idle_workers" + simulatedColumns)
+		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256,idle_workers" +
+		simulatedColumns)
 	for _, run := range r.Runs {
 		t = append(t, slices.Concat([]string{run.Path},
 			integers(run.Ranks, workersOf(run.Run), run.Examples, len(run.Rounds)),
