@@ -176,7 +176,10 @@ func TestBoundsOutliveTheirRanks(t *testing.T) {
 			n.searches()
 			n.config.Survive = true
 			offers := 0
-			n.sent = func(from, _, _ int, kind protocol.Kind) {
+			n.sent = func(from, to, _ int, kind protocol.Kind) {
+				if to == 0 && kind == protocol.Offer {
+					t.Errorf("rank %d expects a bound from another site", from)
+				}
 				if from == victim && (kind == protocol.Offer || kind == protocol.Bound) {
 					if offers++; offers == 4 {
 						n.comms[victim].Kill()

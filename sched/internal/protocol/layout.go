@@ -91,6 +91,8 @@ type Position struct {
 	// SiteMaster says that bounds go no higher than this rank, as the link above it is slow or there is none.
 	// AboveSites marks a rank 0 whose children are such ranks.
 	SiteMaster, AboveSites bool
+	// BelowSite marks a rank that has such a rank above it, other than rank 0.
+	BelowSite bool
 	// Oversubscribed says that some workers share processors, so that their times mean little.
 	Oversubscribed bool
 }
@@ -111,7 +113,7 @@ func (l *Layout) Position(rank int) Position {
 	}
 	p.SiteMaster = rank == 0
 	if p.Nested && !l.oneSite {
-		p.SiteMaster, p.AboveSites = len(p.Ancestors) == 1, rank == 0
+		p.SiteMaster, p.AboveSites, p.BelowSite = len(p.Ancestors) == 1, rank == 0, len(p.Ancestors) > 1
 	}
 	return p
 }
