@@ -89,7 +89,7 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 		err = runner.SizeWeakly(t.examples, examples, largest.Ranks)
 	}
 	if err == nil && len(s.sweep.VirtualWorkers) > 0 {
-		err = runner.SetPlatform(s.platform)
+		err = runner.Simulate(s.platform)
 	}
 	if err == nil && len(s.sweep.Ranks) > 0 {
 		err = s.launcher.Install(s.out)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -188,21 +189,23 @@ func interruptAtFirstSave(t *testing.T, program, line string) {
 	}
 }
 
-// sameTables has both versions draw a report, and compares the figures that they read.
+// sameTables has both versions draw a report, and compares the figures that they read. New columns may follow.
 func (v versions) sameTables(t *testing.T, source string) {
 	t.Helper()
 	folder := t.TempDir()
-	tables := func(program, out string) map[string]string {
+	tables := func(program, out string) map[string][][]string {
 		out = filepath.Join(folder, out)
 		run(t, exec.CommandContext(t.Context(), program, "report", source, "--out", out)).must(t)
-		contents := map[string]string{}
+		contents := map[string][][]string{}
 		for _, path := range must(filepath.Glob(filepath.Join(out, "*.csv")))(t) {
-			contents[filepath.Base(path)] = string(must(os.ReadFile(path))(t))
+			contents[filepath.Base(path)] = readCSV(t, path)
 		}
 		return contents
 	}
 	got, want := tables(v.current, "current"), tables(v.released, "released")
-	if !maps.Equal(got, want) || len(want) == 0 {
+	extends := func(got, want []string) bool { return len(got) >= len(want) && slices.Equal(got[:len(want)], want) }
+	sameRows := func(got, want [][]string) bool { return slices.EqualFunc(got, want, extends) }
+	if !maps.EqualFunc(got, want, sameRows) || len(want) == 0 {
 		t.Errorf("the report on %s has the tables\n%v\nwant\n%v", source, got, want)
 	}
 }

@@ -127,10 +127,15 @@ func TestVirtualWorkersRefuse(t *testing.T) {
 	command(t, "train %s --virtual-workers 4096", smallJob).endsWith(t, 2, "4096 virtual workers need")
 }
 
+func readCSV(t *testing.T, path string) [][]string {
+	t.Helper()
+	return must(csv.NewReader(strings.NewReader(readText(t, path))).ReadAll())(t)
+}
+
 // columns returns the named cells of each row of a CSV file, joined by spaces.
 func columns(t *testing.T, path string, names ...string) (lines []string) {
 	t.Helper()
-	rows := must(csv.NewReader(strings.NewReader(readText(t, path))).ReadAll())(t)
+	rows := readCSV(t, path)
 	for _, row := range rows[1:] {
 		var cells []string
 		for _, name := range names {
@@ -172,8 +177,10 @@ func TestReportKeepsSimulatedRunsApart(t *testing.T) {
 func TestStudyOfVirtualWorkers(t *testing.T) {
 	enterSmallJob(t)
 	const flags = "--out curve --ranks 1 --virtual-workers 2,9 --platform hostfiles/four-sites.json -- " + smallJob
-	m := mpitest.OpenMPI
-	run(t, studyCommand(t, m, build(t, m), strings.Fields(flags)...)).must(t)
+	command(t, "study --repeats 1 %s", flags).must(t)
+	if log := readText(t, "curve/runs/n1_auto_c0_auto_r1/log"); strings.Contains(log, "mpirun") {
+		t.Errorf("the time of the base includes starting MPI:\n%s", log)
+	}
 	got := columns(t, "curve/report/summary.csv", "workers", "simulated", "topology")
 	if want := []string{"1 false auto", "2 true auto", "9 true auto"}; !slices.Equal(got, want) {
 		t.Errorf("the settings are %q, want %q", got, want)

@@ -52,6 +52,10 @@ func (r *Report) baseNote() string {
 		}
 		return note
 	})
+	if slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Platform != s.base.Platform }) {
+		sentences = append(sentences, "Only a real run's time includes starting the program and MPI, "+
+			"so judge simulated runs of a short job by the speed-up of their rounds.")
+	}
 	return strings.Join(sentences, " ")
 }
 

@@ -65,9 +65,9 @@ func (l Launcher) Install(folder string) error {
 	return nil
 }
 
-// line is the command that runs or submits a point. A simulated one needs no launcher.
+// line is the command that runs or submits a point.
 func (l Launcher) line(s *Study, p Point) []string {
-	if p.Simulated {
+	if s.local(p) {
 		return append([]string{l.Program}, s.Arguments(p)...)
 	}
 	library := "mpich" // MPICH's derivatives share its launcher.

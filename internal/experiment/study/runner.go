@@ -82,14 +82,14 @@ func (r *Runner) start(ctx context.Context, p Point) error {
 	defer log.Close()
 	line := r.Launcher.line(r.Study, p)
 	fmt.Fprintf(log, "%s%s\n", attemptMark, quoted(line))
-	if r.Launcher.queues() && !p.Simulated {
+	if r.Launcher.queues() && !r.local(p) {
 		return r.submit(ctx, p, line, log)
 	}
 	run := command(ctx, line)
 	run.Stdout, run.Stderr = log, log
 	if err := run.Run(); ctx.Err() != nil {
 		return context.Cause(ctx)
-	} else if err != nil && p.Simulated {
+	} else if err != nil && r.local(p) {
 		fmt.Fprintln(log, err)
 	} else if err != nil {
 		fmt.Fprintf(log, "mpirun.sh: %v\n", err)

@@ -40,6 +40,8 @@ type Study struct {
 	Points []Point `json:"points"`
 
 	Folder string `json:"-"`
+	// simulates is set if the command at hand asks for simulated points.
+	simulates bool
 }
 
 // ErrNone is wrapped by the error about a folder that holds no study.
@@ -111,15 +113,19 @@ func DefaultTopology(folder string) farm.Topology {
 	return farm.Auto
 }
 
-// SetPlatform refuses another platform than that of the simulated points so far.
-func (s *Study) SetPlatform(file string) error {
+// Simulate prepares for simulated points. It refuses another platform than that of those so far.
+func (s *Study) Simulate(file string) error {
 	if file != s.Platform && slices.ContainsFunc(s.Points, func(p Point) bool { return p.Simulated }) {
 		return fmt.Errorf("%s was made for another --platform (%s): choose another --out",
 			s.Folder, cmp.Or(s.Platform, "the built-in one"))
 	}
-	s.Platform = file
+	s.Platform, s.simulates = file, true
 	return nil
 }
+
+// local reports whether a point runs as a plain process. The real base of simulated points does too,
+// as another machine, or the time to start MPI, would distort their speed-ups.
+func (s *Study) local(p Point) bool { return p.Simulated || s.simulates && p.Ranks == 1 }
 
 func difference(flags, others []string) string {
 	only := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(others, flag) })
