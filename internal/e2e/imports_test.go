@@ -16,13 +16,14 @@ var mayImport = []struct{ from, to string }{
 	{"internal/sys", "internal/sys"},
 	{"internal", "boost comm internal sched !comm/mpi !internal/cli"},
 	{"boost", "boost comm sched internal/sys !comm/mpi"},
-	{"sched/sim", "sched internal/sys"},
+	{"sched/sim", "sched comm internal/sys !comm/mpi"},
 	{"sched/reduce", "sched comm internal/sys !comm/mpi !sched/sim"},
 	{"sched/farm", "sched comm internal/sys !comm/mpi !sched/sim !sched/reduce"},
 	{"sched/etc", "internal/sys"},
+	{"sched/internal/virtual", "comm internal/sys !comm/mpi"},
 	{"sched/internal", "sched internal/sys !sched/farm !sched/sim !sched/reduce"},
 	{"sched", "sched/internal/measure"},
-	{"comm", "comm !comm/mpi"},
+	{"comm", "comm internal/sys !comm/mpi"},
 	{"", "internal/cli"},
 }
 
