@@ -121,7 +121,8 @@ func (d *driver) poll() (err error) {
 // relayExchange passes on the offer of Work in the background, and leaves it the bound.
 func (d *driver) relayExchange() (err error) {
 	x := &d.exchange
-	if !x.on || x.inline || !d.busy || !d.started {
+	// While a chunk is only due, the offer is one that the chunk before has left, perhaps in another round.
+	if !x.on || x.inline || !d.busy || d.chunkDue || !d.started {
 		return nil
 	}
 	x.mutex.Lock()
