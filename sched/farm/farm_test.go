@@ -165,7 +165,7 @@ func TestErrorsBeforeTheFirstRound(t *testing.T) {
 	tr.run(t.Context(), app)
 	tr.failed(t, "no file")
 
-	tr = newTrial(3, 10, 2)
+	tr = newTrial(3, 10, 100_000) // Rank 1 could finish a short job before rank 2 has failed.
 	app = tr.app()
 	app.Open = func(_ [][]byte, place farm.Place) (farm.Job, error) {
 		if place.Rank == 2 {
