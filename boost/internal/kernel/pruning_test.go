@@ -134,3 +134,14 @@ func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestWorkersWithNoisyCountsRecodeAlike(t *testing.T) {
+	const features = 512
+	due := func(survivors int, amongMany bool) bool {
+		schedule := recodeSchedule{rounds: firstRecoding - 1, survivors: survivors}
+		return schedule.due(features, amongMany)
+	}
+	if !due(features/4-30, true) || due(features/4-30, false) || due(10, true) {
+		t.Error("only a worker among many should recode just below the threshold, and none far below it")
+	}
+}

@@ -1,6 +1,9 @@
 package kernel
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // firstRecoding is the first round in which the tiles may be coded again. Each later chance is four times as late,
 // as the gain shrinks. All ranks recode in the same few rounds, so they do not hold each other up in turn.
@@ -15,11 +18,19 @@ type recodeSchedule struct {
 
 // due is called once a round. Coding a feature costs about as much as searching it, so it does
 // not pay where few survive.
-func (s *recodeSchedule) due(features int) bool {
+//
+// A worker among many has only a noisy sample of the survivors, and waits anyway if another one recodes.
+// So it recodes unless its count is three standard deviations too low, as a feature tends to survive twice or so.
+func (s *recodeSchedule) due(features int, amongMany bool) bool {
 	if s.rounds++; s.rounds < firstRecoding<<(2*s.chances) {
 		return false
 	}
-	if s.chances++; 4*s.survivors < features*s.chances*s.chances {
+	s.chances++
+	enough := float64(features*s.chances*s.chances) / 4
+	if amongMany {
+		enough -= 3 * math.Sqrt(2*enough)
+	}
+	if float64(s.survivors) < enough {
 		return false
 	}
 	s.survivors = 0

@@ -71,7 +71,7 @@ func (s *Searcher) Search(features []int32) Cut {
 		if s.store.repackingDue() {
 			s.repack()
 		}
-		if s.recoding.due(len(s.store.places)) && s.store.form != sorted {
+		if s.recoding.due(len(s.store.places), s.round.exchange != nil) && s.store.form != sorted {
 			s.recode()
 		}
 	}

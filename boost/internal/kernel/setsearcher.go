@@ -2,7 +2,6 @@ package kernel
 
 import (
 	"sync"
-	"sync/atomic"
 
 	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
@@ -29,25 +28,28 @@ type SetSearcher struct {
 	searchState
 	source    CodeSource
 	members   [2][]weightedExample // of each class, without those that weigh nothing
-	codes     [][]uint8            // by feature; nil if it is not prepared
-	budget    atomic.Int64         // the bytes left for more codes
-	bestMutex sync.Mutex
-	best      SetCut
+	asked     []int32
+	searchNth func(thread, i int) bool // made once, as a closure for each search would be allocated
+
+	mutex  sync.Mutex
+	codes  map[int32][]uint8 // of the prepared features
+	budget int64             // the bytes left for more codes
+	best   SetCut
 }
 
 // NewSetSearcher prepares nothing yet.
 func NewSetSearcher(source CodeSource, opts Options) *SetSearcher {
-	s := &SetSearcher{source: source, codes: make([][]uint8, source.Features())}
+	s := &SetSearcher{source: source, codes: map[int32][]uint8{}, budget: opts.Memory}
 	s.init(nil, opts)
-	s.budget.Store(opts.Memory)
+	s.searchNth = s.searchGroup
 	return s
 }
 
 // MeasureSets is Measure for a SetSearcher.
-func MeasureSets(examples, pool, held int, opts Options) Footprint {
-	const perExample, perFeature = 16, 24 + 32
+func MeasureSets(examples, _, held int, opts Options) Footprint {
+	const perExample, perFeature = 16, 96
 	return Footprint{
-		Fixed:    int64(examples)*int64(perExample+interleave*opts.Threads) + perFeature*int64(pool),
+		Fixed:    int64(examples)*int64(perExample+interleave*opts.Threads) + perFeature*int64(held),
 		Prepared: int64(held) * allocated(examples),
 	}
 }
@@ -70,30 +72,33 @@ func (s *SetSearcher) SetWeights(weights []int32) {
 
 // Search returns the best cut of these distinct features and of those searched earlier in the round.
 func (s *SetSearcher) Search(features []int32) SetCut {
-	exhaustive := s.opts.Method == Scan || s.opts.Method == Reference
-	parallel.For(len(s.threads), (len(features)+interleave-1)/interleave, func(thread, i int) {
-		t := s.threads[thread]
-		some := features[i*interleave : min((i+1)*interleave, len(features))]
-		var codes [interleave][]uint8
-		for lane := range codes {
-			if codes[lane] = codes[0]; lane < len(some) {
-				codes[lane] = s.codesOf(some[lane], &t.spareCodes[lane])
-			}
-		}
-		var counts [interleave]histogram
-		s.count(&counts, &codes)
-		for lane, feature := range some {
-			if exhaustive || s.round.boundSets(&counts[lane]) <= s.round.limit() {
-				t.refined++
-				s.offer(s.round.bestSet(int(feature), &counts[lane]))
-			}
-		}
-		if thread == 0 {
-			s.round.open()
-		}
-	})
+	s.asked = append(s.asked[:0], features...)
+	parallel.While(len(s.threads), (len(features)+interleave-1)/interleave, s.searchNth)
 	s.round.open()
 	return s.best
+}
+
+func (s *SetSearcher) searchGroup(thread, i int) bool {
+	t, group := s.threads[thread], s.asked[i*interleave:min((i+1)*interleave, len(s.asked))]
+	var codes [interleave][]uint8
+	for lane := range codes {
+		if codes[lane] = codes[0]; lane < len(group) {
+			codes[lane] = s.codesOf(group[lane], &t.spareCodes[lane])
+		}
+	}
+	var counts [interleave]histogram
+	s.count(&counts, &codes)
+	exhaustive := s.opts.Method == Scan || s.opts.Method == Reference
+	for lane, feature := range group {
+		if exhaustive || s.round.boundSets(&counts[lane]) <= s.round.limit() {
+			t.refined++
+			s.offer(s.round.bestSet(int(feature), &counts[lane]))
+		}
+	}
+	if thread == 0 {
+		s.round.open()
+	}
+	return true
 }
 
 // Prepare keeps the codes of features that a later Search will ask for, as far as the memory allows.
@@ -137,8 +142,8 @@ func countInterleaved(sums *[interleave][Codes]int32, members []weightedExample,
 }
 
 func (s *SetSearcher) offer(cut SetCut) {
-	s.bestMutex.Lock()
-	defer s.bestMutex.Unlock()
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.round.Better(cut.Cut, s.best.Cut) {
 		s.best = cut
 	}
@@ -149,27 +154,32 @@ func (s *SetSearcher) offer(cut SetCut) {
 
 // codesOf keeps a feature's codes if the budget allows, and otherwise leaves them in spare.
 func (s *SetSearcher) codesOf(feature int32, spare *[]uint8) []uint8 {
-	kept, n := &s.codes[feature], s.source.Examples()
-	if *kept != nil {
-		return *kept
+	n := s.source.Examples()
+	s.mutex.Lock()
+	codes, prepared := s.codes[feature]
+	if !prepared && s.budget >= allocated(n) {
+		codes = make([]uint8, n)
+		s.codes[feature], s.budget = codes, s.budget-allocated(n)
 	}
-	if s.budget.Add(-allocated(n)) < 0 {
-		s.budget.Add(allocated(n))
-		kept = spare
+	s.mutex.Unlock()
+	if codes == nil {
+		if *spare == nil {
+			*spare = make([]uint8, n)
+		}
+		codes = *spare
 	}
-	if *kept == nil {
-		*kept = make([]uint8, n)
+	if !prepared {
+		s.source.Codes(int(feature), codes)
 	}
-	s.source.Codes(int(feature), *kept)
-	return *kept
+	return codes
 }
 
 // Release frees what was prepared for the features.
 func (s *SetSearcher) Release(features []int32) {
 	for _, feature := range features {
 		if s.codes[feature] != nil {
-			s.codes[feature] = nil
-			s.budget.Add(allocated(s.source.Examples()))
+			delete(s.codes, feature)
+			s.budget += allocated(s.source.Examples())
 		}
 	}
 }
