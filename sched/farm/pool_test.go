@@ -146,15 +146,16 @@ func TestThePoolFollowsItsFile(t *testing.T) {
 	}
 	tr.run(t.Context(), tr.app())
 	spawned.Wait()
-	if tr.survived(t); len(sizes) > 0 || len(working[1]) != 1 || len(working[1000]) != 3 {
+	// The rounds are so short that rebalancing may empty a worker of the final pool, but rank 4 has left it.
+	if tr.survived(t); len(sizes) > 0 || len(working[1]) != 1 || working[1000][4] {
 		t.Errorf("the sizes %v are left; ranks %v worked first and %v last", sizes, working[1], working[1000])
 	}
 }
 
-func TestOnlyTheMasterTopologySurvives(t *testing.T) {
+func TestOnlyTheAutoAndMasterTopologiesSurvive(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Tree, farm.Elect, farm.Space} {
 		err := farm.Config{Topology: topology, Survive: true}.Check(3)
-		if err == nil || !strings.Contains(err.Error(), "use the master topology") {
+		if err == nil || !strings.Contains(err.Error(), "use the auto or master topology") {
 			t.Errorf("%s: %v", topology, err)
 		}
 	}

@@ -30,9 +30,9 @@ func (c Config) Check() error {
 	case !known:
 		return fmt.Errorf("unknown topology %q: choose auto, master, tree, elect or space", c.Topology)
 	case c.PointToPoint && !t.elastic:
-		return fmt.Errorf("the %s topology cannot lose or gain workers: use the master topology", c.Topology)
+		return fmt.Errorf("the %s topology cannot lose or gain workers: use the auto or master topology", c.Topology)
 	case c.Retire && !t.retires:
-		return fmt.Errorf("the %s topology cannot retire workers: use the master topology", c.Topology)
+		return fmt.Errorf("the %s topology cannot retire workers: use the auto or master topology", c.Topology)
 	}
 	_, err := sched.NewDealer(c.Sched)
 	return err
