@@ -22,7 +22,8 @@ type steadyState struct {
 }
 
 func newSteadyState(s Scenario) steadyState {
-	learns := balance.New(s.Sched).Rebalances() && !s.Sched.Itemized() || s.Topology == farm.Tree || s.Topology == farm.Auto
+	nested := s.Topology == farm.Tree || s.Topology == farm.Auto
+	learns := balance.New(s.Sched).Rebalances() && !s.Sched.Itemized() || nested
 	kept := s.Workload.Kind != Queries
 	if kept && s.Topology == farm.Elect {
 		return steadyState{enabled: true, static: true, lastChange: s.lastChange() + 1}

@@ -7,8 +7,8 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
-// pendingBlocks is how many blocks' worth of coded features may be pending. Below that, a worker's share
-// is packed in one go, when its size is known.
+// pendingBlocks is how many blocks' worth of coded features may be pending, as a block takes only one thread to fill.
+// With fewer threads they are packed sooner, which spares the memory of their columns.
 const pendingBlocks = 4
 
 // Prepare does the costly part of preparing distinct features that a later Search will ask for, in time proportional
@@ -29,7 +29,7 @@ func (s *Searcher) addPending(features []int32) {
 			st.pending, st.columns[feature] = append(st.pending, feature), nil
 		}
 	}
-	if width := st.form.width(); st.form == sorted || len(st.pending) >= pendingBlocks*width {
+	if width := st.form.width(); st.form == sorted || len(st.pending) >= min(pendingBlocks, len(s.threads))*width {
 		s.pack(st.pending[:len(st.pending)/width*width])
 	}
 	if st.form == sorted || !st.roomForColumns(len(st.pending)) {

@@ -18,7 +18,8 @@ const (
 	// A worker times its sample in up to this many pieces, whose median one interruption cannot spoil.
 	samplePieces = 5
 	// A worker's speed within this share of the median counts as equal to it, as later rounds measure it better.
-	// The margin is less for the mean of many workers.
+	// The margin is less for the mean of many workers. It is doubled above the median, as one worker with too
+	// many items holds up all the others, while one with too few hardly matters.
 	speedMargin = 0.4
 )
 
@@ -106,10 +107,10 @@ func (m *master) speeds() []float64 {
 		typical = 1
 	}
 	for i, c := range m.Children {
-		margin := 1 + speedMargin/math.Pow(float64(c.workers), 0.25)
+		margin := speedMargin / math.Pow(float64(c.workers), 0.25)
 		switch expected := typical * c.Weight; {
 		case !c.active:
-		case c.speed > expected*margin || c.speed > 0 && c.speed < expected/margin:
+		case c.speed > expected*(1+2*margin) || c.speed > 0 && c.speed < expected/(1+margin):
 			speeds[i] = c.speed
 		default:
 			speeds[i] = expected
