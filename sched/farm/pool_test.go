@@ -146,8 +146,8 @@ func TestThePoolFollowsItsFile(t *testing.T) {
 	}
 	tr.run(t.Context(), tr.app())
 	spawned.Wait()
-	// The rounds are so short that rebalancing may empty a worker of the final pool, but rank 4 has left it.
-	if tr.survived(t); len(sizes) > 0 || len(working[1]) != 1 || working[1000][4] {
+	// The rounds are so short that rebalancing may leave a worker of the final pool without items.
+	if tr.survived(t); len(sizes) > 0 || len(working[1]) != 1 || len(working[1000]) > 3 {
 		t.Errorf("the sizes %v are left; ranks %v worked first and %v last", sizes, working[1], working[1000])
 	}
 }
