@@ -58,7 +58,8 @@ func TestDeadlinesAndNapsDelayAMessage(t *testing.T) {
 		if r.Rank() == 1 {
 			return r.Send(0, 0, nil) // It arrives at 6,000.
 		}
-		if _, err := r.Recv(1, 0, comm.Wait{Deadline: Epoch.Add(2000 * time.Second)}); !errors.Is(err, comm.ErrDeadline) {
+		early := comm.Wait{Deadline: Epoch.Add(2000 * time.Second)}
+		if _, err := r.Recv(1, 0, early); !errors.Is(err, comm.ErrDeadline) {
 			t.Errorf("got %v before the message was due", err)
 		}
 		expectClock(t, r, 3000)
