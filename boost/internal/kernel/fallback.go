@@ -18,7 +18,7 @@ type fallback struct {
 	fits        [2]float64 // the share of the features that fits into memory, by form
 	regret      float64    // what the other form would have saved, in scans
 	ineffective bool       // whether the last round's bounds ruled out next to nothing
-	due         bool       // whether the next round changes form
+	due         bool       // whether the form changes at the next chance
 	budget      int64      // the memory for that form
 }
 
@@ -46,7 +46,7 @@ func (f *fallback) shouldChange(current form, surviving float64) bool {
 // reconsiderForm follows a round's first search, and decides whether the other form would be faster.
 func (s *Searcher) reconsiderForm(features, survivors int) {
 	st, f := s.store, &s.fallback
-	if firstForm(st.examples, s.opts.Method) != coded || len(st.wanted) == 0 {
+	if f.due || firstForm(st.examples, s.opts.Method) != coded || len(st.wanted) == 0 {
 		return
 	}
 	probeBytes := coded.bytesFor(st.examples, probeSize(features))

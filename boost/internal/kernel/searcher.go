@@ -67,8 +67,10 @@ func (s *Searcher) Search(features []int32) Cut {
 	}
 	first := !s.searched
 	if first {
-		s.settleForm()
-		if s.store.repackingDue() {
+		if s.mayPause(formInterval) {
+			s.settleForm()
+		}
+		if s.store.repackingDue(s.mayPause(firstRecoding)) {
 			s.repack()
 		}
 		if s.recoding.due(len(s.store.places), s.round.exchange != nil) && s.store.form != sorted {
@@ -89,6 +91,16 @@ func (s *Searcher) Search(features []int32) Cut {
 	}
 	runtime.KeepAlive(s) // The blocks' memory is unmapped once their arena is unreachable.
 	return s.round.best
+}
+
+// formInterval is the rounds between two chances to change form, for a worker among many.
+const formInterval = 4
+
+// mayPause reports whether this round may take much longer than the others. A worker with few features is one of
+// many, who all wait for it. So they pause only in the same rounds, which are so many apart.
+func (s *Searcher) mayPause(interval int) bool {
+	const fewFeatures = 8 * simd.TileWidth
+	return s.round.exchange == nil || len(s.store.places) > fewFeatures || (s.recoding.rounds+1)%interval == 0
 }
 
 func (s *Searcher) searchPlainly(features []int32) {

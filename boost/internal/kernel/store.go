@@ -216,7 +216,7 @@ func (b *block) sparse() bool { return b != nil && 8*b.live < 7*b.form.width() }
 
 // repackingDue is called once a round. By the ski-rental rule, it is true once the sparse blocks have wasted what
 // it costs to repack them. So features that come and go in every round are not repacked in every round.
-func (s *store) repackingDue() bool {
+func (s *store) repackingDue(allowed bool) bool {
 	var cost int64
 	live := 0
 	for _, b := range s.blocks {
@@ -229,7 +229,7 @@ func (s *store) repackingDue() bool {
 		s.wasted = 0
 	}
 	// Moving bits or sorting costs about a dozen rounds, and new tiles make all others take a fresh step.
-	if s.wasted <= 12*packed+int64(len(s.places)/simd.StripWidth) {
+	if !allowed || s.wasted <= 12*packed+int64(len(s.places)/simd.StripWidth) {
 		return false
 	}
 	s.wasted = 0

@@ -75,9 +75,12 @@ func New(config sched.Config) *Balancer {
 	return &Balancer{rule: rules[cmp.Or(config.Policy, "auto")]}
 }
 
-// NewNested returns the balancer of one of many masters. A move holds up the workers of all masters, and
-// helps only if this one's are the last to finish. So it takes a larger imbalance.
-func NewNested() *Balancer { return &Balancer{rule: &bySpeed{tolerance: 0.08}} }
+// Tolerate sets the share of a round up to which the auto policy leaves an imbalance alone.
+func (b *Balancer) Tolerate(imbalance float64) {
+	if rule, isAuto := b.rule.(*bySpeed); isAuto {
+		rule.tolerance = imbalance
+	}
+}
 
 // Observe takes note of a dealt chunk, whose time tells what it costs to prepare items.
 func (b *Balancer) Observe(t sched.Timing) {

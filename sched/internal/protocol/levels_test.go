@@ -123,3 +123,12 @@ func TestAWorkerSendsOneResultForAllItsChunks(t *testing.T) {
 		}
 	}
 }
+
+func TestOneWronglyTimedSampleDoesNotDrawAllItems(t *testing.T) {
+	const workers, items = 60, 60_000
+	c := steadyCluster(t, auto, strings.Repeat("a", 1+workers), items, 1)
+	c.ranks[workers].perItem = 1e-6
+	if c.finish(t); c.ranks[workers].node.Held() > 5*items/workers {
+		t.Errorf("one of %d workers holds %d of %d items", workers, c.ranks[workers].node.Held(), items)
+	}
+}

@@ -42,11 +42,7 @@ type master struct {
 
 func newMaster(e *Endpoint) *master {
 	dealer, _ := sched.NewDealer(e.policy(e.rank)) // NewLayout has checked the policy.
-	m := &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
-	if e.Nested && e.router.tunes() {
-		m.balancer = balance.NewNested()
-	}
-	return m
+	return &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
 }
 
 // finished reports whether every item given to a collecting master has been merged.

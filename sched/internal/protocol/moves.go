@@ -22,7 +22,11 @@ const (
 	// rounds, this far apart. A single master does so too if a decision would take much of a shortRound.
 	decisionInterval = 8
 	shortRound       = 1e-3
+	// Nested masters leave imbalances below these shares of a round alone, as their own workers may not be the last.
+	smallImbalance, largeImbalance = 0.1, 0.5
 )
+
+func (m *master) inPowerOfTwoRound() bool { return bits.OnesCount(uint(m.keptRounds)) == 1 }
 
 // replan settles who holds what in the next round, and returns the items that change hands, in order.
 func (m *master) replan() (given sched.Spans) {
@@ -30,7 +34,7 @@ func (m *master) replan() (given sched.Spans) {
 		return nil
 	}
 	decides := m.keptRounds%decisionInterval == 0
-	if m.router.tunes() && (decides || bits.OnesCount(uint(m.keptRounds)) == 1) {
+	if m.router.tunes() && (decides || m.inPowerOfTwoRound()) {
 		m.idleCostly()
 	}
 	for _, c := range m.Children {
@@ -69,6 +73,12 @@ func (m *master) rebalance(newcomers, decides bool) (given sched.Spans) {
 	case newcomers:
 		moves = balance.Share(m.holdings)
 	case decides:
+		// Small imbalances are corrected ever more seldom, and only a large one at once.
+		if m.splits() && m.inPowerOfTwoRound() {
+			m.balancer.Tolerate(smallImbalance)
+		} else if m.splits() {
+			m.balancer.Tolerate(largeImbalance)
+		}
 		moves = m.balancer.Rebalance(m.holdings, m.roundsToCome())
 	default:
 		m.balancer.Record(m.holdings)

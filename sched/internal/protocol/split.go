@@ -13,7 +13,8 @@ import (
 // measured, and then split the rest by those speeds.
 
 const (
-	// The sample is this part of the items. It is left out if that is less than a grain for each worker.
+	// The sample is this part of the items. It is left out if that is less than two grains for each worker,
+	// as so short a time says little, and so few items hardly lengthen a round.
 	samplePart = 8
 	// A worker times its sample in up to this many pieces, whose median one interruption cannot spoil.
 	samplePieces = 5
@@ -21,13 +22,15 @@ const (
 	// The margin is less for the mean of many workers. It is doubled above the median, as one worker with too
 	// many items holds up all the others, while one with too few hardly matters.
 	speedMargin = 0.4
+	// One piece that was timed wrongly must not draw all the items, so no speed counts more than this times the median.
+	fastest = 4
 )
 
 func (m *master) splits() bool { return m.plan.Keep && m.Nested && m.router.tunes() }
 
 // sampleSize is how many of a round's items the root deals first.
 func (m *master) sampleSize() int {
-	least := max(1, m.plan.Grain) * (m.Subtree.Workers - 1)
+	least := 2 * max(1, m.plan.Grain) * (m.Subtree.Workers - 1)
 	if !m.splits() || m.plan.Items < samplePart*least {
 		return 0
 	}
@@ -90,7 +93,7 @@ func sampledSpeed(t sched.Timing) float64 {
 			speeds = append(speeds, float64(span.Len())/t.Seconds[i])
 		}
 	}
-	return upperMedian(speeds)
+	return lowerMedian(speeds)
 }
 
 // speeds returns the speed of each child, or zero for one that gets no items.
@@ -102,7 +105,7 @@ func (m *master) speeds() []float64 {
 			perWeight = append(perWeight, c.speed/c.Weight)
 		}
 	}
-	speeds, typical := make([]float64, len(m.Children)), upperMedian(perWeight)
+	speeds, typical := make([]float64, len(m.Children)), lowerMedian(perWeight)
 	if typical == 0 {
 		typical = 1
 	}
@@ -111,7 +114,7 @@ func (m *master) speeds() []float64 {
 		switch expected := typical * c.Weight; {
 		case !c.active:
 		case c.speed > expected*(1+2*margin) || c.speed > 0 && c.speed < expected/(1+margin):
-			speeds[i] = c.speed
+			speeds[i] = min(c.speed, expected*fastest)
 		default:
 			speeds[i] = expected
 		}
@@ -119,9 +122,9 @@ func (m *master) speeds() []float64 {
 	return speeds
 }
 
-func upperMedian(values []float64) float64 {
+func lowerMedian(values []float64) float64 {
 	if slices.Sort(values); len(values) == 0 {
 		return 0
 	}
-	return values[len(values)/2]
+	return values[(len(values)-1)/2]
 }
