@@ -84,7 +84,7 @@ type Pool struct {
 func NewPool(e *Endpoint) *Pool {
 	p := &Pool{Endpoint: e, byRank: map[int]*Child{}}
 	p.add(Subtree{e.rank, 1, e.Own})
-	for _, child := range e.Position.Children {
+	for _, child := range e.Children {
 		p.add(child)
 	}
 	return p

@@ -155,5 +155,5 @@ func (w *worker) climb() {
 	w.parent = w.Ancestors[slices.Index(w.Ancestors, w.parent)+1]
 	w.epoch, w.inbox = 0, nil
 	w.SiteMaster = w.BelowSite && w.parent == 0 // Rank 0 would answer no offer.
-	w.Send(w.parent, Message{Kind: Join, Workers: w.Subtree.Workers, Work: w.Weight})
+	w.Send(w.parent, Message{Kind: Join, Workers: w.Workers, Work: w.Weight})
 }
