@@ -60,8 +60,12 @@ type Booster struct {
 	results    slab.Slab[byte]
 }
 
-// grain is the number of features that the kernel prepares side by side.
-const grain = 16
+const (
+	// grain is the number of features that the kernel prepares side by side.
+	grain = 16
+	// A round's passes over the examples take about as long as pruning this many features.
+	overhead = 160
+)
 
 // NewBooster starts with equal weights. Positive has the label of each example, and both classes
 // must be among them.
@@ -118,7 +122,7 @@ func (b *Booster) Stop() Stop { return b.stop }
 func (b *Booster) Plan() farm.Plan {
 	plan := farm.Plan{Done: b.stop != "", Items: b.learner.Len(), Same: b.round.Number > 1, Keep: true}
 	if b.searcher != nil {
-		plan.Grain = grain
+		plan.Grain, plan.Overhead = grain, overhead
 	}
 	if b.settings.TargetError == nil {
 		plan.RoundsLeft = b.settings.Rounds - len(b.votes)

@@ -28,6 +28,9 @@ func (x *exchange) begin(inline bool, now float64) {
 	x.inline, x.offered, x.expects, x.offer, x.bound, x.polledAt = inline, false, false, nil, nil, now
 }
 
+// end drops an offer that was not passed on. In a later round it could rule out the winner.
+func (x *exchange) end() { x.offer = nil }
+
 const (
 	// A look at the messages costs about a microsecond, so they are at least this far apart.
 	shortestPoll = 20e-6
@@ -121,8 +124,7 @@ func (d *driver) poll() (err error) {
 // relayExchange passes on the offer of Work in the background, and leaves it the bound.
 func (d *driver) relayExchange() (err error) {
 	x := &d.exchange
-	// While a chunk is only due, the offer is one that the chunk before has left, perhaps in another round.
-	if !x.on || x.inline || !d.busy || d.chunkDue || !d.started {
+	if !x.on || x.inline || !d.busy || !d.started {
 		return nil
 	}
 	x.mutex.Lock()

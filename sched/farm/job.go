@@ -13,6 +13,7 @@ import (
 //	Keep       bool // work on an item makes it cheaper next time, so workers keep theirs while rounds are the Same
 //	RoundsLeft int  // this round and those that follow on the same items; zero if unknown
 //	Grain      int  // the least number of items that is worth a chunk of its own; zero means 1
+//	Overhead   int  // about how many kept items take as long as what a worker does in a round however few it has
 type Plan = protocol.Plan
 
 // Job is work that goes in rounds. Each rank has a copy, and all copies apply the same results.

@@ -114,6 +114,7 @@ func (d *driver) sleep(seconds float64) {
 
 func (d *driver) endChunk() error {
 	c := d.chunk
+	d.exchange.end()
 	if d.busy = false; d.exchange.err != nil {
 		return d.exchange.err
 	}

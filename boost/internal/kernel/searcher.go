@@ -46,8 +46,7 @@ func NewSearcher(source Source, opts Options) *Searcher {
 // Unit plus the number of examples.
 func (s *Searcher) SetWeights(weights []int32) {
 	copy(s.round.weights, weights)
-	signed, mass := s.opts.ISA.Capped(s.round.weights, math.MaxInt32)
-	s.round.Total = Tally{(mass + signed) / 2, (mass - signed) / 2}
+	s.round.Total.Pos, s.round.Total.Neg = simd.ByClass(s.opts.ISA.Capped(s.round.weights, math.MaxInt32))
 	s.round.reset()
 	s.searched, s.advanced = false, false
 	if s.handful != nil {

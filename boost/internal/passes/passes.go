@@ -50,11 +50,6 @@ func For(isa simd.ISA) ISA { return ISA{isa.String() != simd.Go.String()} }
 // groups is the number of groups, from the start, that the assembly takes.
 func (isa ISA) groups(examples int) int { return bit(hasAssembly && isa.avx2) * (examples / Group) }
 
-// tallyOf takes the sum of some signed weights, and that of their magnitudes.
-func tallyOf(signed, mass int32) kernel.Tally {
-	return kernel.Tally{Pos: (int64(mass) + int64(signed)) / 2, Neg: (int64(mass) - int64(signed)) / 2}
-}
-
 // MarkBelow puts the examples whose value is less than the pivot into a set that is empty.
 func (isa ISA) MarkBelow(below Bits, values []float32, pivot float32) {
 	n := isa.groups(len(values))
@@ -104,7 +99,8 @@ type Examples struct {
 func (e *Examples) Weigh() (masses [2][2]float64, below kernel.Tally) {
 	n := e.ISA.groups(len(e.Weights))
 	if hasAssembly && n > 0 {
-		below = tallyOf(weighAVX2(&masses, &e.Weights[0], &e.Rounded[0], &e.Positive[0], &e.Below[0], n))
+		signed, mass := weighAVX2(&masses, &e.Weights[0], &e.Rounded[0], &e.Positive[0], &e.Below[0], n)
+		below.Pos, below.Neg = simd.ByClass(signed, mass)
 	}
 	for i := n * Group; i < len(e.Weights); i++ {
 		masses[1-e.Below.At(i)][e.Positive.At(i)] += e.Weights[i]
@@ -148,7 +144,8 @@ func (e *Examples) Normalize(sum float64) (total kernel.Tally) {
 	const floor = 1e-250 // A weight of zero could never grow again.
 	n := e.ISA.groups(len(e.Weights))
 	if hasAssembly && n > 0 {
-		total = tallyOf(normalizeAVX2(&e.Weights[0], &e.Rounded[0], &e.Positive[0], n, sum, floor, kernel.Unit, 0.5))
+		signed, mass := normalizeAVX2(&e.Weights[0], &e.Rounded[0], &e.Positive[0], n, sum, floor, kernel.Unit, 0.5)
+		total.Pos, total.Neg = simd.ByClass(signed, mass)
 	}
 	for i := n * Group; i < len(e.Weights); i++ {
 		w := e.Weights[i] / sum

@@ -84,6 +84,26 @@ func TestNestedMastersSplitItemsBySpeed(t *testing.T) {
 	}
 }
 
+func TestSlowWorkersAreDealtFewerItemsForTheirOverhead(t *testing.T) {
+	const workers, items, overhead = 60, 60_000, 300
+	c := steadyCluster(t, auto, strings.Repeat("a", 1+workers), items, 1)
+	c.plans[0].Overhead = overhead
+	speed := 0.0
+	for _, r := range c.ranks[1:] {
+		if r.number <= workers/3 {
+			r.perItem = 3
+		}
+		speed += 1 / r.perItem
+	}
+	c.finish(t)
+	balanced := (items + workers*overhead) / speed
+	for _, r := range c.ranks[1:] {
+		if seconds := float64(r.node.Held()+overhead) * r.perItem; math.Abs(seconds/balanced-1) > 0.15 {
+			t.Errorf("rank %d would take %.0f, and a balanced round %.0f", r.number, seconds, balanced)
+		}
+	}
+}
+
 func TestWorkersBeyondTheGrainAreIdle(t *testing.T) {
 	const workers, items, grain = 100, 320, 16
 	c := steadyCluster(t, auto, strings.Repeat("a", 1+workers), items, 4)

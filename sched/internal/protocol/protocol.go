@@ -25,6 +25,8 @@ type Plan struct {
 	RoundsLeft int
 	// Grain is the least number of items that is worth a chunk of its own; zero means 1.
 	Grain int
+	// Overhead is about how many kept items take as long as what a worker does in a round however few it has.
+	Overhead int
 }
 
 // continues reports whether workers keep their items from one round to the next.

@@ -37,7 +37,7 @@ func (m *master) sampleSize() int {
 	return max(m.plan.Items/samplePart, 2*least)
 }
 
-// split deals all the items at once, so that the children's holdings come close to the ratio of their speeds.
+// split deals all the items at once, so that the children take about equally long for their holdings and overheads.
 // Children are left out once each worker would have less than a grain.
 func (m *master) split(kind chunkKind, items sched.Spans) {
 	left, total := items.Len(), items.Len()
@@ -45,15 +45,20 @@ func (m *master) split(kind chunkKind, items sched.Spans) {
 		total += c.held.Len()
 	}
 	speeds, useful := m.speeds(), max(1, total/max(1, m.plan.Grain))
+	overheads := make([]int, len(speeds))
 	for i, c := range m.Children {
 		if c.active {
-			speeds[i] *= float64(min(useful, c.workers)) / float64(c.workers)
-			useful -= min(useful, c.workers)
+			used := min(useful, c.workers)
+			speeds[i] *= float64(used) / float64(c.workers)
+			if useful -= used; kind != sample {
+				overheads[i] = used * m.plan.Overhead
+			}
+			total += overheads[i]
 		}
 	}
 	lacks, speed := make([]float64, len(speeds)), measure.Sum(speeds)
 	for i, c := range m.Children {
-		lacks[i] = max(0, float64(total)*speeds[i]/speed-float64(c.held.Len()))
+		lacks[i] = max(0, float64(total)*speeds[i]/speed-float64(c.held.Len()+overheads[i]))
 	}
 	for i, c := range m.Children {
 		if lacks[i] == 0 || left == 0 {

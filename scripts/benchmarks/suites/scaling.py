@@ -23,10 +23,11 @@ Row = tuple[str, str, str]  # the measure, its figure and its target
 
 
 class Runs:
-    """The jobs that rows share. Each is run --repeats times, when a row first needs it."""
+    """One pass over the jobs that rows share. Each is run when a row first needs it, and added to `earlier`."""
 
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Bench, earlier: dict[str, list[Run]]) -> None:
         self.bench = bench
+        self.earlier = earlier
         self.quick = bench.options.quick
         self.rounds = bench.rounds(200)
         self.alone = cache(self._alone)
@@ -34,7 +35,8 @@ class Runs:
         self.virtual = cache(self._virtual)
 
     def repeat(self, name: str, case: Callable[[], Run]) -> list[Run]:
-        return self.bench.interleave({name: case})[name]
+        self.earlier.setdefault(name, []).append(self.bench.once(name, case))
+        return self.earlier[name]
 
     def size(self, workers: int) -> int:
         return max(4, workers // QUICK_DIVISOR) if self.quick else workers
@@ -162,9 +164,13 @@ def speeds(runs: Runs) -> list[Row]:
 MEASURES = (survivors, messages, floor, two, speedup, enlarged, speeds)
 
 
-def print_curve(runs: Runs) -> None:
+def curve(runs: Runs) -> dict[str, list[Run]]:
+    runs.alone()
     counts = runs.bench.options.virtual_workers or ([1, 2, 4, 16] if runs.quick else CURVE)
-    results = {f"{workers:,}": runs.virtual(workers) for workers in counts}
+    return {f"{workers:,}": runs.virtual(workers) for workers in counts}
+
+
+def print_curve(runs: Runs, results: dict[str, list[Run]]) -> None:
     paragraph(f"Simulated, on InfiniBand. One real process takes {spread(map(seconds, runs.alone()))} s.")
     by_columns(
         "Virtual workers",
@@ -184,13 +190,17 @@ def print_curve(runs: Runs) -> None:
 
 
 def run(bench: Bench) -> None:
-    runs, chosen = Runs(bench), bench.options.rows
+    chosen, earlier = bench.options.rows, dict[str, list[Run]]()
+    # Whole passes are repeated, so that a machine whose speed drifts treats all cases alike.
+    for _ in range(bench.options.repeats):
+        runs = Runs(bench, earlier)
+        rows = [row for measure in MEASURES if measure.__name__ in chosen for row in measure(runs)]
+        results = curve(runs) if "curve" in chosen else {}
     paragraph(
         f"{runs.rounds} rounds with default flags. Speed-ups are for all rounds, round 1 included, "
-        "against the best run of one process with one thread. A case's repeats follow one another."
+        "against the best run of one process with one thread."
     )
-    rows = [row for measure in MEASURES if measure.__name__ in chosen for row in measure(runs)]
     if rows:
         table(["Measure", "Figure", "Target"], rows)
-    if "curve" in chosen:
-        print_curve(runs)
+    if results:
+        print_curve(runs, results)

@@ -43,6 +43,11 @@ func (isa ISA) Tally(s Sample, pivot float32) (pos, neg int64) {
 			signed, mass = signed+w, mass+max(w, -w)
 		}
 	}
+	return ByClass(signed, mass)
+}
+
+// ByClass turns the sum of some signed weights, and that of their magnitudes, into the weight of each class.
+func ByClass[T int32 | int64](signed, mass T) (pos, neg int64) {
 	return (int64(mass) + int64(signed)) / 2, (int64(mass) - int64(signed)) / 2
 }
 
@@ -76,7 +81,8 @@ func (isa ISA) Extract(dst, s Sample, low, high float32, marks []uint64) (part S
 		low, high, &marks[0])
 	part = Sample{values[:kept], weights[:kept]}
 	part.Pad()
-	return part, (int64(mass) + int64(signed)) / 2, (int64(mass) - int64(signed)) / 2
+	pos, neg = ByClass(signed, mass)
+	return part, pos, neg
 }
 
 // one converts a condition to 1 or 0, and compiles without a branch.
