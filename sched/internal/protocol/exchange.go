@@ -79,7 +79,7 @@ func (m *master) sendBound() {
 // Offer shares the best result that the Work under way has found so far. It reports whether a Bound may follow.
 func (n *Node) Offer(now float64, result []byte) (bool, error) {
 	w := n.worker
-	if !n.router.tunes() || n.SiteMaster && n.master == nil || n.AboveSites || n.Ranks == 1 {
+	if !n.router.sharesBounds() || n.SiteMaster && n.master == nil || n.AboveSites || n.Ranks == 1 {
 		return false, nil
 	}
 	n.Now = now

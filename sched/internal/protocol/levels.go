@@ -23,7 +23,14 @@ func newLevels(e *Endpoint) router {
 	return levels{tree{e}}
 }
 
-func (levels) tunes() bool { return true }
+func (levels) sharesBounds() bool { return true }
+
+func (levels) schedulerOf(m *master) scheduler {
+	if m.Nested {
+		return nested{tuned{byPolicy{m}}}
+	}
+	return tuned{byPolicy{m}}
+}
 
 // inLevels gives each site, and within it each host, one rank through which all its messages go.
 // The policies other than auto describe a single master, and get one.

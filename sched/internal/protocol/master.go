@@ -16,8 +16,9 @@ import (
 // Between rounds, each kept item is held by one child or is in moves.
 type master struct {
 	*Pool
-	dealer   *sched.Dealer
-	balancer *balance.Balancer
+	scheduler scheduler
+	dealer    *sched.Dealer
+	balancer  *balance.Balancer
 
 	plan   Plan
 	result []byte
@@ -42,7 +43,9 @@ type master struct {
 
 func newMaster(e *Endpoint) *master {
 	dealer, _ := sched.NewDealer(e.policy(e.rank)) // NewLayout has checked the policy.
-	return &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
+	m := &master{Pool: NewPool(e), dealer: dealer, balancer: balance.New(e.policy(e.rank))}
+	m.scheduler = e.router.schedulerOf(m)
+	return m
 }
 
 // finished reports whether every item given to a collecting master has been merged.
@@ -94,7 +97,7 @@ func (m *master) dropHoldings() {
 
 // deal adds items to the round, and starts the policy afresh with the present pool.
 func (m *master) deal(items sched.Spans) {
-	if m.splits() {
+	if m.scheduler.splits() {
 		m.split(deferred, items)
 		return
 	}
@@ -109,14 +112,7 @@ func (m *master) deal(items sched.Spans) {
 
 // feed gives a child chunks until it has depth of them.
 func (m *master) feed(c *Child, depth int) {
-	least := 1
-	if m.router.tunes() && m.Nested {
-		least = max(1, m.plan.Grain) * c.workers
-		// A sub-master asks while its own workers still have chunks, which hides all but a slow link.
-		if c.workers > 1 && !m.AboveSites {
-			depth = 1
-		}
-	}
+	least, depth := m.scheduler.limits(c, depth)
 	for c.Wants(depth) && m.dealer.Left() > 0 {
 		spans := m.dealer.Next(c.Worker)
 		for more := spans; len(more) > 0 && spans.Len() < least; spans = appendJoined(spans, more) {
@@ -141,14 +137,7 @@ func appendJoined(list, spans sched.Spans) sched.Spans {
 	return list
 }
 
-func (m *master) assign(c *Child, spans sched.Spans) {
-	// A worker that may be lost sends each result at once, unless its items would be dealt again anyway.
-	if m.router.tunes() && m.autoPolicy() && (c.workers > 1 || m.plan.Keep || !m.PointToPoint) {
-		m.assignAs(deferred, c, spans)
-	} else {
-		m.assignAs(dealt, c, spans)
-	}
-}
+func (m *master) assign(c *Child, spans sched.Spans) { m.assignAs(m.scheduler.kindFor(c), c, spans) }
 
 func (m *master) assignAs(kind chunkKind, c *Child, spans sched.Spans) {
 	if c.seconds = nil; m.plan.Keep {

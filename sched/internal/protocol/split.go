@@ -26,12 +26,10 @@ const (
 	fastest = 4
 )
 
-func (m *master) splits() bool { return m.plan.Keep && m.Nested && m.router.tunes() }
-
 // sampleSize is how many of a round's items the root deals first.
 func (m *master) sampleSize() int {
 	least := 2 * max(1, m.plan.Grain) * (m.Subtree.Workers - 1)
-	if !m.splits() || m.plan.Items < samplePart*least {
+	if !m.scheduler.splits() || m.plan.Items < samplePart*least {
 		return 0
 	}
 	return max(m.plan.Items/samplePart, 2*least)

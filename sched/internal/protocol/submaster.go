@@ -93,7 +93,7 @@ func (s *submaster) answerIfDue() (bool, error) {
 		s.result, s.collecting = nil, false
 	case s.chunk.kind == sample:
 		answer.Seconds[0] = float64(s.chunk.spans.Len()) / measure.Sum(s.speeds())
-	case s.completed > 0 && !s.splits():
+	case s.completed > 0 && !s.scheduler.splits():
 		// The chunk is not finished yet, so its time is estimated from the children's speed so far.
 		answer.Seconds[0] = (s.Now - s.dealtAt) * float64(s.chunk.spans.Len()) / float64(s.completed)
 	default:

@@ -44,8 +44,9 @@ type router interface {
 	receive(from int, m Message) error
 	// elects reports whether items stay where they were first dealt, and later rounds end by Votes.
 	elects() bool
-	// tunes reports whether masters may defer results, relay bounds and let workers idle.
-	tunes() bool
+	// sharesBounds reports whether masters relay bounds within a round.
+	sharesBounds() bool
+	schedulerOf(m *master) scheduler
 }
 
 // tree sends every message straight to its receiver. The other routers embed it.
@@ -55,7 +56,8 @@ func newTree(e *Endpoint) router { return tree{e} }
 
 func (tree) start(int)                           {}
 func (tree) elects() bool                        { return false }
-func (tree) tunes() bool                         { return false }
+func (tree) sharesBounds() bool                  { return false }
+func (tree) schedulerOf(m *master) scheduler     { return byPolicy{m} }
 func (t tree) send(to int, m Message)            { t.effects.Send(to, m) }
 func (t tree) receive(from int, m Message) error { return t.deliver(from, m) }
 
