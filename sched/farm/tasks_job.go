@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/gridboost/gridboost/internal/sys/panics"
@@ -24,10 +25,11 @@ type taskJob[Setup, Task, Result, State any] struct {
 	ended bool
 
 	// These serve a worker.
-	place  Place
-	setup  Setup
-	batch  []byte
-	worked int64
+	place Place
+	setup Setup
+	batch []byte
+	// worked is atomic, as a job that is stopped may be recorded while a last batch is running.
+	worked atomic.Int64
 
 	// These serve rank 0.
 	*taskqueue.Queue[Task]
@@ -84,7 +86,9 @@ func (j *taskJob[_, _, _, _]) Plan() Plan            { return Plan{Done: j.ended
 func (j *taskJob[_, _, _, _]) Release(sched.Spans)   {}
 func (j *taskJob[_, _, _, _]) SetBatch(batch []byte) { j.batch = batch }
 
-func (j *taskJob[_, _, _, _]) Counts() map[string]int64 { return map[string]int64{"tasks": j.worked} }
+func (j *taskJob[_, _, _, _]) Counts() map[string]int64 {
+	return map[string]int64{"tasks": j.worked.Load()}
+}
 
 func (j *taskJob[_, _, _, _]) Merge(_, _ []byte) ([]byte, error) {
 	return nil, errors.New("the results of tasks are not merged")
@@ -127,7 +131,7 @@ func (j *taskJob[_, Task, Result, _]) Work(sched.Spans) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	j.worked += int64(len(tasks))
+	j.worked.Add(int64(len(tasks)))
 	return taskqueue.Encode(answers)
 }
 
