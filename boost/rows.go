@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"unsafe"
 
@@ -25,6 +26,9 @@ type Rows struct {
 	Labels []int
 	// Weights, unless nil, say how much each example counts at the start.
 	Weights []float64
+	// Stored, unless nil, holds the cells in place of Table.Cells, which is then nil: column by column, as float64 in
+	// the machine's byte order. It is for tables that do not fit into memory, and must allow concurrent reads.
+	Stored io.ReaderAt
 }
 
 // Check reports what makes the rows unfit for training.
