@@ -9,7 +9,9 @@ import (
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/families"
+	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Examples are labelled images.
@@ -61,7 +63,7 @@ func (t Training) packImages(e *Examples) (*input, error) {
 	return &input{imageKind, [][]byte{text, labels, e.Pixels}, pool.Demand(e.Len()), identity}, err
 }
 
-func (t Training) openImages(parts [][]byte) (*dataset, error) {
+func (t Training) openImages(parts [][]byte, place farm.Place) (*dataset, error) {
 	d := &dataset{labels: make([]int, len(parts[1]))}
 	if err := json.Unmarshal(parts[0], &d.head); err != nil {
 		return nil, err
@@ -75,6 +77,7 @@ func (t Training) openImages(parts [][]byte) (*dataset, error) {
 	if err = cmp.Or(errOptions, err); err != nil {
 		return nil, err
 	}
-	d.family, d.demand = pool.Bind(images, options.ISA), pool.Demand(images.Len())
-	return d, nil
+	d.demand = pool.Demand(images.Len())
+	d.family, err = pool.Bind(images, options.ISA, search.SharedAlloc(place, "integral images", 0))
+	return d, err
 }

@@ -102,7 +102,7 @@ func TestSharedBoundsLeaveTheModelAsItIs(t *testing.T) {
 				training.Features = features
 				in, err := training.packImages(noisyImages())
 				if err == nil {
-					data, err = training.openImages(in.parts)
+					data, err = training.openImages(in.parts, farm.Place{})
 				}
 				if err != nil {
 					t.Fatal(err)

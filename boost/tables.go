@@ -3,6 +3,7 @@ package boost
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/search"
@@ -43,10 +44,13 @@ func (r *Rows) demand() search.Demand {
 	return tablepool.Demand(r.Table).Plus(int64(len(r.Classes)-1) * int64(r.Table.Rows) * search.BoosterBytes)
 }
 
-func (t Training) openTable(parts [][]byte) (*dataset, error) {
+func (t Training) openTable(parts [][]byte, place farm.Place) (*dataset, error) {
 	rows, err := UnpackRows(parts)
 	if err != nil {
 		return nil, err
+	}
+	if place.Rank == 0 { // The model is made after the job, when shared memory is gone.
+		rows.Table.Cells = slices.Clone(rows.Table.Cells)
 	}
 	return t.tableDataset(rows), nil
 }

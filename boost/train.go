@@ -87,7 +87,7 @@ const dataName = "the data"
 // The kind is sent ahead of the parts, because only rank 0 may be able to tell a table from images.
 const imageKind, tableKind = "images", "table"
 
-var openers = map[string]func(Training, [][]byte) (*dataset, error){
+var openers = map[string]func(Training, [][]byte, farm.Place) (*dataset, error){
 	imageKind: Training.openImages,
 	tableKind: Training.openTable,
 }
@@ -104,6 +104,7 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 	var j *job
 	reported := 0 // votes
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
+		ShareMemory: true,
 		Load: func(places []farm.Place) (_ [][]byte, err error) {
 			if invalid != nil {
 				return nil, invalid
@@ -115,14 +116,16 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			if err == nil && t.OnPlan != nil {
 				t.OnPlan(MemoryPlan(plan))
 			}
-			return append([][]byte{[]byte(in.kind)}, in.parts...), err
+			parts := append([][]byte{[]byte(in.kind)}, in.parts...)
+			in.parts = nil // The farm may move them into shared memory.
+			return parts, err
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
 			if invalid != nil {
 				return nil, invalid
 			}
 			data, err := search.Shared(place, "dataset", 0, func() (*dataset, error) {
-				return openers[string(parts[0])](t, parts[1:])
+				return openers[string(parts[0])](t, parts[1:], place)
 			})
 			if err == nil {
 				j, err = newJob(data, t.Settings, options, place)

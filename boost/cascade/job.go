@@ -152,10 +152,14 @@ func (j *job) beginStage() (err error) {
 		Stage:     len(j.cascade.Stages) + 1,
 		Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance,
 	}
-	j.family = farm.Shared(j.place, "stage", j.report.Stage, func() search.Family {
+	j.family, err = search.Shared(j.place, "stage", j.report.Stage, func() (search.Family, error) {
 		pixels := slices.Concat(slices.Concat(positives, negatives)...)
-		return j.pool.Bind(haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}, j.options.ISA)
+		images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}
+		return j.pool.Bind(images, j.options.ISA, search.SharedAlloc(j.place, "integral images", j.report.Stage))
 	})
+	if err != nil {
+		return err
+	}
 	labels := slices.Concat(slices.Repeat([]bool{true}, len(positives)), make([]bool, len(negatives)))
 	if j.searcher = j.family.NewSearcher(j.stageOptions(len(labels))); j.exchange != nil {
 		j.searcher.ShareBounds(j.exchange)

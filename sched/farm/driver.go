@@ -59,6 +59,8 @@ type driver struct {
 	// started says that the node has started. Until then its messages wait in early.
 	started bool
 	early   []comm.Message
+	// deferred has what came while the state machines were in a call of the job.
+	deferred []func() error
 	// fault is the error of an effect, which cannot return it.
 	fault error
 
@@ -71,6 +73,11 @@ type driver struct {
 	codec    protocol.Codec
 	times    slab.Slab[float64]
 	meter    meter
+
+	calls  *calls
+	values values
+	// converters are the ranks that Place.Map uses.
+	converters []int
 }
 
 func newDriver(ctx context.Context, c comm.Comm, config Config, app App) *driver {
@@ -78,6 +85,7 @@ func newDriver(ctx context.Context, c comm.Comm, config Config, app App) *driver
 	d := &driver{
 		ctx: ctx, comm: c, config: config, app: app, start: time.Now(),
 		monitor: liveness.New(timeout), lostEarly: map[int]bool{}, finished: make(chan func() error, 1),
+		calls: newCalls(ctx), values: values{byName: map[string]value{}},
 	}
 	// A virtual rank has one thread, sends no heartbeats while it works, and cannot die.
 	if d.virtual, _ = c.(*virtual.Rank); d.virtual != nil {
@@ -97,7 +105,22 @@ func (d *driver) probeHost() host.Info {
 	if d.virtual != nil {
 		return d.virtual.Host()
 	}
-	return host.Probe()
+	info := host.Probe()
+	info.Directory = d.offerMemory()
+	return info
+}
+
+func (d *driver) place() Place {
+	place := d.assignment.Place
+	place.driver = d
+	return place
+}
+
+// end leaves shared memory in place if some of the job's code may still be using it.
+func (d *driver) end() {
+	if d.calls.fail(errors.New("the job has ended")); d.calls.offloaded.Load() == 0 {
+		d.values.close()
+	}
 }
 
 // until passes messages until the condition holds.
@@ -142,6 +165,11 @@ func (d *driver) receive(wait comm.Wait) (received bool, err error) {
 	if d.ctx.Err() != nil {
 		return false, context.Cause(d.ctx)
 	}
+	if len(d.deferred) > 0 {
+		next := d.deferred[0]
+		d.deferred[0], d.deferred = nil, d.deferred[1:]
+		return true, d.timed(next)
+	}
 	msg, err := d.comm.Recv(comm.AnyRank, comm.AnyTag, wait)
 	switch received = err == nil; {
 	case received:
@@ -155,6 +183,7 @@ func (d *driver) receive(wait comm.Wait) (received bool, err error) {
 	if err != nil {
 		return received, err
 	}
+	d.tendCalls()
 	d.role.tick()
 	return received, cmp.Or(d.checkPeers(), d.fault)
 }
@@ -170,12 +199,17 @@ func (d *driver) timed(handle func() error) error {
 	return err
 }
 
-func (d *driver) checkPeers() error {
+// heartbeat sends those that are due, and returns the peers that have just fallen silent.
+func (d *driver) heartbeat() (silent []int) {
 	heartbeats, silent := d.monitor.Check(d.now())
 	for _, rank := range heartbeats {
 		d.send(rank, tagHeartbeat, nil)
 	}
-	for _, rank := range silent {
+	return silent
+}
+
+func (d *driver) checkPeers() error {
+	for _, rank := range d.heartbeat() {
 		if err := d.role.silent(rank); err != nil {
 			return err
 		}
@@ -187,11 +221,13 @@ func (d *driver) checkPeers() error {
 func (d *driver) background(work func() (then func() error)) {
 	d.busy = true
 	finished := d.finished
+	d.calls.offloaded.Add(1)
 	go func() {
 		var then func() error
 		if err := panics.Catch(func() error { then = work(); return nil }); err != nil {
 			then = func() error { return err }
 		}
+		d.calls.offloaded.Add(-1)
 		finished <- then
 		d.comm.Wake()
 	}()

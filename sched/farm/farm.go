@@ -20,7 +20,6 @@ import (
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/etc"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
-	"github.com/gridboost/gridboost/sched/internal/virtual"
 )
 
 // Place is a rank's share of its machine.
@@ -34,21 +33,14 @@ type Place struct {
 	Memory int64
 	// Workers is the number of ranks that work.
 	Workers int
+	// Sharers is the number of working ranks that hold one copy of what is shared with this rank.
+	Sharers int
 
-	virtual *virtual.Rank
+	driver *driver
 }
 
 // Virtual reports whether all ranks live in this process and share its memory, as under sim.Execute.
-func (p Place) Virtual() bool { return p.virtual != nil }
-
-// Shared returns what build returns, which nobody may change afterwards. Virtual ranks, which live in one
-// process, build it once for each name and version, and each is charged the time that this took.
-func Shared[T any](place Place, name string, version int, build func() T) T {
-	if place.virtual == nil {
-		return build()
-	}
-	return virtual.Shared(place.virtual, name, version, build)
-}
+func (p Place) Virtual() bool { return p.driver != nil && p.driver.virtual != nil }
 
 // App makes a Job. Load and Open are required, and may take long.
 type App struct {
@@ -61,6 +53,14 @@ type App struct {
 	// Identity, if set, is called after Load. It names all that decides the job's results, so that
 	// the checkpoint of another job is refused. The default is a hash of the data.
 	Identity func() map[string]string
+	// ShareMemory gives the ranks of a host one copy of the data, and of what Place.SharedBytes returns.
+	// That memory is valid only until Run returns.
+	ShareMemory bool
+	// Serve, if set, answers Place.Fetch on rank 0, for data that only some ranks need. It runs beside
+	// the Job's methods and holds up the rank's messages, so it must be brief and safe for concurrent use.
+	Serve func(request []byte) (reply []byte, err error)
+	// Convert, if set, is what Place.Map has the ranks do.
+	Convert func(input []byte, place Place) (output []byte, err error)
 }
 
 // Topology says who picks a round's result. It is a string type that package sim shares, whose
@@ -184,6 +184,7 @@ func Run(ctx context.Context, c comm.Comm, config Config, app App) (*Record, err
 	}
 	d := newDriver(ctx, c, config, app)
 	defer context.AfterFunc(ctx, c.Wake)()
+	defer d.end()
 	if c.Rank() == 0 {
 		return d.runMaster()
 	}

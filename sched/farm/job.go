@@ -14,6 +14,7 @@ import (
 //	RoundsLeft int  // this round and those that follow on the same items; zero if unknown
 //	Grain      int  // the least number of items that is worth a chunk of its own; zero means 1
 //	Overhead   int  // about how many kept items take as long as what a worker does in a round however few it has
+//	Affine     bool // in rounds that keep nothing, a worker should still meet the same part of the items again
 type Plan = protocol.Plan
 
 // Job is work that goes in rounds. Each rank has a copy, and all copies apply the same results.
@@ -35,6 +36,12 @@ type Job interface {
 
 // Counter is a Job with figures of its own for each worker's record.
 type Counter interface{ Counts() map[string]int64 }
+
+// Compactor is a Job whose results carry more than is worth storing. Rank 0 logs and saves what Compact makes of
+// each result after its Apply. So Apply must take that form too, and may use Place.Fetch for what it lacks.
+type Compactor interface {
+	Compact(result []byte) ([]byte, error)
+}
 
 // Prefetcher is a Job that wants to know which items follow those that it is working on.
 // Prefetch runs beside Work and must not block. The items may yet go to another worker.

@@ -24,12 +24,13 @@ type master struct {
 	awaited map[int]bool
 	// assignments is nil until the ranks have said hello.
 	assignments []assignment
-	// data is nil until the ranks have been sent it.
+	// data is nil until the ranks have been sent it. Of data in shared memory, it has only the sizes.
 	data    [][]byte
 	journal *journal.Journal
 	result  Record
 	// idle is the number of idle workers in the latest round, and toldIdle the most that the user was told of.
 	idle, toldIdle int
+	warnedOfMemory bool
 }
 
 // rankError is an error that names its rank already.
@@ -197,6 +198,8 @@ func (m *master) control(msg comm.Message) error {
 		defer m.monitor.Remove(msg.From)
 		m.left[msg.From] = true
 		return m.lose(msg.From, "was "+string(msg.Data))
+	case tagUnshared:
+		m.warnOfMemory(string(msg.Data))
 	case tagWatch:
 		m.monitor.Add(msg.From, m.now())
 	case tagSilent, tagBack:
@@ -219,6 +222,12 @@ func (m *master) applied(result []byte, seconds float64) {
 	m.result.Rounds = append(m.result.Rounds, seconds)
 	if rounds := len(m.result.Rounds); rounds < 16 || rounds%16 == 0 || seconds > 1e-3 { // The median takes a while.
 		m.node.Pool().MessageSeconds = m.meter.messageCost()
+	}
+	if compactor, compacts := m.job.(Compactor); compacts {
+		err := panics.Catch(func() (err error) { result, err = compactor.Compact(result); return err })
+		if m.fault = cmp.Or(m.fault, err); err != nil {
+			return
+		}
 	}
 	m.journal.Add(result)
 	m.tellIdle()

@@ -26,6 +26,14 @@ const (
 	tagSilent                           // A sub-master names a worker that has fallen silent.
 	tagBack                             // A sub-master names a worker that it has taken in.
 	tagWatch                            // Rank 0 and a rank that is not its neighbour are to watch each other.
+	tagUnshared                         // A worker tells rank 0 why it cannot share memory.
+	tagFetch                            // A worker calls App.Serve.
+	tagRelay                            // A rank calls for a piece of a relayed value.
+	tagConvert                          // Rank 0 calls App.Convert.
+	tagReply                            // A rank answers the oldest call that the receiver has made to it.
+	tagRefusal                          // A rank answers it with the text of an error.
+	tagBadRequest                       // A rank answers it with the text of an InputError.
+	tagConfirm                          // A large reply has arrived.
 )
 
 // ending is how a job has ended.
@@ -34,7 +42,7 @@ type ending struct {
 	Lost   []failedRank
 }
 
-func encode[T host.Info | assignment | []int | Worker | ending](value T) []byte {
+func encode[T host.Info | assignment | []int | Worker | ending | pieceRequest](value T) []byte {
 	data, _ := json.Marshal(value) // These types hold nothing that can fail.
 	return data
 }
@@ -53,6 +61,8 @@ func (d *driver) dispatch(msg comm.Message) error {
 		return err
 	}
 	switch {
+	case d.takeCall(msg):
+		return nil
 	case msg.Tag >= tagHello:
 		return d.role.control(msg)
 	case !d.started:

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/shm"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 )
 
@@ -18,6 +19,12 @@ type assignment struct {
 	// On its host, the threads of the workers may outnumber the processors, and so may the ranks.
 	// It is Dedicated if there is a processor for every thread, the master's included.
 	Oversubscribed, RanksShareCores, Dedicated bool
+
+	// Directory is that of the ranks with which it shares memory, if there are any. HasNeighbours says that there
+	// should be, and WithRankZero that rank 0 is among them. Source is the rank that relays values to them.
+	Directory                   shm.Address
+	HasNeighbours, WithRankZero bool
+	Source                      int
 }
 
 // assign divides each host's processors and memory among its ranks, and arranges them in the topology.
@@ -60,6 +67,7 @@ func assign(config Config, hosts []host.Info) ([]assignment, error) {
 		a.Dedicated = threadsOn[info.Name]+bit(!works[0] && info.Name == hosts[0].Name) <= count
 		a.Position.Oversubscribed = anyShares
 	}
+	assignSources(assignments, hosts, config.Elastic())
 	return assignments, nil
 }
 

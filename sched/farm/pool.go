@@ -38,6 +38,7 @@ func (m *master) lose(rank int, reason string) error {
 	text := fmt.Sprintf("rank %d on %s %s; going on without it", rank, m.hosts[rank].Name, reason)
 	m.config.Warn(WarnWorkerLost, text)
 	m.lost[rank] = true
+	m.calls.lose(rank)
 	delete(m.awaited, rank)
 	if !m.monitor.Watches(rank) {
 		return nil // Its sub-master deals with it.

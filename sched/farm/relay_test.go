@@ -20,11 +20,14 @@ func TestAnOfferDoesNotOutliveItsChunk(t *testing.T) {
 	d.node = protocol.NewNode(position, tally.New(tally.Steady(1, 2)), effects{d})
 	d.started, d.exchange.on = true, true
 	d.share([]byte("stale"))
+	if err := d.endChunk(); err != nil {
+		t.Fatal(err)
+	}
 	effects{d}.Work(sched.Spans{{To: 1}}, false)
 	if err := d.relayExchange(); err != nil {
 		t.Fatal(err)
 	}
-	if msg, err := ranks[0].Recv(1, comm.AnyTag, comm.Wait{Deadline: d.start}); err == nil {
+	if msg, err := ranks[0].Recv(1, comm.Tag(protocol.Offer), comm.Wait{Deadline: d.start}); err == nil {
 		t.Errorf("the master was sent %q", msg.Data)
 	}
 }

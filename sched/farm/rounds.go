@@ -10,9 +10,14 @@ import (
 
 // open makes this rank's copy of the job, brings it up to the log, and makes its state machines.
 func (d *driver) open(data, log [][]byte) error {
-	place, position := d.assignment.Place, d.assignment.Position
-	place.virtual, position.Config = d.virtual, d.config.protocol()
+	place, position, shares := d.place(), d.assignment.Position, d.sharesMemory()
+	position.Config = d.config.protocol()
 	err := d.await(func() (err error) {
+		if shares {
+			if data, err = d.shareData(data); err != nil {
+				return err
+			}
+		}
 		d.job, err = d.app.Open(data, place)
 		// A job that is now to end sooner leaves the rest of the log unused.
 		for i := 0; err == nil && i < len(log) && !d.job.Plan().Done; i++ {
@@ -23,6 +28,7 @@ func (d *driver) open(data, log [][]byte) error {
 	if err != nil {
 		return err
 	}
+	d.reportTrouble()
 	d.meter = meter{began: d.now(), roundBegan: d.now(), cpu: d.cpuSeconds()}
 	if d.queueJob, _ = d.job.(queueJob); d.queueJob != nil {
 		d.node = taskqueue.NewNode(position, heartbeatQueue{d.queueJob, d}, effects{d})

@@ -18,9 +18,11 @@ func (m *master) assignAll() (err error) {
 		return err
 	}
 	m.assignment = m.assignments[0]
+	m.joinHost()
 	for rank := 1; rank < len(m.hosts); rank++ {
 		if m.hosts[rank].Name != "" {
 			m.send(rank, tagAssignment, encode(m.assignments[rank]))
+			m.converters = append(m.converters, rank)
 		}
 	}
 	return nil
@@ -30,7 +32,7 @@ func (m *master) places() []Place {
 	places := make([]Place, len(m.assignments))
 	for rank, a := range m.assignments {
 		places[rank] = a.Place
-		places[rank].virtual = m.virtual
+		places[rank].driver = m.driver
 	}
 	return places
 }
@@ -43,7 +45,9 @@ func (m *master) payload() (sizes []byte, pieces [][]byte) {
 
 // distribute sends the data to all ranks, after which rank 0 watches only its own workers.
 func (m *master) distribute(data [][]byte) {
-	m.data = append([][]byte{}, data...)
+	if m.data = append([][]byte{}, data...); m.sharesMemory() {
+		m.data = [][]byte{encode(sizesOf(data))}
+	}
 	for rank := 1; rank < len(m.hosts); rank++ {
 		// A broadcast would be lost with any rank that relays it.
 		if m.config.Elastic() && m.hosts[rank].Name != "" {

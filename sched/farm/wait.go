@@ -14,6 +14,9 @@ const spinRound = 20e-3
 
 const shortestNap, longestNap, idleNap = 50e-6, 2e-3, 10e-3
 
+// callNap is for a rank that is making or serving calls, or has just done so.
+const callNap = 100e-6
+
 // wait paces the polling.
 func (d *driver) wait() comm.Wait {
 	deadline, spin, nap := d.monitor.Due(), 0.0, longestNap
@@ -24,6 +27,9 @@ func (d *driver) wait() comm.Wait {
 		if d.node.Pool() != nil && !d.deals() && d.now() < expected {
 			deadline, nap = min(deadline, expected), idleNap
 		}
+	}
+	if d.calls.calling() || d.now() < d.calls.lastAt+idleNap {
+		nap = min(nap, callNap)
 	}
 	return comm.Wait{Deadline: d.start.Add(duration(deadline)), Spin: duration(spin), Nap: duration(nap)}
 }

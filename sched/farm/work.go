@@ -59,7 +59,7 @@ func (d *driver) work() (err error) {
 	timer, timesItself := d.job.(SpanTimer)
 	switch {
 	case !c.itemized:
-		c.result, err = d.call(c.items)
+		c.result, err = d.callJob(c.items)
 	case timesItself && !c.prepares:
 		c.result, c.seconds, err = timer.WorkTimed(c.items)
 	default:
@@ -78,7 +78,7 @@ func (d *driver) work() (err error) {
 	return nil
 }
 
-func (d *driver) call(items sched.Spans) ([]byte, error) {
+func (d *driver) callJob(items sched.Spans) ([]byte, error) {
 	if d.chunk.prepares {
 		return nil, d.job.(Preparer).Prepare(items)
 	}
@@ -89,7 +89,7 @@ func (d *driver) workBySpan() error {
 	c := &d.chunk
 	for span := range slices.Chunk(c.items, 1) {
 		since := d.computeClock()
-		part, err := d.call(span)
+		part, err := d.callJob(span)
 		if err == nil {
 			c.result, err = protocol.Merge(d.job, c.result, part)
 		}

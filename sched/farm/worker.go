@@ -16,6 +16,8 @@ type worker struct {
 	// watched says that rank 0 wants heartbeats, though it is not this rank's master.
 	assigned, watched bool
 	data              transfer.Receiver
+	// inputs wait for App.Convert.
+	inputs [][]byte
 	// lost has the workers of this rank that were given up.
 	lost map[int]bool
 }
@@ -79,7 +81,7 @@ func (w *worker) giveUp(cause error) error {
 
 func (w *worker) run() error {
 	w.send(0, tagHello, encode(w.probeHost()))
-	if err := w.until(func() bool { return w.assigned && w.data.Expected() && !w.data.Pending() }); err != nil {
+	if err := w.convertUntil(func() bool { return w.assigned && w.data.Expected() && !w.data.Pending() }); err != nil {
 		return err
 	}
 	if w.parent != 0 && !w.watched {
@@ -107,10 +109,13 @@ func (w *worker) control(msg comm.Message) error {
 			return err
 		}
 		w.assigned, w.parent = true, w.assignment.Position.Ancestors[0]
+		w.joinHost()
 		w.monitor.Add(w.parent, w.now())
 		for _, child := range w.assignment.Position.Children {
 			w.monitor.Add(child.Rank, w.now())
 		}
+	case tagConvert:
+		w.inputs = append(w.inputs, msg.Data)
 	case tagSizes:
 		var sizes []int
 		if err := json.Unmarshal(msg.Data, &sizes); err != nil {

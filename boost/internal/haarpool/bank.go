@@ -5,8 +5,8 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/integral"
-	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/search"
 )
 
 // Bank evaluates one feature of a pool on all images at once.
@@ -26,24 +26,34 @@ func (p *Pool) corners() int {
 	return (p.width + 1) * (p.height + 1)
 }
 
+// bankBytes is the size of the integral images and the scales.
+func (p *Pool) bankBytes(images int) int64 {
+	return simd.TableBytes(p.corners(), images) + 4*int64(simd.Padded(images))
+}
+
 // NewBank computes the integral images. They have the pool's window.
-func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.ISA) *Bank {
-	n, corners := images.Len(), pool.corners()
-	b := &Bank{pool: pool, isa: isa, examples: n, scales: make([]float32, simd.Padded(n))}
-	b.corners = simd.NewTable(corners, n, func(bytes int) []byte {
-		memory := make([]byte, bytes)
-		kernel.PreferHugePages(memory)
-		return memory
-	})
-	integral.UprightByCorner(images.Pixels, pool.width, pool.height, b.corners.Set)
-	window := NewWindow(pool.width, pool.height, norm)
-	for i := range n {
+func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.ISA, alloc search.Alloc) (*Bank, error) {
+	n := images.Len()
+	bankIn := func(memory []byte) *Bank {
+		scales := simd.TableBytes(pool.corners(), n)
+		return &Bank{pool, isa, n, simd.TableIn(memory[:scales], pool.corners(), n), simd.View[float32](memory[scales:])}
+	}
+	memory, err := alloc(int(pool.bankBytes(n)), func(memory []byte) { bankIn(memory).fill(images, norm) })
+	if err != nil {
+		return nil, err
+	}
+	return bankIn(memory), nil
+}
+
+func (b *Bank) fill(images haar.Images, norm haar.Normalization) {
+	integral.UprightByCorner(images.Pixels, b.pool.width, b.pool.height, b.corners.Set)
+	window := NewWindow(b.pool.width, b.pool.height, norm)
+	for i := range b.examples {
 		b.scales[i] = window.scaleOf(images.At(i))
 	}
-	if pool.Tilted(pool.size - 1) {
+	if b.pool.Tilted(b.pool.size - 1) {
 		b.addTilted(images)
 	}
-	return b
 }
 
 // addTilted fills the second half of the corners. Going by blocks of images writes whole cache lines.

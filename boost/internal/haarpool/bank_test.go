@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/search"
 )
 
 func pixelSum(f haar.Feature, pixels []uint8, width int) (sum int) {
@@ -55,7 +56,7 @@ func checkValues(t *testing.T, pool *Pool, images haar.Images, features ...int) 
 			}
 		}
 		for _, isa := range simd.Available() {
-			bank := NewBank(pool, images, norm, isa)
+			bank, _ := NewBank(pool, images, norm, isa, search.Private)
 			got := make([]float32, simd.Padded(n))
 			for _, feature := range features {
 				bank.Values(feature, got)

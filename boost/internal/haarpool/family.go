@@ -28,13 +28,12 @@ func New(set string, norm haar.Normalization, width, height int) (search.ImagePo
 func (p normalizedPool) Normalization() haar.Normalization { return p.norm }
 
 func (p normalizedPool) Demand(images int) search.Demand {
-	const scaleBytes = 4
-	data := simd.TableBytes(p.corners(), images) + int64(images)*int64(p.width*p.height+scaleBytes)
-	return search.Demand{Examples: images, Features: p.size, Data: data, Measure: kernel.Measure}
+	shared := p.bankBytes(images) + int64(images)*int64(p.width*p.height)
+	return search.Demand{Examples: images, Features: p.size, Shared: shared, Measure: kernel.Measure}
 }
 
-func (p normalizedPool) Bind(images haar.Images, isa simd.ISA) search.Family {
-	return NewBank(p.Pool, images, p.norm, isa)
+func (p normalizedPool) Bind(images haar.Images, isa simd.ISA, alloc search.Alloc) (search.Family, error) {
+	return NewBank(p.Pool, images, p.norm, isa, alloc)
 }
 
 // NewSearcher implements search.Family.

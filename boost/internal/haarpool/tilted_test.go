@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/search"
 )
 
 func tiltedPixelSum(f haar.Feature, pixels []uint8, width int) (sum int) {
@@ -33,7 +34,7 @@ func TestEveryFeatureOfTheLargestSet(t *testing.T) {
 		}
 		pool, seen := newPool(t, "all", images.Width, images.Height), map[string]bool{}
 		for _, isa := range simd.Available() {
-			bank := NewBank(pool, images, haar.None, isa)
+			bank, _ := NewBank(pool, images, haar.None, isa, search.Private)
 			values, w := make([]float32, simd.Padded(images.Len())), NewWindow(images.Width, images.Height, haar.None)
 			for feature := range pool.Len() {
 				f, sum, check := pool.Append(nil, feature), pixelSum, haar.Feature.Check

@@ -2,10 +2,13 @@ package lbppool
 
 import (
 	"math"
+	"slices"
 
+	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/integral"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/lanes"
+	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/boost/lbp"
 )
 
@@ -29,10 +32,17 @@ func hasWideCells(width, height int) bool { return (width/3)*(height/3) > narrow
 // for a place in the cache.
 func padded(images int) int { return (images+31)&^31 | 32 }
 
-func byCorner[T uint16 | uint32](corners, images int) [][]T {
-	all, rows := make([]T, corners*padded(images)), make([][]T, corners)
-	for corner := range rows {
-		rows[corner] = all[corner*padded(images):][:images]
+// bankBytes is the size of the narrow integral images, and of the wide ones.
+func bankBytes(width, height, images int) (narrow, wide int) {
+	if narrow = 2 * (width + 1) * (height + 1) * padded(images); hasWideCells(width, height) {
+		wide = 2 * narrow
+	}
+	return narrow, wide
+}
+
+func byCorner[T uint16 | uint32](memory []byte, images int) (rows [][]T) {
+	for row := range slices.Chunk(simd.View[T](memory), padded(images)) {
+		rows = append(rows, row[:images])
 	}
 	return rows
 }
@@ -43,19 +53,26 @@ func convert[T uint16 | uint32](dst []T, sums []int32) {
 	}
 }
 
-// NewBank computes the integral images. Pixels go image by image and row by row.
-func NewBank(pool []lbp.Feature, pixels []uint8, width, height int, isa simd.ISA) *Bank {
-	b := &Bank{isa: lanes.For(isa), pool: pool, stride: width + 1, examples: len(pixels) / (width * height)}
-	corners := (width + 1) * (height + 1)
-	if b.narrow = byCorner[uint16](corners, b.examples); hasWideCells(width, height) {
-		b.wide = byCorner[uint32](corners, b.examples)
+// NewBank computes the integral images.
+func NewBank(pool []lbp.Feature, images haar.Images, isa simd.ISA, alloc search.Alloc) (*Bank, error) {
+	b := &Bank{isa: lanes.For(isa), pool: pool, stride: images.Width + 1, examples: images.Len()}
+	narrow, wide := bankBytes(images.Width, images.Height, b.examples)
+	layOut := func(memory []byte) {
+		b.narrow, b.wide = byCorner[uint16](memory[:narrow], b.examples), byCorner[uint32](memory[narrow:], b.examples)
 	}
-	integral.UprightByCorner(pixels, width, height, func(corner, first int, sums []int32) {
-		if convert(b.narrow[corner][first:], sums); b.wide != nil {
-			convert(b.wide[corner][first:], sums)
-		}
+	memory, err := alloc(narrow+wide, func(memory []byte) {
+		layOut(memory)
+		integral.UprightByCorner(images.Pixels, images.Width, images.Height, func(corner, first int, sums []int32) {
+			if convert(b.narrow[corner][first:], sums); b.wide != nil {
+				convert(b.wide[corner][first:], sums)
+			}
+		})
 	})
-	return b
+	if err != nil {
+		return nil, err
+	}
+	layOut(memory)
+	return b, nil
 }
 
 // Examples is the number of images.

@@ -4,8 +4,10 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/integral"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/search"
 )
 
 func TestBankAgreesWithCode(t *testing.T) {
@@ -20,7 +22,7 @@ func TestBankAgreesWithCode(t *testing.T) {
 		pool, table := Pool(width, height), make([]int32, (width+1)*(height+1))
 		pool = pool[max(0, len(pool)-300):]
 		for _, isa := range simd.Available() {
-			bank := NewBank(pool, pixels, width, height, isa)
+			bank, _ := NewBank(pool, haar.Images{Width: width, Height: height, Pixels: pixels}, isa, search.Private)
 			codes := make([]uint8, images)
 			for feature, f := range pool {
 				bank.Codes(feature, codes)
@@ -39,7 +41,8 @@ func BenchmarkCodes(b *testing.B) {
 	const images = 7900
 	for _, isa := range simd.Available() {
 		b.Run(isa.String(), func(b *testing.B) {
-			bank := NewBank(Pool(24, 24), make([]uint8, 24*24*images), 24, 24, isa)
+			blank := haar.Images{Width: 24, Height: 24, Pixels: make([]uint8, 24*24*images)}
+			bank, _ := NewBank(Pool(24, 24), blank, isa, search.Private)
 			codes := make([]uint8, images)
 			for b.Loop() {
 				for feature := range bank.Features() {

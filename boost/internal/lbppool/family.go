@@ -40,16 +40,13 @@ func (p imagePool) Len() int { return len(p.features) }
 func (imagePool) Normalization() haar.Normalization { return haar.None }
 
 func (p imagePool) Demand(images int) search.Demand {
-	sumBytes := 2
-	if hasWideCells(p.width, p.height) {
-		sumBytes += 4
-	}
-	data := int64(sumBytes*(p.width+1)*(p.height+1))*int64(padded(images)) + int64(images)*int64(p.width*p.height)
-	return search.Demand{Examples: images, Features: p.Len(), Data: data, Measure: kernel.MeasureSets}
+	narrow, wide := bankBytes(p.width, p.height, images)
+	shared := int64(narrow+wide) + int64(images)*int64(p.width*p.height)
+	return search.Demand{Examples: images, Features: p.Len(), Shared: shared, Measure: kernel.MeasureSets}
 }
 
-func (p imagePool) Bind(images haar.Images, isa simd.ISA) search.Family {
-	return NewBank(p.features, images.Pixels, p.width, p.height, isa)
+func (p imagePool) Bind(images haar.Images, isa simd.ISA, alloc search.Alloc) (search.Family, error) {
+	return NewBank(p.features, images, isa, alloc)
 }
 
 // NewSearcher implements search.Family.

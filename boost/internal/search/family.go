@@ -28,7 +28,25 @@ type ImagePool interface {
 	Normalization() haar.Normalization
 	// Demand is the memory for training on so many images, their pixels included.
 	Demand(images int) Demand
-	Bind(images haar.Images, isa simd.ISA) Family
+	// Bind keeps what it derives in memory from one call of alloc, and reads the pixels only while it fills that.
+	Bind(images haar.Images, isa simd.ISA, alloc Alloc) (Family, error)
+}
+
+// Alloc returns read-only memory. Unless another rank has done so, it first has fill write into the zeroed memory.
+type Alloc func(size int, fill func(memory []byte)) ([]byte, error)
+
+// Private is the Alloc of memory that nobody shares. It cannot fail.
+var Private = SharedAlloc(farm.Place{}, "", 0)
+
+// SharedAlloc allocates with farm.Place.SharedBytes.
+func SharedAlloc(place farm.Place, name string, version int) Alloc {
+	return func(size int, fill func([]byte)) ([]byte, error) {
+		return place.SharedBytes(name, version, size, func(memory []byte) error {
+			kernel.PreferHugePages(memory)
+			fill(memory)
+			return nil
+		})
+	}
 }
 
 // Searcher is a boost.Learner in terms that do not need package boost.

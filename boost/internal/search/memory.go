@@ -32,13 +32,22 @@ const programBytes = 48 << 20
 // Demand is the memory that a job needs on every rank.
 type Demand struct {
 	Examples, Features int
-	Data               int64 // bytes
-	Measure            func(examples, pool, held int, opts kernel.Options) kernel.Footprint
+	// Data is the bytes that each rank holds, and Shared those that the ranks of a host hold once.
+	Data, Shared int64
+	// PerFeature is the bytes that a worker would like to hold for each of its features, beside the kernel's.
+	PerFeature int64
+	Measure    func(examples, pool, held int, opts kernel.Options) kernel.Footprint
 }
 
 // Plus adds so many bytes that the caller needs for itself.
 func (d Demand) Plus(bytes int64) Demand {
 	d.Data += bytes
+	return d
+}
+
+// PlusShared adds so many bytes that the caller needs once on a host.
+func (d Demand) PlusShared(bytes int64) Demand {
+	d.Shared += bytes
 	return d
 }
 
@@ -57,11 +66,12 @@ func (d Demand) at(options kernel.Options, place farm.Place) Plan {
 	}
 	search := d.Measure(d.Examples, d.Features, share, options)
 	heap := d.Data + BoosterBytes*int64(d.Examples) + search.Fixed
+	shared := d.Shared / int64(max(1, place.Sharers))
 	return Plan{
 		Examples: d.Examples, Features: d.Features, Workers: place.Workers, Threads: place.Threads,
 		Budget:   cmp.Or(place.Memory, unknownBudget),
-		Fixed:    programBytes + heap + heap/8, // An eighth allows for garbage.
-		Prepared: search.Prepared,
+		Fixed:    programBytes + heap + heap/8 + shared, // An eighth allows for garbage.
+		Prepared: search.Prepared + int64(share)*d.PerFeature,
 	}
 }
 

@@ -15,8 +15,8 @@ func (d Demand) checkVirtual(options kernel.Options, places []farm.Place) error 
 		return nil
 	}
 	private := d
-	private.Data = 0 // The ranks share the data, as they do the program.
-	fixed, prepared := programBytes+d.Data+d.Data/8, int64(0)
+	private.Data, private.Shared = 0, 0 // The ranks share the data, as they do the program.
+	fixed, prepared := programBytes+d.Shared+d.Data+d.Data/8, int64(0)
 	for _, place := range places {
 		plan := d.at(options, place)
 		fixed += private.at(options, place).Fixed - programBytes

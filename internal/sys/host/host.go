@@ -6,6 +6,8 @@ import (
 	"os"
 	"runtime"
 	"slices"
+
+	"github.com/gridboost/gridboost/internal/sys/shm"
 )
 
 // Info is what one rank may use on its host.
@@ -18,6 +20,8 @@ type Info struct {
 	CPUQuota float64 `json:"cpu_quota,omitempty"`
 	// Memory is how many more bytes the ranks on this host can take together, or 0 if that is unknown.
 	Memory int64 `json:"memory,omitempty"`
+	// Directory is set by a rank that offers to share memory.
+	Directory shm.Address `json:"directory,omitzero"`
 }
 
 // Probe describes the calling process, at this moment.

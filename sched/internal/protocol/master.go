@@ -26,6 +26,8 @@ type master struct {
 	// Uncollected says that some child has deferred items.
 	collecting, uncollected bool
 	exchange                exchange
+	// affine says that the next items to be dealt are the first of an affine round.
+	affine bool
 	// work is the seconds that all workers have computed on kept items in this round.
 	work float64
 	// freeAt is when the worker on this rank answered for its kept items.
@@ -61,6 +63,7 @@ func (m *master) begin(plan Plan) {
 		m.dealSeconds = m.Now - m.dealtAt
 	}
 	m.plan, m.result, m.moves, m.exchange = plan, nil, nil, exchange{}
+	m.affine = plan.Affine && !plan.Keep && m.autoPolicy()
 	m.work, m.completed, m.dealtAt, m.Working, m.Idle = 0, 0, m.Now, 0, 0
 	if !plan.Same {
 		m.dealer.Forget()
@@ -100,6 +103,9 @@ func (m *master) deal(items sched.Spans) {
 	if m.scheduler.splits() {
 		m.split(deferred, items)
 		return
+	}
+	if m.affine && len(items) > 0 {
+		m.affine, items = false, m.dealHomes(items)
 	}
 	m.dealer.Begin(items, m.Workers())
 	// Nobody gets a second chunk before everyone has a first.

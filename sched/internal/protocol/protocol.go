@@ -27,6 +27,8 @@ type Plan struct {
 	Grain int
 	// Overhead is about how many kept items take as long as what a worker does in a round however few it has.
 	Overhead int
+	// Affine says, of a round that keeps nothing, that a worker gains by meeting the same part of the items again.
+	Affine bool
 }
 
 // continues reports whether workers keep their items from one round to the next.

@@ -73,6 +73,30 @@ func (m *master) split(kind chunkKind, items sched.Spans) {
 	}
 }
 
+// dealHomes splits the first items of an affine round by the children's weights alone, so that each gets the
+// same range every time. The root leaves a quarter to be dealt on request, and returns that.
+func (m *master) dealHomes(items sched.Spans) (rest sched.Spans) {
+	if m.rank == 0 {
+		items, rest = items.Cut(items.Len() * 3 / 4)
+	}
+	weights := make([]float64, len(m.Children))
+	for i, c := range m.Children {
+		if c.active {
+			weights[i] = c.Weight
+		}
+	}
+	for i, c := range m.Children {
+		if weights[i] > 0 {
+			var home sched.Spans
+			home, items = items.Cut(int(math.Round(float64(items.Len()) * weights[i] / measure.Sum(weights[i:]))))
+			if len(home) > 0 {
+				m.assign(c, home)
+			}
+		}
+	}
+	return append(items, rest...)
+}
+
 // inPieces cuts spans into pieces of whole grains.
 func inPieces(spans sched.Spans, grain int) (pieces sched.Spans) {
 	size := grain * (1 + (spans.Len()-1)/(grain*samplePieces))

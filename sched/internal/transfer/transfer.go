@@ -2,14 +2,15 @@
 // The receiver first learns the size of each part, and then gets the pieces in order.
 package transfer
 
-const pieceBytes = 4 << 20
+// PieceBytes is the size of the largest piece.
+const PieceBytes = 4 << 20
 
 // Split returns the sizes of the parts, and pieces that share their memory. No piece spans two parts.
 func Split(parts [][]byte) (sizes []int, pieces [][]byte) {
 	for _, part := range parts {
 		sizes = append(sizes, len(part))
 		for ; len(part) > 0; part = part[len(pieces[len(pieces)-1]):] {
-			pieces = append(pieces, part[:min(len(part), pieceBytes)])
+			pieces = append(pieces, part[:min(len(part), PieceBytes)])
 		}
 	}
 	return sizes, pieces

@@ -9,7 +9,7 @@ import (
 
 func TestPartsArriveWhole(t *testing.T) {
 	var parts [][]byte
-	for _, size := range []int{0, 1, pieceBytes, 0, 2*pieceBytes + 3, 0} {
+	for _, size := range []int{0, 1, PieceBytes, 0, 2*PieceBytes + 3, 0} {
 		part := make([]byte, size)
 		_, _ = rand.NewChaCha8([32]byte{byte(size)}).Read(part)
 		parts = append(parts, part)

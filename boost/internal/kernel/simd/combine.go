@@ -18,15 +18,14 @@ type Table struct {
 // TableBytes is the size of a Table.
 func TableBytes(rows, examples int) int64 { return 6 * int64(rows) * int64(Padded(examples)) }
 
-// NewTable returns a table of zeros in memory that alloc provides, zeroed and aligned.
-func NewTable(rows, examples int, alloc func(bytes int) []byte) *Table {
+// TableIn returns the table that lies in aligned memory of TableBytes.
+func TableIn(memory []byte, rows, examples int) *Table {
 	stride := Padded(examples)
-	memory := alloc(int(TableBytes(rows, examples)))
 	return &Table{stride, View[int32](memory[:4*rows*stride]), View[uint16](memory[4*rows*stride:])}
 }
 
 // View reinterprets aligned memory that holds no pointers.
-func View[T uint16 | int32 | uint32 | Vector | Words | Sums | Edges](memory []byte) []T {
+func View[T uint16 | int32 | uint32 | float32 | Vector | Words | Sums | Edges](memory []byte) []T {
 	var item T
 	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), uintptr(len(memory))/unsafe.Sizeof(item))
 }

@@ -13,7 +13,7 @@ func TestCombineAddsRows(t *testing.T) {
 		for _, span := range []int32{1, math.MaxUint16, math.MaxUint16 + 1, 1 << 25} {
 			for terms := 1; terms <= MaxTerms; terms++ {
 				n := Padded(1 + random.IntN(1200))
-				table := NewTable(MaxTerms, n, func(bytes int) []byte { return guarded[byte](t, bytes, 0xa5) })
+				table := TableIn(guarded[byte](t, int(TableBytes(MaxTerms, n)), 0xa5), MaxTerms, n)
 				c := Combination{Terms: terms, Least: -random.Int32N(span + 1)}
 				c.Most = c.Least + span
 				copy(c.Rows[:terms], random.Perm(MaxTerms))
