@@ -33,6 +33,7 @@ type Booster struct {
 	// These fields are fixed before the first round.
 	learner  Learner
 	searcher search.Searcher // the learner, if it is built in
+	fetcher  search.Fetcher  // the searcher, if it is one
 	settings Settings
 	order    shuffle
 	// siblings, if set, lists the candidates that leave the pool together with one.
@@ -190,6 +191,9 @@ func (b *Booster) Apply(result []byte) error {
 	if total, side := b.round.objective.Total, split.Below; len(b.tree.nodes) == 0 {
 		b.aboveIsPositive = side.Pos+total.Neg-side.Neg <= side.Neg+total.Pos-side.Pos
 	}
+	if split, err = b.stored(split); err != nil {
+		return err
+	}
 	b.tree.grow(split, b.examples.Below, &b.round, b.settings.Depth)
 	if b.settings.NoReuse {
 		b.retire(split)
@@ -201,6 +205,15 @@ func (b *Booster) Apply(result []byte) error {
 	}
 	b.startSearch()
 	return nil
+}
+
+// stored returns a split that has been applied, without the sides that a Fetcher sends along with its rule.
+func (b *Booster) stored(split Split) (Split, error) {
+	if b.fetcher == nil {
+		return split, nil
+	}
+	stored, err := b.fetcher.Stored(search.Split(split))
+	return Split(stored), err
 }
 
 // retire takes a split's candidate out of the pool.

@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
 )
@@ -44,7 +45,7 @@ func labelsOf(signs string) (positive []bool) {
 	return positive
 }
 
-func must[T Booster | Model | Result](t *testing.T) func(*T, error) *T {
+func must[T Booster | Model | Result | job | tablepool.Source](t *testing.T) func(*T, error) *T {
 	return func(value *T, err error) *T {
 		t.Helper()
 		if err != nil {

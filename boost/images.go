@@ -60,7 +60,9 @@ func (t Training) packImages(e *Examples) (*input, error) {
 		"the normalization": string(head.Normalize),
 	}
 	text, err := json.Marshal(head)
-	return &input{imageKind, [][]byte{text, labels, e.Pixels}, pool.Demand(e.Len()), identity}, err
+	return &input{
+		kind: imageKind, parts: [][]byte{text, labels, e.Pixels}, demand: pool.Demand(e.Len()), identity: identity,
+	}, err
 }
 
 func (t Training) openImages(parts [][]byte, place farm.Place) (*dataset, error) {

@@ -1,16 +1,17 @@
 package boost
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// dataset is the examples as a job needs them, whatever their kind. It is read-only and is derived
-// from the data alone, so the ranks of one process may share it.
+// dataset is the examples as a job needs them, whatever their kind. It is read-only.
 type dataset struct {
 	head    Head
 	labels  []int     // index head.Classes
@@ -31,6 +32,8 @@ type job struct {
 	searches int
 	votes    []Vote // of all classes, in order
 	classes  []int  // of the votes
+	// log has the results as they are stored. It is apart from the live ones, which it would keep from being freed.
+	log slab.Slab[byte]
 }
 
 func newJob(data *dataset, settings Settings, options kernel.Options, place farm.Place) (*job, error) {
@@ -51,6 +54,7 @@ func newJob(data *dataset, settings Settings, options kernel.Options, place farm
 			return nil, err
 		}
 		b.setInitialWeights(data.weights)
+		b.fetcher, _ = searcher.(search.Fetcher)
 		if place.Rank != 0 && settings.TargetError == nil {
 			b.examples.Scores = nil // Only rank 0 reports the training error.
 		}
@@ -83,7 +87,32 @@ func (j *job) activeClasses() (classes int) {
 // Prepare implements farm.Preparer.
 func (j *job) Prepare(items sched.Spans) error {
 	j.PrepareItems(items)
-	return nil
+	return j.fetchError()
+}
+
+// Work implements farm.Job.
+func (j *job) Work(items sched.Spans) ([]byte, error) {
+	result, err := j.Booster.Work(items)
+	return result, cmp.Or(err, j.fetchError())
+}
+
+func (j *job) fetchError() error {
+	if j.fetcher == nil {
+		return nil
+	}
+	return j.fetcher.Err()
+}
+
+// Compact implements farm.Compactor.
+func (j *job) Compact(result []byte) ([]byte, error) {
+	if j.fetcher == nil {
+		return result, nil
+	}
+	split, err := decodeSplit(result)
+	if err == nil {
+		split, err = j.stored(split)
+	}
+	return search.Split(split).Encode(&j.log), err
 }
 
 // ShareBounds implements farm.BoundSharer.

@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/boost/table"
 )
 
@@ -65,12 +67,23 @@ func (r *Rows) Check() error {
 	if err := search.CheckSize(n, len(r.Table.Columns)); err != nil {
 		return err
 	}
+	if r.Stored != nil {
+		return r.checkStored()
+	}
 	return r.Table.Check()
 }
 
-// Subset copies the rows with those numbers, in that order.
+func (r *Rows) cells() tablepool.Cells { return tablepool.Cells{Table: r.Table, Stored: r.Stored} }
+
+// Subset copies the rows with those numbers, in that order. Stored cells stay where they are.
 func (r *Rows) Subset(rows []int) *Rows {
-	subset := &Rows{Table: r.Table.Subset(rows), Classes: r.Classes}
+	subset := &Rows{Classes: r.Classes}
+	if r.Stored == nil {
+		subset.Table = r.Table.Subset(rows)
+	} else {
+		subset.Table = &table.Table{Columns: r.Table.Columns, Rows: len(rows)}
+		subset.Stored = storedSubset{r.cells(), slices.Clone(rows)}
+	}
 	for _, row := range rows {
 		if subset.Labels = append(subset.Labels, r.Labels[row]); r.Weights != nil {
 			subset.Weights = append(subset.Weights, r.Weights[row])
@@ -98,16 +111,23 @@ type columnHeader struct {
 }
 
 // Pack lays the rows out as the data of a farm.App, for a Learner or a job of your own. It does
-// not copy the cells. The layout is for the ranks of one job, and is not to be stored.
+// not copy the cells, but reads all that are Stored. The layout is for the ranks of one job, and is not to be stored.
 func (r *Rows) Pack() ([][]byte, error) {
+	head, err := r.header(r.Table.Columns)
+	cells := r.Table.Cells
+	if err == nil && r.Stored != nil {
+		cells, err = r.cells().Read(0, r.Table.Rows*len(r.Table.Columns), new([]float64))
+	}
+	return [][]byte{head, tablepool.AsBytes(cells)}, err
+}
+
+func (r *Rows) header(columns []table.Column) ([]byte, error) {
 	h := rowsHeader{Classes: r.Classes, Labels: r.Labels, Weights: r.Weights}
 	h.Table.Rows = r.Table.Rows
-	for _, c := range r.Table.Columns {
+	for _, c := range columns {
 		h.Table.Columns = append(h.Table.Columns, columnHeader(c))
 	}
-	head, err := json.Marshal(h)
-	cells := r.Table.Cells
-	return [][]byte{head, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))}, err
+	return json.Marshal(h)
 }
 
 // UnpackRows is the inverse of Pack. The cells share the memory of data.

@@ -3,6 +3,7 @@ package boost
 import (
 	"cmp"
 	"context"
+	"io"
 	"math"
 
 	"github.com/gridboost/gridboost/boost/internal/search"
@@ -35,7 +36,13 @@ func (t Training) Select(
 	t.Settings, _ = t.WithDefaults() // Check has reported any error.
 	options, _ := t.kernelOptions()
 	options.Ties, place.Works, place.Workers = true, true, 1
-	j, err := newJob(t.tableDataset(rows), t.Settings, options, place)
+	source, err := tablepool.NewSource(rows.cells(), io.Discard)
+	if err != nil {
+		return nil, nil, err
+	}
+	data := t.tableDataset(rows, source.Candidates(), source, place)
+	data.demand = rows.localDemand(source)
+	j, err := newJob(data, t.Settings, options, place)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -70,5 +77,5 @@ func (t Training) Select(
 		}
 		picks[numbers[*s.Feature.Column]].Weight += float64(math.Abs(s.Above-s.Below) / 2)
 	}
-	return model, picks, nil
+	return model, picks, source.Err()
 }

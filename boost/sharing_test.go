@@ -2,9 +2,11 @@ package boost
 
 import (
 	"bytes"
+	"io"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -97,7 +99,9 @@ func TestSharedBoundsLeaveTheModelAsItIs(t *testing.T) {
 	for _, features := range []string{"basic", LBP, tableKind} {
 		for _, variant := range variants {
 			training := Training{Settings: Settings{Variant: variant, Rounds: 12, NoReuse: variant == Real}}
-			data := training.tableDataset(awkwardRows(140, 70, 3))
+			rows := awkwardRows(140, 70, 3)
+			source := must[tablepool.Source](t)(tablepool.NewSource(rows.cells(), io.Discard))
+			data := training.tableDataset(rows, source.Candidates(), source, farm.Place{})
 			if features != tableKind {
 				training.Features = features
 				in, err := training.packImages(noisyImages())

@@ -12,6 +12,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/families"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -79,6 +80,7 @@ type input struct {
 	parts    [][]byte
 	demand   search.Demand
 	identity map[string]string // of the data and its features
+	table    *tablepool.Source // nil for images
 }
 
 // dataName is the name of the data's hash in a job's identity.
@@ -87,9 +89,12 @@ const dataName = "the data"
 // The kind is sent ahead of the parts, because only rank 0 may be able to tell a table from images.
 const imageKind, tableKind = "images", "table"
 
-var openers = map[string]func(Training, [][]byte, farm.Place) (*dataset, error){
-	imageKind: Training.openImages,
-	tableKind: Training.openTable,
+// open is given an empty input on all ranks but 0.
+func (t Training) open(parts [][]byte, in *input, place farm.Place) (*dataset, error) {
+	if string(parts[0]) == tableKind {
+		return t.openTable(parts[1:], in.table, place)
+	}
+	return search.Shared(place, "dataset", 0, func() (*dataset, error) { return t.openImages(parts[1:], place) })
 }
 
 func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*input, error)) (*Result, error) {
@@ -100,7 +105,7 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 	if t.Settings, _ = t.WithDefaults(); t.Depth > 1 {
 		invalid = errors.New("a model holds stumps, and no deeper trees")
 	}
-	var in *input
+	in := new(input)
 	var j *job
 	reported := 0 // votes
 	record, err := farm.Run(ctx, c, t.Farm, farm.App{
@@ -124,14 +129,13 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			if invalid != nil {
 				return nil, invalid
 			}
-			data, err := search.Shared(place, "dataset", 0, func() (*dataset, error) {
-				return openers[string(parts[0])](t, parts[1:], place)
-			})
+			data, err := t.open(parts, in, place)
 			if err == nil {
 				j, err = newJob(data, t.Settings, options, place)
 			}
 			return j, err
 		},
+		Serve:    func(request []byte) ([]byte, error) { return in.table.Serve(request) },
 		Identity: func() map[string]string { return t.identity(in) },
 		Progress: func(seconds float64) error {
 			if t.OnRound != nil && len(j.votes) > reported && j.Stop() != StopChance {
@@ -144,8 +148,12 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
+	model := j.model()
+	if in.table != nil && in.table.Err() != nil {
+		return nil, in.table.Err()
+	}
 	return &Result{
-		Model: j.model(), Stop: j.Stop(), Votes: j.votes,
+		Model: model, Stop: j.Stop(), Votes: j.votes,
 		Record: record, ISA: options.ISA.String(), DataHash: in.identity[dataName],
 	}, nil
 }

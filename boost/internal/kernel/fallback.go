@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"slices"
+
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
@@ -79,6 +81,11 @@ func (s *Searcher) settleForm() {
 	}
 	old := s.store
 	s.fallback.due, s.store = false, newStore(1-old.form, old.examples, s.fallback.budget)
+	// The source may no longer have the values of a feature that was released.
+	old.asked = slices.DeleteFunc(old.asked, func(feature int32) bool {
+		_, placed := old.places[feature]
+		return !placed
+	})
 	old.clear()
 	if s.probe != nil {
 		s.probe.clear()

@@ -92,6 +92,20 @@ func (s *Searcher) Search(features []int32) Cut {
 	return s.round.best
 }
 
+// SearchOnce is Search for features whose values the source has only during this call. It follows a Search in the
+// same round, and prepares nothing that needs them again.
+func (s *Searcher) SearchOnce(features []int32) Cut {
+	if s.store == nil {
+		return s.Search(features)
+	}
+	parallel.For(len(s.threads), len(features), func(thread, i int) {
+		s.threads[thread].refine(int(features[i]))
+		s.round.poll(thread)
+	})
+	s.round.open()
+	return s.round.best
+}
+
 // formInterval is the rounds between two chances to change form, for a worker among many.
 const formInterval = 4
 

@@ -47,7 +47,7 @@ func (s *CodeSets) Best(round int, weights, features []int32) Split {
 	s.enter(round, weights)
 	cut := s.Search(features)
 	if cut.Feature < 0 || s.Beaten() {
-		return noSplit
+		return NoSplit
 	}
 	for i, word := range cut.Set {
 		binary.LittleEndian.PutUint32(s.rule[4*i:], word)

@@ -34,9 +34,9 @@ type Demand struct {
 	Examples, Features int
 	// Data is the bytes that each rank holds, and Shared those that the ranks of a host hold once.
 	Data, Shared int64
-	// PerFeature is the bytes that a worker would like to hold for each of its features, beside the kernel's.
-	PerFeature int64
-	Measure    func(examples, pool, held int, opts kernel.Options) kernel.Footprint
+	// Master is the bytes that only rank 0 holds.
+	Master  int64
+	Measure func(examples, pool, held int, opts kernel.Options) kernel.Footprint
 }
 
 // Plus adds so many bytes that the caller needs for itself.
@@ -66,12 +66,15 @@ func (d Demand) at(options kernel.Options, place farm.Place) Plan {
 	}
 	search := d.Measure(d.Examples, d.Features, share, options)
 	heap := d.Data + BoosterBytes*int64(d.Examples) + search.Fixed
+	if place.Rank == 0 {
+		heap += d.Master
+	}
 	shared := d.Shared / int64(max(1, place.Sharers))
 	return Plan{
 		Examples: d.Examples, Features: d.Features, Workers: place.Workers, Threads: place.Threads,
 		Budget:   cmp.Or(place.Memory, unknownBudget),
 		Fixed:    programBytes + heap + heap/8 + shared, // An eighth allows for garbage.
-		Prepared: search.Prepared + int64(share)*d.PerFeature,
+		Prepared: search.Prepared,
 	}
 }
 

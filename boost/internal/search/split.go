@@ -16,7 +16,8 @@ type Split struct {
 	Below     kernel.Tally
 }
 
-var noSplit = Split{Candidate: -1}
+// NoSplit splits nothing.
+var NoSplit = Split{Candidate: -1}
 
 // splitHeader is the size of the candidate and the tally, as three little-endian int32.
 const splitHeader = 12
@@ -31,12 +32,22 @@ func (split Split) Encode(memory *slab.Slab[byte]) []byte {
 	return b
 }
 
+// Fetcher is a Searcher whose rank may lack the features' values, and fetches those that it searches from rank 0.
+// The rules that Best finds are live: they carry the side of each example. Divide takes live and stored rules.
+type Fetcher interface {
+	// Err is why Best or Prepare has failed, if one has.
+	Err() error
+	// Stored returns a split that Divide has taken with its stored rule, or without a rule on a rank that lacks
+	// the values.
+	Stored(split Split) (Split, error)
+}
+
 var errDamaged = errors.New("a round's result is damaged")
 
 // DecodeSplit undoes Encode. The rule is a part of b.
 func DecodeSplit(b []byte) (Split, error) {
 	if len(b) < splitHeader {
-		return noSplit, errDamaged
+		return NoSplit, errDamaged
 	}
 	number := func(i int) int64 { return int64(int32(binary.LittleEndian.Uint32(b[4*i:]))) }
 	return Split{int(number(0)), b[splitHeader:], kernel.Tally{Pos: number(1), Neg: number(2)}}, nil

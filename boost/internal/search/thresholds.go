@@ -24,9 +24,6 @@ const partSize = 2048
 // Thresholds is the Searcher of numeric features. Its rule is a threshold, as a little-endian float64.
 type Thresholds struct {
 	*kernel.Searcher
-	// Threshold places the threshold between the two values next to a cut. The default is halfway.
-	Threshold func(feature int, lower, upper float32) float64
-
 	source Source
 	passes passes.ISA
 	round  int
@@ -36,9 +33,7 @@ type Thresholds struct {
 
 // NewThresholds searches the values of a source.
 func NewThresholds(source Source, opts kernel.Options) *Thresholds {
-	return &Thresholds{
-		Searcher: kernel.NewSearcher(source, opts), Threshold: halfway, source: source, passes: passes.For(opts.ISA),
-	}
+	return &Thresholds{Searcher: kernel.NewSearcher(source, opts), source: source, passes: passes.For(opts.ISA)}
 }
 
 func (s *Thresholds) Passes() passes.ISA { return s.passes }
@@ -47,7 +42,8 @@ func (s *Thresholds) Len() int { return s.source.Features() }
 
 func (s *Thresholds) ShareBounds(exchange farm.Exchange) { s.Searcher.ShareBounds(offering(exchange)) }
 
-func (s *Thresholds) enter(round int, weights []int32) {
+// Enter gives the kernel the weights, if the round is new.
+func (s *Thresholds) Enter(round int, weights []int32) {
 	if round != s.round {
 		s.round = round
 		s.SetWeights(weights)
@@ -55,26 +51,30 @@ func (s *Thresholds) enter(round int, weights []int32) {
 }
 
 func (s *Thresholds) Prepare(round int, weights, features []int32) {
-	s.enter(round, weights)
+	s.Enter(round, weights)
 	s.Searcher.Prepare(features)
 }
 
 func (s *Thresholds) Best(round int, weights, features []int32) Split {
-	s.enter(round, weights)
+	s.Enter(round, weights)
 	cut := s.Search(features)
 	if cut.Feature < 0 || s.Beaten() {
-		return noSplit
+		return NoSplit
 	}
-	lower, upper := float32(math.Inf(-1)), float32(math.Inf(1))
+	lower, upper := s.Neighbours(cut)
+	threshold := Midpoint(float64(lower), float64(upper))
+	return Split{cut.Feature, binary.LittleEndian.AppendUint64(s.rule[:0], math.Float64bits(threshold)), cut.Below}
+}
+
+// Neighbours returns the values next to a cut.
+func (s *Thresholds) Neighbours(cut kernel.Cut) (lower, upper float32) {
+	lower, upper = float32(math.Inf(-1)), float32(math.Inf(1))
 	for first := 0; first < s.source.Examples(); first += partSize {
 		low, high := s.passes.Neighbours(s.part(cut.Feature, first), cut.Pivot)
 		lower, upper = max(lower, low), min(upper, high)
 	}
-	threshold := s.Threshold(cut.Feature, lower, upper)
-	return Split{cut.Feature, binary.LittleEndian.AppendUint64(s.rule[:0], math.Float64bits(threshold)), cut.Below}
+	return lower, upper
 }
-
-func halfway(_ int, lower, upper float32) float64 { return Midpoint(float64(lower), float64(upper)) }
 
 // Midpoint is more than lower and at most upper, even where the sum overflows or rounds down.
 func Midpoint(lower, upper float64) float64 {
@@ -101,11 +101,15 @@ func (s *Thresholds) Divide(split Split, below passes.Bits) error {
 	if err := split.CheckThreshold(); err != nil {
 		return err
 	}
-	pivot := RoundedUp(split.Threshold())
-	for first := 0; first < s.source.Examples(); first += partSize {
-		s.passes.MarkBelow(below[first/passes.Group:], s.part(split.Candidate, first), pivot)
-	}
+	s.MarkBelow(split.Candidate, RoundedUp(split.Threshold()), below)
 	return nil
+}
+
+// MarkBelow puts the examples whose value is less than the pivot into a set that is empty.
+func (s *Thresholds) MarkBelow(feature int, pivot float32, below passes.Bits) {
+	for first := 0; first < s.source.Examples(); first += partSize {
+		s.passes.MarkBelow(below[first/passes.Group:], s.part(feature, first), pivot)
+	}
 }
 
 // part returns up to partSize values, which are valid until the next call.

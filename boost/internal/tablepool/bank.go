@@ -1,170 +1,131 @@
 // Package tablepool is the family of features that are the columns of a table.
+//
+// Only rank 0 has the cells, in a Source. A worker fetches the columns that it searches, and sees numbers as their
+// ranks, which fit into a float32, and categories as codes. So it cannot state a threshold, nor apply another
+// worker's split. The rule that it finds is therefore a live one: a head that is as long as the stored rule, and then
+// a bit for each example that goes below. The head is the set of codes, or the rows of the two values next to the cut
+// as little-endian int32. Rank 0 makes the stored rule of that.
 package tablepool
 
 import (
-	"slices"
-	"sync"
-
 	"github.com/gridboost/gridboost/boost/internal/kernel"
-	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/internal/search"
-	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// missingCode is the category of a missing value.
-const missingCode = table.MaxCategories
+// kind says how a column is searched.
+type kind = byte
 
-// candidate is a column with the side for its missing values. A column of numbers that has missing
-// values is two neighbouring candidates, the first of which puts them above.
+const (
+	numbers kind = iota
+	// A column of numbers that has missing values is two neighbouring candidates, one for each side that they can take.
+	missingAbove
+	missingBelow
+	categories
+)
+
 type candidate struct {
-	column       int32
-	missingBelow bool
+	column int32
+	kind   kind
 }
 
-// Bank is the search.Family of a table. The kernel sees numbers as their ranks, which fit into a
-// float32, and categories as codes.
+// storedRule is the length of the candidate's rule in a model's votes and in checkpoints.
+func (c candidate) storedRule() int {
+	if c.kind == categories {
+		return kernel.Codes / 8
+	}
+	return 8
+}
+
+// Bank lists the candidates of a table. It is all that every rank knows of the columns.
 type Bank struct {
-	table      *table.Table
-	candidates []candidate
-	ranks      []float32   // laid out as the cells
-	ranked     []sync.Once // a column is ranked when it is first needed
-	rankers    sync.Pool
+	rows, columns int
+	candidates    []candidate
+	categorical   int // counts the columns of categories
 }
 
-// Demand is the memory for training on a table, its cells included.
-func Demand(t *table.Table) search.Demand {
-	const cellBytes = 8 + 4 // a cell and its rank
-	const columnBytes = 160 // a name, twice, and the candidates
-	data := int64(len(t.Columns)) * (cellBytes*int64(t.Rows) + columnBytes)
-	return search.Demand{Examples: t.Rows, Features: len(t.Columns), Data: data, Measure: kernel.Measure}
-}
-
-// NewBank lists the candidates of a table, which must not change afterwards.
-func NewBank(t *table.Table) *Bank {
-	b := &Bank{table: t, ranks: make([]float32, len(t.Cells)), ranked: make([]sync.Once, len(t.Columns))}
-	b.rankers.New = func() any { return new(kernel.Ranker) }
-	for j, c := range t.Columns {
-		b.candidates = append(b.candidates, candidate{int32(j), false})
-		if c.Categories == nil && slices.ContainsFunc(t.Values(j), table.IsMissing) {
-			b.candidates = append(b.candidates, candidate{int32(j), true})
+// NewBank takes what Source.Kinds returns.
+func NewBank(rows int, kinds []byte) *Bank {
+	b := &Bank{rows: rows, columns: len(kinds), candidates: make([]candidate, 0, len(kinds))}
+	for column, kind := range kinds {
+		b.candidates = append(b.candidates, candidate{int32(column), kind})
+		switch kind {
+		case missingAbove:
+			b.candidates = append(b.candidates, candidate{int32(column), missingBelow})
+		case categories:
+			b.categorical++
 		}
 	}
 	return b
 }
 
-func (b *Bank) Examples() int { return b.table.Rows }
+func (b *Bank) Examples() int { return b.rows }
 func (b *Bank) Features() int { return len(b.candidates) }
-
-func (b *Bank) column(feature int) (table.Column, []float64) {
-	j := int(b.candidates[feature].column)
-	return b.table.Columns[j], b.table.Values(j)
-}
-
-func (b *Bank) isCategorical(feature int32) bool {
-	return b.table.Columns[b.candidates[feature].column].Categories != nil
-}
-
-// ranksOf returns the ranks of a feature's column. That of a missing value is NaN.
-func (b *Bank) ranksOf(feature int) []float32 {
-	column, n := int(b.candidates[feature].column), b.table.Rows
-	ranks := b.ranks[column*n:][:n]
-	b.ranked[column].Do(func() {
-		ranker := b.rankers.Get().(*kernel.Ranker)
-		ranker.Rank(ranks, b.table.Values(column))
-		b.rankers.Put(ranker)
-	})
-	return ranks
-}
-
-// Values implements kernel.Source. A missing value gets a rank beyond all others on its side.
-func (b *Bank) Values(feature int, dst []float32) { b.ValuesFrom(feature, 0, dst) }
-
-// ValuesFrom implements search.Source.
-func (b *Bank) ValuesFrom(feature, first int, dst []float32) {
-	c, ranks := b.candidates[feature], b.ranksOf(feature)[first:]
-	if ranks = ranks[:copy(dst, ranks)]; len(b.Siblings(feature)) == 1 {
-		return
-	}
-	missing := float32(2 * kernel.MaxRank)
-	if c.missingBelow {
-		missing = -missing
-	}
-	for i, rank := range ranks {
-		if rank != rank {
-			dst[i] = missing
-		}
-	}
-}
-
-// Codes implements kernel.CodeSource.
-func (b *Bank) Codes(feature int, dst []uint8) {
-	_, cells := b.column(feature)
-	for i, cell := range cells {
-		if dst[i] = missingCode; !table.IsMissing(cell) {
-			dst[i] = uint8(cell)
-		}
-	}
-}
 
 // Siblings lists the candidates of the same column.
 func (b *Bank) Siblings(feature int) []int32 {
-	switch i := int32(feature); {
-	case b.candidates[i].missingBelow:
+	switch i := int32(feature); b.candidates[i].kind {
+	case missingBelow:
 		return []int32{i - 1, i}
-	case feature+1 < len(b.candidates) && b.candidates[i+1].missingBelow:
+	case missingAbove:
 		return []int32{i, i + 1}
 	default:
 		return []int32{i}
 	}
 }
 
-// divideNumbers is search.Searcher's Divide for a column of numbers.
-func (b *Bank) divideNumbers(split search.Split, below passes.Bits) error {
-	if err := split.CheckThreshold(); err != nil {
-		return err
+// columnBytes is the memory for holding a column. A quarter more allows for Go's size classes and for garbage.
+func (b *Bank) columnBytes(kind kind) int64 {
+	const bookkeeping = 128
+	bytes := int64(b.rows)
+	if kind != categories {
+		bytes *= 4
 	}
-	_, cells := b.column(split.Candidate)
-	threshold, missingBelow := split.Threshold(), b.candidates[split.Candidate].missingBelow
-	for i, cell := range cells {
-		below.AddIf(i, kernel.Finite(cell) < threshold)
-		if missingBelow {
-			below.AddIf(i, table.IsMissing(cell))
-		}
-	}
-	return nil
+	return bytes + bytes/4 + bookkeeping
 }
 
-// Stump implements search.Family. If the column has no missing values, they go where most examples do.
-func (b *Bank) Stump(split search.Split) search.Stump {
-	column, cells := b.column(max(split.Candidate, 0))
-	s := search.Stump{Column: &column.Name, Missing: "above"}
-	if column.Categories == nil {
-		s.Threshold = split.Threshold()
-	} else {
-		s.Categories = []string{}
+// bytesFor is the memory for holding the columns of so many candidates. The two candidates of a column seldom go to
+// the same worker, so each is counted, up to the whole table.
+func (b *Bank) bytesFor(candidates int) int64 {
+	sum := func(all int) int64 {
+		return int64(all-b.categorical)*b.columnBytes(numbers) + int64(b.categorical)*b.columnBytes(categories)
 	}
-	// The booster has already checked the rule.
-	below, count := passes.NewBits(len(cells)), 0
-	if split.Candidate >= 0 && column.Categories == nil {
-		_ = b.divideNumbers(split, below)
-	} else if split.Candidate >= 0 {
-		codes := make([]uint8, len(cells))
-		b.Codes(split.Candidate, codes)
-		_ = search.DivideByCodes(codes, split, below)
-	}
-	for i, cell := range cells {
-		if below.At(i) == 0 {
-			continue
-		}
-		count++
-		if s.Categories != nil && !table.IsMissing(cell) &&
-			!slices.Contains(s.Categories, column.Categories[int(cell)]) {
-			s.Categories = append(s.Categories, column.Categories[int(cell)])
-		}
-	}
-	slices.Sort(s.Categories)
-	if i := slices.IndexFunc(cells, table.IsMissing); i >= 0 && below.At(i) == 1 || i < 0 && 2*count > len(cells) {
-		s.Missing = "below"
-	}
-	return s
+	mean := (sum(b.Features()) + int64(b.Features()) - 1) / int64(b.Features())
+	return min(mean*int64(candidates), sum(b.columns))
 }
+
+// measure is kernel.Measure for a share of the columns. They count as prepared, as they can be fetched again.
+func (b *Bank) measure(_, _, columns int, opts kernel.Options) kernel.Footprint {
+	held := b.candidatesOf(columns)
+	f := kernel.Measure(b.rows, b.Features(), held, opts)
+	if f.Prepared += b.bytesFor(held); held > 0 {
+		const cellAndRank, rankerPerExample = 8 + 4, 16
+		sideBySide := int64(b.rows) * int64(min(opts.Threads, b.columns))
+		batch := min(max(largestPiece/8, sideBySide), int64(b.rows)*int64(b.columns))
+		f.Fixed += cellAndRank*batch + rankerPerExample*sideBySide
+	}
+	return f
+}
+
+// candidatesOf is the number of candidates that so many columns have on average.
+func (b *Bank) candidatesOf(columns int) int {
+	return int((int64(columns)*int64(b.Features()) + int64(b.columns) - 1) / int64(b.columns))
+}
+
+// Demand is the memory for training on the table, without what its Source takes.
+func (b *Bank) Demand() search.Demand {
+	const candidateBytes = 16
+	return search.Demand{
+		Examples: b.rows, Features: b.columns, Data: candidateBytes * int64(b.Features()), Measure: b.measure,
+	}
+}
+
+// Family is the search.Family of a table on one rank. Only a rank that has the Source can describe a stump.
+type Family struct {
+	*Bank
+	*Source // nil on a rank that must fetch what it needs
+	place   farm.Place
+}
+
+// At returns the family of a place, which may have a nil source.
+func (b *Bank) At(place farm.Place, source *Source) *Family { return &Family{b, source, place} }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost"
@@ -24,7 +25,29 @@ type job struct {
 	outcomes      []outcome
 }
 
-func cellBytes(rows *boost.Rows) int64 { return 8 * int64(len(rows.Table.Cells)) }
+// tableShare is a rank's part of the one table that its host shares. Rank 0 also keeps the table as it was loaded.
+func tableShare(rows *boost.Rows, place farm.Place) int64 {
+	whole := 8 * int64(rows.Table.Rows) * int64(len(rows.Table.Columns))
+	if place.Rank == 0 && place.Works && place.Sharers > 1 {
+		return whole + whole/int64(place.Sharers)
+	}
+	return whole / int64(max(place.Sharers, 1))
+}
+
+// checkMemory refuses a place that has no room for its share of the table and the copy that a fit makes.
+func checkMemory(training boost.Training, rows *boost.Rows, places []farm.Place) error {
+	byShare := map[int64][]farm.Place{}
+	for _, place := range places {
+		share := tableShare(rows, place)
+		byShare[share] = append(byShare[share], place)
+	}
+	for _, share := range slices.Sorted(maps.Keys(byShare)) {
+		if _, err := training.PlanTable(rows, share, byShare[share]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 func openJob(ctx context.Context, training boost.Training, data [][]byte, place farm.Place) (j *job, err error) {
 	j = &job{ctx: ctx, place: place}
@@ -43,7 +66,7 @@ func openJob(ctx context.Context, training boost.Training, data [][]byte, place 
 	if err != nil {
 		return nil, err
 	}
-	j.memory = plan.Budget - cellBytes(j.rows)
+	j.memory = plan.Budget - tableShare(j.rows, place)
 	j.maxConcurrent = int(j.memory / (plan.Fixed + plan.Prepared))
 	return j, nil
 }

@@ -87,7 +87,9 @@ type Baseline struct {
 	PValue float64 `json:"p_value"`
 }
 
-func (j *job) report(warnings []string) *Report {
+// report takes the rows as they were loaded, because those that the ranks shared are gone when the farm ends.
+func (j *job) report(rows *boost.Rows, warnings []string) *Report {
+	j.rows = rows
 	full, subsamples := j.outcomes[0], j.outcomes[1:j.firstFold()]
 	folds := j.outcomes[j.firstFold():][:j.fitsPerValidation()]
 	r := &Report{

@@ -44,22 +44,27 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 	fitting, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	var j *job
+	var loaded *boost.Rows
 	var warnings []string
 	var identity map[string]string
 	record, err := farm.Run(ctx, c, s.Training.Farm, farm.App{
+		ShareMemory: true,
 		Load: func(places []farm.Place) ([][]byte, error) {
 			data, err := load()
 			if err != nil {
 				return nil, err
 			}
 			b := spec{Groups: numberGroups(data), Batch: batchFor(places)}
-			if _, err := s.Training.PlanTable(data.Rows, cellBytes(data.Rows), places); err != nil {
+			if err := checkMemory(s.Training, data.Rows, places); err != nil {
 				return nil, farm.InputError{Err: err}
 			}
 			if b.Request, warnings, err = s.fitTo(data, b.Groups); err != nil {
 				return nil, farm.InputError{Err: err}
 			}
 			parts, err := data.Pack()
+			if err == nil {
+				loaded, err = boost.UnpackRows(parts)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -82,7 +87,7 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
-	report := j.report(warnings)
+	report := j.report(loaded, warnings)
 	report.Record, report.DataHash, report.Fits = record, identity["the data"], j.fits()
 	return report, nil
 }
