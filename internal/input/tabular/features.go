@@ -18,10 +18,10 @@ var boundOrUnit = regexp.MustCompile(`^[<>≤≥~]=? ?[-+]?[\d.,]*\d$|^[-+]?\d+[
 // isMeasurement reports whether a text is meant as a number: 1,5 among points, <0.1, or 2.5 kg.
 func isMeasurement(text string) bool { return isNumber(text) || boundOrUnit.MatchString(text) }
 
-// features makes the table of the given rows. It moves the sheet's cells together, and so uses the sheet up.
+// features makes the table of the given rows, and keeps its cells in the sheet's store, which uses the sheet up.
 func (l *loader) features(rows []int, idColumn int) (*table.Table, error) {
 	s := l.sheet
-	t := &table.Table{Rows: len(rows), Cells: s.cells[:0], Columns: make([]table.Column, 0, len(s.columns))}
+	t := &table.Table{Rows: len(rows), Columns: make([]table.Column, 0, len(s.columns))}
 	codes := l.dialect.missingNumbers()
 	var categorized, unique []string
 	for j, c := range s.columns {
@@ -59,13 +59,12 @@ func (l *loader) features(rows []int, idColumn int) (*table.Table, error) {
 				categorized = append(categorized, c.name)
 			}
 		}
-		if t.Columns = append(t.Columns, feature); len(rows) == s.rows {
-			t.Cells = append(t.Cells, values...)
-			continue
+		if t.Columns = append(t.Columns, feature); len(rows) < s.rows {
+			for to, from := range rows { // The rows ascend, so none is overwritten before it has moved.
+				values[to] = values[from]
+			}
 		}
-		for _, i := range rows {
-			t.Cells = append(t.Cells, values[i])
-		}
+		s.cells.keep(values[:len(rows)])
 	}
 	l.noteColumns(categorized, unique)
 	if len(t.Columns) == 0 && l.model == nil {
@@ -104,15 +103,16 @@ func (l *loader) noteColumns(categorized, unique []string) {
 // holdsText tells a column of text from one of numbers, and refuses a mix.
 func (s *sheet) holdsText(j int, rows []int) (bool, error) {
 	c := s.columns[j]
-	if !c.kind.holdsNumbers() || c.texts == nil {
+	if !c.kind.holdsNumbers() || !c.hasText {
 		return !c.kind.holdsNumbers(), nil
 	}
-	first := slices.IndexFunc(rows, func(i int) bool { return c.texts[i] != "" })
+	texts := s.onlyTexts(j)
+	first := slices.IndexFunc(rows, func(i int) bool { return texts[i] != "" })
 	if first < 0 {
 		return false, nil
 	}
 	i, values := rows[first], s.values(j)
-	text := c.texts[i]
+	text := texts[i]
 	switch {
 	case isNumber(text):
 		return false, fmt.Errorf("%s: %.40q does not have the decimal mark %q of the other numbers; "+
@@ -120,7 +120,7 @@ func (s *sheet) holdsText(j int, rows []int) (bool, error) {
 	case c.kind == numeric:
 		return false, fmt.Errorf("%s: %.40q is not a number; correct it, or give it as --na", s.place(i, j), text)
 	case slices.ContainsFunc(rows, func(i int) bool { return !math.IsNaN(values[i]) }),
-		2*countFunc(rows, func(i int) bool { return isMeasurement(c.texts[i]) }) > len(rows):
+		2*countFunc(rows, func(i int) bool { return isMeasurement(texts[i]) }) > len(rows):
 		return false, fmt.Errorf("%s: %.40q is not a number, in a column of numbers; "+
 			"correct it, give it as --na, or name the column in --categorical or --ignore", s.place(i, j), text)
 	}

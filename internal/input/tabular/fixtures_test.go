@@ -28,11 +28,12 @@ func saved(t testing.TB, content string) string {
 }
 
 // loadText takes the content of the label file for src.Labels.
+// It also checks that a file holds the cells as memory does.
 func loadText(t testing.TB, content string, src Source) (*Set, error) {
 	if src.Data = saved(t, content); src.Labels != "" {
 		src.Labels = saved(t, src.Labels)
 	}
-	return Load(src)
+	return loadBothWays(t, src, 1)
 }
 
 // show spells out all that training sees.

@@ -16,7 +16,7 @@ const zipMagic, sniffedBytes = "PK\x03\x04", 512
 
 // readSheet tells the formats apart by content.
 func (l *loader) readSheet() (*sheet, error) {
-	file, err := infile.Open(l.Data)
+	file, err := l.openData()
 	if err != nil {
 		return nil, err
 	}
@@ -29,6 +29,13 @@ func (l *loader) readSheet() (*sheet, error) {
 		return nil, err
 	}
 	return l.parseSheet(file)
+}
+
+func (l *loader) openData() (*infile.File, error) {
+	if l.Memory == 0 {
+		return infile.Open(l.Data)
+	}
+	return infile.OpenLarge(l.Data, l.mostInMemory()/4) // Reading a pipe takes a few times its size.
 }
 
 // matchNamesIgnoringCase lets a flag name a column in another case, if only one column fits.
@@ -93,7 +100,7 @@ func (l *loader) readArray(array *ndarray.Array) (*sheet, error) {
 	if l.FeaturesInRows {
 		rows, columns = columns, rows
 	}
-	s, err := newSheet(rows, columns)
+	s, err := l.newSheet(rows, columns)
 	if err != nil {
 		return nil, err
 	}
@@ -101,27 +108,27 @@ func (l *loader) readArray(array *ndarray.Array) (*sheet, error) {
 		s.add(strconv.Itoa(j), l.kinds)
 	}
 	if array.Fortran != l.FeaturesInRows {
-		s.rows, s.cells = rows, s.cells[:0]
-		return s, eachRun(array, func(column []float64) { s.cells = append(s.cells, column...) })
+		s.rows = rows
+		return s, eachRun(array, s.cells.putColumn)
 	}
-	t := newTransposer(s)
-	err = eachRun(array, func(row []float64) { copy(t.next(), row) })
-	t.flush()
+	w := newRowWriter(s)
+	err = eachRun(array, func(_ int, row []float64) { copy(w.next(), row) })
+	w.flush()
 	return s, err
 }
 
 // eachRun passes on a matrix in stored order: row by row, or column by column if it is in Fortran order.
-func eachRun(array *ndarray.Array, visit func(values []float64)) error {
+func eachRun(array *ndarray.Array, visit func(run int, values []float64)) error {
 	length, element := array.Shape[1], array.Element
 	if array.Fortran {
 		length = array.Shape[0]
 	}
 	values := make([]float64, length)
-	return array.Each(length, func(_ int, raw []byte) error {
+	return array.Each(length, func(run int, raw []byte) error {
 		for i := range values {
 			values[i] = element.Number(raw[i*element.Size:])
 		}
-		visit(values)
+		visit(run, values)
 		return nil
 	})
 }

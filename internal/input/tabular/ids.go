@@ -49,7 +49,7 @@ func (l *loader) guessIDs(labels *labelFile) int {
 	for j, c := range s.columns {
 		rank := 0
 		switch {
-		case c.kind == index && c.texts != nil:
+		case c.kind == index && c.hasText:
 			if rank = 3; delimited.IsCounter(s.texts(j)) {
 				rank = 1
 			}
@@ -59,8 +59,7 @@ func (l *loader) guessIDs(labels *labelFile) int {
 		case c.name == l.Group:
 		case strings.EqualFold(c.name, "id") && l.ID == "" && repeated(s.texts(j)) == nil:
 			rank = 4
-		case c.texts != nil && allDiffer(c.texts[:s.rows]) && !slices.ContainsFunc(c.texts, isMeasurement) &&
-			!slices.ContainsFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) }):
+		case c.hasText && s.holdsNames(j):
 			rank = 2
 		}
 		if rank > bestRank {
@@ -68,6 +67,13 @@ func (l *loader) guessIDs(labels *labelFile) int {
 		}
 	}
 	return best
+}
+
+// holdsNames reports whether a column has a different text in each row, and no numbers.
+func (s *sheet) holdsNames(j int) bool {
+	texts := s.onlyTexts(j)
+	return allDiffer(texts) && !slices.ContainsFunc(texts, isMeasurement) &&
+		!slices.ContainsFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) })
 }
 
 // allDiffer lets a few texts be missing, such as that of a row of totals.

@@ -46,23 +46,45 @@ func (l *loader) readLIBSVM(text *textFile) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := newSheet(len(labels), len(used))
+	s, err := l.newSheet(len(labels), len(used))
 	if err != nil {
 		return nil, err
 	}
-	s.rows, s.labels, s.lines = len(labels), labels, lines
+	s.labels, s.lines = labels, lines
 	numbers := make(map[int]int, len(used))
 	for j, at := range slices.Sorted(maps.Keys(used)) {
 		numbers[at] = j
 		s.add(strconv.Itoa(at), l.kinds)
 	}
-	row, lastRow := -1, make([]int, len(used)) // the last row, from 1, that set each column
-	return s, scanLIBSVM(text, func(int, []byte) { row = min(row+1, s.rows-1) }, func(at int, value float64) bool {
+	return s, fillLIBSVM(s, text, numbers)
+}
+
+// fillLIBSVM stores the cells. numbers gives the column of each index.
+func fillLIBSVM(s *sheet, text *textFile, numbers map[int]int) error {
+	// In memory only the cells that occur are written, which is much faster for sparse rows.
+	addRow, put := func() { s.rows++ }, func(j int, value float64) { s.values(j)[s.rows-1] = value }
+	if _, inMemory := s.cells.(*memoryCells); !inMemory {
+		w := newRowWriter(s)
+		defer w.flush()
+		var row []float64
+		addRow, put = func() { row = w.next(); clear(row) }, func(j int, value float64) { row[j] = value }
+	}
+	lastRow := make([]int, len(numbers)) // the last row, from 1, that set each column
+	err := scanLIBSVM(text, func(int, []byte) {
+		if s.rows < s.mostRows {
+			addRow()
+		}
+	}, func(at int, value float64) bool {
 		j := numbers[at]
-		fresh := lastRow[j] != row+1
-		s.values(j)[row], lastRow[j] = value, row+1
+		fresh := lastRow[j] != s.rows
+		put(j, value)
+		lastRow[j] = s.rows
 		return fresh
 	})
+	if err == nil && s.rows < s.mostRows {
+		return errChanged
+	}
+	return err
 }
 
 // scanLIBSVM passes on each line's label and then its cells. cell reports whether the index is new in that line.

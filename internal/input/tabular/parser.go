@@ -29,7 +29,7 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 		return nil, err
 	}
 	for mark := l.dialect.decimal; ; debug.FreeOSMemory() {
-		p := &textParser{loader: l, text: text, layout: at, decimals: decimals{mark: mark}, known: map[string]string{}}
+		p := &textParser{loader: l, text: text, layout: at, decimals: decimals{mark: mark}, known: map[string]int{}}
 		if err := p.read(); err != nil {
 			return nil, err
 		}
@@ -55,10 +55,10 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 // chromosomes, were taken for numbers and lost their spelling.
 func (l *loader) findMixedColumns(s *sheet) (found bool) {
 	for j, c := range s.columns {
-		if c.kind != guessed || c.texts == nil || c.name == "" {
+		if c.kind != guessed || !c.hasText || c.name == "" {
 			continue
 		}
-		words := slices.DeleteFunc(slices.Clone(c.texts), func(text string) bool { return text == "" })
+		words := slices.DeleteFunc(s.onlyTexts(j), func(text string) bool { return text == "" })
 		numbers := countFunc(s.values(j), func(value float64) bool { return !math.IsNaN(value) })
 		if numbers > 0 && len(words) > numbers && len(slices.Compact(words)) > 1 &&
 			!slices.ContainsFunc(words, isMeasurement) {
@@ -77,7 +77,7 @@ type textParser struct {
 	records   *delimited.Reader
 	commented bool // whether a comment has been met
 	sheet     *sheet
-	known     map[string]string // cleaned texts, so that a category is stored once
+	known     map[string]int // the place of a cell's cleaned text in sheet.words, so that a category is stored once
 }
 
 func (p *textParser) read() (err error) {
@@ -117,7 +117,7 @@ func (p *textParser) readExamples() (err error) {
 			names = append(names, strconv.Itoa(j))
 		}
 	}
-	if p.sheet, err = newSheet(p.maxRecords(len(names)), len(names)); err != nil {
+	if p.sheet, err = p.loader.newSheet(p.maxRecords(len(names)), len(names)); err != nil {
 		return err
 	}
 	s, named := p.sheet, false
@@ -127,7 +127,7 @@ func (p *textParser) readExamples() (err error) {
 		}
 		named = named || name != ""
 	}
-	rows := newTransposer(s)
+	rows := newRowWriter(s)
 	defer rows.flush()
 	if p.header {
 		err = p.records.Next()
@@ -151,7 +151,7 @@ func (p *textParser) readExamples() (err error) {
 			c := &s.columns[j]
 			value, plain := delimited.ParseNumber(cell, p.mark)
 			if !plain || !c.kind.holdsNumbers() {
-				value = p.parse(cell, c, s.rows-1)
+				value = p.parse(cell, c)
 			}
 			values[j] = value
 		}
@@ -187,8 +187,8 @@ func (p *textParser) fit(width int) ([][]byte, error) {
 	return cells[:width], nil
 }
 
-// parse reads any cell. Text goes into the column, and gives NaN.
-func (p *textParser) parse(cell []byte, c *column, row int) float64 {
+// parse reads any cell. Text goes into sheet.words, and gives a NaN that refers to it.
+func (p *textParser) parse(cell []byte, c *column) float64 {
 	const mostKnown = 1 << 16
 	if len(cell) == 0 || c.kind == ignored {
 		return math.NaN()
@@ -196,11 +196,13 @@ func (p *textParser) parse(cell []byte, c *column, row int) float64 {
 	if value, plain := delimited.ParseNumber(bytes.TrimSpace(cell), p.mark); plain && c.kind.holdsNumbers() {
 		return value
 	}
-	text, known := p.known[string(cell)]
-	if !known {
-		if text = cleanText(cell); len(p.known) < mostKnown {
-			p.known[string(cell)] = text
-		}
+	s := p.sheet
+	var text string
+	word, known := p.known[string(cell)]
+	if known {
+		text = s.words[word]
+	} else if text, word = cleanText(cell), len(s.words); len(p.known) < mostKnown {
+		p.known[string(cell)], s.words = word, append(s.words, text)
 	}
 	if p.loader.dialect.isMissing(text, c.kind) {
 		return math.NaN()
@@ -210,11 +212,11 @@ func (p *textParser) parse(cell []byte, c *column, row int) float64 {
 			return value
 		}
 	}
-	if c.texts == nil {
-		c.texts = make([]string, p.sheet.stride)
+	if word == len(s.words) {
+		s.words = append(s.words, text)
 	}
-	c.texts[row] = text
-	return math.NaN()
+	c.hasText = true
+	return textCell(word)
 }
 
 func (p *textParser) noteLayout() {

@@ -3,11 +3,10 @@ package tabular
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // kind says how a column's cells are read.
@@ -27,44 +26,53 @@ func (k kind) holdsNumbers() bool { return k <= numeric }
 
 // column is a feature, or a column of labels or the like.
 type column struct {
-	name  string
-	texts []string // by row; nil if there are none, and "" for a cell that is a number or missing
-	kind  kind
+	name    string
+	kind    kind
+	hasText bool
 }
 
 // sheet is a file's content, before any rows or columns are chosen.
 type sheet struct {
-	columns      []column
-	rows, stride int
-	cells        []float64 // column by column, stride apart; NaN for text
-	lines        []int     // the line of each row, or of each column if transposed; nil for an array
-	transposed   bool
-	decimal      byte
-	labels       []string // only a LIBSVM file has its own
-	leftOut      []string // examples that --ignore named, if transposed
-	notes        []string
+	columns        []column
+	rows, mostRows int
+	cells          cellStore // a cell that holds text is a NaN from textCell
+	block          int       // how many cells to store at a time
+	words          []string  // the texts that cells refer to
+	lines          []int     // the line of each row, or of each column if transposed; nil for an array
+	transposed     bool
+	decimal        byte
+	labels         []string // only a LIBSVM file has its own
+	leftOut        []string // examples that --ignore named, if transposed
+	notes          []string
 
 	numbers map[string]int // the position of each column, by name
 	copies  map[string]int // how many more columns had that name
 }
 
-// uncheckedBytes is the memory that is taken without asking whether there is room.
-const uncheckedBytes = 64 << 20
-
-// newSheet makes room for at most so many rows and columns.
-func newSheet(rows, columns int) (*sheet, error) {
-	const rowBytes, columnBytes, addressable = 80, 200, 1 << 44
+// newSheet makes room for at most so many rows and columns, in place of the sheet of an earlier pass.
+func (l *loader) newSheet(rows, columns int) (*sheet, error) {
 	if rows < 1 || columns < 1 {
 		return nil, errNoRows
 	}
-	if need := (8*float64(rows)+columnBytes)*float64(columns) + rowBytes*float64(rows); need > uncheckedBytes {
-		if room := host.Probe().Memory; room > 0 && need > float64(room) || need > addressable {
-			return nil, fmt.Errorf("%d rows of %d columns need %.1f GiB of memory, and %v is free",
-				rows, columns, need/(1<<30), host.Bytes(room))
-		}
+	if err := l.closeCells(); err != nil {
+		return nil, err
 	}
-	return &sheet{columns: make([]column, 0, columns), stride: rows, cells: make([]float64, rows*columns),
+	cells, block, err := l.newCells(rows, columns)
+	if err != nil {
+		return nil, err
+	}
+	l.cells = cells
+	return &sheet{columns: make([]column, 0, columns), mostRows: rows, cells: cells, block: block,
 		numbers: make(map[string]int, columns), copies: map[string]int{}, decimal: '.'}, nil
+}
+
+// closeCells gives up the latest sheet's cells, and returns their failure if they had one.
+func (l *loader) closeCells() (err error) {
+	if l.cells != nil {
+		l.cells.close()
+		err, l.cells = l.cells.err(), nil
+	}
+	return err
 }
 
 var errNoRows = errors.New("the table has no rows of data")
@@ -93,12 +101,37 @@ func (s *sheet) find(name string) int {
 	return -1
 }
 
-func (s *sheet) values(j int) []float64 { return s.cells[j*s.stride:][:s.rows] }
+// values returns a column's cells, which are valid until those of another column are asked for.
+func (s *sheet) values(j int) []float64 { return s.cells.column(j, s.rows) }
+
+// textBits start the NaNs that stand for text. Their other bits index sheet.words, so text takes no room beside the
+// cells, wherever they are stored.
+const textBits = 0x7ffc << 48
+
+func textCell(word int) float64 { return math.Float64frombits(textBits | uint64(word)) }
+
+// word returns the text in a cell of a column that has text, or "" if the cell is a number or missing.
+func (s *sheet) word(cell float64) string {
+	if word := math.Float64bits(cell) ^ textBits; word < uint64(len(s.words)) {
+		return s.words[word]
+	}
+	return ""
+}
+
+// onlyTexts returns a column's texts, with "" for a cell that is a number or missing.
+func (s *sheet) onlyTexts(j int) []string {
+	texts := make([]string, s.rows)
+	if s.columns[j].hasText {
+		for i, cell := range s.values(j) {
+			texts[i] = s.word(cell)
+		}
+	}
+	return texts
+}
 
 // texts returns a column as text, with "" for a missing value.
 func (s *sheet) texts(j int) []string {
-	texts := make([]string, s.rows)
-	copy(texts, s.columns[j].texts)
+	texts := s.onlyTexts(j)
 	for i, value := range s.values(j) {
 		if texts[i] == "" {
 			texts[i] = formatNumber(value)
@@ -134,43 +167,8 @@ func (s *sheet) suggest(name string) string {
 			return fmt.Sprintf("there is one called %q", c.name)
 		}
 	}
-	if name != "" && !s.transposed && len(s.columns) > 0 && slices.Contains(s.columns[0].texts, name) {
+	if name != "" && !s.transposed && len(s.columns) > 0 && slices.Contains(s.onlyTexts(0), name) {
 		return "a row is called so: give --features-in-rows if each row is a feature"
 	}
 	return "the columns are " + list(names)
-}
-
-// transposer stores rows a block at a time, so that it writes whole cache lines of each column.
-type transposer struct {
-	sheet *sheet
-	block []float64
-	held  int
-}
-
-func newTransposer(s *sheet) *transposer {
-	const cached, fewestRows = 1 << 15, 8
-	width := len(s.columns)
-	return &transposer{sheet: s, block: make([]float64, width*min(s.stride, max(fewestRows, cached/width)))}
-}
-
-// next adds a row, for the caller to fill.
-func (t *transposer) next() []float64 {
-	width := len(t.sheet.columns)
-	if t.held*width == len(t.block) {
-		t.flush()
-	}
-	t.held++
-	t.sheet.rows++
-	return t.block[(t.held-1)*width:][:width]
-}
-
-func (t *transposer) flush() {
-	s, width := t.sheet, len(t.sheet.columns)
-	for j := range width {
-		to := s.values(j)[s.rows-t.held:]
-		for i := range to {
-			to[i] = t.block[i*width+j]
-		}
-	}
-	t.held = 0
 }

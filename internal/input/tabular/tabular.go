@@ -15,7 +15,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// Source says where a table is and how to read it. Each field is the flag of that name.
+// Source says where a table is and how to read it. Each field but ForWorkers is the flag of that name.
 type Source struct {
 	Data, Labels               string
 	Target, ID, Group, Weights string
@@ -26,6 +26,11 @@ type Source struct {
 	FeaturesInRows                       bool
 	Sheet, Separator, Decimal, HeaderRow string
 	NA                                   []string
+
+	// Memory, unless 0, lets the cells of a table that would take much of it go to a temporary file, Set.Stored.
+	Memory int64
+	// ForWorkers says that other ranks will hold the columns, so that any large table may go to that file.
+	ForWorkers bool
 }
 
 // Set is a table with its labels.
@@ -60,6 +65,7 @@ type loader struct {
 	dialect  dialect
 	kinds    map[string]kind // the kind of each column that a flag or the model names
 	sheet    *sheet
+	cells    cellStore // those of the latest sheet, even if reading it failed
 	warnings []string
 }
 
@@ -67,7 +73,16 @@ func (l *loader) warn(format string, values ...any) {
 	l.warnings = append(l.warnings, fmt.Sprintf(format, values...))
 }
 
-func (l *loader) load() (set *Set, err error) {
+func (l *loader) load() (*Set, error) {
+	set, err := l.read()
+	if err == nil && l.cells.err() == nil {
+		return set, nil
+	}
+	// A failure of the store comes first, as it may be the cause of the other error.
+	return nil, cmp.Or(infile.Error(l.Data, l.closeCells()), err)
+}
+
+func (l *loader) read() (set *Set, err error) {
 	if err := l.resolveFlags(); err != nil {
 		return nil, err
 	}
@@ -188,6 +203,7 @@ func (l *loader) assemble(labels *labelFile) (*Set, error) {
 	if set.Table, err = l.features(rows, ids.column); err != nil {
 		return nil, infile.Error(l.Data, err)
 	}
+	l.cells.finish(set.Rows)
 	set.Warnings = l.warnings
 	return set, nil
 }

@@ -3,7 +3,6 @@ package tabular
 import (
 	"errors"
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/gridboost/gridboost/internal/input/delimited"
@@ -29,17 +28,18 @@ func (p *textParser) readFeatures() (err error) {
 			positions = append(positions, j)
 		}
 	}
-	if p.sheet, err = newSheet(len(positions), p.maxRecords(width)+1); err != nil {
+	if p.sheet, err = p.loader.newSheet(len(positions), p.maxRecords(width)+1); err != nil {
 		return err
 	}
 	s := p.sheet
 	s.rows, s.transposed, s.leftOut = len(positions), true, leftOut
+	values := make([]float64, s.rows)
 	if p.header {
 		c := p.addFeature(headings[0])
 		if c.kind == guessed {
 			c.kind = index
 		}
-		p.fillFeature(c, func(i int) []byte { return []byte(headings[positions[i]]) })
+		p.fillFeature(c, values, func(i int) []byte { return []byte(headings[positions[i]]) })
 		err = p.records.Next()
 	}
 	for ; err == nil; err = p.records.Next() {
@@ -54,10 +54,12 @@ func (p *textParser) readFeatures() (err error) {
 		if firstValue > 0 {
 			name = cleanText(cells[0])
 		}
-		p.fillFeature(p.addFeature(name), func(i int) []byte { return cells[positions[i]] })
+		p.fillFeature(p.addFeature(name), values, func(i int) []byte { return cells[positions[i]] })
 	}
-	startsWithoutText := func(c column) bool { return c.texts == nil || c.texts[0] == "" }
-	onlyText := len(s.columns) > 1 && !slices.ContainsFunc(s.columns[1:], startsWithoutText)
+	onlyText := len(s.columns) > 1
+	for j := 1; onlyText && j < len(s.columns); j++ {
+		onlyText = s.columns[j].hasText && s.word(s.values(j)[0]) != ""
+	}
 	if onlyText && p.mark != 0 && errors.Is(err, io.EOF) {
 		return errors.New("the first example holds only text; if it is a column of descriptions, name it with --ignore")
 	}
@@ -69,14 +71,14 @@ func (p *textParser) addFeature(name string) *column {
 	return p.sheet.add(name, p.loader.kinds)
 }
 
-func (p *textParser) fillFeature(c *column, cellOf func(example int) []byte) {
-	values := p.sheet.values(len(p.sheet.columns) - 1)
+func (p *textParser) fillFeature(c *column, values []float64, cellOf func(example int) []byte) {
 	for i := range values {
 		cell := cellOf(i)
 		value, plain := delimited.ParseNumber(cell, p.mark)
 		if !plain || !c.kind.holdsNumbers() {
-			value = p.parse(cell, c, i)
+			value = p.parse(cell, c)
 		}
 		values[i] = value
 	}
+	p.sheet.cells.putColumn(len(p.sheet.columns)-1, values)
 }

@@ -11,6 +11,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 const bufferSize = 1 << 16
@@ -24,10 +26,15 @@ type File struct {
 }
 
 // Open refuses folders and devices, and reads a pipe into memory.
-func Open(path string) (*File, error) { return open(path, NoLimit) }
+func Open(path string) (*File, error) { return open(path, NoLimit, nil) }
 
-// open gives up on a pipe that holds more than limit bytes.
-func open(path string, limit int64) (*File, error) {
+// OpenLarge is Open, but copies a pipe of more than inMemory bytes to a temporary file.
+func OpenLarge(path string, inMemory int64) (*File, error) {
+	return open(path, inMemory, copyToScratch)
+}
+
+// open passes a pipe that holds more than limit bytes to overflow, and gives up on it if that is nil.
+func open(path string, limit int64, overflow func(io.Reader) (*File, error)) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
@@ -48,10 +55,27 @@ func open(path string, limit int64) (*File, error) {
 		return nil, errors.New("it is a device, not a file")
 	}
 	piped, err := io.ReadAll(io.LimitReader(file, limit+1))
-	if int64(len(piped)) > limit {
+	switch {
+	case int64(len(piped)) <= limit:
+		return FromBytes(piped), err
+	case overflow == nil:
 		return nil, tooLarge(limit)
 	}
-	return FromBytes(piped), err
+	return overflow(io.MultiReader(bytes.NewReader(piped), file))
+}
+
+func copyToScratch(pipe io.Reader) (*File, error) {
+	file, err := safefile.Scratch()
+	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(file, pipe)
+	f := newFile(file, size)
+	if f.file = file; err != nil {
+		f.Close()
+		return nil, safefile.ScratchError(err)
+	}
+	return f, nil
 }
 
 // FromBytes is Open for a file that is in memory.
@@ -66,7 +90,7 @@ func newFile(stored io.ReaderAt, size int64) *File {
 // Close releases the file.
 func (f *File) Close() {
 	if f.file != nil {
-		_ = f.file.Close() // nothing was written
+		_ = f.file.Close() // Nothing was written that is still needed.
 	}
 }
 

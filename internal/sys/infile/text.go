@@ -59,7 +59,7 @@ func (f *File) ReadText(limit int64) (string, error) {
 
 // ReadText opens a file and reads its text.
 func ReadText(path string, limit int64) (string, error) {
-	file, err := open(path, limit)
+	file, err := open(path, limit, nil)
 	if err != nil {
 		return "", err
 	}

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/internal/workload/workdir"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -33,9 +34,6 @@ type spillDir struct {
 
 const outputSuffix = ".out"
 
-// temporaryFolder avoids /tmp, which is often held in memory.
-func temporaryFolder() string { return cmp.Or(os.Getenv("TMPDIR"), "/var/tmp") }
-
 // newSpillDir makes the folder. A job that can be resumed gets the same one each time, also from a later release.
 func newSpillDir(workDir string, checkpoints farm.Checkpoints, identity string, places []farm.Place) (spillDir, error) {
 	parent, name := ".", "gridboost-work-"+rand.Text()
@@ -46,7 +44,7 @@ func newSpillDir(workDir string, checkpoints farm.Checkpoints, identity string, 
 		}
 		parent, name = filepath.Dir(checkpoint), fmt.Sprintf("%.200s.work-%.12s", filepath.Base(checkpoint), identity)
 	} else if !slices.ContainsFunc(places, func(p farm.Place) bool { return p.Host != places[0].Host }) {
-		parent = temporaryFolder()
+		parent = safefile.TemporaryFolder()
 	}
 	s := spillDir{Durable: checkpoints.Path != ""}
 	var err error

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // watchdog is a process that cleans up after a rank, even after SIGKILL. The last line of its input always
@@ -38,7 +40,8 @@ func (w *watchdog) start() (err error) {
 	if w.process != nil {
 		return nil
 	}
-	if w.scratch, err = filepath.Abs(filepath.Join(temporaryFolder(), "gridboost-parts-"+rand.Text())); err != nil {
+	scratch := filepath.Join(safefile.TemporaryFolder(), "gridboost-parts-"+rand.Text())
+	if w.scratch, err = filepath.Abs(scratch); err != nil {
 		return err
 	}
 	process := exec.Command("/bin/sh", "-c", watchdogScript, "gridboost-guard", w.scratch)
