@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <sys/select.h>
 #include <time.h>
@@ -42,23 +41,9 @@ int gb_speaks_slurm_pmi(void) {
 	return 0;
 }
 
-// Go needs every handler to run on the signal stack, and MPICH installs one that does not.
-static void keep_handlers_on_signal_stack(void) {
-	for (int number = 1; number < NSIG; number++) {
-		struct sigaction action;
-		if (sigaction(number, NULL, &action) != 0 || action.sa_flags & SA_ONSTACK)
-			continue;
-		if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN)
-			continue;
-		action.sa_flags |= SA_ONSTACK;
-		sigaction(number, &action, NULL);
-	}
-}
-
 int gb_init(int *rank, int *size, int *funneled) {
 	int provided;
 	int code = MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &provided);
-	keep_handlers_on_signal_stack();
 	if (code != MPI_SUCCESS)
 		return code;
 	*funneled = provided >= MPI_THREAD_FUNNELED;
@@ -72,8 +57,8 @@ int gb_init(int *rank, int *size, int *funneled) {
 
 void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
-static gb_started advance(gb_started started, enum gb_mode mode) {
-	if (started.code == MPI_SUCCESS && mode == GB_TRY)
+static gb_started test_once(gb_started started) {
+	if (started.code == MPI_SUCCESS)
 		started.code = MPI_Test(&started.request, &started.done, MPI_STATUS_IGNORE);
 	return started;
 }
@@ -81,9 +66,9 @@ static gb_started advance(gb_started started, enum gb_mode mode) {
 gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode) {
 	gb_started started = {0};
 	MPI_Comm comm = gb_route(&to);
-	if (mode != GB_CONFIRM) {
+	if (mode == GB_TRY) {
 		started.code = MPI_Isend(data, length, MPI_BYTE, to, tag, comm, &started.request);
-		return advance(started, mode);
+		return test_once(started);
 	}
 	// Open MPI 4 aborts when it writes to a socket that a failed rank has closed, unless a poll saw that first.
 	int nothing;
@@ -92,17 +77,10 @@ gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode) {
 	return started;
 }
 
-gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode mode) {
-	gb_started started = {.done = mode == GB_FINISH};
-	started.code = started.done ? MPI_Mrecv(data, length, MPI_BYTE, &message, MPI_STATUS_IGNORE)
-	                            : MPI_Imrecv(data, length, MPI_BYTE, &message, &started.request);
-	return advance(started, mode);
-}
-
-gb_started gb_broadcast(char *data, int length) {
+gb_started gb_receive(char *data, int length, MPI_Message message) {
 	gb_started started = {0};
-	started.code = MPI_Ibcast(data, length, MPI_BYTE, 0, MPI_COMM_WORLD, &started.request);
-	return started;
+	started.code = MPI_Imrecv(data, length, MPI_BYTE, &message, &started.request);
+	return test_once(started);
 }
 
 gb_started gb_sum(int64_t *values, int count) {

@@ -4,8 +4,6 @@ package mpi
 // #cgo nocallback gb_test
 // #cgo noescape gb_wait
 // #cgo nocallback gb_wait
-// #cgo noescape gb_receive
-// #cgo nocallback gb_receive
 // #include <stdlib.h>
 // #include "binding.h"
 import "C"
@@ -61,6 +59,8 @@ func initialize() (rank, size int, err error) {
 	return int(cRank), int(cSize), nil
 }
 
+func saveSignals()         { C.gb_save_signals() }
+func restoreSignals()      { C.gb_restore_signals() }
 func speaksSlurmPMI() bool { return C.gb_speaks_slurm_pmi() != 0 }
 func finalize() error      { return check("finish", C.MPI_Finalize()) }
 func abort(status int)     { C.gb_abort(C.int(status)) }
@@ -96,7 +96,7 @@ type events struct {
 	waited         time.Duration
 }
 
-// requests holds the MPI requests in flight, each with the transfer that pins its memory.
+// requests holds the MPI requests in flight, each with the transfer that owns its buffer.
 type requests struct {
 	handles  []C.MPI_Request
 	owners   []*transfer
@@ -106,47 +106,37 @@ type requests struct {
 	found events
 }
 
-// mode says how far a call takes its request.
+// mode says how far a send takes its request.
 type mode = C.enum_gb_mode
 
 const (
-	startOnly mode = C.GB_START
 	tryOnce   mode = C.GB_TRY
-	finishNow mode = C.GB_FINISH
 	confirmed mode = C.GB_CONFIRM
 )
 
 // send reports whether the request is done already, in which case no poll will list it. So does receive.
-func (r *requests) send(owner *transfer, piece []byte, to, tag int, how mode) (done bool, err error) {
-	return r.add("send", C.gb_send(address(piece), C.int(len(piece)), C.int(to), C.int(tag), how), owner)
+// Both take a part of their owner's buffer.
+func (r *requests) send(owner *transfer, staged []byte, to, tag int, how mode) (done bool, err error) {
+	return r.add("send", C.gb_send(address(staged), C.int(len(staged)), C.int(to), C.int(tag), how), owner)
 }
 
-func (r *requests) receive(owner *transfer, piece []byte, message probed, how mode) (done bool, err error) {
-	return r.add("receive", C.gb_receive(address(piece), C.int(len(piece)), message.handle, how), owner)
+func (r *requests) receive(owner *transfer, staged []byte, message probed) (done bool, err error) {
+	return r.add("receive", C.gb_receive(address(staged), C.int(len(staged)), message.handle), owner)
 }
 
-func (r *requests) broadcast(owner *transfer, piece []byte) error {
-	_, err := r.add("broadcast", C.gb_broadcast(address(piece), C.int(len(piece))), owner)
-	return err
+// sum returns where the totals of values over all ranks will be once its request is done. That memory is never freed.
+func (r *requests) sum(values []int64) (totals []int64, err error) {
+	totals = unsafe.Slice((*int64)(C.malloc(C.size_t(len(values))*C.sizeof_int64_t)), len(values))
+	copy(totals, values)
+	_, err = r.add("count messages", C.gb_sum((*C.int64_t)(&totals[0]), C.int(len(totals))), &transfer{})
+	return totals, err
 }
 
-// sum replaces values by their totals over all ranks.
-func (r *requests) sum(owner *transfer, values []int64) error {
-	owner.pinner.Pin(&values[0])
-	_, err := r.add("count messages", C.gb_sum((*C.int64_t)(&values[0]), C.int(len(values))), owner)
-	return err
-}
+func address(staged []byte) *C.char { return (*C.char)(unsafe.Pointer(unsafe.SliceData(staged))) }
 
-// address is nil for an empty piece, which may point into memory that nothing pins.
-func address(piece []byte) *C.char {
-	if len(piece) == 0 {
-		return nil
-	}
-	return (*C.char)(unsafe.Pointer(&piece[0]))
-}
-
-// allocate returns memory that needs no pinning, and is never freed.
+// allocate returns memory that C owns.
 func allocate(size int) []byte { return unsafe.Slice((*byte)(C.malloc(C.size_t(size))), size) }
+func free(buffer []byte)       { C.free(unsafe.Pointer(&buffer[0])) }
 
 func (r *requests) add(action string, started C.gb_started, owner *transfer) (done bool, err error) {
 	if err := check(action, started.code); err != nil || started.done != 0 {

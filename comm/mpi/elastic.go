@@ -3,7 +3,6 @@
 package mpi
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -15,8 +14,6 @@ import (
 // elastic is what a World keeps when ranks may fail or be added. It makes no collective call then.
 type elastic struct {
 	firstSpawned int // The ranks from this one on talk only to rank 0.
-	outboxes     map[int]*outbox
-	truncated    map[int]bool // the senders that failed in the middle of a message
 	abandoned    map[int]bool
 	closing      map[int]bool // the ranks whose closeTag has arrived
 }
@@ -32,8 +29,7 @@ func InitElastic() (*World, error) {
 	}
 	tolerateFailures()
 	w.elastic = &elastic{
-		firstSpawned: w.size, outboxes: map[int]*outbox{},
-		truncated: map[int]bool{}, abandoned: map[int]bool{}, closing: map[int]bool{},
+		firstSpawned: w.size, abandoned: map[int]bool{}, closing: map[int]bool{},
 	}
 	if first := firstSpawned(os.Getenv); first > 0 {
 		w.rank, w.size, w.elastic.firstSpawned = first+w.rank, first+w.size, first
@@ -90,19 +86,4 @@ func (w *World) Spawn(ranks int) error {
 	}
 	w.size += ranks
 	return nil
-}
-
-// dropTransfer drops a transfer that has met a failed rank, and the messages that must not overtake it.
-func (w *World) dropTransfer(t *transfer) {
-	if t.broken = true; t.outbox != nil {
-		t.outbox.failed = true
-		return
-	}
-	w.elastic.truncated[t.sender] = true // Its assembly stays, as pinned memory must remain reachable.
-	behind := false
-	w.inbox = slices.DeleteFunc(w.inbox, func(d delivery) bool {
-		same := d.message.From == t.sender
-		behind = behind || same && d.transfer == cmp.Or(t.awaited, t)
-		return same && behind
-	})
 }

@@ -44,7 +44,7 @@ func TestRanksFailAndJoin(t *testing.T) {
 					if library.Name == mpitest.OpenMPI5.Name && c.name == "spawn under recovery" {
 						c.program, c.finished = "no spawn", 2
 					}
-					output, status := job{c.launcher, binary}.run(t, c.ranks, c.program, 1<<20)
+					output, status := job{launcher: c.launcher, binary: binary}.run(t, c.ranks, c.program, 1<<20)
 					// A launcher that had to be stopped has a status of 1.
 					if strings.Count(output, "finished\n") != c.finished ||
 						status == 1 || status != 0 && c.program == "spawn" {
@@ -60,6 +60,7 @@ var elasticPrograms = map[string]func(*World) error{
 	"echo": func(w *World) error { return echo(w, 1, 2) }, "flood": floodADeadRank, "cut off": dieInMidMessage,
 	"late panic": panicBeforeClose, "abort by message": abortFromLastRank, "spawn": spawnTwice, "no spawn": failToSpawn,
 	"elastic round trips": countAllocations, "unread": leaveMessagesUnread,
+	"stopped receivers": sendPastStoppedRanks, "elastic flipped send": flipInSend,
 }
 
 // leaveMessagesUnread has all ranks overfill their windows to each other and close. The last has left the job.
@@ -76,7 +77,7 @@ func leaveMessagesUnread(w *World) error {
 // echo has rank 0 send data of several sizes to the peers, which send it back. It overfills the window.
 func echo(w *World, peers ...int) error {
 	for i := range 3 * window {
-		size := []int{0, 100, 3000, 2*pieceSize + 1}[i%4]
+		size := []int{0, 100, 3000, 2*segmentSize + 1}[i%4]
 		if w.Rank() != 0 {
 			message, err := w.Recv(0, 1, comm.Wait{Deadline: time.Now().Add(30 * time.Second)})
 			if err := errors.Join(err, w.Send(0, comm.Tag(w.Rank()), message.Data)); err != nil {
@@ -137,7 +138,7 @@ func dieInMidMessage(w *World) error {
 	}
 	if w.Rank() == 2 {
 		w.flush()
-		return errors.Join(w.Send(0, 9, make([]byte, 3*window*pieceSize)), die())
+		return errors.Join(w.Send(0, 9, make([]byte, 3*window*segmentSize)), die())
 	}
 	message, err := w.Recv(2, 9, comm.Wait{Deadline: time.Now().Add(500 * time.Millisecond)})
 	if !errors.Is(err, comm.ErrDeadline) {

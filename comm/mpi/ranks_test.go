@@ -18,12 +18,12 @@ import (
 	"github.com/gridboost/gridboost/comm/internal/commtest"
 )
 
-// TestMain turns the test binary into a rank when its arguments are: rank PROGRAM PIECESIZE.
+// TestMain turns the test binary into a rank when its arguments are: rank PROGRAM SEGMENTSIZE.
 func TestMain(m *testing.M) {
 	if len(os.Args) != 4 || os.Args[1] != "rank" {
 		os.Exit(m.Run())
 	}
-	pieceSize, _ = strconv.Atoi(os.Args[3])
+	segmentSize, _ = strconv.Atoi(os.Args[3])
 	start, program := Init, rankPrograms()[os.Args[2]]
 	if program == nil {
 		start, program = InitElastic, elasticPrograms[os.Args[2]]
@@ -45,7 +45,8 @@ func TestMain(m *testing.M) {
 func rankPrograms() map[string]func(*World) error {
 	programs := map[string]func(*World) error{
 		"abort": abortFromLastRank, "stalled": stallInMidMessage, "deserter": neverClose, "huge": moveHugeData,
-		"round trips": countAllocations,
+		"round trips": countAllocations, "throughput": measureThroughput, "signals": keepSignals,
+		"flipped send": flipInSend, "flipped broadcast": flipInBroadcast, "hang-up": ignoreHangUp,
 	}
 	for _, scenario := range commtest.Scenarios {
 		programs[scenario.Name] = func(w *World) error { return scenario.Run(w) }
@@ -119,9 +120,9 @@ func neverClose(w *World) error {
 // Rank 0 must still meet deadlines and hear from rank 2.
 func stallInMidMessage(w *World) error {
 	const long, goAhead = 1, 2
-	data := commtest.Payload(0, 2*pieceSize)
+	data := commtest.Payload(0, 2*segmentSize)
 	if w.Rank() == 0 {
-		for len(w.inbox) == 0 {
+		for w.peer(1).intake.body == nil {
 			wait := comm.Wait{Deadline: time.Now().Add(time.Millisecond)}
 			if _, err := w.Recv(1, long, wait); !errors.Is(err, comm.ErrDeadline) {
 				return fmt.Errorf("half a message ended Recv with %w", err)
@@ -138,7 +139,6 @@ func stallInMidMessage(w *World) error {
 		}
 		return nil
 	}
-	sendRaw := func(tag int, piece []byte) error { return w.sendPiece(w.begin(piece, 1), piece, 0, tag) }
 	awaitGoAhead := func() error {
 		_, err := w.Recv(0, goAhead, comm.Wait{})
 		return err
@@ -146,9 +146,38 @@ func stallInMidMessage(w *World) error {
 	if w.Rank() == 2 {
 		return errors.Join(awaitGoAhead(), w.Send(0, long, data))
 	}
-	return errors.Join(
-		sendRaw(firstLongTag+long, binary.LittleEndian.AppendUint64(nil, uint64(len(data)))),
-		sendRaw(pieceTag, data[:pieceSize]), awaitGoAhead(), sendRaw(pieceTag, data[pieceSize:]))
+	body := &payload{data: data[:segmentSize], length: len(data)}
+	if err := errors.Join(w.post(0, packet{tag: long, body: body}), awaitGoAhead()); err != nil {
+		return err
+	}
+	body.data = data
+	return w.release(&w.peer(0).outbox)
+}
+
+// measureThroughput prints the best rate at which rank 1 gets a batch of messages from rank 0.
+func measureThroughput(w *World) error {
+	const batches, messages, length = 5, 8, 4 << 20
+	data, least := commtest.Payload(0, length), time.Hour
+	for range batches {
+		start := time.Now()
+		var err error
+		for range messages {
+			if w.Rank() == 0 {
+				err = errors.Join(err, w.Send(1, 0, data))
+			} else if _, failure := w.Recv(0, 0, comm.Wait{}); failure != nil {
+				return failure
+			}
+		}
+		err = errors.Join(err, w.Send(1-w.Rank(), 1, nil))
+		if _, failure := w.Recv(1-w.Rank(), 1, comm.Wait{Spin: time.Second}); err != nil || failure != nil {
+			return errors.Join(err, failure)
+		}
+		least = min(least, time.Since(start))
+	}
+	if w.Rank() == 0 {
+		fmt.Printf("%.2f GB/s\n", messages*length/least.Seconds()/1e9)
+	}
+	return nil
 }
 
 func moveHugeData(w *World) error {

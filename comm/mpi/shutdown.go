@@ -16,7 +16,7 @@ const flushTimeout = 2 * time.Second
 // flush is Close under a launcher that recovers. It needs nobody's help, as any rank may die at
 // any moment, and MPI_Finalize would then wait for ever.
 func (w *World) flush() {
-	_ = w.drainUntil(flushTimeout, w.elastic.delivered) // A rank that has not received by then has failed.
+	_ = w.drainUntil(flushTimeout, w.delivered) // A rank that has not received by then has failed.
 }
 
 // closeElastic is Close for an elastic job under a launcher that does not recover. Such a launcher ends the job
@@ -30,7 +30,7 @@ func (w *World) closeElastic() error {
 		if e.abandoned[w.rank] { // The job goes on without this rank, for any length of time.
 			timeout = math.MaxInt64 / 2
 		}
-		if err := w.drainUntil(timeout, e.delivered); err != nil {
+		if err := w.drainUntil(timeout, w.delivered); err != nil {
 			return err
 		}
 		// An abandoned rank that has left by itself still takes messages, but only until rank 0 answers.
@@ -65,6 +65,9 @@ func (w *World) closeElastic() error {
 // abortByMessage stands in for MPI_Abort, which hangs or ends no rank under a launcher that recovers.
 func (w *World) abortByMessage(status int) {
 	w.failure, w.aborting = nil, true
+	for _, p := range w.peers {
+		p.outbox.held = nil // The order to abort must not wait behind bulk data.
+	}
 	for rank := range w.size {
 		if rank != w.rank && (w.elastic == nil || w.elastic.connects(w.rank, rank)) {
 			_ = w.sendControl(rank, abortTag, byte(status)) // A failed rank needs no message.
@@ -79,23 +82,17 @@ func (w *World) abortByMessage(status int) {
 }
 
 func (w *World) sendControl(to, tag int, value byte) error {
-	return w.sendShort(to, tag, []byte{value})
+	return w.post(to, newPacket(tag, []byte{value}))
 }
 
-func (w *World) receiveControl(message probed) error {
-	data := make([]byte, max(message.length, 1))
-	t := w.begin(data, 1)
-	t.onDone = func() error {
-		switch {
-		case message.tag == closeTag && w.elastic != nil:
-			w.elastic.closing[message.from] = true
-		case message.tag == abortTag && !w.aborting:
-			if w.rank == 0 && w.elastic != nil { // Only rank 0 can reach every rank.
-				w.abortByMessage(int(data[0]))
-			}
-			os.Exit(int(data[0]))
+func (w *World) receiveControl(message probed, value byte) {
+	switch {
+	case message.tag == closeTag && w.elastic != nil:
+		w.elastic.closing[message.from] = true
+	case message.tag == abortTag && !w.aborting:
+		if w.rank == 0 && w.elastic != nil { // Only rank 0 can reach every rank.
+			w.abortByMessage(int(value))
 		}
-		return nil
+		os.Exit(int(value))
 	}
-	return w.receiveInto(t, data, message)
 }

@@ -3,9 +3,9 @@
 package mpi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
 	"os"
 	"runtime"
 	"slices"
@@ -18,8 +18,8 @@ import (
 
 // World is all the ranks of the job. The goroutine that called Init makes every call but Wake. Invariants:
 //   - Transfers advance only while that goroutine is inside a call.
-//   - A buffer stays pinned until MPI has finished with all of its pieces.
-//   - A message is delivered only when it is complete, and never before an earlier match from the same sender.
+//   - MPI reads and writes only buffers that C owns.
+//   - A message is delivered only when it is complete and checked, and never before an earlier match from the same sender.
 //     Broadcasts are ordered only among themselves.
 type World struct {
 	rank, size          int
@@ -28,13 +28,15 @@ type World struct {
 	elastic             *elastic // nil unless it came from InitElastic
 
 	requests      requests
-	spare         []*transfer     // those for short messages that are not in use
+	pools         pools
+	peers         []*peer         // by rank, up to the highest that has had traffic
 	slab          slab.Slab[byte] // the memory of short messages that were received
 	bulkTransfers int
-	bulkMoved     time.Time // when a bulk transfer last began or finished a piece
+	bulkMoved     time.Time // when a bulk transfer last began or finished a segment
 
-	inbox           []delivery        // in the order they began to arrive
-	assembling      map[int]*assembly // by sender
+	inbox           []delivery // in the order of completion
+	damaged         bool       // whether a checksum has ever failed
+	damage          error      // the first such failure, until Recv has returned it
 	broadcastsEnded bool
 
 	// These counts of MPI messages tell Close when none is left in flight.
@@ -44,14 +46,22 @@ type World struct {
 
 var _ comm.Elastic = (*World)(nil)
 
-// delivery is a message that has arrived, or begun to.
+// delivery is a message that has arrived.
 type delivery struct {
-	message  comm.Message
-	transfer *transfer // nil if it came whole
+	message comm.Message
+	body    *payload // nil for a short message
 }
 
-// theWorld keeps pinned buffers reachable for as long as MPI may use them.
-var theWorld *World
+// joined says that this process has tried to start MPI.
+var joined bool
+
+// librarySettings apply unless the environment has its own.
+var librarySettings = map[string]string{
+	// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
+	"OMPI_MCA_mpi_yield_when_idle": "0",
+	// With these, the transports that MPI_Init loads leave Go's signal handlers in place even while it runs.
+	"UCX_ERROR_SIGNALS": "", "UCX_DEBUG_SIGNO": "0", "IPATH_NO_BACKTRACE": "1", "HFI_NO_BACKTRACE": "1",
+}
 
 // Init joins the job. Call it once, from the main goroutine.
 // It refuses to run under a launcher that the MPI library cannot talk to.
@@ -65,23 +75,23 @@ func Init() (*World, error) {
 }
 
 func join() (*World, error) {
-	if theWorld != nil {
+	if joined {
 		return nil, errors.New("MPI can be started only once in a process")
 	}
-	launch, launched := Detect()
-	if launched && launch.cannotInit(Library(), speaksSlurmPMI) {
-		return nil, launch.mismatch(Library())
-	}
-	// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
-	const yieldSetting = "OMPI_MCA_mpi_yield_when_idle"
-	if os.Getenv(yieldSetting) == "" {
-		if err := os.Setenv(yieldSetting, "0"); err != nil {
+	for name, value := range librarySettings {
+		if err := os.Setenv(name, cmp.Or(os.Getenv(name), value)); err != nil {
 			return nil, err
 		}
 	}
 	runtime.LockOSThread()
-	w := &World{assembling: map[int]*assembly{}}
-	theWorld = w
+	saveSignals()
+	defer restoreSignals()
+	launch, launched := Detect()
+	if launched && launch.cannotInit(Library(), speaksSlurmPMI) {
+		return nil, launch.mismatch(Library())
+	}
+	joined = true
+	w := &World{pools: newPools()}
 	var err error
 	if w.rank, w.size, err = initialize(); err != nil {
 		return nil, err
@@ -107,7 +117,7 @@ func (w *World) Send(to int, tag comm.Tag, data []byte) error {
 		return fmt.Errorf("rank %d cannot send to rank %d: a spawned rank talks only to rank 0", w.rank, to)
 	}
 	if w.failure == nil {
-		w.failure = w.sendMessage(to, tag, data)
+		w.failure = w.post(to, newPacket(int(tag), data))
 	}
 	return w.progress(1)
 }
@@ -121,10 +131,9 @@ func (w *World) Bcast(data []byte) error {
 		return errors.New("a job whose ranks may go and come cannot broadcast")
 	}
 	if w.failure == nil && w.size > 1 {
-		w.failure = w.sendBroadcast(data)
+		w.failure = w.relay(newPacket(broadcastTag, data))
 	}
-	// With long data, the root may need a poll for each of its children in MPI's broadcast tree.
-	return w.progress(2 * bits.Len(uint(w.size)))
+	return w.progress(relayFanOut)
 }
 
 // progress gets new requests under way, since the caller may compute for long before its next call.
@@ -138,13 +147,18 @@ func (w *World) progress(polls int) error {
 // latePolls bounds how many waiting events Recv works through once its deadline has passed.
 const latePolls = 256
 
-// Recv implements comm.Comm.
+// Recv implements comm.Comm. Data that fails its checksum is never delivered. Recv returns an error for the first such
+// message, whichever it was asked for, and the caller must then end the job. Intact messages still travel for that.
 func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, error) {
 	if err := rules.CheckRecv(from, tag, w.size); err != nil {
 		return comm.Message{}, err
 	}
 	pollsLeft := latePolls
 	for w.failure == nil {
+		if err := w.damage; err != nil {
+			w.damage = nil
+			return comm.Message{}, err
+		}
 		if message, found := w.take(from, tag); found {
 			return message, nil
 		}
@@ -161,7 +175,7 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 		case found.nothing():
 			return comm.Message{}, comm.ErrDeadline
 		case limits.timeout == 0 && w.bulkTransfers > 0:
-			pollsLeft -= latePolls / 4 // A poll may copy a whole piece.
+			pollsLeft -= latePolls / 64 // A poll may copy several segments.
 		case limits.timeout == 0:
 			pollsLeft--
 		}
@@ -171,22 +185,14 @@ func (w *World) Recv(from int, tag comm.Tag, wait comm.Wait) (comm.Message, erro
 
 func (e *events) nothing() bool { return len(e.finished) == 0 && !e.matched && !e.woken }
 
-// take removes the earliest complete match from the inbox. An incomplete one holds back
-// only what must not overtake it, so a peer that stops in mid-message delays no other.
+// take removes the earliest match from the inbox. A long broadcast, and so every later one, stays there until this
+// rank has relayed it, as the ranks below would otherwise wait while the caller computes.
 func (w *World) take(from int, tag comm.Tag) (comm.Message, bool) {
-	type stream struct {
-		from      int
-		broadcast bool
-	}
-	var blocked []stream
+	relaying := false
 	for i, candidate := range w.inbox {
 		message := candidate.message
-		own := stream{message.From, message.Tag == comm.Broadcast}
-		if !rules.Matches(message, from, tag) || slices.Contains(blocked, own) {
-			continue
-		}
-		if candidate.transfer != nil && candidate.transfer.piecesLeft > 0 {
-			blocked = append(blocked, own)
+		relaying = relaying || candidate.body != nil && candidate.body.unsent > 0
+		if !rules.Matches(message, from, tag) || relaying && message.Tag == comm.Broadcast {
 			continue
 		}
 		w.inbox = slices.Delete(w.inbox, i, i+1)
@@ -279,12 +285,12 @@ func (w *World) quiesce() error {
 			return err
 		}
 	}
-	// Collectives must start in the same order everywhere, so the sum follows the last broadcast.
-	if err := w.drainUntil(closeTimeout, func() bool { return w.broadcastsEnded }); err != nil {
+	// The counts are final only when nothing is left to relay, and no outbox holds anything back.
+	if err := w.drainUntil(closeTimeout, func() bool { return w.broadcastsEnded && w.requests.empty() }); err != nil {
 		return err
 	}
-	totals := slices.Clone(w.sentTo)
-	if err := w.requests.sum(w.begin(nil, 1), totals); err != nil {
+	totals, err := w.requests.sum(w.sentTo)
+	if err != nil {
 		return err
 	}
 	return w.drainUntil(closeTimeout, func() bool { return w.requests.empty() && w.received == totals[w.rank] })
