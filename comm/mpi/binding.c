@@ -57,8 +57,8 @@ int gb_init(int *rank, int *size, int *funneled) {
 
 void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
 
-static gb_started test_once(gb_started started) {
-	if (started.code == MPI_SUCCESS)
+static gb_started advance(gb_started started, enum gb_mode mode) {
+	if (started.code == MPI_SUCCESS && mode == GB_TRY)
 		started.code = MPI_Test(&started.request, &started.done, MPI_STATUS_IGNORE);
 	return started;
 }
@@ -66,9 +66,9 @@ static gb_started test_once(gb_started started) {
 gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode) {
 	gb_started started = {0};
 	MPI_Comm comm = gb_route(&to);
-	if (mode == GB_TRY) {
+	if (mode != GB_CONFIRM) {
 		started.code = MPI_Isend(data, length, MPI_BYTE, to, tag, comm, &started.request);
-		return test_once(started);
+		return advance(started, mode);
 	}
 	// Open MPI 4 aborts when it writes to a socket that a failed rank has closed, unless a poll saw that first.
 	int nothing;
@@ -77,10 +77,11 @@ gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode) {
 	return started;
 }
 
-gb_started gb_receive(char *data, int length, MPI_Message message) {
-	gb_started started = {0};
-	started.code = MPI_Imrecv(data, length, MPI_BYTE, &message, &started.request);
-	return test_once(started);
+gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode mode) {
+	gb_started started = {.done = mode == GB_FINISH};
+	started.code = started.done ? MPI_Mrecv(data, length, MPI_BYTE, &message, MPI_STATUS_IGNORE)
+	                            : MPI_Imrecv(data, length, MPI_BYTE, &message, &started.request);
+	return advance(started, mode);
 }
 
 gb_started gb_sum(int64_t *values, int count) {

@@ -1,5 +1,6 @@
 package mpi
 
+// #cgo linux LDFLAGS: -ldl
 // #cgo noescape gb_test
 // #cgo nocallback gb_test
 // #cgo noescape gb_wait
@@ -59,6 +60,7 @@ func initialize() (rank, size int, err error) {
 	return int(cRank), int(cSize), nil
 }
 
+func linksUCX() bool       { return C.gb_links_ucx() != 0 }
 func saveSignals()         { C.gb_save_signals() }
 func restoreSignals()      { C.gb_restore_signals() }
 func speaksSlurmPMI() bool { return C.gb_speaks_slurm_pmi() != 0 }
@@ -106,11 +108,12 @@ type requests struct {
 	found events
 }
 
-// mode says how far a send takes its request.
+// mode says how far a call takes its request.
 type mode = C.enum_gb_mode
 
 const (
 	tryOnce   mode = C.GB_TRY
+	finishNow mode = C.GB_FINISH
 	confirmed mode = C.GB_CONFIRM
 )
 
@@ -120,8 +123,8 @@ func (r *requests) send(owner *transfer, staged []byte, to, tag int, how mode) (
 	return r.add("send", C.gb_send(address(staged), C.int(len(staged)), C.int(to), C.int(tag), how), owner)
 }
 
-func (r *requests) receive(owner *transfer, staged []byte, message probed) (done bool, err error) {
-	return r.add("receive", C.gb_receive(address(staged), C.int(len(staged)), message.handle), owner)
+func (r *requests) receive(owner *transfer, staged []byte, message probed, how mode) (done bool, err error) {
+	return r.add("receive", C.gb_receive(address(staged), C.int(len(staged)), message.handle, how), owner)
 }
 
 // sum returns where the totals of values over all ranks will be once its request is done. That memory is never freed.

@@ -35,12 +35,14 @@ typedef struct {
 	MPI_Request request;
 } gb_started;
 
-// How far gb_send takes its request.
+// How far a call takes its request.
 enum gb_mode {
 	GB_TRY,     // It is tested once.
-	GB_CONFIRM, // It completes only once the receiver has matched it.
+	GB_FINISH,  // The call waits for it. This is for receives.
+	GB_CONFIRM, // It completes only once the receiver has matched it. This is for sends.
 };
 
+int gb_links_ucx(void); // a truth value
 void gb_save_signals(void);
 void gb_restore_signals(void); // on the thread that saved them
 
@@ -50,7 +52,7 @@ int gb_init(int *rank, int *size, int *funneled);
 void gb_abort(int status);
 
 gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode);
-gb_started gb_receive(char *data, int length, MPI_Message message); // tests the request once
+gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode mode);
 gb_started gb_sum(int64_t *values, int count);
 
 int gb_test(gb_requests requests, gb_events *events);

@@ -71,7 +71,11 @@ func (w *World) startReceive(in *intake) (err error) {
 	if t.bulk = next.length > bulkSize; t.bulk {
 		w.countBulk(1)
 	}
-	t.done, err = w.requests.receive(t, t.buffer[:next.length], next.probed)
+	how := tryOnce
+	if next.tag == broadcastTag && next.length <= shortSize { // This is quicker, and no rank of such a job may fail.
+		how = finishNow
+	}
+	t.done, err = w.requests.receive(t, t.buffer[:next.length], next.probed, how)
 	if errors.Is(err, errRankFailed) {
 		t.done, t.broken, err = true, true, nil
 	}

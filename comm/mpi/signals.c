@@ -6,19 +6,21 @@
 #define _GNU_SOURCE
 #include "binding.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stddef.h>
 
-#ifdef __linux__
-extern void ucs_debug_disable_signals(void) __attribute__((weak));
+static void (*disable_ucx_signals)(void); // NULL unless UCX is linked
 
 // This runs after the constructor of a linked UCX and before Go's runtime, which must find the signals as the
 // process inherited them. Otherwise it would not see that nohup ignores SIGHUP.
 __attribute__((constructor)) static void remove_ucx_handlers(void) {
-	if (ucs_debug_disable_signals != NULL)
-		ucs_debug_disable_signals();
+	disable_ucx_signals = (void (*)(void))dlsym(RTLD_DEFAULT, "ucs_debug_disable_signals");
+	if (disable_ucx_signals != NULL)
+		disable_ucx_signals();
 }
-#endif
+
+int gb_links_ucx(void) { return disable_ucx_signals != NULL; }
 
 // A library may keep any other signal, as it could need one to work.
 static const int go_signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL,  SIGTRAP, SIGABRT, SIGURG,

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -18,7 +19,9 @@ import (
 func (j job) testSignals(t *testing.T) {
 	j.launcher = j.launcher.WithEnvironment(
 		"OMPI_MCA_pml=ucx,ob1", "OMPI_MCA_pml_ucx_tls=any", "OMPI_MCA_pml_ucx_devices=any")
-	j.succeeds(t, 2, "signals", smallSegment)
+	if output := j.succeeds(t, 2, "signals", smallSegment); strings.Contains(output, "unused env") {
+		t.Errorf("UCX warns of its settings:\n%s", output)
+	}
 	// A site may ask for UCX's handlers.
 	j.launcher = j.launcher.WithEnvironment("UCX_ERROR_SIGNALS=SIGSEGV", "UCX_DEBUG_SIGNO=SIGHUP")
 	j.succeeds(t, 2, "signals", smallSegment)

@@ -55,12 +55,18 @@ type delivery struct {
 // joined says that this process has tried to start MPI.
 var joined bool
 
-// librarySettings apply unless the environment has its own.
-var librarySettings = map[string]string{
-	// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
-	"OMPI_MCA_mpi_yield_when_idle": "0",
-	// With these, the transports that MPI_Init loads leave Go's signal handlers in place even while it runs.
-	"UCX_ERROR_SIGNALS": "", "UCX_DEBUG_SIGNO": "0", "IPATH_NO_BACKTRACE": "1", "HFI_NO_BACKTRACE": "1",
+// librarySettings are the variables to set before MPI_Init, unless the environment has them.
+func librarySettings() map[string]string {
+	settings := map[string]string{
+		// On a crowded host Open MPI would give up a time slice in every poll, even the one in Send.
+		"OMPI_MCA_mpi_yield_when_idle": "0",
+		// The rest keep the transports that MPI_Init loads from replacing Go's signal handlers while it runs.
+		"IPATH_NO_BACKTRACE": "1", "HFI_NO_BACKTRACE": "1",
+	}
+	if !linksUCX() { // A linked UCX has read its settings already, and would warn that these are unused.
+		settings["UCX_ERROR_SIGNALS"], settings["UCX_DEBUG_SIGNO"] = "", "0"
+	}
+	return settings
 }
 
 // Init joins the job. Call it once, from the main goroutine.
@@ -78,7 +84,7 @@ func join() (*World, error) {
 	if joined {
 		return nil, errors.New("MPI can be started only once in a process")
 	}
-	for name, value := range librarySettings {
+	for name, value := range librarySettings() {
 		if err := os.Setenv(name, cmp.Or(os.Getenv(name), value)); err != nil {
 			return nil, err
 		}
