@@ -19,7 +19,7 @@ import (
 // World is all the ranks of the job. The goroutine that called Init makes every call but Wake. Invariants:
 //   - Transfers advance only while that goroutine is inside a call.
 //   - MPI reads and writes only buffers that C owns.
-//   - A message is delivered only when it is complete and checked, and never before an earlier match from the same sender.
+//   - A message is delivered only when complete and checked, and never before an earlier match from the same sender.
 //     Broadcasts are ordered only among themselves.
 type World struct {
 	rank, size          int
