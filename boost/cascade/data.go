@@ -1,11 +1,15 @@
 package cascade
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"image"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/backgrounds"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // Data is what a cascade learns from.
@@ -14,8 +18,14 @@ type Data struct {
 
 	// Positives are crops of the object, at the window's size.
 	Positives haar.Images
-	// Backgrounds may have any size. Those smaller than the window are of no use.
+	// Backgrounds may have any size. Those smaller than the window are of no use. Rank 0 holds them all,
+	// and sends each to the workers that mine it.
 	Backgrounds []Background
+	// Files are further backgrounds, which follow those. They need not fit in memory, but need Training.Decode.
+	Files []BackgroundFile
+	// OnFiles, if set, is called once all Files have been decoded, with the error of each. Those whose error
+	// is not nil are left out, unless it returns an error, which ends the job. Without it, any error does.
+	OnFiles func(errs []error) error
 }
 
 func (d *Data) window() image.Point { return image.Pt(d.Positives.Width, d.Positives.Height) }
@@ -27,6 +37,39 @@ type Background struct {
 	Objects []image.Rectangle
 }
 
+// BackgroundFile is a Background that is decoded where it is mined. It must not change during training.
+type BackgroundFile struct {
+	_ struct{} // literals must name their fields
+
+	// Path is where rank 0 finds it. A worker reads it there too if it finds the same bytes, and else asks rank 0.
+	Path string
+	// Size is that of the picture that Training.Decode gives.
+	Size    image.Point
+	Objects []image.Rectangle
+}
+
+// list returns the backgrounds of both kinds.
+func (d *Data) list() ([]backgrounds.Background, error) {
+	all := make([]backgrounds.Background, 0, len(d.Backgrounds)+len(d.Files))
+	for i, b := range d.Backgrounds {
+		if b.Picture == nil {
+			return nil, fmt.Errorf("background %d has no picture", i+1)
+		}
+		all = append(all, backgrounds.Background{Picture: b.Picture, Size: b.Picture.Rect.Size(), Objects: b.Objects})
+	}
+	for _, f := range d.Files {
+		all = append(all, backgrounds.Background{Path: f.Path, Size: f.Size, Objects: f.Objects})
+	}
+	return all, nil
+}
+
+func sizesOf(all []backgrounds.Background) (sizes []image.Point) {
+	for _, b := range all {
+		sizes = append(sizes, b.Size)
+	}
+	return sizes
+}
+
 // header is the data without its pixels. Its JSON, in which a point has X and Y and a rectangle Min
 // and Max, is hashed into a checkpoint's identity, so the names and the order must not change.
 type header struct {
@@ -35,59 +78,43 @@ type header struct {
 	Objects [][]image.Rectangle `json:"Objects"`
 }
 
-// pack lays the data out for the other ranks: its header, the positives, then each background.
-func (d *Data) pack() ([][]byte, error) {
-	h := header{Window: d.window()}
-	parts := [][]byte{nil, d.Positives.Pixels}
-	for _, b := range d.Backgrounds {
-		size, pixels := b.Picture.Rect.Size(), b.Picture.Pix
-		if b.Picture.Stride != size.X {
-			pixels = nil
-			for y := range size.Y {
-				pixels = append(pixels, b.Picture.Pix[y*b.Picture.Stride:][:size.X]...)
+// readBackgrounds has the files decoded, and keeps as many pictures as rank 0 has room for.
+func (t Training) readBackgrounds(d *Data, places []farm.Place) (*backgrounds.Set, error) {
+	all, err := d.list()
+	if err != nil {
+		return nil, farm.InputError{Err: err}
+	}
+	reading := backgrounds.Reading{
+		Places: places,
+		Header: func(all []backgrounds.Background) ([]byte, error) {
+			h := header{Window: d.window(), Sizes: sizesOf(all)}
+			for _, b := range all {
+				h.Objects = append(h.Objects, b.Objects)
 			}
-		}
-		h.Sizes, h.Objects = append(h.Sizes, size), append(h.Objects, b.Objects)
-		parts = append(parts, pixels[:size.X*size.Y])
+			return json.Marshal(h)
+		},
+		Check: func(errs []error) error {
+			if d.OnFiles != nil {
+				return d.OnFiles(errs[len(d.Backgrounds):])
+			}
+			if err := cmp.Or(errs...); err != nil {
+				return farm.InputError{Err: err}
+			}
+			return nil
+		},
 	}
-	var err error
-	parts[0], err = json.Marshal(h)
-	return parts, err
-}
-
-func unpack(parts [][]byte) (*Data, error) {
-	var h header
-	if err := json.Unmarshal(parts[0], &h); err != nil {
-		return nil, err
+	// What is wrong with the data is reported once it is known which backgrounds are left.
+	if m, err := t.newMemory(d, sizesOf(all)); err == nil {
+		reading.Room = m.roomAt(places[0])
 	}
-	d := &Data{Positives: haar.Images{Width: h.Window.X, Height: h.Window.Y, Pixels: parts[1]}}
-	for i, size := range h.Sizes {
-		picture := &image.Gray{Pix: parts[2+i], Stride: size.X, Rect: image.Rectangle{Max: size}}
-		d.Backgrounds = append(d.Backgrounds, Background{picture, h.Objects[i]})
-	}
-	return d, nil
+	return backgrounds.Read(all, reading)
 }
 
 // mirrored flips each row.
 func mirrored(pixels []uint8, width int) []uint8 {
 	flipped := slices.Clone(pixels)
 	for row := range slices.Chunk(flipped, width) {
-		slices.Reverse(row)
+		flip(row)
 	}
 	return flipped
-}
-
-// withMirrors adds the mirror image of each unpadded background.
-func withMirrors(backgrounds []Background) []Background {
-	all := slices.Clone(backgrounds)
-	for _, b := range backgrounds {
-		picture, width := *b.Picture, b.Picture.Stride
-		picture.Pix = mirrored(picture.Pix, max(width, 1))
-		twin := Background{Picture: &picture}
-		for _, r := range b.Objects {
-			twin.Objects = append(twin.Objects, image.Rect(width-r.Max.X, r.Min.Y, width-r.Min.X, r.Max.Y))
-		}
-		all = append(all, twin)
-	}
-	return all
 }

@@ -69,7 +69,7 @@ func BenchmarkStockCascades(b *testing.B) {
 		}
 		b.Run("mine/"+filepath.Dir(name), func(b *testing.B) {
 			s := sure(newSweeper(c, "auto"))(b)
-			m := miner{s, newResizer(s.isa)}
+			m := miner{sweeper: s, resizer: newResizer(s.isa)}
 			tile := image.Rect(0, 0, tileWidth+c.Width-1, tileHeight+c.Height-1).Add(image.Pt(100, 150))
 			for b.Loop() {
 				m.sweep(m.resizer.part(picture, picture.Rect.Size().Mul(3).Div(4), tile), func(int, int) {})

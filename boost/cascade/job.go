@@ -6,9 +6,9 @@ import (
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
+	"github.com/gridboost/gridboost/boost/internal/backgrounds"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
-	"github.com/gridboost/gridboost/internal/sys/parallel"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -21,44 +21,19 @@ const (
 	minNegativesDivisor = 20
 )
 
-// dataset is what a job derives from the data alone. It is read-only, so the ranks of one process may share it.
-type dataset struct {
-	*Data
-	pool    search.ImagePool
-	options kernel.Options
-	space   *windowSpace
-	crops   [][]uint8 // all positives
-}
-
-func (t Training) openData(parts [][]byte) (d dataset, err error) {
-	if d.Data, err = unpack(parts); err != nil {
-		return d, err
-	}
-	if d.pool, d.options, err = t.newPool(d.Data); err != nil {
-		return d, err
-	}
-	window, backgrounds := d.window(), d.Backgrounds
-	if t.Mirror {
-		backgrounds = withMirrors(backgrounds)
-	}
-	d.space = newWindowSpace(backgrounds, window, t.Seed)
-	d.crops = slices.Collect(slices.Chunk(d.Positives.Pixels, window.X*window.Y))
-	return d, nil
-}
-
 // job is the training of a cascade as a farm.Job. Each round is a mining pass or a search of the booster.
 //
 // Until ending is set, exactly one of pass and booster is set, and it gets the round. The positives
 // and the reserve pass all stages so far. The state follows from the data and the rounds' results
 // alone, so it is the same on every rank. The lists of windows and a stage's family are built through
-// farm.Shared, and are never changed in place.
+// farm.Shared, and their pixels lie in memory that the ranks of a host share.
 type job struct {
 	Settings
-	pool    search.ImagePool
-	space   *windowSpace
-	options kernel.Options
-	place   farm.Place
-	held    int64 // bytes beside the searcher's
+	memory
+	space *windowSpace
+	place farm.Place
+	store *backgrounds.Store
+	inbox *inbox // stays empty except on rank 0
 	// exchange, if set, is for the searcher of every stage.
 	exchange farm.Exchange
 
@@ -68,8 +43,8 @@ type job struct {
 	reports []StageReport
 	counts  map[string]int64
 
-	positives [][]uint8
-	reserve   [][]uint8 // negatives, the least used first
+	positives windows
+	reserve   windows // negatives, the least used first
 	// reserveIsAll says that the backgrounds have no negatives beyond the reserve.
 	reserveIsAll bool
 	// acceptance estimates the share of the backgrounds' windows that pass, in steps of resolution.
@@ -77,7 +52,7 @@ type job struct {
 
 	passes uint64
 	pass   *miningPass
-	miners []*miner // nil unless there was a pass after the latest stage
+	mined  bool // since the latest stage
 
 	// These belong to the stage in training.
 	booster  *boost.Booster
@@ -86,12 +61,16 @@ type job struct {
 	report   StageReport
 }
 
-func newJob(t Training, d dataset, place farm.Place) (*job, error) {
+func newJob(t Training, d dataset, place farm.Place, s *server) (*job, error) {
 	j := &job{
-		Settings: t.withCounts(len(d.crops)), pool: d.pool, space: d.space, options: d.options, place: place,
-		numbers: map[int]int{}, counts: map[string]int64{}, positives: d.crops, acceptance: 1,
+		Settings: t.withCounts(d.positives.Len()), memory: d.memory, space: d.space, place: place, inbox: &s.inbox,
+		cascade: newCascade(d.space.window, t.Recipe),
+		numbers: map[int]int{}, counts: map[string]int64{}, positives: allOf(d.positives), acceptance: 1,
 	}
-	j.cascade, j.held = newCascade(d.window(), t.Recipe), j.heldBytes(d.Data)
+	j.store = &backgrounds.Store{
+		Catalog: d.catalog, Decode: t.Decode, Threads: place.Threads, Room: d.roomAt(place), Set: s.set,
+		Fetch: func(request []byte) ([]byte, error) { return j.fetch(requestBackgrounds, request) },
+	}
 	return j, j.proceed()
 }
 
@@ -99,17 +78,17 @@ func newJob(t Training, d dataset, place farm.Place) (*job, error) {
 func (j *job) proceed() error {
 	j.pass, j.booster, j.family, j.searcher = nil, nil, nil, nil
 	stages := len(j.cascade.Stages)
-	measured := j.reserveIsAll || len(j.reserve) >= j.Negatives || j.miners != nil
+	measured := j.reserveIsAll || j.reserve.len() >= j.Negatives || j.mined
 	switch {
 	case stages >= j.Stages:
 		j.ending = AllStages
 	case stages > 0 && j.acceptance+j.resolution <= cmp.Or(j.Target, j.DefaultTarget()) && measured:
 		j.ending = TargetMet
-	case len(j.positives) == 0:
+	case j.positives.len() == 0:
 		j.ending = NoProgress
-	case len(j.reserve) < j.Negatives && !j.reserveIsAll:
+	case j.reserve.len() < j.Negatives && !j.reserveIsAll:
 		return j.beginPass()
-	case len(j.reserve) == 0 || stages > 0 && len(j.reserve) < j.Negatives/minNegativesDivisor:
+	case j.reserve.len() == 0 || stages > 0 && j.reserve.len() < j.Negatives/minNegativesDivisor:
 		j.ending = Exhausted
 	default:
 		return j.beginStage()
@@ -121,50 +100,43 @@ func (j *job) beginPass() error {
 	j.passes++
 	wanted := reserveStages * j.Negatives * 3 / 4 // A pass may find more than it aims for.
 	j.pass = planPass(j.space, mix64(j.Seed)+j.passes, wanted, j.Negatives, j.acceptance+j.resolution)
-	j.reserve, j.miners = nil, make([]*miner, max(j.place.Threads, 1))
-	for i := range j.miners {
-		sweeper, err := newSweeper(j.cascade, j.options.ISA.String())
-		if err != nil {
-			return err
-		}
-		j.miners[i] = &miner{sweeper, newResizer(sweeper.isa)}
-	}
-	return nil
+	j.reserve, j.mined = windows{}, true
+	return j.pass.equip(j.store, j.cascade, j.options.ISA.String())
 }
 
 func (j *job) endPass(result []byte) error {
-	r, err := j.pass.decode(result)
+	r, err := decodeResult(result)
+	if err = cmp.Or(err, j.pass.check(r)); err != nil {
+		return err
+	}
+	images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height}
+	size := min(r.len(), reserveStages*j.Negatives) * images.Width * images.Height
+	images.Pixels, err = j.place.RelayedBytes("reserve", int(j.passes), size, func(pixels []byte) error {
+		return j.pass.fillReserve(pixels, r, j.inbox.empty())
+	})
 	if err != nil {
 		return err
 	}
-	j.reserve = farm.Shared(j.place, "mined windows", int(j.passes), func() [][]uint8 {
-		return j.pass.windows(j.miners, r.ids, reserveStages*j.Negatives)
-	})
-	j.reserveIsAll = j.pass.tiles == len(j.space.tiles) && uint64(len(j.reserve)) == r.accepted
+	j.reserve = farm.Shared(j.place, "mined windows", int(j.passes), func() windows { return allOf(images) })
+	j.reserveIsAll = j.pass.tiles == j.space.tiles && uint64(j.reserve.len()) == r.accepted
 	j.acceptance, j.resolution = float64(r.accepted)/float64(r.swept), 1/float64(r.swept)
 	return j.proceed()
 }
 
 func (j *job) beginStage() (err error) {
-	positives := j.positives[:min(len(j.positives), j.Positives)]
-	negatives := j.reserve[:min(len(j.reserve), j.Negatives)]
+	positives, negatives := j.positives.upTo(j.Positives), j.reserve.upTo(j.Negatives)
 	j.report = StageReport{
 		Stage:     len(j.cascade.Stages) + 1,
-		Positives: len(positives), Negatives: len(negatives), Acceptance: j.acceptance,
+		Positives: positives.len(), Negatives: negatives.len(), Acceptance: j.acceptance,
 	}
-	j.family, err = search.Shared(j.place, "stage", j.report.Stage, func() (search.Family, error) {
-		pixels := slices.Concat(slices.Concat(positives, negatives)...)
-		images := haar.Images{Width: j.cascade.Width, Height: j.cascade.Height, Pixels: pixels}
-		return j.pool.Bind(images, j.options.ISA, search.SharedAlloc(j.place, "integral images", j.report.Stage))
-	})
-	if err != nil {
+	if j.family, err = j.bind(j.report.Stage, positives, negatives); err != nil {
 		return err
 	}
-	labels := slices.Concat(slices.Repeat([]bool{true}, len(positives)), make([]bool, len(negatives)))
+	labels := slices.Concat(slices.Repeat([]bool{true}, positives.len()), make([]bool, negatives.len()))
 	if j.searcher = j.family.NewSearcher(j.stageOptions(len(labels))); j.exchange != nil {
 		j.searcher.ShareBounds(j.exchange)
 	}
-	j.miners = nil
+	j.mined = false
 	j.booster, err = boost.NewBooster(learner{j.searcher}, labels, j.boosterSettings())
 	return err
 }
@@ -173,7 +145,7 @@ func (j *job) beginStage() (err error) {
 // that the features have become weak.
 func (j *job) stageOptions(examples int) kernel.Options {
 	const longStage = 12
-	demand, options := j.pool.Demand(examples).Plus(j.held), j.options
+	demand, options := j.demand(examples, j.place).Plus(j.store.Room), j.options
 	if options.Method == kernel.Auto && len(j.reports) > 0 && j.reports[len(j.reports)-1].Trees >= longStage {
 		options.Method = kernel.Fine
 		if plan, err := demand.Plan(options, []farm.Place{j.place}); err != nil || plan.Fitting() < 1 {
@@ -204,32 +176,19 @@ func (j *job) endSearch(result []byte) error {
 	}
 	j.addStage(votes, threshold)
 	j.reports = append(j.reports, j.report)
-	j.applyStage()
-	return j.proceed()
+	return j.applyStage()
 }
 
-// applyStage drops the examples that the latest stage rejects.
-func (j *job) applyStage() {
-	before, used := float64(len(j.reserve)), j.report.Negatives
-	left := farm.Shared(j.place, "passing windows", len(j.cascade.Stages), func() [2][][]uint8 {
-		return [2][][]uint8{j.passing(j.positives), j.passing(j.reserve[used:], j.reserve[:used])}
-	})
-	j.positives, j.reserve = left[0], left[1]
-	j.acceptance, j.resolution = j.acceptance*float64(len(j.reserve))/before, j.acceptance/before
-}
-
-func (j *job) passing(lists ...[][]uint8) [][]uint8 {
-	windows := slices.Concat(lists...)
-	evaluators := make([]*evaluator, max(j.place.Threads, 1))
-	for i := range evaluators {
-		evaluators[i] = newEvaluator(j.cascade)
+// applyStage drops the examples that the latest stage rejects, and proceeds.
+func (j *job) applyStage() error {
+	before := float64(j.reserve.len())
+	left, err := j.passing()
+	if err != nil {
+		return err
 	}
-	parallel.For(len(evaluators), len(windows), func(thread, i int) {
-		if !evaluators[thread].accepts(windows[i], len(j.cascade.Stages)-1) {
-			windows[i] = nil
-		}
-	})
-	return slices.DeleteFunc(windows, func(window []uint8) bool { return window == nil })
+	j.positives, j.reserve = left[0], left[1]
+	j.acceptance, j.resolution = j.acceptance*float64(j.reserve.len())/before, j.acceptance/before
+	return j.proceed()
 }
 
 // Plan implements farm.Job.
@@ -238,7 +197,7 @@ func (j *job) Plan() farm.Plan {
 	case j.ending != "":
 		return farm.Plan{Done: true}
 	case j.pass != nil:
-		return farm.Plan{Items: j.pass.tiles}
+		return farm.Plan{Items: j.space.tiles, Affine: true}
 	}
 	plan := j.booster.Plan()
 	plan.RoundsLeft = 1 // Stages grow, so this one will likely have as many trees as the last.
@@ -253,9 +212,13 @@ func (j *job) Work(items sched.Spans) ([]byte, error) {
 	if j.pass == nil {
 		return j.booster.Work(items)
 	}
-	r := j.pass.work(j.miners, items)
+	result, err := j.pass.work(items, j.deliver)
+	if err != nil {
+		return nil, err
+	}
+	r, err := decodeResult(result)
 	j.counts["windows"] += int64(r.swept)
-	return r.encode(), nil
+	return result, err
 }
 
 // Prepare implements farm.Preparer. The items of a mining pass are not kept.
@@ -279,8 +242,9 @@ func (j *job) Merge(a, b []byte) ([]byte, error) {
 	if j.pass == nil {
 		return j.booster.Merge(a, b)
 	}
-	r, err := j.pass.decode(a, b)
-	return r.encode(), err
+	first, errFirst := decodeResult(a)
+	second, errSecond := decodeResult(b)
+	return encodeResults(first, second), cmp.Or(errFirst, errSecond)
 }
 
 // Apply implements farm.Job.

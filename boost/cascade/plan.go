@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"image"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/haar"
@@ -16,6 +16,7 @@ import (
 
 // Plan is the job's size.
 type Plan struct {
+	// Memory counts the backgrounds that a worker may keep as Fixed.
 	Memory boost.MemoryPlan
 	// Positives and Negatives are the most for one stage.
 	Positives, Negatives int
@@ -25,39 +26,22 @@ type Plan struct {
 	Windows int64
 }
 
-// newPool returns the features of the positives' window, and how to search them.
-func (t Training) newPool(data *Data) (search.ImagePool, kernel.Options, error) {
+// newPool returns the features of a window, and how to search them.
+func (t Training) newPool(window image.Point) (search.ImagePool, kernel.Options, error) {
 	options, errOptions := search.OptionsNamed(string(t.Variant), t.Kernel, t.ISA)
-	pool, err := families.NewPool(t.Features, haar.Variance, data.Positives.Width, data.Positives.Height)
+	pool, err := families.NewPool(t.Features, haar.Variance, window.X, window.Y)
 	return pool, options, cmp.Or(errOptions, err)
 }
 
-// Memory says how training on the data would fit into the places.
-func (t Training) Memory(data *Data, places []farm.Place) (boost.MemoryPlan, error) {
-	pool, options, err := t.newPool(data)
-	if err != nil {
-		return boost.MemoryPlan{}, err
-	}
-	counts := t.withCounts(data.Positives.Len() * t.copies())
-	copiesBytes := int64(t.copies()-1) * int64(len(data.Positives.Pixels))
-	demand := pool.Demand(counts.Positives + counts.Negatives).Plus(counts.heldBytes(data) + copiesBytes)
-	plan, err := demand.Plan(options, places)
-	return boost.MemoryPlan(plan), err
-}
-
-// prepare checks the data against the settings, and returns it with the positives that training uses.
-func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
+// prepare checks the positives and the backgrounds' sizes against the settings, and returns the pixels of the
+// positives that training uses.
+func (t Training) prepare(data *Data, sizes []image.Point, places []farm.Place) ([]uint8, error) {
 	window, given := data.window(), data.Positives.Len()*t.copies()
 	if err := haar.CheckWindow(window.X, window.Y, haar.None); err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(data.Backgrounds, func(b Background) bool { return b.Picture == nil }); i >= 0 {
-		return nil, fmt.Errorf("background %d has no picture", i+1)
-	}
-	plan := Plan{Windows: countWindows(data.Backgrounds, window)}
-	if t.Mirror {
-		plan.Windows *= 2
-	}
+	total := countLevels(sizes, window, t.Mirror)
+	plan := Plan{Windows: total.positions}
 	switch {
 	case given == 0:
 		return nil, errors.New("there are no positives")
@@ -65,30 +49,42 @@ func (t Training) prepare(data Data, places []farm.Place) (*Data, error) {
 		return nil, fmt.Errorf("%d positives are asked for, but there are only %d", t.Positives, given)
 	case plan.Windows == 0:
 		return nil, fmt.Errorf("none of the %d backgrounds is as large as the window of %dx%d",
-			len(data.Backgrounds), window.X, window.Y)
+			len(sizes), window.X, window.Y)
 	case int64(t.Negatives) > plan.Windows:
 		return nil, fmt.Errorf("%d negatives are asked for, but the backgrounds have only %d windows",
 			t.Negatives, plan.Windows)
+	case total.tiles > maxTiles:
+		return nil, fmt.Errorf("the backgrounds have %d tiles of windows, and the limit is %d", total.tiles, maxTiles)
 	}
 
-	var err error
-	if plan.Memory, err = t.Memory(&data, places); err != nil {
+	m, err := t.newMemory(data, sizes)
+	if err != nil {
 		return nil, err
 	}
+	fit, err := m.plan(places)
+	if err != nil {
+		return nil, err
+	}
+	if len(places) > 1 || len(data.Files) > 0 {
+		fit.Fixed += m.room(fit) * 9 / 8
+	}
+	plan.Memory = boost.MemoryPlan(fit)
+
 	all, evaluator := t.augmented(data.Positives), newEvaluator(newCascade(window, t.Recipe))
-	data.Positives.Pixels = make([]uint8, 0, len(all.Pixels))
+	pixels := make([]uint8, 0, len(all.Pixels))
 	for i := range all.Len() {
 		if evaluator.load(all.At(i)) {
-			data.Positives.Pixels = append(data.Positives.Pixels, all.At(i)...)
+			pixels = append(pixels, all.At(i)...)
 		}
 	}
-	if plan.Faint = given - data.Positives.Len(); plan.Faint == given {
+	kept := len(pixels) / (window.X * window.Y)
+	if plan.Faint = given - kept; kept == 0 {
 		return nil, fmt.Errorf("all %d positives are too faint: "+
 			"a Haar detector needs a standard deviation above 10 grey levels; LBP does not", given)
 	}
-	counts := t.withCounts(data.Positives.Len())
+	counts := t.withCounts(kept)
 	if plan.Positives, plan.Negatives = counts.Positives, counts.Negatives; t.OnPlan != nil {
 		t.OnPlan(plan)
 	}
-	return &data, nil
+	return pixels, nil
 }

@@ -1,6 +1,7 @@
 package cascade
 
 import (
+	"encoding/binary"
 	"image"
 	"math"
 	"slices"
@@ -39,11 +40,22 @@ func (a axis) tap(at int) lanes.Tap {
 // part returns one part of the picture as it is at another size. The result starts at (0, 0), has
 // no padding, and is valid until the next call.
 func (s *resizer) part(picture *image.Gray, size image.Point, part image.Rectangle) *image.Gray {
+	return s.partOf(picture, false, size, part)
+}
+
+// partOf is part for the picture or its mirror image. The latter's rows are made from the right, and then flipped.
+func (s *resizer) partOf(picture *image.Gray, mirror bool, size image.Point, part image.Rectangle) *image.Gray {
 	width, from := part.Dx(), picture.Rect.Size()
 	across, down := newAxis(from.X, size.X), newAxis(from.Y, size.Y)
 	s.columns = s.columns[:0]
 	for x := part.Min.X; x < part.Max.X; x++ {
 		s.columns = append(s.columns, across.tap(x))
+	}
+	if mirror {
+		slices.Reverse(s.columns)
+		for i, t := range s.columns {
+			s.columns[i] = lanes.Tap{First: across.last - t.Second, Second: across.last - t.First, Weight: 256 - t.Weight}
+		}
 	}
 	s.blender.SetTaps(s.columns, from.X)
 	area := width * part.Dy()
@@ -52,6 +64,20 @@ func (s *resizer) part(picture *image.Gray, size image.Point, part image.Rectang
 	for y := range part.Dy() {
 		tap := down.tap(part.Min.Y + y)
 		s.blender.Row(s.result.Pix[y*width:], row(tap.First), row(tap.Second), tap.Weight)
+		if mirror {
+			flip(s.result.Pix[y*width:][:width])
+		}
 	}
 	return &s.result
+}
+
+// flip is slices.Reverse, eight pixels at a time.
+func flip(row []uint8) {
+	for ; len(row) >= 16; row = row[8 : len(row)-8] {
+		end := row[len(row)-8:]
+		left, right := binary.LittleEndian.Uint64(row), binary.LittleEndian.Uint64(end)
+		binary.BigEndian.PutUint64(row, right)
+		binary.BigEndian.PutUint64(end, left)
+	}
+	slices.Reverse(row)
 }

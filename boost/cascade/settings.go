@@ -88,19 +88,6 @@ func (s Settings) copies() int {
 	return 1 + s.Jitter
 }
 
-// heldBytes is the memory for the backgrounds, the positives and the reserve of negatives.
-func (s Settings) heldBytes(data *Data) (bytes int64) {
-	for _, b := range data.Backgrounds {
-		bytes += int64(b.Picture.Rect.Dx()) * int64(b.Picture.Rect.Dy())
-	}
-	if s.Mirror {
-		bytes *= 2
-	}
-	const overhead = 64 // of a window in a list
-	windows := int64(data.Positives.Len() + reserveStages*s.Negatives)
-	return bytes + windows*int64(data.Positives.Width*data.Positives.Height+overhead)
-}
-
 // identity is stored in checkpoints, so neither its keys nor the text of its values may change.
 // It leaves out when to stop, so that a finished cascade can be given more stages.
 func (s Settings) identity(positivesHash, backgroundsHash string) map[string]string {

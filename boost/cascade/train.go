@@ -2,8 +2,9 @@ package cascade
 
 import (
 	"context"
-	"slices"
+	"image"
 
+	"github.com/gridboost/gridboost/boost/internal/backgrounds"
 	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/comm"
@@ -30,6 +31,9 @@ type Training struct {
 	Kernel, ISA string
 	// Farm sets threads, memory, scheduling and checkpoints.
 	Farm farm.Config
+	// Decode turns the bytes of one of Data.Files into its picture. Every rank needs it, and it must give the same
+	// pixels on each. It is called from several goroutines, and must not change or keep the bytes.
+	Decode func(file []byte) (*image.Gray, error)
 
 	// OnPlan, if set, is called on rank 0 before the data is sent.
 	OnPlan func(Plan)
@@ -58,6 +62,7 @@ type Result struct {
 func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, error)) (*Result, error) {
 	var j *job
 	var parts [][]byte
+	var s server
 	var invalid error
 	var dataHash string
 	t.Settings, invalid = t.WithDefaults()
@@ -71,21 +76,21 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 			if err != nil {
 				return nil, err
 			}
-			if data, err = t.prepare(*data, places); err != nil {
-				return nil, farm.InputError{Err: err}
-			}
-			parts, err = data.pack()
+			parts, err = s.load(t, data, places)
 			return parts, err
 		},
+		Convert:     backgrounds.Decode(t.Decode).Convert,
+		Serve:       s.serve,
+		ShareMemory: true,
 		Identity: func() map[string]string {
-			positives, backgrounds := digest.Of(parts[1]), digest.Of(slices.Concat(parts[:1], parts[2:])...)
-			dataHash = digest.Of([]byte(positives + backgrounds))
-			return t.identity(positives, backgrounds)
+			positives := digest.Of(parts[1])
+			dataHash = digest.Of([]byte(positives + s.set.Digest))
+			return t.identity(positives, s.set.Digest)
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
-			data, err := search.Shared(place, "dataset", 0, func() (dataset, error) { return t.openData(parts) })
+			data, err := search.Shared(place, "dataset", 0, func() (dataset, error) { return t.openData(parts, place) })
 			if err == nil {
-				j, err = newJob(t, data, place)
+				j, err = newJob(t, data, place, &s)
 			}
 			return j, err
 		},

@@ -1,11 +1,13 @@
 package cascade
 
 import (
-	"cmp"
+	"encoding/binary"
 	"image"
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/gridboost/gridboost/boost/internal/backgrounds"
 )
 
 const (
@@ -13,108 +15,140 @@ const (
 	levelStep = 1.1
 	// A tile has up to this many positions. Fewer would waste more on its margins.
 	tileWidth, tileHeight = 256, 64
+	// A tile's number takes numberBytes. The limit is that of some ten million photos.
+	numberBytes, maxTiles = 4, math.MaxInt32
 )
 
-// level is a background at one size.
-type level struct {
-	*Background
-	size image.Point
-}
-
-// tile is a block of window positions in a level.
+// tile is a block of window positions in a level, which is a background at one size.
+//
+// Tiles are counted in two ways. Items go by background, level, row and column, with the tile of a mirror image
+// right after that of its original, so a range of items needs few backgrounds. Numbers are shuffled, so that
+// any run of them is a fair sample.
 type tile struct {
-	level int32
-	x, y  int32
+	item, level int
+	mirrored    bool
+	size        image.Point // of the level
+	corner      image.Point
 }
 
-// windowID numbers a window by its tile, then its row and column in the tile. Checkpoints store it.
+// windowID numbers a window by its tile's number, then its row and column in the tile. Checkpoints store it.
 type windowID uint64
+
+const idBytes = 8
 
 func (id windowID) tile() int { return int(id / (tileWidth * tileHeight)) }
 
+// position is that in the tile.
+func (id windowID) position() image.Point {
+	return image.Pt(int(id%tileWidth), int(id/tileWidth%tileHeight))
+}
+
+// levelCounts sum up some backgrounds. The levels leave out mirror images, whose own follow those of all originals.
+type levelCounts struct {
+	levels, tiles int
+	positions     int64
+}
+
 // windowSpace is every window of every background at every size, each of them once. It is read-only.
 type windowSpace struct {
-	window    image.Point
-	levels    []level
-	tiles     []tile // shuffled, so that any run of them is a fair sample
-	positions int64
+	levelCounts
+	window image.Point
+	mirror bool
+	sizes  []image.Point
+	// firstItem and firstLevel are those of each background. The items have one more, which is their end.
+	firstItem, firstLevel []int
+	numbers               []byte // of each item
 }
 
-// levelsOf yields each background at each of its sizes that holds the window.
-func levelsOf(backgrounds []Background, window image.Point) iter.Seq[level] {
-	return func(yield func(level) bool) {
-		for i := range backgrounds {
-			full, last := backgrounds[i].Picture.Rect.Size(), image.Point{}
-			for scale := 1.0; ; scale *= levelStep {
-				size := image.Pt(int(math.Round(float64(full.X)/scale)), int(math.Round(float64(full.Y)/scale)))
-				if size.X < window.X || size.Y < window.Y {
-					break
-				}
-				if size != last && !yield(level{&backgrounds[i], size}) {
-					return
-				}
-				last = size
+// levelsOf yields the sizes of a background that hold the window.
+func levelsOf(full, window image.Point) iter.Seq[image.Point] {
+	return func(yield func(image.Point) bool) {
+		for scale, last := 1.0, (image.Point{}); ; scale *= levelStep {
+			size := image.Pt(int(math.Round(float64(full.X)/scale)), int(math.Round(float64(full.Y)/scale)))
+			if size.X < window.X || size.Y < window.Y || size != last && !yield(size) {
+				return
 			}
+			last = size
 		}
 	}
 }
 
-// countWindows is the number of positions in a windowSpace.
-func countWindows(backgrounds []Background, window image.Point) (count int64) {
-	for l := range levelsOf(backgrounds, window) {
-		count += int64(l.size.X-window.X+1) * int64(l.size.Y-window.Y+1)
+func (c *levelCounts) add(full, window image.Point, mirror bool) {
+	copies := 1
+	if mirror {
+		copies = 2
 	}
-	return count
+	for size := range levelsOf(full, window) {
+		last := size.Sub(window)
+		c.levels++
+		c.tiles += copies * (last.X/tileWidth + 1) * (last.Y/tileHeight + 1)
+		c.positions += int64(copies) * int64(last.X+1) * int64(last.Y+1)
+	}
 }
 
-func newWindowSpace(backgrounds []Background, window image.Point, seed uint64) *windowSpace {
-	ws := &windowSpace{window: window, positions: countWindows(backgrounds, window)}
-	for l := range levelsOf(backgrounds, window) {
-		for y := 0; y <= l.size.Y-window.Y; y += tileHeight {
-			for x := 0; x <= l.size.X-window.X; x += tileWidth {
-				ws.tiles = append(ws.tiles, tile{int32(len(ws.levels)), int32(x), int32(y)})
-			}
-		}
-		ws.levels = append(ws.levels, l)
+func countLevels(sizes []image.Point, window image.Point, mirror bool) (c levelCounts) {
+	for _, size := range sizes {
+		c.add(size, window, mirror)
 	}
-	order := func(t tile) uint64 {
-		return mix64(mix64(seed+uint64(t.level)) + uint64(t.y)<<32 + uint64(t.x))
+	return c
+}
+
+// newWindowSpace leaves the numbers to shuffle.
+func newWindowSpace(sizes []image.Point, window image.Point, mirror bool) *windowSpace {
+	ws := &windowSpace{window: window, mirror: mirror, sizes: sizes}
+	ws.firstItem, ws.firstLevel = make([]int, len(sizes)+1), make([]int, len(sizes))
+	for i, size := range sizes {
+		ws.firstLevel[i] = ws.levels
+		ws.add(size, window, mirror)
+		ws.firstItem[i+1] = ws.tiles
 	}
-	slices.SortStableFunc(ws.tiles, func(a, b tile) int { return cmp.Compare(order(a), order(b)) })
 	return ws
 }
 
-// mix64 is a bijection that looks random: SplitMix64's last step.
-func mix64(x uint64) uint64 {
-	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
-	x = (x ^ x>>27) * 0x94d049bb133111eb
-	return x ^ x>>31
+func (ws *windowSpace) number(item int) int {
+	return int(binary.LittleEndian.Uint32(ws.numbers[numberBytes*item:]))
+}
+
+func (ws *windowSpace) backgroundOf(item int) int {
+	next, _ := slices.BinarySearch(ws.firstItem, item+1)
+	return next - 1
+}
+
+// eachTile visits the tiles of a background in the order of their items.
+func (ws *windowSpace) eachTile(background int, visit func(tile)) {
+	item, level := ws.firstItem[background], ws.firstLevel[background]
+	for size := range levelsOf(ws.sizes[background], ws.window) {
+		for y := 0; y <= size.Y-ws.window.Y; y += tileHeight {
+			for x := 0; x <= size.X-ws.window.X; x += tileWidth {
+				visit(tile{item, level, false, size, image.Pt(x, y)})
+				if item++; ws.mirror {
+					visit(tile{item, ws.levels + level, true, size, image.Pt(x, y)})
+					item++
+				}
+			}
+		}
+		level++
+	}
 }
 
 // extent is the part of its level that a tile's windows cover.
 func (ws *windowSpace) extent(t tile) image.Rectangle {
-	corner := image.Pt(int(t.x), int(t.y))
-	whole := image.Rectangle{corner, corner.Add(ws.window).Add(image.Pt(tileWidth-1, tileHeight-1))}
-	return whole.Intersect(image.Rectangle{Max: ws.levels[t.level].size})
+	whole := image.Rectangle{t.corner, t.corner.Add(ws.window).Add(image.Pt(tileWidth-1, tileHeight-1))}
+	return whole.Intersect(image.Rectangle{Max: t.size})
 }
 
 // forbidden lists the positions in a tile whose window would touch an object.
-func (ws *windowSpace) forbidden(t tile) (zones []image.Rectangle) {
-	l := ws.levels[t.level]
-	full := l.Picture.Rect.Size()
-	for _, r := range l.Objects {
-		zone := image.Rect(r.Min.X*l.size.X/full.X-ws.window.X+1, r.Min.Y*l.size.Y/full.Y-ws.window.Y+1,
-			(r.Max.X*l.size.X+full.X-1)/full.X, (r.Max.Y*l.size.Y+full.Y-1)/full.Y).Sub(image.Pt(int(t.x), int(t.y)))
+func (ws *windowSpace) forbidden(t tile, b *backgrounds.Background) (zones []image.Rectangle) {
+	full := b.Size
+	for _, r := range b.Objects {
+		if t.mirrored {
+			r = image.Rect(full.X-r.Max.X, r.Min.Y, full.X-r.Min.X, r.Max.Y)
+		}
+		zone := image.Rect(r.Min.X*t.size.X/full.X-ws.window.X+1, r.Min.Y*t.size.Y/full.Y-ws.window.Y+1,
+			(r.Max.X*t.size.X+full.X-1)/full.X, (r.Max.Y*t.size.Y+full.Y-1)/full.Y).Sub(t.corner)
 		if zone.Overlaps(image.Rect(0, 0, tileWidth, tileHeight)) {
 			zones = append(zones, zone)
 		}
 	}
 	return zones
-}
-
-// pixels returns a window, which is valid until the resizer is used again.
-func (ws *windowSpace) pixels(id windowID, r *resizer) []uint8 {
-	t, place := ws.tiles[id.tile()], int(id%(tileWidth*tileHeight))
-	l, corner := ws.levels[t.level], image.Pt(int(t.x)+place%tileWidth, int(t.y)+place/tileWidth)
-	return r.part(l.Picture, l.size, image.Rectangle{corner, corner.Add(ws.window)}).Pix
 }

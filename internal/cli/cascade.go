@@ -91,6 +91,7 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		return badInput(err)
 	}
 	limitGarbage()
+	t.training.Decode = t.samples.DecodeBackground
 	t.training.OnPlan, t.training.OnRound, t.training.OnStage = t.onPlan, t.onRound, t.onStage
 	return t.onFarm(ctx, &t.farm, func(ctx context.Context, c comm.Comm) error {
 		result, err := cascade.Train(ctx, c, t.training, t.load)
@@ -157,19 +158,33 @@ func (t *cascadeTrainer) load() (*cascade.Data, error) {
 	if err := t.checkFiles(); err != nil {
 		return nil, err
 	}
-	data, warnings, err := annotated.Load(t.samples.Source)
+	samples, err := annotated.Open(t.samples.Source)
 	if err != nil {
 		return nil, badInput(err)
 	}
-	if len(data.Backgrounds) == 0 {
+	data := samples.Data
+	count := len(data.Backgrounds) + len(data.Files)
+	if count == 0 {
 		return nil, badInput(fmt.Errorf("%s has only crops: give pictures without the object as --neg", t.samples.Pos))
 	}
-	t.warn(warnings...)
-	t.notice(fmt.Sprintf("%s of %dx%d, and %s", plural.Count(data.Positives.Len(), "positive"),
-		data.Positives.Width, data.Positives.Height, plural.Count(len(data.Backgrounds), "background")))
-	releaseGarbage()
-	t.loaded = true
-	return data, nil
+	data.OnFiles = func(errs []error) error {
+		warnings, err := samples.Finish(errs)
+		if err != nil {
+			return badInput(err)
+		}
+		for _, err := range errs {
+			if err != nil {
+				count--
+			}
+		}
+		t.warn(warnings...)
+		t.notice(fmt.Sprintf("%s of %dx%d, and %s", plural.Count(data.Positives.Len(), "positive"),
+			data.Positives.Width, data.Positives.Height, plural.Count(count, "background")))
+		releaseGarbage()
+		t.loaded = true
+		return nil
+	}
+	return &data, nil
 }
 
 func encodeCascade(c *cascade.Cascade, oldLayout bool) ([]byte, error) {

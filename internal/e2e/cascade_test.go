@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,5 +131,26 @@ func TestEasyDataEndsWithTheReason(t *testing.T) {
 		if o.must(t); !strings.Contains(o.stderr, "the backgrounds are exhausted") {
 			t.Errorf("%s:\n%s", features, o.stderr)
 		}
+	}
+}
+
+// Two of the workers run in folders where the backgrounds are missing, or are other pictures of the same length.
+func TestWorkersNeedNotSeeTheBackgrounds(t *testing.T) {
+	enterNoisyCorners(t)
+	writeFile(t, "neg/cut.pgm", []byte("P5 40 40 255\nxx"))
+	writePictures(t, "other/neg", 3, 160, 120, func(x, y int) uint8 { return uint8(x * y) })
+	const line = "cascade --pos pos --neg neg --negatives 200 --stages 5 --features lbp --mirror --max-side 150 --out "
+	alone(t, strings.Fields(line+"alone")...).must(t)
+	own := strings.Fields(line + "spread --sched static")
+	arguments := own
+	for _, folder := range []string{"other", "pos"} {
+		in := []string{":", "-n", "1", "-wdir", must(filepath.Abs(folder))(t), build(t, mpitest.OpenMPI)}
+		arguments = slices.Concat(arguments, in, own)
+	}
+	got := launch(t, mpitest.OpenMPI, 2, arguments...)
+	if got.must(t); !bytes.Equal(cascadeIn(t, "spread"), cascadeIn(t, "alone")) ||
+		!strings.Contains(got.stderr, "1 of 4 backgrounds cannot be read and are left out; the first is neg/cut.pgm") ||
+		!strings.Contains(got.stderr, "and 3 backgrounds") {
+		t.Errorf("the cascades differ, or the notices are wrong:\n%s", got.stderr)
 	}
 }

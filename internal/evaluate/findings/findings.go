@@ -48,7 +48,7 @@ type memoryEstimate struct {
 func Of(s *annotated.Samples, features string) Findings {
 	f := Findings{
 		InputFormat: s.Format, FormerFormat: s.Format, Class: s.Class,
-		Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.Data.Backgrounds),
+		Photos: s.Photos, Ignored: s.Ignored, Backgrounds: len(s.BackgroundSizes()),
 		Window: sidesOf(s.Window()), Proposal: sidesOf(s.Proposal), Problems: s.Problems,
 	}
 	if len(s.Data.Positives.Pixels) > 0 {
@@ -85,6 +85,9 @@ func estimateMemory(data *cascade.Data, features string) (*memoryEstimate, error
 		return nil, err
 	}
 	least, best := host.Bytes(plan.Fixed), host.Bytes(plan.Fixed+plan.Prepared)
+	for _, file := range data.Files { // They are decoded only once if there is room for them.
+		best += host.Bytes(file.Size.X * file.Size.Y)
+	}
 	return &memoryEstimate{plan.Features, plan.Examples, least, best, host.Bytes(plan.Budget)}, nil
 }
 

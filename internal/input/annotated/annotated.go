@@ -45,7 +45,8 @@ func (src Source) validate() error {
 }
 
 // Load reads the samples, in an order that depends on nothing but the files' names and content.
-// There is one warning for each kind of problem that does not stop training.
+// There is one warning for each kind of problem that does not stop training. Backgrounds that are files are
+// decoded to check them, but not kept.
 func Load(src Source) (data *cascade.Data, warnings []string, err error) {
 	s := newSamples(src, host.Probe().Memory)
 	s.run()
@@ -53,4 +54,31 @@ func Load(src Source) (data *cascade.Data, warnings []string, err error) {
 		return nil, nil, err
 	}
 	return &s.Data, s.warnings(), nil
+}
+
+// Open is Load for training, which has the workers decode the files that are only backgrounds.
+// Their errors must be given to Finish.
+func Open(src Source) (*Samples, error) {
+	s := newSamples(src, host.Probe().Memory)
+	s.lazy = true
+	s.run()
+	return s, s.firstFatal()
+}
+
+// Finish takes the error of each of Data.Files, and returns what Load would.
+func (s *Samples) Finish(errs []error) (warnings []string, err error) {
+	for i, p := range s.backgroundPhotos {
+		if p.err = errs[i]; p.err != nil {
+			s.unreadable(p)
+		}
+	}
+	if !s.Refused() {
+		if err := s.checkBackgroundsLeft(); err != nil {
+			s.fail(Impossible, err)
+		}
+	}
+	if err := s.firstFatal(); err != nil {
+		return nil, err
+	}
+	return s.warnings(), nil
 }

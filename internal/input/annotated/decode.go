@@ -4,43 +4,45 @@ import (
 	"fmt"
 	"image"
 	"runtime"
+	"slices"
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // decodingBytes is what a pixel takes while it is decoded: its colours, and grey twice.
 const decodingBytes = 6
 
-// photoSamples are the positives and the background that one photo gives.
-type photoSamples struct {
-	crops      []uint8
-	background cascade.Background
-}
-
-// decode reads each photo once, for its crops and as a background.
+// decode cuts the crops out of the photos, and lists those that are backgrounds.
 func (s *Samples) decode() error {
 	if err := s.checkMemory(); err != nil {
 		return err
 	}
-	samples := make([]photoSamples, len(s.photos))
-	parallel.For(runtime.GOMAXPROCS(0), len(s.photos), func(_, i int) {
-		samples[i], s.photos[i].err = s.extract(s.photos[i])
-	})
+	crops := make([][]uint8, len(s.photos))
+	extract := func(wanted func(*photo) bool) {
+		parallel.For(runtime.GOMAXPROCS(0), len(s.photos), func(_, i int) {
+			if p := s.photos[i]; wanted(p) {
+				crops[i], p.err = s.extract(p)
+			}
+		})
+	}
+	extract(func(p *photo) bool { return len(p.boxes) > 0 })
+	// A refusal says how many problems there are, so it needs them all.
+	if !s.lazy || slices.ContainsFunc(s.photos, func(p *photo) bool { return p.err != nil }) {
+		extract(func(p *photo) bool { return len(p.boxes) == 0 && s.isBackground(p) })
+	}
 	for i, p := range s.photos {
-		switch {
-		case p.err != nil && p.listed && len(p.boxes) == 0:
-			s.badBackground(p)
+		if p.err != nil {
+			s.unreadable(p)
 			continue
-		case p.err != nil:
-			s.fail(MissingPhoto, at(p.place, p.err))
-			continue
-		case samples[i].background.Picture != nil:
-			s.addBackground(samples[i].background, p.path)
 		}
-		s.Data.Positives.Pixels = append(s.Data.Positives.Pixels, samples[i].crops...)
+		if s.isBackground(p) {
+			s.addBackground(p)
+		}
+		s.Data.Positives.Pixels = append(s.Data.Positives.Pixels, crops[i]...)
 		for _, b := range p.boxes {
 			if b.usable {
 				s.origins = append(s.origins, b.place)
@@ -50,53 +52,78 @@ func (s *Samples) decode() error {
 	return nil
 }
 
-func (s *Samples) addBackground(b cascade.Background, origin string) {
-	s.Data.Backgrounds, s.backgroundOrigins = append(s.Data.Backgrounds, b), append(s.backgroundOrigins, origin)
+func (s *Samples) unreadable(p *photo) {
+	if p.listed && len(p.boxes) == 0 {
+		s.badBackground(p)
+	} else {
+		s.fail(MissingPhoto, at(p.place, p.err))
+	}
+}
+
+// addBackground rounds the objects of a shrunk photo outwards, so that they stay covered.
+func (s *Samples) addBackground(p *photo) {
+	from := p.header.Size()
+	to := sizeWithin(from, s.src.MaxSide)
+	file := cascade.BackgroundFile{Path: p.path, Size: to}
+	for _, r := range p.objects() {
+		right, bottom := (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y
+		file.Objects = append(file.Objects, image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, right, bottom))
+	}
+	s.Data.Files, s.backgroundPhotos = append(s.Data.Files, file), append(s.backgroundPhotos, p)
+	s.backgroundOrigins = append(s.backgroundOrigins, p.path)
 }
 
 func (s *Samples) isBackground(p *photo) bool {
 	return p.listed || !s.src.NoPhotoNegatives && !p.isCrop && p.hasRoom(s.Window())
 }
 
-func (s *Samples) extract(p *photo) (found photoSamples, err error) {
-	if len(p.boxes) == 0 && !s.isBackground(p) {
-		return found, nil
-	}
-	picture, err := gray.Load(p.path)
+func (s *Samples) extract(p *photo) (crops []uint8, err error) {
+	picture, err := infile.Parse(p.path, func(file []byte) (*image.Gray, error) { return decodeAs(file, p.header) })
 	if err != nil {
-		return found, err
-	}
-	if picture.Rect != p.bounds() {
-		return found, fmt.Errorf("%s: it has %s pixels, and its header says %s",
-			p.path, sizeText(picture.Rect.Size()), sizeText(p.header.Size()))
+		return nil, err
 	}
 	for _, b := range p.boxes {
 		if b.usable {
-			found.crops = append(found.crops, gray.Resize(picture.SubImage(b.rect).(*image.Gray), s.Window()).Pix...)
+			crops = append(crops, gray.Resize(picture.SubImage(b.rect).(*image.Gray), s.Window()).Pix...)
 		}
 	}
-	if s.isBackground(p) {
-		found.background = shrunk(cascade.Background{Picture: picture, Objects: p.objects()}, s.src.MaxSide)
+	return crops, nil
+}
+
+func decodeAs(file []byte, header gray.Header) (*image.Gray, error) {
+	picture, err := gray.Decode(file)
+	if err == nil && picture.Rect.Size() != header.Size() {
+		return nil, fmt.Errorf("it has %s pixels, and its header says %s",
+			sizeText(picture.Rect.Size()), sizeText(header.Size()))
 	}
-	return found, nil
+	return picture, err
+}
+
+// DecodeBackground is the cascade.Training.Decode for the files that this source lists.
+func (src Source) DecodeBackground(file []byte) (*image.Gray, error) {
+	header, err := gray.DecodeHeader(file)
+	if err != nil {
+		return nil, err
+	}
+	picture, err := decodeAs(file, header)
+	if err != nil {
+		return nil, err
+	}
+	return src.shrunk(picture), nil
 }
 
 func (s *Samples) checkMemory() error {
-	var backgrounds, crops, held, largest int
+	var crops, largest int
 	for _, p := range s.photos {
-		if s.isBackground(p) {
-			backgrounds++
-			held += area(sizeWithin(p.header.Size(), s.src.MaxSide))
-		}
 		crops += len(p.boxes)
 		largest = max(largest, area(p.header.Size()))
 	}
 	// The crops are held twice while they are joined.
-	need := int64(held + 2*crops*area(s.Window()) + decodingBytes*largest*min(runtime.GOMAXPROCS(0), len(s.photos)))
-	if s.memory > 0 && need > s.memory {
-		return fmt.Errorf("reading %d backgrounds and %d crops needs %v of memory, and %v is free; "+
-			"shrink the backgrounds with --max-side, or use fewer, as with --no-photo-negatives",
-			backgrounds, crops, host.Bytes(need), host.Bytes(s.memory))
+	threads := min(runtime.GOMAXPROCS(0), len(s.photos))
+	if need := int64(2*crops*area(s.Window()) + decodingBytes*largest*threads); s.memory > 0 && need > s.memory {
+		return fmt.Errorf("reading %d crops, and photos of up to %d pixels on %d threads, needs %v of memory, "+
+			"and %v is free; use fewer crops or smaller photos",
+			crops, largest, threads, host.Bytes(need), host.Bytes(s.memory))
 	}
 	return nil
 }
@@ -109,17 +136,9 @@ func sizeWithin(size image.Point, maxSide int) image.Point {
 	return image.Pt(max(1, (size.X*maxSide+longer/2)/longer), max(1, (size.Y*maxSide+longer/2)/longer))
 }
 
-// shrunk rounds the objects outwards, so that they stay covered.
-func shrunk(b cascade.Background, maxSide int) cascade.Background {
-	from := b.Picture.Rect.Size()
-	to := sizeWithin(from, maxSide)
-	if to == from {
-		return b
+func (src Source) shrunk(picture *image.Gray) *image.Gray {
+	if to := sizeWithin(picture.Rect.Size(), src.MaxSide); to != picture.Rect.Size() {
+		return gray.Resize(picture, to)
 	}
-	small := cascade.Background{Picture: gray.Resize(b.Picture, to)}
-	for _, r := range b.Objects {
-		right, bottom := (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y
-		small.Objects = append(small.Objects, image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, right, bottom))
-	}
-	return small
+	return picture
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // files maps paths to their content.
@@ -121,12 +122,19 @@ func vocObjectOf(class string, difficult, left, top, right, bottom int) string {
 		class, difficult, left, top, right, bottom)
 }
 
-// load works in a new folder that holds the files.
+// load works in a new folder that holds the files. It decodes Files, and adds them to Backgrounds.
 func load(t *testing.T, f files, src Source) (*cascade.Data, string) {
 	t.Helper()
 	t.Chdir(f.write(t))
 	data, warnings, err := Load(src)
 	must(t, err)
+	for _, file := range data.Files {
+		picture, err := infile.Parse(file.Path, src.DecodeBackground)
+		if must(t, err); picture.Rect.Size() != file.Size {
+			t.Errorf("%s has %v pixels, and is listed with %v", file.Path, picture.Rect.Size(), file.Size)
+		}
+		data.Backgrounds = append(data.Backgrounds, cascade.Background{Picture: picture, Objects: file.Objects})
+	}
 	return data, strings.Join(warnings, "\n")
 }
 

@@ -1,6 +1,7 @@
 package annotated
 
 import (
+	"image"
 	"os"
 	"path/filepath"
 	"strings"
@@ -33,10 +34,10 @@ func fuzzFile(f *testing.F, others files, name string, src Source, seeds ...stri
 		if crops := data.Positives; crops.Len() == 0 || len(crops.Pixels) != crops.Len()*crops.Width*crops.Height {
 			t.Errorf("got %d pixels for crops of %dx%d", len(crops.Pixels), crops.Width, crops.Height)
 		}
-		for _, b := range data.Backgrounds {
+		for _, b := range data.Files {
 			for _, object := range b.Objects {
-				if object.Empty() || !object.In(b.Picture.Rect) {
-					t.Errorf("the object %v is not in %v", object, b.Picture.Rect)
+				if object.Empty() || !object.In(image.Rectangle{Max: b.Size}) {
+					t.Errorf("the object %v is not in %v", object, b.Size)
 				}
 			}
 		}

@@ -75,15 +75,15 @@ func isFaint(crop []uint8, size image.Point) bool {
 }
 
 func (s *Samples) findSmallBackgrounds() {
-	window, small := s.Window(), 0
-	for i, b := range s.Data.Backgrounds {
-		if size := b.Picture.Rect.Size(); size.X < window.X || size.Y < window.Y {
+	window, sizes, small := s.Window(), s.BackgroundSizes(), 0
+	for i, size := range sizes {
+		if size.X < window.X || size.Y < window.Y {
 			small++
 			s.warn(SmallBackground, fmt.Errorf("%s: a background of %s is smaller than the %s window, "+
 				"and gives nothing", s.backgroundOrigins[i], sizeText(size), sizeText(window)))
 		}
 	}
-	if small > 0 && small == len(s.Data.Backgrounds) {
+	if small > 0 && small == len(sizes) {
 		s.fail(Impossible, fmt.Errorf("none of the %d backgrounds is as large as the window of %s",
 			small, sizeText(window)))
 	}

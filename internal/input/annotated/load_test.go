@@ -11,6 +11,7 @@ import (
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/vec"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 func TestBoxesThatGiveNoCropStillKeepNegativesAway(t *testing.T) {
@@ -131,15 +132,34 @@ func TestVecAsPositives(t *testing.T) {
 }
 
 func TestMemoryIsCheckedBeforeDecoding(t *testing.T) {
-	// Only their headers are whole, so decoding them would give another error.
-	f, header := files{"pos/a.png": firstPNG}, "P5 1000 1000 255\n"
-	for i := range 400 {
-		f[fmt.Sprintf("neg/%d.pgm", i)] = header
-	}
-	t.Chdir(f.write(t))
-	s := newSamples(Source{Pos: "pos", Neg: "neg"}, 300<<20)
+	// Only its header is whole, so decoding it would give another error.
+	t.Chdir(files{"pos/a.png": firstPNG, "neg/a.pgm": "P5 2000 2000 255\n"}.write(t))
+	s := newSamples(Source{Pos: "pos", Neg: "neg"}, 20<<20)
 	s.run()
-	wantIn(t, fmt.Sprint(s.firstFatal()), "reading 400 backgrounds and 1 crops needs", "300 MiB is free", "--max-side")
+	wantIn(t, fmt.Sprint(s.firstFatal()), "photos of up to 4000000 pixels", "20", "MiB is free")
+}
+
+func TestOpenAndFinishSayWhatLoadSays(t *testing.T) {
+	cut := firstPNG[:len(firstPNG)-30] // Its header is whole.
+	t.Chdir(infoAs(infoDat).files.with(files{
+		"some/a.png": cut, "some/b.png": firstPNG, "some/c.png": "", "all/a.png": cut, "all/b.png": cut,
+	}).write(t))
+	for _, src := range []Source{{Neg: "some"}, {Neg: "some", Strict: true}, {Neg: "all"}, {Neg: "all", Strict: true}} {
+		src.Pos = "info.dat"
+		_, wantWarnings, wantErr := Load(src)
+		var warnings []string
+		s, err := Open(src)
+		if err == nil {
+			errs := make([]error, len(s.Data.Files))
+			for i, file := range s.Data.Files {
+				_, errs[i] = infile.Parse(file.Path, src.DecodeBackground)
+			}
+			warnings, err = s.Finish(errs)
+		}
+		if got, want := fmt.Sprint(warnings, err), fmt.Sprint(wantWarnings, wantErr); got != want || got == "[] <nil>" {
+			t.Errorf("%+v: got %s, want %s", src, got, want)
+		}
+	}
 }
 
 func TestInspectListsEveryProblem(t *testing.T) {

@@ -101,8 +101,8 @@ func (s *Samples) packedBackgrounds() error {
 	}
 	for i := range set.Len() {
 		picture := &image.Gray{Pix: set.Image(i), Stride: set.Width, Rect: image.Rect(0, 0, set.Width, set.Height)}
-		origin := fmt.Sprintf("%s: image %d", s.src.Neg, i)
-		s.addBackground(shrunk(cascade.Background{Picture: picture}, s.src.MaxSide), origin)
+		s.Data.Backgrounds = append(s.Data.Backgrounds, cascade.Background{Picture: s.src.shrunk(picture)})
+		s.backgroundOrigins = append(s.backgroundOrigins, fmt.Sprintf("%s: image %d", s.src.Neg, i))
 	}
 	s.listed = set.Len()
 	return nil

@@ -29,7 +29,7 @@ func TestUsersFiles(t *testing.T) {
 		got := fmt.Sprint(err)
 		if err == nil {
 			got = fmt.Sprintf("%d of %dx%d, %d backgrounds %v",
-				data.Positives.Len(), data.Positives.Width, data.Positives.Height, len(data.Backgrounds), warnings)
+				data.Positives.Len(), data.Positives.Width, data.Positives.Height, len(data.Files), warnings)
 		}
 		wantIn(t, got, c.want)
 	}

@@ -35,8 +35,10 @@ type Samples struct {
 	memory int64 // in bytes, or 0 if unknown
 	// keepGoing says that reading goes on after a fatal problem.
 	keepGoing bool
-	// photos are the files of Pos and Neg, each once.
-	photos []*photo
+	// lazy says that files which are only backgrounds are not decoded.
+	lazy bool
+	// photos are the files of Pos and Neg, each once, and backgroundPhotos those in Data.Files.
+	photos, backgroundPhotos []*photo
 	// origins and backgroundOrigins name the places that Data came from.
 	origins, backgroundOrigins []string
 	// listed counts the backgrounds of Neg.
@@ -52,6 +54,17 @@ func newSamples(src Source, memory int64) *Samples {
 // Window is the size of the positives, or zero if none was given or found.
 func (s *Samples) Window() image.Point {
 	return image.Pt(s.Data.Positives.Width, s.Data.Positives.Height)
+}
+
+// BackgroundSizes has the size of each background, of both kinds.
+func (s *Samples) BackgroundSizes() (sizes []image.Point) {
+	for _, b := range s.Data.Backgrounds {
+		sizes = append(sizes, b.Picture.Rect.Size())
+	}
+	for _, f := range s.Data.Files {
+		sizes = append(sizes, f.Size)
+	}
+	return sizes
 }
 
 func (s *Samples) warnings() []string { return s.summary(s.listed) }

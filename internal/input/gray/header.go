@@ -14,14 +14,15 @@ type Header struct {
 }
 
 // LoadHeader reads the image file at path without decoding it. Its errors name the file.
-func LoadHeader(path string) (Header, error) {
-	return infile.Parse(path, func(data []byte) (Header, error) {
-		size, format, err := storedSize(data)
-		if err != nil {
-			return Header{}, err
-		}
-		return Header{size, readOrientation(data, format)}, nil
-	})
+func LoadHeader(path string) (Header, error) { return infile.Parse(path, DecodeHeader) }
+
+// DecodeHeader is LoadHeader for the bytes of a file.
+func DecodeHeader(data []byte) (Header, error) {
+	size, format, err := storedSize(data)
+	if err != nil {
+		return Header{}, err
+	}
+	return Header{size, readOrientation(data, format)}, nil
 }
 
 // Size is the size of the image that Load would return.
