@@ -145,3 +145,32 @@ func TestWorkersWithNoisyCountsRecodeAlike(t *testing.T) {
 		t.Error("only a worker among many should recode just below the threshold, and none far below it")
 	}
 }
+
+func TestChangingFormLeavesReleasedFeaturesAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	d := newTable(random, 401, 40, 1, false)
+	source := &releasing{table: d, t: t}
+	s := NewSearcher(source, Options{Threads: 1, Memory: 1 << 30})
+	s.SetWeights(d.arbitrary(random, 0))
+	s.Search(d.all)
+	source.released = 20
+	s.Release(d.all[:source.released])
+	s.fallback.due, s.fallback.budget = true, 1<<30
+	s.SetWeights(d.arbitrary(random, 1))
+	if s.Search(d.all[source.released:]); formOf(s) != sorted || s.probe == nil {
+		t.Error("the form has not changed, or has no probe")
+	}
+}
+
+// releasing is a source that no longer has its first features.
+type releasing struct {
+	*table
+	t        *testing.T
+	released int
+}
+
+func (r *releasing) Values(feature int, dst []float32) {
+	if r.table.Values(feature, dst); feature < r.released {
+		r.t.Errorf("feature %d is read after its release", feature)
+	}
+}
