@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/internal/input/tabular"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
@@ -20,7 +21,8 @@ import (
 func (t *trainer) train(ctx context.Context, c comm.Comm, p *progress) (*boost.Result, error) {
 	isTable, mixUp := t.kindOfData()
 	if isTable {
-		return boost.TrainTable(ctx, c, t.training, checkedLoad(t, mixUp, p, t.loadTable))
+		load := func(p *progress) (*boost.Rows, error) { return t.loadTable(p, c.Size() > 1) }
+		return boost.TrainTable(ctx, c, t.training, checkedLoad(t, mixUp, p, load))
 	}
 	return boost.TrainImages(ctx, c, t.training, checkedLoad(t, mixUp, p, t.loadImages))
 }
@@ -102,6 +104,8 @@ func (t *trainer) loadImages(p *progress) (*boost.Examples, error) {
 
 func (t *trainer) loadAllRows() (*boost.Rows, error) {
 	t.table.adopt(t.data)
+	given, free := int64(t.farm.memory), host.Probe().Memory // Either is 0 if there is none.
+	t.table.Memory = min(cmp.Or(given, free), cmp.Or(free, given))
 	set, err := tabular.Load(t.table.Source)
 	if err != nil {
 		return nil, err
@@ -113,7 +117,8 @@ func (t *trainer) loadAllRows() (*boost.Rows, error) {
 	return set.Rows, nil
 }
 
-func (t *trainer) loadTable(p *progress) (*boost.Rows, error) {
+func (t *trainer) loadTable(p *progress, forWorkers bool) (*boost.Rows, error) {
+	t.table.ForWorkers = forWorkers
 	rows, err := t.loadAllRows()
 	if err != nil {
 		return nil, err

@@ -41,7 +41,8 @@ func checkSame(t testing.TB, stored, want *Set) {
 	if !bytes.Equal(cells, bytesOf(want.Table.Cells)) {
 		t.Fatal("the file's cells differ from those in memory")
 	}
-	stored.Stored, stored.Table.Cells = nil, want.Table.Cells // DeepEqual takes a slice for equal to itself, NaN or not.
+	// DeepEqual takes a slice for equal to itself, even if it holds NaN.
+	stored.Stored, stored.Table.Cells = nil, want.Table.Cells
 	if !reflect.DeepEqual(stored, want) {
 		t.Fatalf("with a file the set is %+v, and in memory %+v", stored, want)
 	}
