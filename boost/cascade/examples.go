@@ -5,7 +5,6 @@ import (
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/search"
-	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
 // windows are some of the images that the ranks of a host share. They are never changed in place.
@@ -28,7 +27,7 @@ func (w windows) at(i int) []uint8 { return w.images.At(int(w.indexes[i])) }
 
 func (w windows) upTo(most int) windows { return windows{w.images, w.indexes[:min(w.len(), most)]} }
 
-// where returns the windows whose mark is not zero.
+// where returns the windows whose mark is 1, and not 0.
 func (w windows) where(marks []byte) windows {
 	kept, n := make([]int32, w.len()), 0
 	for i, index := range w.indexes {
@@ -66,26 +65,17 @@ func (j *job) passing() ([2]windows, error) {
 		positives := j.positives
 		reserve := windows{j.reserve.images, slices.Concat(j.reserve.indexes[used:], j.reserve.indexes[:used])}
 		marks, err := j.place.SharedBytes("passing marks", stages, positives.len()+reserve.len(), func(m []byte) error {
-			j.mark(m, positives)
-			j.mark(m[positives.len():], reserve)
+			s, err := newSweeper(j.cascade, j.options.ISA.String())
+			if err != nil {
+				return err
+			}
+			markPassing(m, positives, *s, j.place.Threads)
+			markPassing(m[positives.len():], reserve, *s, j.place.Threads)
 			return nil
 		})
 		if err != nil {
 			return left, err
 		}
 		return [2]windows{positives.where(marks), reserve.where(marks[positives.len():])}, nil
-	})
-}
-
-// mark sets a 1 for each window that passes the latest stage.
-func (j *job) mark(marks []byte, w windows) {
-	evaluators := make([]*evaluator, max(j.place.Threads, 1))
-	for i := range evaluators {
-		evaluators[i] = newEvaluator(j.cascade)
-	}
-	parallel.For(len(evaluators), w.len(), func(thread, i int) {
-		if evaluators[thread].accepts(w.at(i), len(j.cascade.Stages)-1) {
-			marks[i] = 1
-		}
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/lanes"
 )
@@ -96,6 +97,29 @@ func TestResizerGivesTheSamePixelsInPartsAndOnEveryISA(t *testing.T) {
 		wantPart := windowAt(want, &Cascade{Width: part.Dx(), Height: part.Dy()}, part.Min.X, part.Min.Y)
 		if got := fast.part(picture, size, part); !slices.Equal(got.Pix, wantPart) {
 			t.Fatalf("%v of %v at %v differs", part, picture.Rect, size)
+		}
+	}
+}
+
+func TestStripsAgreeWithEvaluator(t *testing.T) {
+	for seed, s := range cascadeSpecs {
+		random := rand.New(rand.NewPCG(uint64(seed), 2))
+		picture := speckled(random, 150, 70)
+		c := s.cascade(random, picture, 2)
+		images := haar.Images{Width: c.Width, Height: c.Height}
+		var want []byte
+		for i := range 200 + random.IntN(100) {
+			images.Pixels = append(images.Pixels, windowAt(picture, c, random.IntN(100), random.IntN(40))...)
+			if want = append(want, 0); newEvaluator(c).accepts(images.At(i), 1) {
+				want[i] = 1
+			}
+		}
+		for _, isa := range simd.Available() {
+			got := make([]byte, len(want))
+			markPassing(got, allOf(images), *sure(newSweeper(c, isa.String()))(t), 2)
+			if !slices.Equal(got, want) || slices.Max(want) == slices.Min(want) {
+				t.Errorf("%s, %v: got %v, want %v", s.name, isa, got, want)
+			}
 		}
 	}
 }
