@@ -21,8 +21,8 @@ func decodeRaw(file []byte) (*image.Gray, error) {
 	if len(file) == 0 {
 		return nil, errors.New("the file is empty")
 	}
-	width := int(file[0])
-	return &image.Gray{Pix: slices.Clone(file[1:]), Stride: width, Rect: image.Rect(0, 0, width, len(file[1:])/width)}, nil
+	width, pixels := int(file[0]), slices.Clone(file[1:])
+	return &image.Gray{Pix: pixels, Stride: width, Rect: image.Rect(0, 0, width, len(pixels)/width)}, nil
 }
 
 func writeBytes(t *testing.T, path string, content []byte) {
@@ -41,7 +41,8 @@ func inBothForms(t *testing.T) (held, filed *Data) {
 		if i%3 == 0 {
 			b.Objects = []image.Rectangle{image.Rect(1, 2, 4, 5)}
 		}
-		file := BackgroundFile{Path: filepath.Join(folder, fmt.Sprint(i)), Size: b.Picture.Rect.Size(), Objects: b.Objects}
+		path := filepath.Join(folder, fmt.Sprint(i))
+		file := BackgroundFile{Path: path, Size: b.Picture.Rect.Size(), Objects: b.Objects}
 		writeBytes(t, file.Path, append([]byte{byte(file.Size.X)}, b.Picture.Pix...))
 		held.Backgrounds, filed.Files = append(held.Backgrounds, b), append(filed.Files, file)
 	}

@@ -54,7 +54,8 @@ func (s *resizer) partOf(picture *image.Gray, mirror bool, size image.Point, par
 	if mirror {
 		slices.Reverse(s.columns)
 		for i, t := range s.columns {
-			s.columns[i] = lanes.Tap{First: across.last - t.Second, Second: across.last - t.First, Weight: 256 - t.Weight}
+			first, second := across.last-t.Second, across.last-t.First
+			s.columns[i] = lanes.Tap{First: first, Second: second, Weight: 256 - t.Weight}
 		}
 	}
 	s.blender.SetTaps(s.columns, from.X)

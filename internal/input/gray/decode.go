@@ -3,6 +3,7 @@
 package gray
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -69,7 +70,7 @@ func Decode(data []byte) (*image.Gray, error) {
 	if err != nil {
 		return nil, err
 	}
-	decoded, _, err := image.Decode(bytes.NewReader(data))
+	decoded, _, err := image.Decode(buffered(data))
 	if err != nil {
 		return nil, damaged(format, err)
 	}
@@ -79,8 +80,15 @@ func Decode(data []byte) (*image.Gray, error) {
 	return readOrientation(data, format).upright(convert(decoded)), nil
 }
 
+// bufferBytes is small, as the default buffers would be most of the garbage from reading small images.
+const bufferBytes = 256
+
+func buffered(data []byte) *bufio.Reader {
+	return bufio.NewReaderSize(bytes.NewReader(data), bufferBytes)
+}
+
 func storedSize(data []byte) (image.Point, string, error) {
-	config, format, err := image.DecodeConfig(bytes.NewReader(data))
+	config, format, err := image.DecodeConfig(buffered(data))
 	size := image.Pt(config.Width, config.Height)
 	switch {
 	case len(data) == 0:

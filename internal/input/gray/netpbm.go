@@ -40,6 +40,10 @@ func decodeNetpbm(r io.Reader) (image.Image, error) {
 	// Growing as pixels arrive keeps a false header from costing memory.
 	total := file.width * file.height
 	pixels := make([]uint8, 0, min(total, trustedPixels))
+	if !file.text && file.channels == 1 && file.white == 255 { // Each byte is a pixel.
+		read, _ := io.ReadFull(file.r, pixels[:cap(pixels)]) // The loop below meets the same error.
+		pixels = pixels[:read]
+	}
 	for len(pixels) < total {
 		pixel, err := file.pixel()
 		if errors.Is(err, io.EOF) {
@@ -53,7 +57,7 @@ func decodeNetpbm(r io.Reader) (image.Image, error) {
 }
 
 func readNetpbmHeader(r io.Reader) (*netpbm, error) {
-	file := &netpbm{r: bufio.NewReader(r), channels: 1}
+	file := &netpbm{r: bufio.NewReaderSize(r, bufferBytes), channels: 1}
 	var magic [2]byte
 	if _, err := io.ReadFull(file.r, magic[:]); err != nil {
 		return nil, err
