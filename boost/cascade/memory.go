@@ -57,13 +57,14 @@ func (m *memory) count(s Settings, window image.Point, positives, tiles, picture
 		listedBytes     = 9   // of a window in the lists of those that pass
 		backgroundBytes = 32  // of a background in a windowSpace
 		recordBytes     = 160 // of one in the catalog
+		shuffleBytes    = 4   // of a tile while it is given its number
 		sourceBytes     = 640 // of one in rank 0's lists
 	)
 	s = s.withCounts(positives)
 	area, reserve := int64(window.X*window.Y), int64(reserveStages*s.Negatives)
 	windows, count := int64(positives)+reserve, int64(len(m.sizes))
 	m.examples = s.Positives + s.Negatives
-	m.shared = windows*area + (numberBytes+1)*int64(tiles) + recordBytes*count // Shuffling takes a byte a tile.
+	m.shared = windows*area + (numberBytes+shuffleBytes)*int64(tiles) + recordBytes*count
 	m.private = listedBytes*windows + backgroundBytes*count
 	m.master = reserve*(idBytes+area) + sourceBytes*count + backgrounds.KeptBytes(m.sizes[:pictures])
 }

@@ -94,6 +94,19 @@ func TestMiningFindsEachAcceptedWindowOnce(t *testing.T) {
 	}
 }
 
+// Checkpoints depend on this order.
+func TestTilesAreNumberedByTheirKeys(t *testing.T) {
+	m := mineAll(t, &Cascade{Width: 9, Height: 7}, faintCorners().Backgrounds, true, 100)
+	key := func(t placedTile) uint64 {
+		return mix64(mix64(1+uint64(t.level)) + uint64(t.corner.Y)<<32 + uint64(t.corner.X))
+	}
+	for i := 1; i < len(m.tiles); i++ {
+		if key(m.tiles[i-1]) >= key(m.tiles[i]) {
+			t.Fatalf("tile %+v comes before %+v", m.tiles[i-1], m.tiles[i])
+		}
+	}
+}
+
 func TestSortKeyedIsASort(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
 	for range 200 {
@@ -102,12 +115,8 @@ func TestSortKeyedIsASort(t *testing.T) {
 			want[i] = keyed{random.Uint64N(max(highest, 1)), random.Uint32N(3), uint32(i)}
 		}
 		var got []keyed
-		each := func(yield func(keyed)) {
-			for _, e := range want {
-				yield(e)
-			}
-		}
-		sortKeyed(len(want), highest, 1+random.IntN(5), each, func(e keyed) { got = append(got, e) })
+		each := func(take func([]keyed)) { slices.Chunk(want, 50)(func(b []keyed) bool { take(b); return true }) }
+		sortKeyed(len(want), highest, 1+random.IntN(5), each, func(part []keyed) { got = append(got, part...) })
 		slices.SortStableFunc(want, func(a, b keyed) int {
 			return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.tie, b.tie))
 		})

@@ -54,19 +54,16 @@ func (p *miningPass) fillReserve(reserve []uint8, r passResult, deliveries [][]b
 		pixels   []uint8
 	}
 	lacking := map[int][]slot{} // by tile
-	each := func(yield func(keyed)) {
-		for i := range r.len() {
-			yield(keyed{key: p.hash(r.id(i)), index: uint32(i)})
-		}
+	hashes := make([]keyed, r.len())
+	for i := range hashes {
+		hashes[i] = keyed{key: p.hash(r.id(i)), index: uint32(i)}
 	}
-	sortKeyed(r.len(), p.cutoff, 1, each, func(e keyed) {
-		if len(reserve) == 0 {
-			return
+	sortKeyed(len(hashes), p.cutoff, 1, func(take func([]keyed)) { take(hashes) }, func(sorted []keyed) {
+		for i, e := range sorted[:len(reserve)/area] {
+			if id, pixels := r.id(int(e.index)), reserve[i*area:][:area]; copy(pixels, delivered[id]) == 0 {
+				lacking[id.tile()] = append(lacking[id.tile()], slot{id.position(), pixels})
+			}
 		}
-		if id := r.id(int(e.index)); copy(reserve, delivered[id]) == 0 {
-			lacking[id.tile()] = append(lacking[id.tile()], slot{id.position(), reserve[:area]})
-		}
-		reserve = reserve[area:]
 	})
 	if len(lacking) == 0 {
 		return nil
