@@ -197,7 +197,9 @@ func (j *job) Plan() farm.Plan {
 	case j.ending != "":
 		return farm.Plan{Done: true}
 	case j.pass != nil:
-		return farm.Plan{Items: j.space.tiles, Affine: true}
+		// A chunk of less than a background would mostly go on decoding it.
+		grain := j.space.tiles / max(len(j.sizes), 2*j.place.Workers)
+		return farm.Plan{Items: j.space.tiles, Affine: true, Grain: grain}
 	}
 	plan := j.booster.Plan()
 	plan.RoundsLeft = 1 // Stages grow, so this one will likely have as many trees as the last.

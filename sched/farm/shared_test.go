@@ -213,9 +213,10 @@ func (n noting) Work(items sched.Spans) ([]byte, error) {
 
 func TestAffineRoundsGiveWorkersTheSameItems(t *testing.T) {
 	const items = 2000
-	for _, ranks := range []int{4, 24} {
-		tr := newTrial(ranks, 0, 0)
-		tr.plans, tr.config.Threads = slices.Repeat([]farm.Plan{{Items: items, Affine: true}}, 2), 1
+	// With a large grain, the last quarter is too little to be dealt on request.
+	for _, c := range []struct{ ranks, grain, fixed int }{{4, 0, 1500}, {24, 0, 1500}, {24, 40, items}} {
+		ranks, tr := c.ranks, newTrial(c.ranks, 0, 0)
+		tr.plans, tr.config.Threads = slices.Repeat([]farm.Plan{{Items: items, Affine: true, Grain: c.grain}}, 2), 1
 		var owners [2][items]int
 		var mutex sync.Mutex
 		app := tr.app()
@@ -235,7 +236,7 @@ func TestAffineRoundsGiveWorkersTheSameItems(t *testing.T) {
 		if tr.run(t.Context(), app); errors.Join(tr.errs...) != nil {
 			t.Fatal(tr.errs)
 		}
-		first, second := owners[0][:items*3/4], owners[1][:items*3/4]
+		first, second := owners[0][:c.fixed], owners[1][:c.fixed]
 		if !slices.Equal(first, second) || len(slices.Compact(first)) != ranks-1 {
 			t.Errorf("%d ranks: the workers do not each have one range, the same in both rounds", ranks)
 		}

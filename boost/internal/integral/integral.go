@@ -17,7 +17,7 @@ func Upright(table []int32, pixels []uint8, width, height int) {
 // UprightByCorner is Upright for many images, which lie one after another. It gives store the sums at one
 // corner for a run of images at a time, and leaves out the corners whose sums are always zero.
 func UprightByCorner(pixels []uint8, width, height int, store func(corner, firstImage int, sums []int32)) {
-	const run = 128 // A cache line of each image, and their sums for a row of corners, fit the first-level cache.
+	const run = 512 // Shorter runs scatter the stores so widely that the processor cannot fetch their lines ahead.
 	area, above := width*height, make([][run]int32, width)
 	for first, images := 0, len(pixels)/area; first < images; first += run {
 		count := min(run, images-first)

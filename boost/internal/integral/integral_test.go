@@ -8,7 +8,7 @@ import (
 
 func TestUprightByCornerEqualsUpright(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, images := range []int{0, 1, 127, 128, 129, 300} {
+	for _, images := range []int{0, 1, 511, 512, 513, 1100} {
 		width, height := 1+random.IntN(9), 1+random.IntN(9)
 		pixels, corners := make([]uint8, images*width*height), (width+1)*(height+1)
 		for i := range pixels {

@@ -74,9 +74,14 @@ func (m *master) split(kind chunkKind, items sched.Spans) {
 }
 
 // dealHomes splits the first items of an affine round by the children's weights alone, so that each gets the
-// same range every time. The root leaves a quarter to be dealt on request, and returns that.
+// same range every time. The root leaves a quarter to be dealt on request, and returns that,
+// unless it is less than a grain for each worker.
 func (m *master) dealHomes(items sched.Spans) (rest sched.Spans) {
-	if m.rank == 0 {
+	workers := 0
+	for _, c := range m.Children {
+		workers += c.workers
+	}
+	if m.rank == 0 && items.Len()/4 >= m.plan.Grain*workers {
 		items, rest = items.Cut(items.Len() * 3 / 4)
 	}
 	weights := make([]float64, len(m.Children))
