@@ -8,6 +8,7 @@ import (
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/backgrounds"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -30,10 +31,11 @@ const (
 type job struct {
 	Settings
 	memory
-	space *windowSpace
-	place farm.Place
-	store *backgrounds.Store
-	inbox *inbox // stays empty except on rank 0
+	space  *windowSpace
+	planes simd.Planes // as the latest stage has left them
+	place  farm.Place
+	store  *backgrounds.Store
+	inbox  *inbox // stays empty except on rank 0
 	// exchange, if set, is for the searcher of every stage.
 	exchange farm.Exchange
 
@@ -141,18 +143,11 @@ func (j *job) beginStage() (err error) {
 	return err
 }
 
-// stageOptions turns the auto kernel into the fine one, if there is room, once a long stage shows
-// that the features have become weak.
+// stageOptions lets a stage start with as many bins as the one before has needed, as features only become weaker.
 func (j *job) stageOptions(examples int) kernel.Options {
-	const longStage = 12
-	demand, options := j.demand(examples, j.place).Plus(j.store.Room), j.options
-	if options.Method == kernel.Auto && len(j.reports) > 0 && j.reports[len(j.reports)-1].Trees >= longStage {
-		options.Method = kernel.Fine
-		if plan, err := demand.Plan(options, []farm.Place{j.place}); err != nil || plan.Fitting() < 1 {
-			options.Method = kernel.Auto
-		}
-	}
-	return demand.OptionsAt(options, j.place)
+	options := j.demand(examples, j.place).Plus(j.store.Room).OptionsAt(j.options, j.place)
+	options.Planes = &j.planes
+	return options
 }
 
 func (j *job) endSearch(result []byte) error {

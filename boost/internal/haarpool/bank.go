@@ -15,7 +15,6 @@ type Bank struct {
 	isa      simd.ISA
 	examples int
 	corners  *simd.Table // a row for each corner of the integral image
-	scales   []float32
 }
 
 // corners counts the corners of the integral image, and then of the tilted one if the pool needs it.
@@ -26,19 +25,11 @@ func (p *Pool) corners() int {
 	return (p.width + 1) * (p.height + 1)
 }
 
-// bankBytes is the size of the integral images and the scales.
-func (p *Pool) bankBytes(images int) int64 {
-	return simd.TableBytes(p.corners(), images) + 4*int64(simd.Padded(images))
-}
-
 // NewBank computes the integral images. They have the pool's window.
 func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.ISA, alloc search.Alloc) (*Bank, error) {
 	n := images.Len()
-	bankIn := func(memory []byte) *Bank {
-		scales := simd.TableBytes(pool.corners(), n)
-		return &Bank{pool, isa, n, simd.TableIn(memory[:scales], pool.corners(), n), simd.View[float32](memory[scales:])}
-	}
-	memory, err := alloc(int(pool.bankBytes(n)), func(memory []byte) { bankIn(memory).fill(images, norm) })
+	bankIn := func(memory []byte) *Bank { return &Bank{pool, isa, n, simd.TableIn(memory, pool.corners(), n)} }
+	memory, err := alloc(int(simd.TableBytes(pool.corners(), n)), func(memory []byte) { bankIn(memory).fill(images, norm) })
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +40,7 @@ func (b *Bank) fill(images haar.Images, norm haar.Normalization) {
 	integral.UprightByCorner(images.Pixels, b.pool.width, b.pool.height, b.corners.Set)
 	window := NewWindow(b.pool.width, b.pool.height, norm)
 	for i := range b.examples {
-		b.scales[i] = window.scaleOf(images.At(i))
+		b.corners.Scales[i] = window.scaleOf(images.At(i))
 	}
 	if b.pool.Tilted(b.pool.size - 1) {
 		b.addTilted(images)
@@ -86,10 +77,18 @@ func (b *Bank) Values(feature int, dst []float32) { b.ValuesFrom(feature, 0, dst
 
 // ValuesFrom implements search.Source.
 func (b *Bank) ValuesFrom(feature, first int, dst []float32) {
+	located := b.corners.Locate(b.Combination(feature))
+	b.isa.Combine(dst, &located, first)
+}
+
+// Table implements kernel.Combiner.
+func (b *Bank) Table() *simd.Table { return b.corners }
+
+// Combination implements kernel.Combiner.
+func (b *Bank) Combination(feature int) simd.Combination {
 	var rects [3]haar.Rect
 	r := b.pool.runOf(feature)
-	c := b.pool.combination(r.append(rects[:0], feature), r.shape.tilted)
-	b.isa.Combine(dst, b.corners, &c, b.scales, first)
+	return b.pool.combination(r.append(rects[:0], feature), r.shape.tilted)
 }
 
 // combination merges the corners that a shape's rectangles share.

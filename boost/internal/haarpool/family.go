@@ -28,7 +28,7 @@ func New(set string, norm haar.Normalization, width, height int) (search.ImagePo
 func (p normalizedPool) Normalization() haar.Normalization { return p.norm }
 
 func (p normalizedPool) Demand(images int) search.Demand {
-	shared := p.bankBytes(images) + int64(images)*int64(p.width*p.height)
+	shared := simd.TableBytes(p.corners(), images) + int64(images)*int64(p.width*p.height)
 	return search.Demand{Examples: images, Features: p.size, Shared: shared, Measure: kernel.Measure}
 }
 

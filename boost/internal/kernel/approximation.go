@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"slices"
@@ -8,9 +9,11 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// looseness is the share of the weight that the approximation may get wrong, for each loss. More makes
-// the bounds cheaper and weaker.
-var looseness = [...]float64{simd.Error: 0.006, simd.Squared: 0.004, simd.Root: 0.004}
+// The looseness starts at firstLooseness. It stays within these limits, the lower of which is divided by the parts of the bins.
+const firstLooseness, leastLooseness, mostLooseness = 0.004, 0.003, 0.006
+
+// margin covers the rounding of the true weights, the total, the slack, and their sums with a bin's.
+const margin = 640
 
 // samples is the number of examples from which a round's common factors are estimated.
 const samples = 256
@@ -26,12 +29,15 @@ const samples = 256
 //     the true ones, plus the drift. So they cover the error of a sum over any set of examples.
 //   - Rounding may only widen the slack or lower slack.Total, both of which lower the bounds.
 type approximation struct {
-	step     int
-	fresh    bool // whether this step starts from zero
-	tracked  simd.Tracked
-	previous [samples]int32 // the sampled true weights at the last step
-	updates  [2]classUpdate
-	slack    simd.Slack
+	step   int
+	planes simd.Planes
+	// looseness is the share of the weight that may be wrong. More makes the bounds cheaper and weaker.
+	looseness float64
+	fresh     bool // whether this step starts from zero
+	tracked   simd.Tracked
+	previous  [samples]int32 // the sampled true weights at the last step
+	updates   [2]classUpdate
+	slack     simd.Slack
 
 	// The rest is working memory.
 	corrections *simd.Corrections
@@ -54,16 +60,17 @@ type batch struct {
 	rows  []uint32
 }
 
-// advance makes the step that leads to the round's weights.
-func (a *approximation) advance(r *round, fresh bool) {
+// advance makes the step that leads to the round's weights, for tiles with so many planes.
+func (a *approximation) advance(r *round, planes simd.Planes, fresh bool) {
+	a.planes = planes
 	if a.step++; a.step == 1 {
 		n := (len(r.weights) + simd.Lanes - 1) / simd.Lanes * simd.Lanes
 		a.tracked = simd.Tracked{Approx: aligned[float32](n), Classes: make([]int8, n), Weights: r.weights[:n]}
-		a.corrections, fresh = new(simd.Corrections), true
+		a.corrections, fresh, a.looseness = new(simd.Corrections), true, cmp.Or(a.looseness, firstLooseness)
 	}
 	// Rounding errors fade as the sums are scaled down, but nothing guarantees that.
 	a.fresh = fresh || a.updates[0].drift+a.updates[1].drift > 2e-4*Unit
-	unit := correctionUnit(r, looseness[r.Loss]*float64(r.Total.Pos+r.Total.Neg))
+	unit := correctionUnit(r, a.looseness*float64(r.Total.Pos+r.Total.Neg))
 	over, under, strayed := a.track(r, unit)
 	if strayed {
 		// An example without weight keeps its class, so that its return needs no fresh step.
@@ -78,8 +85,7 @@ func (a *approximation) advance(r *round, fresh bool) {
 	a.rows = a.rows[:0]
 	for class, total := range [...]int64{r.Total.Pos, r.Total.Neg} {
 		a.finishClass(class, len(r.weights), float64(unit))
-		// The margin covers the rounding of the true weights, the total, the slack, and their sums with a bin's.
-		const margin, widened = 640, 1 + simd.TrackTolerance
+		const widened = 1 + simd.TrackTolerance
 		u := &a.updates[class]
 		a.slack.Total[class] = roundedDown(total)
 		a.slack.Over[class] = float32(over[class]*widened + u.drift + margin)
@@ -96,6 +102,16 @@ func (a *approximation) advance(r *round, fresh bool) {
 				at += len(batches[i].rows)
 			}
 		}
+	}
+}
+
+// balance follows a search. Half the looseness makes bounds about a quarter dearer, and survivors a third fewer.
+func (a *approximation) balance(spent roundCost) {
+	const step = 1.2
+	if parts := float64(a.planes.Parts()); spent.refining > 0.6*spent.bounding {
+		a.looseness = max(a.looseness/step, leastLooseness/parts)
+	} else {
+		a.looseness = min(a.looseness*step, mostLooseness)
 	}
 }
 
@@ -157,6 +173,7 @@ func (a *approximation) track(r *round, unit float32) (over, under [2]float64, s
 // addTerms writes each correction as the fewest signed powers of two, its non-adjacent form. A pass takes one
 // term from each, so that no branch depends on how many it has.
 func (a *approximation) addTerms(rows []uint32, units []int32) {
+	rowUnits := uint32(a.planes) * simd.RowUnits
 	for len(rows) > 0 {
 		left := 0
 		units = units[:len(rows)]
@@ -165,7 +182,7 @@ func (a *approximation) addTerms(rows []uint32, units []int32) {
 			subtracted := units[i] >> power >> 1 & 1
 			rest := units[i] - (1-2*subtracted)<<power
 			terms := &a.terms[row&1][subtracted][power]
-			*terms = append(*terms, row&^1)
+			*terms = append(*terms, row/simd.TrackUnits*rowUnits)
 			if rows[left], units[left] = row, rest; rest != 0 {
 				left++
 			}
@@ -199,7 +216,7 @@ func (a *approximation) batches(batches []batch, terms *[simd.Levels][]uint32, l
 			continue
 		}
 		for len(rows)%simd.RowBlock != 0 {
-			rows = append(rows, uint32(simd.Padded(examples))*simd.RowUnits)
+			rows = append(rows, uint32(simd.Padded(examples)*int(a.planes))*simd.RowUnits)
 		}
 		a.rows = append(a.rows, rows...)
 		batches = append(batches, batch{lowest + power, rows})

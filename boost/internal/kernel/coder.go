@@ -6,137 +6,179 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// column is one slot's codes outside a tile.
+const (
+	// span is the number of examples that are taken at a time, so that their part of a Combiner's table stays in the
+	// second-level cache. A feature's codes for them fill a vector for each plane.
+	span = simd.ScreenBatch
+	// manyFeatures is the number from which it pays to code them span by span.
+	manyFeatures = 3 * simd.TileWidth / 4
+)
+
+// column is one feature's codes outside a tile.
 type column struct {
-	edges simd.Edges
-	skip  uint32       // as in simd.BinBounds
-	words []simd.Words // one for each simd.Block of examples
+	binning
+	words []uint32 // as from simd.ISA.Encode
 }
 
-func newColumns(slots, examples int) []column {
-	blocks := simd.Padded(examples) / simd.Block
-	columns, words := make([]column, slots), make([]simd.Words, slots*blocks)
-	for i := range columns {
-		columns[i].words = words[i*blocks:][:blocks]
-	}
-	return columns
+func newColumn(planes simd.Planes, examples int) *column {
+	return &column{words: make([]uint32, simd.Padded(examples)/simd.Block*int(planes))}
 }
 
-// coder is the working memory for coding simd.Lanes features at a time.
+// coder is the working memory for coding features.
 type coder struct {
-	drawn    [simd.Draws][simd.Lanes]float32
-	values   [simd.Lanes][]float32
-	spare    []column // simd.Lanes of them
-	queue    []codingTask
-	examples int
-}
+	drawn  [simd.Draws][simd.Lanes]float32
+	staged staging
+	part   [max(span, simd.Draws)]float32
 
-type codingTask struct {
-	feature int32
-	columns []column
+	// These are made when they are first needed.
+	values  [simd.Lanes][]float32
+	spare   [simd.StripWidth]*column
+	located []simd.Located
+
+	examples int
+	planes   simd.Planes
 }
 
 // coders lets the garbage collector take the working memory between the rare rounds that need it.
 var coders sync.Pool
 
-func borrowCoder(examples int) *coder {
-	if c, found := coders.Get().(*coder); found && c.examples == examples {
+func borrowCoder(planes simd.Planes, examples int) *coder {
+	if c, found := coders.Get().(*coder); found && c.examples == examples && c.planes == planes {
 		return c
 	}
-	c := &coder{spare: newColumns(simd.Lanes, examples), examples: examples}
-	for lane := range c.values {
-		c.values[lane] = aligned[float32](simd.Padded(examples))
-	}
-	return c
+	return &coder{examples: examples, planes: planes}
 }
 
-// enqueue names one of up to simd.Lanes features, and where its codes go.
-func (c *coder) enqueue(feature int32, columns []column) {
-	c.queue = append(c.queue, codingTask{feature, columns})
+func (c *coder) spareColumn(i int) *column {
+	if c.spare[i] == nil {
+		c.spare[i] = newColumn(c.planes, c.examples)
+	}
+	return c.spare[i]
 }
 
-// codeQueued chooses the queued features' bins from the drawn examples, and codes all examples.
-func (t *thread) codeQueued(c *coder, drawn *[simd.Draws]int32) {
-	if len(c.queue) == 0 {
-		return
-	}
-	for lane, task := range c.queue {
-		values := c.values[lane]
-		t.source.Values(int(task.feature), values)
-		for i, example := range drawn {
-			c.drawn[i][lane] = values[example]
+// codeColumns chooses the bins of up to simd.Lanes features from the drawn examples, and codes all examples.
+func (t *thread) codeColumns(c *coder, features []int32, columns []*column) {
+	for lane, feature := range features {
+		if c.values[lane] == nil {
+			c.values[lane] = aligned[float32](simd.Padded(c.examples))
+		}
+		t.source.Values(int(feature), c.values[lane])
+		for i, example := range t.round.drawn {
+			c.drawn[i][lane] = c.values[lane][example]
 		}
 	}
 	t.isa.SortLanes(&c.drawn)
-	for lane, task := range c.queue {
-		if len(task.columns) == 1 {
-			task.columns[0].setEdges(t.round.Loss, &c.drawn, lane)
-		} else {
-			setFineEdges(&task.columns[0], &task.columns[1], t.round.Loss, &c.drawn, lane)
-		}
-		for i := range task.columns {
-			t.isa.Encode(task.columns[i].words, c.values[lane], &task.columns[i].edges)
-		}
+	for lane, column := range columns {
+		column.choose(c.planes, t.round.Loss, &c.drawn, lane)
+		t.isa.Encode(column.words, 1, c.values[lane], column.edges[:c.planes.Bins()])
 	}
-	clear(c.queue)
-	c.queue = c.queue[:0]
 	t.round.poll(t.number)
 }
 
-// quantiles gives the edges' ranks among simd.Draws sorted values. A bound is loose by a bin's
-// weight, which matters most in the middle for Error and at the ends for the other losses.
-var quantiles = [...][simd.Bins]int{
-	simd.Error:   {0, 44, 78, 110, 140, 170, 199, 228, 256, 284, 313, 342, 372, 402, 434, 468},
-	simd.Squared: {0, 12, 34, 64, 99, 136, 175, 215, 256, 297, 337, 376, 413, 448, 478, 500},
-	simd.Root:    {0, 10, 30, 59, 94, 132, 172, 214, 256, 298, 340, 380, 418, 453, 482, 502},
+// codeBlock prepares a block as a tile, a few features at a time. It codes those that have no column in known.
+func (t *thread) codeBlock(b *block, known map[int32]*column) {
+	c := borrowCoder(b.form.planes(), t.source.Examples())
+	defer coders.Put(c)
+	b.tile = newTile(b)
+	for first := 0; first < len(b.features); first += simd.StripWidth {
+		var columns [simd.StripWidth]*column
+		var featureList [simd.StripWidth]int32
+		var columnList [simd.StripWidth]*column
+		features, uncoded := featureList[:0], columnList[:0]
+		for i, feature := range b.features[first:min(first+simd.StripWidth, len(b.features))] {
+			if columns[i] = known[feature]; columns[i] == nil && feature >= 0 {
+				columns[i] = c.spareColumn(i)
+				features, uncoded = append(features, feature), append(uncoded, columns[i])
+			}
+		}
+		for i := 0; i < len(features); i += simd.Lanes {
+			end := min(i+simd.Lanes, len(features))
+			t.codeColumns(c, features[i:end], uncoded[i:end])
+		}
+		t.storeColumns(c, b.tile, first, &columns)
+	}
+	b.tile.transposeAll(t.isa, c.examples)
+	t.round.poll(t.number)
 }
 
-// drawnExamples picks the examples from which quantiles are estimated: half from each class,
-// by weight, because boosting soon gives the classes about equal weight.
-func (r *round) drawnExamples() *[simd.Draws]int32 {
-	if r.drawn != nil {
-		return r.drawn
-	}
-	const half = simd.Draws / 2
-	var drawn [simd.Draws]int32
-	var seen Tally
-	var pos, neg int64
-	for i, w := range r.weights {
-		seen.Add(w)
-		for ; pos < half && 2*half*seen.Pos > (2*pos+1)*r.Total.Pos; pos++ {
-			drawn[pos] = int32(i)
-		}
-		for ; neg < half && 2*half*seen.Neg > (2*neg+1)*r.Total.Neg; neg++ {
-			drawn[half+neg] = int32(i)
+// storeColumns fills the slots from first on. Those without a column may get any codes.
+func (t *thread) storeColumns(c *coder, tl *tile, first int, columns *[simd.StripWidth]*column) {
+	for i, column := range columns {
+		if column != nil {
+			tl.setBins(first+i, &column.binning)
 		}
 	}
-	r.drawn = &drawn
-	return r.drawn
+	for example := 0; example < c.examples; example += span {
+		for i, column := range columns {
+			if column != nil {
+				c.staged.set(tl, i, column, example)
+			}
+		}
+		c.staged.store(t.isa, tl, first, example, c.examples)
+	}
 }
 
-func (c *column) setEdges(loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
-	for bin, rank := range quantiles[loss] {
-		c.edges[bin] = sorted[rank][lane]
+// codeBySpan is codeBlock for many features of a Combiner. The drawn table has the round's drawn examples.
+func (t *thread) codeBySpan(blocks []*block, known map[int32]*column, drawn *simd.Table) {
+	c := borrowCoder(blocks[0].form.planes(), t.source.Examples())
+	defer coders.Put(c)
+	c.located = c.located[:0]
+	var columns []*column
+	for _, b := range blocks {
+		b.tile = newTile(b)
+		for _, feature := range b.features {
+			var located simd.Located
+			if columns = append(columns, known[feature]); known[feature] == nil && feature >= 0 {
+				located = t.combiner.Table().Locate(t.combiner.Combination(int(feature)))
+			}
+			c.located = append(c.located, located)
+		}
+		for first := 0; !b.binned && first < len(b.features); first += simd.Lanes {
+			t.chooseBins(c, b, first, columns[len(columns)-len(b.features):], drawn)
+		}
+		t.round.poll(t.number)
 	}
-	c.skip = separate(c.edges[:])
+	for example := 0; example < c.examples; example += span {
+		at, values := 0, c.part[:min(span, simd.Padded(c.examples)-example)]
+		for _, b := range blocks {
+			for slot, feature := range b.features {
+				if columns[at] != nil {
+					c.staged.set(b.tile, slot%simd.StripWidth, columns[at], example)
+				} else if feature >= 0 {
+					words, stride := c.staged.wordsOf(b.tile, slot%simd.StripWidth)
+					t.isa.Combine(values, &c.located[at], example)
+					t.isa.Encode(words, stride, values, b.tile.tree(slot))
+				}
+				if at++; (slot+1)%simd.StripWidth == 0 || slot+1 == len(b.features) {
+					c.staged.store(t.isa, b.tile, slot&^(simd.StripWidth-1), example, c.examples)
+				}
+			}
+			b.tile.transpose(t.isa, example, c.examples)
+			t.round.poll(t.number)
+		}
+	}
 }
 
-// setFineEdges gives one slot the lower half of the bins and the next the upper half. Each has
-// the other's half as one more bin, which it skips.
-func setFineEdges(lower, upper *column, loss simd.Loss, sorted *[simd.Draws][simd.Lanes]float32, lane int) {
-	const half = simd.Bins - 1
-	var edges [2 * half]float32
-	for bin := range edges {
-		at, beyond := bin*simd.Bins/len(edges), bin*simd.Bins%len(edges)
-		from, to := quantiles[loss][at], simd.Draws
-		if at+1 < simd.Bins {
-			to = quantiles[loss][at+1]
+// chooseBins sets the bins of up to simd.Lanes slots. It is given the column of each of the block's, or nil.
+func (t *thread) chooseBins(c *coder, b *block, first int, columns []*column, drawn *simd.Table) {
+	features := b.features[first:min(first+simd.Lanes, len(b.features))]
+	for lane, feature := range features {
+		if columns[first+lane] == nil && feature >= 0 {
+			located := drawn.Locate(t.combiner.Combination(int(feature)))
+			t.isa.Combine(c.part[:simd.Draws], &located, 0)
+			for i := range c.drawn {
+				c.drawn[i][lane] = c.part[i]
+			}
 		}
-		edges[bin] = sorted[from+(to-from)*beyond/len(edges)][lane]
 	}
-	skip := separate(edges[:])
-	copy(lower.edges[:], edges[:])
-	copy(upper.edges[:], edges[half-1:])
-	upper.edges[0] = -infinity
-	lower.skip, upper.skip = skip|1<<(31-half), skip<<(half-1)|1<<31
+	t.isa.SortLanes(&c.drawn)
+	var chosen binning
+	for lane := range features {
+		if column := columns[first+lane]; column != nil {
+			chosen = column.binning
+		} else {
+			chosen.choose(c.planes, t.round.Loss, &c.drawn, lane)
+		}
+		b.tile.setBins(first+lane, &chosen)
+	}
 }

@@ -17,6 +17,60 @@ type table struct {
 	orders  [][]int
 	labels  []float64 // 1 or -1
 	all     []int32
+	// rows and combinations are set if the columns come from them.
+	rows         *simd.Table
+	combinations []simd.Combination
+}
+
+// combined is a table as a Combiner.
+type combined struct{ *table }
+
+func (c combined) Table() *simd.Table                       { return c.rows }
+func (c combined) Combination(feature int) simd.Combination { return c.combinations[feature] }
+
+func (d *table) source() Source {
+	if d.rows != nil {
+		return combined{d}
+	}
+	return d
+}
+
+// newCombined makes features from a few rows that follow the labels by up to signal. Some rows have few values
+// or one, some sums need 32 bits, and some examples have an extreme scale or none.
+func newCombined(random *rand.Rand, examples, features int, signal float64) *table {
+	const rows, largest = 24, 3000
+	d := newTable(random, examples, rows, signal, false)
+	d.rows = simd.TableIn(make([]byte, simd.TableBytes(rows, examples)), rows, examples)
+	for row, column := range d.columns {
+		for i, x := range column {
+			item := max(-largest, min(x*[]float32{300, 300, 300, 1, 300, 0}[row%6], largest))
+			d.rows.Set(row, i, []int32{int32(item)})
+			d.rows.Scales[i] = []float32{0, 1e-40, 1e33, 1}[min(i%50, 3)]
+		}
+	}
+	d.columns, d.orders, d.all = nil, nil, nil
+	for range features {
+		c := simd.Combination{Terms: 1 + random.IntN(simd.MaxTerms)>>random.IntN(3)}
+		for k := range c.Terms {
+			c.Rows[k], c.Factors[k] = random.IntN(rows), random.Int32N(5)-2
+			c.Most += largest * max(c.Factors[k], -c.Factors[k])
+		}
+		c.Least = -c.Most
+		column := make([]float32, simd.Padded(examples))
+		simd.Go.Combine(column, new(d.rows.Locate(c)), 0)
+		d.combinations = append(d.combinations, c)
+		d.add(column[:examples])
+	}
+	return d
+}
+
+func (d *table) add(column []float32) {
+	order := make([]int, len(column))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(column[a], column[b]) })
+	d.columns, d.orders, d.all = append(d.columns, column), append(d.orders, order), append(d.all, int32(len(d.all)))
 }
 
 func (d *table) Examples() int { return len(d.labels) }
@@ -41,14 +95,13 @@ func newTable(random *rand.Rand, examples, features int, signal float64, awkward
 		0, math.SmallestNonzeroFloat32, math.MaxFloat32,
 	}
 	for f := range features {
-		column, order := make([]float32, examples), make([]int, examples)
+		column := make([]float32, examples)
 		kind, earlier, strength := 0, random.IntN(max(f, 1)), signal*math.Pow(2*random.Float64()-1, 5)
 		if awkward && f > 0 {
 			kind = random.IntN(9)
 		}
 		for i := range column {
 			x := random.NormFloat64() + strength*d.labels[i]
-			order[i] = i
 			column[i] = [...]func() float32{
 				func() float32 { return float32(x) },
 				func() float32 { return float32(math.Round(x)) },
@@ -61,8 +114,7 @@ func newTable(random *rand.Rand, examples, features int, signal float64, awkward
 				func() float32 { return math.Float32frombits(uint32(1<<30 + 3*x)) }, // neighbouring floats
 			}[kind]()
 		}
-		slices.SortFunc(order, func(a, b int) int { return cmp.Compare(column[a], column[b]) })
-		d.columns, d.orders, d.all = append(d.columns, column), append(d.orders, order), append(d.all, int32(f))
+		d.add(column)
 	}
 	return d
 }

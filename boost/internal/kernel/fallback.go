@@ -6,64 +6,83 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// Rough costs for one feature, in scans of it.
-const (
-	codeCost   = 3
-	sortCost   = 12
-	boundCost  = 0.05
-	refineCost = 3
-)
-
-// fallback decides between the coded and the sorted form by the ski-rental rule: it changes form once the other
-// would have saved what it costs to prepare. The choice affects speed only.
+// fallback decides between the finest coded form and the sorted one by the ski-rental rule: it changes form once the
+// other would have saved what it costs to prepare. The choice affects speed only.
 type fallback struct {
-	fits        [2]float64 // the share of the features that fits into memory, by form
-	regret      float64    // what the other form would have saved, in scans
-	ineffective bool       // whether the last round's bounds ruled out next to nothing
-	due         bool       // whether the form changes at the next chance
-	budget      int64      // the memory for that form
+	// These are seconds for one feature. The first three are from a trial, and the others from the latest coded round.
+	sortTime, scanTime, refineTime float64
+	boundTime, survivorTime        float64
+
+	regret float64 // the seconds that the other form would have saved
+	// next is the form to change to at the next chance, if that is due.
+	next form
+	due  bool
 }
 
-// cost estimates a round in one form, where surviving is the share of features that bins do not rule out.
-func (f *fallback) cost(form form, surviving float64) float64 {
-	prepared := [...]float64{coded: boundCost + surviving*refineCost, sorted: 1}[form]
-	return f.fits[form]*prepared + (1-f.fits[form])*refineCost
-}
-
-// shouldChange records one round in the current form, and reports whether to change to the other.
-func (f *fallback) shouldChange(current form, surviving float64) bool {
-	other := 1 - current
-	saving := f.cost(current, surviving) - f.cost(other, surviving)
-	f.regret = max(0, f.regret+saving)
-	// One ineffective round is normal when the classes start out unequal. Two are not.
-	wasIneffective := f.ineffective
-	f.ineffective = current == coded && surviving > 0.8 && saving > 0
-	if f.regret > [...]float64{coded: 2 * codeCost, sorted: sortCost}[other] || wasIneffective && f.ineffective {
-		f.regret, f.ineffective = 0, false
-		return true
+// trySorted measures the sorted form on some features.
+func (s *Searcher) trySorted(features []int32) {
+	t, f, count := s.threads[0], &s.fallback, float64(len(features))
+	b := &block{features: features, bounds: make([]float32, simd.Lanes)}
+	b.memory = make([]byte, simd.OrdersBytes(s.store.examples))
+	timed := func(step func()) float64 {
+		since := s.round.clock()
+		step()
+		return s.round.clock() - since
 	}
-	return false
+	f.sortTime, f.scanTime = timed(func() { t.sortBlock(b) })/count, timed(func() { t.scanBlock(b) })/simd.Lanes
+	f.refineTime = timed(func() { t.refine(int(features[0])) })
 }
 
-// reconsiderForm follows a round's first search, and decides whether the other form would be faster.
-func (s *Searcher) reconsiderForm(features, survivors int) {
+func (s *Searcher) budgetFor(f form, features int) int64 {
+	if f == sorted {
+		return max(0, s.opts.Memory-s.finestFor(features).bytesFor(s.store.examples, probeSize(features)))
+	}
+	return s.opts.Memory
+}
+
+// reconsiderForm follows a round's first search, and decides whether another form would be faster.
+func (s *Searcher) reconsiderForm(features int, spent roundCost) {
 	st, f := s.store, &s.fallback
-	if f.due || firstForm(st.examples, s.opts.Method) != coded || len(st.wanted) == 0 {
+	if f.due || s.opts.Method != Auto || st.examples < fewExamples || len(st.wanted) == 0 {
 		return
 	}
-	probeBytes := coded.bytesFor(st.examples, probeSize(features))
-	budgets := [...]int64{coded: s.opts.Memory, sorted: s.opts.Memory - probeBytes}
-	for other, budget := range budgets {
-		f.fits[other] = max(0, min(1, float64(budget)/float64(form(other).bytesFor(st.examples, features))))
+	coded, count := s.finestFor(features), float64(features)
+	switch {
+	case st.form == sorted:
+		other := count * (f.boundTime + s.probeSurviving()*f.survivorTime)
+		f.regret = max(0, f.regret+spent.bounding+spent.refining-other)
+		f.next, f.due = coded, f.regret > 2*count*max(s.resolution.codingTime(), f.scanTime)
+	case st.form < coded:
+		if s.isOneOfMany() {
+			spent.bounding *= 2 // Its survivors are a noisy sample, and slower bounds would hold up all the others.
+		}
+		more := s.resolution.morePlanes(features, spent)
+		f.next, f.due = min(coded, st.form+form(more)), more > 0
+	case st.form > coded && len(st.unprepared) > 0:
+		f.next, f.due = coded, true
+	default:
+		s.considerSorted(features, spent)
 	}
-	// The best feature is searched in either form. The others count as a share of whole blocks, as a scan takes all
-	// lanes. So a worker with few features does not change form by chance.
-	prepared := (features - len(st.unprepared) + simd.Lanes - 1) / simd.Lanes * simd.Lanes
-	surviving := float64(max(survivors-1, 0)) / float64(prepared)
-	if st.form == sorted {
-		surviving = s.probeSurviving()
+}
+
+func (s *Searcher) considerSorted(features int, spent roundCost) {
+	st, f, count := s.store, &s.fallback, float64(features)
+	room := float64(s.budgetFor(sorted, features)) / float64(sorted.bytesFor(st.examples, features))
+	// The best feature is searched in either form, and a few more may survive by chance.
+	if room < 1 || spent.survivors <= 1+max(features/32, 2) {
+		f.regret = max(0, f.regret-count*f.scanTime)
+		return
 	}
-	f.due, f.budget = f.shouldChange(st.form, surviving), budgets[1-st.form]
+	if f.scanTime == 0 {
+		s.trySorted(st.asked[:min(len(st.asked), simd.Lanes)])
+	}
+	f.boundTime, f.survivorTime = spent.bounding/count, spent.refining/float64(spent.survivors)
+	scanning := count * f.scanTime
+	if s.round.Loss == simd.Error && room > 1.25 {
+		scanning /= 2 // Anchors spare the rest.
+	}
+	f.regret = max(0, f.regret+spent.bounding+spent.refining-scanning)
+	f.next, f.due = sorted, f.regret > count*f.sortTime/2
 }
 
 // probeSize keeps the probe's cost well below that of the scan.
@@ -74,36 +93,46 @@ func probeSize(features int) int {
 	return simd.TileWidth
 }
 
-// settleForm changes the form at the start of a round, if that is due, and drops all that is prepared.
+// settleForm changes the form at the start of a round, if that is due.
 func (s *Searcher) settleForm() {
-	if !s.fallback.due || s.searched {
-		return
+	if s.fallback.due && !s.searched {
+		s.changeForm(s.fallback.next)
 	}
-	old := s.store
-	s.fallback.due, s.store = false, newStore(1-old.form, old.examples, s.fallback.budget)
+}
+
+// changeForm drops all that is prepared.
+func (s *Searcher) changeForm(next form) {
+	old, features := s.store, len(s.store.asked)
 	// The source may no longer have the values of a feature that was released.
 	old.asked = slices.DeleteFunc(old.asked, func(feature int32) bool {
 		_, placed := old.places[feature]
 		return !placed
 	})
-	old.clear()
-	if s.probe != nil {
+	s.store = newStore(next, old.examples, s.budgetFor(next, features))
+	s.fallback.due, s.fallback.regret, s.recoding.survivors = false, 0, 0
+	s.resolution.restart()
+	if old.clear(); s.probe != nil {
 		s.probe.clear()
-		s.probe = nil
 	}
-	if s.store.form == coded {
+	if s.anchors != nil {
+		s.anchors.store.clear()
+	}
+	if s.probe, s.anchors = nil, nil; s.overflow != nil {
+		s.store.spare -= s.overflow.bytes
+	}
+	if next != sorted && s.opts.Planes != nil {
+		*s.opts.Planes = next.planes()
+	}
+	if next != sorted || len(old.asked) == 0 {
 		return
 	}
 	sample := make([]int32, probeSize(len(old.asked)))
 	for i := range sample {
 		sample[i] = old.asked[i*len(old.asked)/len(sample)]
 	}
-	if len(sample) == 0 {
-		return
-	}
-	probe := newStore(coded, old.examples, s.opts.Memory)
+	probe := newStore(s.finestFor(features), old.examples, s.opts.Memory)
 	if b := probe.add(sample); b != nil {
-		s.threads[0].codeBlock(b, nil, s.round.drawnExamples())
+		s.fill(probe, probe.blocks)
 		s.probe = probe
 	}
 }

@@ -2,9 +2,9 @@
 //
 // Every method but Reference works in two steps: a cheap lower bound on each feature's loss,
 // then an exact search of the features whose bound does not rule them out. The bound comes from
-// a scan of the sorted examples (sorted.go) or from the weights in 16 bins (tile.go). A feature
-// for which there is no memory has no bound and is always searched. So the methods differ in
-// speed only.
+// a scan of the sorted examples (sorted.go) or from the weights in 16 to 64 bins (tile.go).
+// Features for which there is no memory are coded afresh in every round (overflow.go). So the methods
+// differ in speed only.
 //
 // Every bound keeps these invariants:
 //   - In exact arithmetic it is at most the loss of any cut that it covers.
@@ -36,17 +36,25 @@ type Source interface {
 	Values(feature int, dst []float32)
 }
 
+// Combiner is a Source whose features combine the rows of one table. The kernel computes many of them together,
+// for a few examples at a time, so that those parts of the rows stay in the cache.
+type Combiner interface {
+	Source
+	Table() *simd.Table
+	Combination(feature int) simd.Combination
+}
+
 // Method is a way to bound losses.
 type Method int
 
 const (
-	// Auto bounds with bins, and with the scan where that rules out too little.
+	// Auto bounds with as many bins as pay, and with the scan where they rule out too little.
 	Auto Method = iota
 	// Scan always scans the sorted examples.
 	Scan
 	// Reference sorts every feature in every round and tries every threshold.
 	Reference
-	// Fine bounds with 30 bins instead of 16. That takes twice the memory, and pays where even
+	// Fine bounds with 64 bins from the start. That takes half as much memory again, and pays where even
 	// the best feature is weak.
 	Fine
 )
@@ -74,8 +82,12 @@ type Options struct {
 	Threads int
 	// Memory is the most bytes to spend on prepared features.
 	Memory int64
+	// Share is about how many features the searcher will hold, or 0 if that is unknown.
+	Share int
 	// Ties makes the search remember the features that are as good as the best.
 	Ties bool
+	// Planes, if set, is where Auto notes the size of its codes. A later searcher with the same options starts there.
+	Planes *simd.Planes
 }
 
 // Tally is the weight of each class in a set of examples.
@@ -107,16 +119,16 @@ var Constant = Cut{Feature: -1}
 type Footprint struct {
 	// Fixed is needed whatever Options.Memory says.
 	Fixed int64
-	// Prepared holds all of the features in the form that the method starts with.
+	// Prepared holds all of the features in the smallest form of the method. Auto may take half as much again.
 	Prepared int64
 }
 
 // Measure returns the footprint of searching `held` of a pool's features. The size of the pool does not matter.
 func Measure(examples, _, held int, opts Options) Footprint {
-	const approxPerExample, threadPerExample, perThread, perHeldFeature = 64, 128, 1 << 17, 48
-	padded := int64(simd.Padded(examples))
+	const approxPerExample, threadPerExample, perThread, perHeldFeature = 96, 128, 1 << 18, 48
+	padded, batches := int64(simd.Padded(examples)), int64(min(held, opts.Threads*screenBatch))*batchBytes
 	f := Footprint{Fixed: approxPerExample*padded + int64(opts.Threads)*(threadPerExample*padded+perThread) +
-		perHeldFeature*int64(held)}
+		perHeldFeature*int64(held) + batches}
 	if opts.Method != Reference {
 		f.Prepared = firstForm(examples, opts.Method).bytesFor(examples, held)
 	}

@@ -11,6 +11,9 @@ import (
 // With fewer threads they are packed sooner, which spares the memory of their columns.
 const pendingBlocks = 4
 
+// codingBatch is how many tiles a thread codes together, span by span.
+const codingBatch = 8
+
 // Prepare does the costly part of preparing distinct features that a later Search will ask for, in time proportional
 // to their number. It follows SetWeights.
 func (s *Searcher) Prepare(features []int32) {
@@ -36,20 +39,21 @@ func (s *Searcher) addPending(features []int32) {
 		return
 	}
 	var uncoded []int32
+	var columns []*column
 	for _, feature := range st.pending {
 		if st.columns[feature] == nil {
-			uncoded, st.columns[feature] = append(uncoded, feature), newColumns(st.form.parts(), st.examples)
+			st.columns[feature] = newColumn(st.form.planes(), st.examples)
+			uncoded, columns = append(uncoded, feature), append(columns, st.columns[feature])
 		}
 	}
-	groups, drawn := slices.Collect(slices.Chunk(uncoded, simd.Lanes)), s.round.drawnExamples()
-	parallel.For(len(s.threads), len(groups), func(thread, i int) {
-		c := borrowCoder(st.examples)
+	since := s.round.clock()
+	s.round.draw()
+	parallel.For(len(s.threads), (len(uncoded)+simd.Lanes-1)/simd.Lanes, func(thread, i int) {
+		c, first, end := borrowCoder(st.form.planes(), st.examples), i*simd.Lanes, min((i+1)*simd.Lanes, len(uncoded))
 		defer coders.Put(c)
-		for _, feature := range groups[i] {
-			c.enqueue(feature, st.columns[feature])
-		}
-		s.threads[thread].codeQueued(c, drawn)
+		s.threads[thread].codeColumns(c, uncoded[first:end], columns[first:end])
 	})
+	s.resolution.coded(len(uncoded), s.round.clock()-since)
 }
 
 // roomForColumns reports whether the budget holds so many features twice: as columns, and in the blocks to come.
@@ -69,20 +73,43 @@ func (s *Searcher) pack(features []int32) {
 		added, features = append(added, b), features[len(b.features):]
 	}
 	if len(added) > 0 {
-		s.fill(added)
+		s.fill(st, added)
 	}
 }
 
 // fill computes the blocks' contents, with the columns of those features that were pending.
-func (s *Searcher) fill(blocks []*block) {
-	st, drawn := s.store, s.round.drawnExamples()
-	parallel.For(len(s.threads), len(blocks), func(thread, i int) {
-		if t := s.threads[thread]; st.form == sorted {
+func (s *Searcher) fill(st *store, blocks []*block) {
+	r, since, features, uncoded := &s.round, s.round.clock(), 0, 0
+	for _, b := range blocks {
+		features += len(b.features)
+		for _, feature := range b.features {
+			if feature >= 0 && st.columns[feature] == nil {
+				uncoded++
+			}
+		}
+	}
+	r.draw()
+	combiner, size := s.threads[0].combiner, 1
+	bySpan := st.form != sorted && combiner != nil && (uncoded >= manyFeatures || r.drawnTable != nil)
+	if bySpan {
+		if r.drawnTable == nil {
+			r.drawnTable = combiner.Table().Subset(r.drawn[:])
+		}
+		size = min((len(blocks)+len(s.threads)-1)/len(s.threads), codingBatch*simd.TileWidth*len(blocks)/features)
+	}
+	parallel.For(len(s.threads), (len(blocks)+size-1)/size, func(thread, i int) {
+		switch t := s.threads[thread]; {
+		case st.form == sorted:
 			t.sortBlock(blocks[i])
-		} else {
-			t.codeBlock(blocks[i], st.columns, drawn)
+		case bySpan:
+			t.codeBySpan(blocks[i*size:min((i+1)*size, len(blocks))], st.columns, r.drawnTable)
+		default:
+			t.codeBlock(blocks[i], st.columns)
 		}
 	})
+	if st.form != sorted {
+		s.resolution.coded(uncoded, r.clock()-since)
+	}
 	st.pending = slices.DeleteFunc(st.pending, func(feature int32) bool {
 		_, placed := st.places[feature]
 		if placed {
@@ -102,9 +129,9 @@ func (s *Searcher) repack() {
 		}
 	}
 	for _, b := range sparse {
-		features, columns := slices.Clone(b.features), []column(nil)
+		features, columns := slices.Clone(b.features), []*column(nil)
 		if st.form != sorted && st.roomForColumns(len(st.pending)+len(features)) {
-			columns = b.tile.unpack(s.opts.ISA, len(features)*st.form.parts(), st.examples)
+			columns = b.tile.unpack(s.opts.ISA, len(features), st.examples)
 		}
 		st.release(features)
 		for i, feature := range features {
@@ -112,7 +139,7 @@ func (s *Searcher) repack() {
 				continue
 			}
 			if st.pending, st.columns[feature] = append(st.pending, feature), nil; columns != nil {
-				st.columns[feature] = columns[i*st.form.parts():][:st.form.parts()]
+				st.columns[feature] = columns[i]
 			}
 		}
 		if width := st.form.width(); len(st.pending) >= len(s.threads)*width {

@@ -27,7 +27,7 @@ func TestFeaturesAreCodedOnceAndRepacked(t *testing.T) {
 		opts.Threads = 1
 		source, h := &countingSource{table: d}, newHarness(t, d, opts)
 		s := NewSearcher(source, opts)
-		h.searchers[0] = s
+		h.searchers[0], s.fallback.scanTime = s, 1 // With a time for the scan, no trial sorts features.
 		weights, held, dealt := d.arbitrary(random, 0), []int32(nil), 0
 		for _, change := range []int{2100, -2070, 40, 190, 60, -300} {
 			s.SetWeights(weights)

@@ -9,7 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// This is the only file of tests that looks inside a Searcher.
+// These tests look inside a Searcher.
 
 func formOf(s *Searcher) form { return s.store.form }
 
@@ -34,7 +34,8 @@ func (h *harness) checkBounds(s *Searcher, searched []int32, least []float64) er
 // keepForms makes the searchers forget their reasons to change form.
 func (h *harness) keepForms() {
 	for _, s := range h.searchers {
-		s.fallback = fallback{}
+		s.fallback.due, s.fallback.regret = false, 0
+		s.resolution.restart()
 	}
 }
 
@@ -56,7 +57,7 @@ func TestTilesThatJoinARoundLate(t *testing.T) {
 			}
 			weights = d.boosted(weights, h.round(weights, chunks...))
 		}
-		if h.bounded[coded] < 5*simd.TileWidth {
+		if h.bounded[coarsest] < 5*simd.TileWidth {
 			t.Errorf("only %v bounds were checked, by form", h.bounded)
 		}
 	})
@@ -83,37 +84,135 @@ func TestBoundsHoldOverLongRuns(t *testing.T) {
 					weights = d.boosted(weights, best)
 				}
 			}
-			if min(h.bounded[coded], h.bounded[fine], h.bounded[sorted]) < rounds*d.Features() {
+			if min(h.bounded[coarsest], h.bounded[finest], h.bounded[sorted]) < rounds*d.Features() {
 				t.Errorf("only %v bounds were checked, by form", h.bounded)
 			}
 		})
 	}
 }
 
-func TestFallsBackOnRandomLabelsAndReturns(t *testing.T) {
-	eachLoss(t, "fallback", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
-		d := newTable(random, 3001, 64, 1.5, false)
-		h := newHarness(t, d, pruningOptions(loss)[0])
-		s := h.searchers[0]
-		runUntil := func(want form, kind int) {
-			t.Helper()
-			for start := h.rounds; h.rounds == start || formOf(s) != want; h.round(d.arbitrary(random, kind), d.all) {
-				if h.rounds > start+60 {
-					t.Fatalf("still not in form %d after round %d", want, h.rounds)
+// toForm makes the searchers change form in the next round.
+func (h *harness) toForm(f form) {
+	for _, s := range h.searchers {
+		s.fallback.due, s.fallback.next = true, f
+	}
+}
+
+// autoOptions has the method Auto on each instruction set.
+func autoOptions(loss simd.Loss) []Options { return pruningOptions(loss)[:len(simd.Available())] }
+
+// Weak features leave enough survivors to be screened, and there are enough features to be coded span by span.
+func TestCombinedFeaturesInEveryForm(t *testing.T) {
+	eachLoss(t, "combined", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
+		d := newCombined(random, 2*span+77, simd.TileWidth+41, 0.1)
+		h, weights := newHarness(t, d, autoOptions(loss)...), d.arbitrary(random, 0)
+		for i, f := range []form{coarsest, finest, coarsest + 1, sorted, coarsest}[:min(5, 2+effort(3))] {
+			h.toForm(f)
+			for _, s := range h.searchers {
+				s.SetWeights(weights)
+				s.Prepare(d.all[:20*i])
+			}
+			for round := range 3 {
+				h.keepForms()
+				if weights = d.boosted(weights, h.round(weights, d.all)); round == 1 {
+					weights = d.arbitrary(random, random.IntN(weightKinds))
 				}
 			}
+			if weights = d.arbitrary(random, 1); h.bounded[f] == 0 {
+				t.Errorf("no bound of form %d was checked", f)
+			}
 		}
-		const trueLabels, randomLabels = 1, 7
-		for range 1 + effort(1) {
-			runUntil(sorted, randomLabels)
-			runUntil(coded, trueLabels)
-			before := s.Survivors()
-			h.round(d.arbitrary(random, trueLabels), d.all)
-			if survivors := s.Survivors() - before; survivors < 1 || survivors > d.Features()/4 {
-				t.Errorf("%d of %d features survived clear labels", survivors, d.Features())
+		if h.searchers[0].threads[0].screening == nil {
+			t.Error("nothing was screened")
+		}
+	})
+}
+
+// The features that do not fit take turns in spare tiles, which keep their bins for some rounds.
+func TestOverflowAgreesWithBruteForce(t *testing.T) {
+	eachLoss(t, "overflow", func(t *testing.T, loss simd.Loss, random *rand.Rand) {
+		d := newCombined(random, 200, 400+effort(5000), 0.5)
+		options, whole := autoOptions(loss), coarsest.bytesFor(d.Examples(), d.Features())
+		for i := range options {
+			options[i].Memory = whole * int64(9-3*i) / 10
+		}
+		h, weights := newHarness(t, d, options...), d.arbitrary(random, 0)
+		for round := range 2 + effort(binsRounds) {
+			weights = d.boosted(weights, h.round(weights, d.all[round/10:]))
+		}
+		for _, s := range h.searchers {
+			if s.store.spare < 0 || s.overflow == nil || len(s.overflow.bins) == 0 && !testing.Short() {
+				t.Errorf("%+v: the budget is not kept, or the overflow is not used", s.opts)
 			}
 		}
 	})
+}
+
+func TestAnchorsOfAnyAgeGiveBounds(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	d := newTable(random, 333, 30+effort(simd.TileWidth), 0.2, true)
+	h, weights := newHarness(t, d, autoOptions(simd.Error)...), d.arbitrary(random, 0)
+	h.toForm(sorted)
+	s, uses := h.searchers[0], 0
+	for round := range 20 + effort(60) {
+		// With these times, an anchor is renewed only after a vast change, or when the test wants.
+		for _, s := range h.searchers {
+			if s.fallback.scanTime = 1e6; round%16 == 15 {
+				s.fallback.scanTime = 0
+			}
+			s.Release(d.all[round%20:][:round%7*3])
+		}
+		best := h.round(weights, d.all[round%3*5:], d.all[:round%3*5])
+		if h.keepForms(); s.anchors.approx.step > uses {
+			uses++
+		}
+		if weights = d.boosted(weights, best); round%9 == 8 {
+			weights = d.arbitrary(random, random.IntN(weightKinds))
+		}
+	}
+	if uses < h.rounds/3 || s.anchors.number < 2 {
+		t.Errorf("%d anchors were used in %d of %d rounds", s.anchors.number, uses, h.rounds)
+	}
+}
+
+// The times are given, so the choices do not depend on the machine.
+func TestTheFormFollowsTheCosts(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	d := newTable(random, 2100, 64, 1.5, false)
+	opts := Options{ISA: simd.Available()[0], Memory: ample, Share: d.Features(), Planes: new(simd.Planes)}
+	h := newHarness(t, d, opts)
+	s := h.searchers[0]
+	after := func(rounds int, spent roundCost) form {
+		h.keepForms()
+		h.round(d.arbitrary(random, 1), d.all)
+		h.keepForms()
+		s.resolution = resolution{codingSeconds: 1, codedFeatures: 1}
+		s.fallback = fallback{sortTime: 10, scanTime: 1, boundTime: 0.1, survivorTime: 1}
+		for range rounds {
+			s.reconsiderForm(d.Features(), spent)
+		}
+		h.round(d.arbitrary(random, 1), d.all)
+		return formOf(s)
+	}
+	cheap, dear, hopeless := roundCost{2, 5, 2}, roundCost{10, 5, 15}, roundCost{60, 20, 120}
+	for i, step := range []struct {
+		rounds int
+		spent  roundCost
+		want   form
+	}{
+		{100, cheap, coarsest}, {5, dear, coarsest}, {20, dear, coarsest + 1}, {1, hopeless, finest},
+		{100, dear, finest}, {1, hopeless, finest}, {5, hopeless, sorted}, {5, roundCost{1, 64, 1}, finest},
+	} {
+		if got := after(step.rounds, step.spent); got != step.want {
+			t.Fatalf("step %d ends in form %d, want %d", i+1, got, step.want)
+		}
+	}
+	if formOf(NewSearcher(d, opts)) != finest {
+		t.Error("a later searcher does not start where this one has ended")
+	}
+	if opts.Memory = coarsest.bytesFor(d.Examples(), d.Features()); formOf(NewSearcher(d, opts)) != coarsest {
+		t.Error("a searcher starts in a form for which it has no room")
+	}
 }
 
 func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
@@ -127,8 +226,9 @@ func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
 			h.keepForms()
 			s.recoding = recodeSchedule{rounds: firstRecoding - 1, survivors: 1 << 20}
 			weights = d.boosted(weights, h.round(weights, d.all[5:]))
+			h.keepForms()
 			weights = d.boosted(weights, h.round(weights, d.all[5:]))
-			if s.recoding.survivors >= 1<<20 || formOf(s) != coded {
+			if s.recoding.survivors >= 1<<20 || formOf(s) != coarsest {
 				t.Fatalf("not coded again, or in form %d", formOf(s))
 			}
 		}
@@ -137,7 +237,7 @@ func TestBoundsHoldWhenTilesWithGapsAreCodedAgain(t *testing.T) {
 
 func TestWorkersWithNoisyCountsRecodeAlike(t *testing.T) {
 	const features = 512
-	due := func(survivors int, amongMany bool) bool {
+	due := func(survivors float64, amongMany bool) bool {
 		schedule := recodeSchedule{rounds: firstRecoding - 1, survivors: survivors}
 		return schedule.due(features, amongMany)
 	}
@@ -155,7 +255,7 @@ func TestChangingFormLeavesReleasedFeaturesAlone(t *testing.T) {
 	s.Search(d.all)
 	source.released = 20
 	s.Release(d.all[:source.released])
-	s.fallback.due, s.fallback.budget = true, 1<<30
+	s.fallback.due, s.fallback.next = true, sorted
 	s.SetWeights(d.arbitrary(random, 1))
 	if s.Search(d.all[source.released:]); formOf(s) != sorted || s.probe == nil {
 		t.Error("the form has not changed, or has no probe")

@@ -13,11 +13,11 @@ const firstRecoding = 32
 // into a few bins, and a heavy bin gives a weak bound.
 type recodeSchedule struct {
 	rounds, chances int
-	survivors       int // since the last coding
+	// survivors is the time for searching them since the last coding, counted in codings of a feature.
+	survivors float64
 }
 
-// due is called once a round. Coding a feature costs about as much as searching it, so it does
-// not pay where few survive.
+// due is called once a round. Coding does not pay where few survive.
 //
 // A worker among many has only a noisy sample of the survivors, and waits anyway if another one recodes.
 // So it recodes unless its count is three standard deviations too low, as a feature tends to survive twice or so.
@@ -30,14 +30,22 @@ func (s *recodeSchedule) due(features int, amongMany bool) bool {
 	if amongMany {
 		enough -= 3 * math.Sqrt(2*enough)
 	}
-	if float64(s.survivors) < enough {
+	if s.survivors < enough {
 		return false
 	}
 	s.survivors = 0
 	return true
 }
 
-// recode codes all tiles again, in place, with bins that suit the present weights.
+// recode codes all tiles again, with bins that suit the present weights. That is a free chance to change their number.
 func (s *Searcher) recode() {
-	s.fill(slices.DeleteFunc(slices.Clone(s.store.blocks), func(b *block) bool { return b == nil }))
+	st := s.store
+	if s.opts.Method == Auto && s.resolution.finerPays() && st.form < s.finestFor(len(st.asked)) {
+		s.changeForm(st.form + 1)
+		return
+	}
+	s.resolution.restart()
+	if blocks := slices.DeleteFunc(slices.Clone(st.blocks), func(b *block) bool { return b == nil }); len(blocks) > 0 {
+		s.fill(st, blocks)
+	}
 }

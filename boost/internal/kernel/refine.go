@@ -16,12 +16,14 @@ var infinity = float32(math.Inf(1))
 
 // refine finds the best cut of a feature, if it can beat the best so far. It is a quicksort that skips every part
 // whose bound is too high.
-func (t *thread) refine(feature int) { t.searchSample(t.load(feature), Tally{}, t.round.Total, 0) }
+func (t *thread) refine(feature int) {
+	t.refined++
+	t.searchSample(t.load(feature), Tally{}, t.round.Total, 0)
+}
 
 // load starts the exact search of a feature.
 func (t *thread) load(feature int) simd.Sample {
 	t.feature = feature
-	t.refined++
 	all := simd.Sample{Values: t.values(feature), Weights: t.round.weights}
 	all.Pad()
 	return all
@@ -46,7 +48,7 @@ func (t *thread) searchSample(s simd.Sample, from, to Tally, depth int) {
 		t.tryAll(s, from)
 		return
 	}
-	var edges simd.Edges
+	var edges [simd.Bins]float32
 	bins, skip := t.sampleEdges(&edges, s.Values)
 	var below [simd.Bins + 1]Tally
 	below[0], below[bins] = from, to
@@ -55,7 +57,7 @@ func (t *thread) searchSample(s simd.Sample, from, to Tally, depth int) {
 		t.offer(edges[bin], below[bin])
 	}
 	for bin := range bins {
-		if skip>>(31-bin)&1 != 0 || t.round.bound(below[bin], below[bin+1]) > t.round.limit() {
+		if skip>>(63-bin)&1 != 0 || t.round.bound(below[bin], below[bin+1]) > t.round.limit() {
 			continue
 		}
 		high := infinity
@@ -68,7 +70,7 @@ func (t *thread) searchSample(s simd.Sample, from, to Tally, depth int) {
 }
 
 // sampleEdges estimates quantiles from a few random values.
-func (t *thread) sampleEdges(edges *simd.Edges, values []float32) (bins int, skip uint32) {
+func (t *thread) sampleEdges(edges *[simd.Bins]float32, values []float32) (bins int, skip uint64) {
 	bins = 4
 	if len(values) >= largeSample {
 		bins = simd.Bins
@@ -88,9 +90,9 @@ func (t *thread) sampleEdges(edges *simd.Edges, values []float32) (bins int, ski
 }
 
 // separate finishes the quantiles in edges[1:]: a value that occurs twice gets a bin of its own, which has no cut
-// inside. It returns those bins as in simd.BinBounds. No two of them are neighbours, so the bounds of the other bins
+// inside. It marks each such bin k by bit 63-k. No two of them are neighbours, so the bounds of the other bins
 // cover the cuts on both their sides.
-func separate(edges []float32) (skip uint32) {
+func separate(edges []float32) (skip uint64) {
 	edges[0] = -infinity
 	previous := -infinity
 	for bin := 1; bin < len(edges); bin++ {
@@ -98,7 +100,7 @@ func separate(edges []float32) (skip uint32) {
 		if value == previous {
 			edges[bin] = math.Nextafter32(value, infinity)
 			if edges[bin-1] == value {
-				skip |= 1 << (32 - bin)
+				skip |= 1 << (64 - bin)
 			}
 		}
 		previous = value

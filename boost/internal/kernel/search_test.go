@@ -35,13 +35,13 @@ type harness struct {
 	options   []Options
 	searchers []*Searcher
 	rounds    int
-	bounded   [3]int // how many bounds were checked, by form
+	bounded   [finest + 1]int // how many bounds were checked, by form
 }
 
 func newHarness(t *testing.T, d *table, options ...Options) *harness {
 	h := &harness{table: d, t: t, options: options}
 	for _, opts := range options {
-		h.searchers = append(h.searchers, NewSearcher(d, opts))
+		h.searchers = append(h.searchers, NewSearcher(d.source(), opts))
 	}
 	return h
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"math"
+	"math/bits"
 	"runtime"
 	"slices"
 
@@ -15,17 +16,25 @@ type Searcher struct {
 	source   Source
 	searched bool // whether the round has had its first search
 
-	handful  *handful // in place of the store
-	store    *store
-	approx   approximation
-	advanced bool // whether approx has reached the round's weights
-	fallback fallback
-	recoding recodeSchedule
-	probe    *store // in the sorted form, a tile that shows whether bins would prune well again
+	handful    *handful // in place of the store
+	store      *store
+	approx     approximation
+	advanced   bool // whether approx has reached the round's weights
+	fallback   fallback
+	resolution resolution
+	recoding   recodeSchedule
+	probe      *store    // in the sorted form, a tile that shows whether bins would prune well again
+	anchors    *anchors  // nil until the sorted form has had a use for them
+	overflow   *overflow // nil until the store has run out of room
 
-	queue []candidate
+	// A search takes the queue from the blocks of one store, which follow one approximation.
+	current       *store
+	currentApprox *approximation
+	queue         []candidate
+	sortedUse     sortedUse
+	whole         []int32 // features that have no bound
 	// The bodies of the parallel loops are made once, as a closure for each loop would be allocated.
-	boundNth, refineNth, refineUnprepared func(thread, i int) bool
+	boundNth, refineNth, screenNth, anchorNth, refineUnprepared func(thread, i int) bool
 }
 
 // NewSearcher prepares nothing yet: features are prepared when they are first searched.
@@ -36,9 +45,10 @@ func NewSearcher(source Source, opts Options) *Searcher {
 	if isHandful(source, opts.Method) {
 		s.handful = newHandful(s)
 	} else if opts.Method != Reference {
-		s.store = newStore(firstForm(source.Examples(), opts.Method), source.Examples(), opts.Memory)
+		s.store = newStore(s.startingForm(), source.Examples(), opts.Memory)
 	}
-	s.boundNth, s.refineNth, s.refineUnprepared = s.boundBlock, s.refineCandidate, s.refineWhole
+	s.boundNth, s.refineNth, s.screenNth = s.boundBlock, s.refineCandidate, s.screenCandidates
+	s.anchorNth, s.refineUnprepared = s.boundByAnchor, s.refineWhole
 	return s
 }
 
@@ -48,7 +58,9 @@ func (s *Searcher) SetWeights(weights []int32) {
 	copy(s.round.weights, weights)
 	s.round.Total.Pos, s.round.Total.Neg = simd.ByClass(s.opts.ISA.Capped(s.round.weights, math.MaxInt32))
 	s.round.reset()
-	s.searched, s.advanced = false, false
+	if s.searched, s.advanced = false, false; s.overflow != nil {
+		s.overflow.advanced = false
+	}
 	if s.handful != nil {
 		s.opts.ISA.Pack(s.handful.packed, s.round.weights)
 	}
@@ -66,7 +78,7 @@ func (s *Searcher) Search(features []int32) Cut {
 	}
 	first := !s.searched
 	if first {
-		if s.mayPause(formInterval) {
+		if s.mayPause(s.formInterval()) {
 			s.settleForm()
 		}
 		if s.store.repackingDue(s.mayPause(firstRecoding)) {
@@ -80,13 +92,18 @@ func (s *Searcher) Search(features []int32) Cut {
 	st := s.store
 	if st.lookUp(features); len(st.unprepared) > 0 {
 		s.pack(st.unprepared)
-		st.lookUp(features)
+		if st.lookUp(features); len(st.unprepared) >= simd.Lanes && s.overflow == nil && s.mayCode() {
+			s.makeOverflow()
+			st.lookUp(features)
+		}
 	}
-	survivors := s.searchBlocks()
-	parallel.While(len(s.threads), len(st.unprepared), s.refineUnprepared)
+	spent := s.searchStore(first)
+	s.searchUnprepared(st.unprepared)
 	s.round.open()
-	if s.recoding.survivors += survivors; first {
-		s.reconsiderForm(len(features), survivors)
+	if s.recoding.survivors += spent.refining / s.resolution.codingTime(); first {
+		if s.reconsiderForm(len(features), spent); st.form != sorted && len(st.wanted) > 0 {
+			s.approx.balance(spent)
+		}
 	}
 	runtime.KeepAlive(s) // The blocks' memory is unmapped once their arena is unreachable.
 	return s.round.best
@@ -106,14 +123,19 @@ func (s *Searcher) SearchOnce(features []int32) Cut {
 	return s.round.best
 }
 
-// formInterval is the rounds between two chances to change form, for a worker among many.
-const formInterval = 4
+func (s *Searcher) mayCode() bool { return firstForm(s.store.examples, s.opts.Method) != sorted }
+
+// formInterval is the rounds between two chances to change form, for a worker among many. It grows with the job.
+func (s *Searcher) formInterval() int { return max(4, 1<<bits.Len(uint(s.recoding.rounds))/4) }
 
 // mayPause reports whether this round may take much longer than the others. A worker with few features is one of
 // many, who all wait for it. So they pause only in the same rounds, which are so many apart.
 func (s *Searcher) mayPause(interval int) bool {
-	const fewFeatures = 8 * simd.TileWidth
-	return s.round.exchange == nil || len(s.store.places) > fewFeatures || (s.recoding.rounds+1)%interval == 0
+	return !s.isOneOfMany() || (s.recoding.rounds+1)%interval == 0
+}
+
+func (s *Searcher) isOneOfMany() bool {
+	return s.round.exchange != nil && len(s.store.places) <= fewFeatures
 }
 
 func (s *Searcher) searchPlainly(features []int32) {
@@ -133,18 +155,41 @@ func (s *Searcher) Release(features []int32) {
 	}
 }
 
-// searchBlocks searches the wanted features that are in blocks. It returns how many of them the final limit does not
-// rule out. Unlike the number that it has searched, that does not depend on when shared bounds arrive.
-func (s *Searcher) searchBlocks() (survivors int) {
-	blocks := s.store.wanted
-	if len(blocks) == 0 {
-		return 0
+// roundCost is what a search has taken. The survivors are the features that its final limit does not rule out,
+// and refining is the seconds for those alone. So neither depends on when shared bounds arrive.
+type roundCost struct {
+	survivors          int
+	bounding, refining float64
+}
+
+// searchStore searches the wanted features of the store.
+func (s *Searcher) searchStore(first bool) roundCost {
+	st, since := s.store, s.round.clock()
+	if s.sortedUse = scanned; st.form != sorted {
+		s.advanceApproximation(st.wanted)
+		return s.searchBlocks(st, &s.approx)
 	}
-	if s.store.form != sorted {
-		s.advanceApproximation(blocks)
+	if first && s.mayCode() && s.round.Loss == simd.Error {
+		s.sortedUse = s.useAnchors()
+	}
+	before := s.round.clock() - since
+	spent := s.searchBlocks(st, nil)
+	if s.sortedUse == anchored {
+		s.anchors.regret += spent.refining
+		spent.bounding += before
+	}
+	return spent
+}
+
+// searchBlocks searches the wanted features of a store, whose tiles can take the approximation's step.
+func (s *Searcher) searchBlocks(st *store, a *approximation) (spent roundCost) {
+	blocks, began, searchedBefore := st.wanted, s.round.clock(), s.Survivors()
+	if s.current, s.currentApprox = st, a; len(blocks) == 0 {
+		return spent
 	}
 	s.queue = slices.Grow(s.queue[:0], len(blocks))[:len(blocks)]
 	parallel.While(len(s.threads), len(blocks), s.boundNth)
+	bounded := s.round.clock()
 	// The most promising features come first, to lower the limit before the others are listed.
 	slices.Sort(s.queue)
 	s.queue = s.queue[:min(len(blocks), len(s.threads)+len(blocks)/8)]
@@ -165,24 +210,27 @@ func (s *Searcher) searchBlocks() (survivors int) {
 		_, searched := slices.BinarySearch(all[:seeds], c)
 		return searched
 	})
-	s.refineQueue()
+	listed := len(s.queue)
+	s.searchQueue()
 	limit = s.round.limit()
-	for _, c := range all[:seeds+len(s.queue)] {
+	for _, c := range all[:seeds+listed] {
 		if c.bound() <= limit {
-			survivors++
+			spent.survivors++
 		}
 	}
 	s.queue = all
-	return survivors
+	needed := min(1, float64(spent.survivors)/float64(max(1, s.Survivors()-searchedBefore)))
+	spent.bounding, spent.refining = bounded-began, needed*(s.round.clock()-bounded)
+	return spent
 }
 
 // boundBlock bounds the ith wanted block, and puts its most promising feature at that place in the queue.
 func (s *Searcher) boundBlock(thread, i int) bool {
-	t, b := s.threads[thread], s.store.wanted[i]
+	t, b := s.threads[thread], s.current.wanted[i]
 	if b.tile != nil {
-		t.boundTile(b, &s.approx)
+		t.boundTile(b, s.currentApprox)
 	} else {
-		t.scanBlock(b)
+		s.boundSorted(t, b)
 	}
 	lowest := b.candidate(b.wanted[0])
 	for _, index := range b.wanted {
@@ -205,9 +253,9 @@ func (s *Searcher) advanceApproximation(tiles []*block) {
 	case len(tiles) == 0:
 		return
 	case !s.advanced:
-		a.advance(&s.round, anyOutside(a.step))
-	case !a.fresh && anyOutside(a.step-1, a.step):
-		a.advance(&s.round, true)
+		a.advance(&s.round, tiles[0].form.planes(), anyOutside(a.step))
+	case a.planes != tiles[0].form.planes() || !a.fresh && anyOutside(a.step-1, a.step):
+		a.advance(&s.round, tiles[0].form.planes(), true)
 	}
 	s.advanced = true
 }
@@ -231,9 +279,9 @@ func (s *Searcher) refineCandidate(thread, i int) bool {
 	if c.bound() > s.round.limit() {
 		return false
 	}
-	b, index := s.store.blocks[place(c).block()], place(c).index()
+	b, index := s.current.blocks[place(c).block()], place(c).index()
 	if t := s.threads[thread]; b.tile != nil {
-		t.refineBins(b, index, &s.approx.slack)
+		t.refineBins(b, index, &s.currentApprox.slack)
 	} else {
 		t.refine(int(b.features[index]))
 	}
@@ -241,11 +289,40 @@ func (s *Searcher) refineCandidate(thread, i int) bool {
 	return true
 }
 
-// refineWhole searches the ith feature that has no bound.
-func (s *Searcher) refineWhole(thread, i int) bool {
-	s.threads[thread].refine(int(s.store.unprepared[i]))
-	if thread == 0 {
-		s.round.open()
+// searchQueue is refineQueue, but screens the candidates of a Combiner if they are many. A worker with few features
+// starts with a poor limit, so it searches some of them singly while the others' bounds are on their way.
+func (s *Searcher) searchQueue() {
+	all, many := s.queue, leastScreened*len(s.threads)
+	if s.current.form == sorted || s.threads[0].combiner == nil || len(all) < many {
+		s.refineQueue()
+		return
 	}
+	slices.Sort(all)
+	if s.isOneOfMany() && s.current == s.store {
+		s.queue, all = all[:many/2], all[many/2:]
+		s.refineQueue()
+	}
+	open, _ := slices.BinarySearch(all, candidate(math.Float32bits(s.round.limit())+1)<<32)
+	if s.queue = all[:open]; open < many {
+		s.refineQueue()
+		return
+	}
+	if r := &s.round; !r.screens {
+		both := [2]float32{margin, margin}
+		totals := [2]float32{roundedDown(r.Total.Pos), roundedDown(r.Total.Neg)}
+		r.screener.SetWeights(r.weights, simd.Slack{Total: totals, Over: both, Under: both})
+		r.screens = true
+	}
+	parallel.While(len(s.threads), s.screenBatches(), s.screenNth)
+}
+
+// screenBatches gives every thread equally many.
+func (s *Searcher) screenBatches() int {
+	return len(s.threads) * (1 + (len(s.queue)-1)/(len(s.threads)*screenBatch))
+}
+
+func (s *Searcher) screenCandidates(thread, i int) bool {
+	batch := s.queue[i*len(s.queue)/s.screenBatches() : (i+1)*len(s.queue)/s.screenBatches()]
+	s.threads[thread].screen(s.current, batch, &s.currentApprox.slack)
 	return true
 }

@@ -1,5 +1,7 @@
 package kernel
 
+import "time"
+
 // Exchange offers a searcher's best cut to the other workers, or only polls if offer is false. It returns one side
 // of the best cut that is known under this round's weights, if any is.
 type Exchange = func(own Cut, offer bool) (bound Tally, known bool)
@@ -11,7 +13,14 @@ type sharing struct {
 	exchange Exchange
 	opened   bool  // whether the round has made its first offer
 	shared   Tally // the best cut that was offered or heard of; at first the constant one
+	// away is all the time that has been spent in exchange.
+	away time.Duration
 }
+
+var epoch = time.Now()
+
+// clock gives seconds, and stands still during an exchange. Only thread 0 may read it.
+func (s *sharing) clock() float64 { return (time.Since(epoch) - s.away).Seconds() }
 
 // poll hears of other workers' bounds, and offers the own best if it is news. Threads other than 0 do nothing.
 func (r *round) poll(thread int) {
@@ -36,7 +45,9 @@ func (r *round) share(offer bool) {
 	if r.opened && r.Compare(own.Below, r.shared) < 0 {
 		offer, r.shared = true, own.Below
 	}
-	if bound, known := r.exchange(own, offer); known && r.Compare(bound, r.shared) < 0 {
+	since := time.Since(epoch)
+	bound, known := r.exchange(own, offer)
+	if r.away += time.Since(epoch) - since; known && r.Compare(bound, r.shared) < 0 {
 		r.shared = bound
 		r.mutex.Lock()
 		r.lowerLimit(bound)

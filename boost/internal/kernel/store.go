@@ -6,83 +6,6 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// form is how features are prepared.
-type form int
-
-const (
-	// coded keeps each example's bin, in a tile.
-	coded form = iota
-	// sorted keeps the order of the examples, for the scan.
-	sorted
-	// fine is coded with two slots for each feature, and so nearly twice the bins.
-	fine
-)
-
-const (
-	// fewExamples is the number below which a scan costs less than a tile's overhead.
-	fewExamples = 128
-	// stripsPerTile is how many strips cost as much to bound as a full-width tile.
-	stripsPerTile = 11
-)
-
-func firstForm(examples int, method Method) form {
-	if method == Scan || examples < fewExamples {
-		return sorted
-	}
-	if method == Fine {
-		return fine
-	}
-	return coded
-}
-
-// parts is the number of a block's slots that one feature takes.
-func (f form) parts() int { return [...]int{coded: 1, sorted: 1, fine: 2}[f] }
-
-// width is the number of features in the widest block.
-func (f form) width() int {
-	return [...]int{coded: simd.TileWidth, sorted: simd.Lanes, fine: simd.TileWidth / 2}[f]
-}
-
-// slotsFor is the size of the next block, when so many features are left to place.
-func (f form) slotsFor(features int) int {
-	switch {
-	case f == sorted:
-		return simd.Lanes
-	case features*f.parts() > (stripsPerTile-1)*simd.StripWidth:
-		return simd.TileWidth
-	}
-	return simd.StripWidth
-}
-
-// blockBytes is the memory of a block of so many slots.
-func blockBytes(slots, examples int) int {
-	if slots == simd.Lanes {
-		return wholePages(simd.OrdersBytes(examples))
-	}
-	return wholePages(tileBytes(slots, examples))
-}
-
-// blockCost is the time to bound a block of so many slots, relative to the others of its form.
-func blockCost(slots int) int {
-	if slots == simd.TileWidth {
-		return stripsPerTile
-	}
-	return 1
-}
-
-// sumOverBlocks adds up a measure of the blocks that so many features are packed into.
-func (f form) sumOverBlocks(features int, measure func(slots int) int) (sum int64) {
-	sum = int64(features/f.width()) * int64(measure(f.slotsFor(f.width())))
-	for left := features % f.width(); left > 0; left -= f.slotsFor(left) / f.parts() {
-		sum += int64(measure(f.slotsFor(left)))
-	}
-	return sum
-}
-
-func (f form) bytesFor(examples, features int) int64 {
-	return f.sumOverBlocks(features, func(slots int) int { return blockBytes(slots, examples) })
-}
-
 // block is a group of features that are prepared and bounded together.
 type block struct {
 	form     form
@@ -91,7 +14,9 @@ type block struct {
 	live     int
 	memory   []byte
 	tile     *tile // nil in the sorted form
+	binned   bool  // whether the memory has bins that coding may keep
 	orders   simd.Orders
+	ranges   *ranges   // nil unless the block is sorted and in a tile of the anchors
 	bounds   []float32 // as long as the block has slots
 	wanted   []uint16  // the features that the current search asks for, by index
 }
@@ -113,9 +38,9 @@ type store struct {
 	blocks   []*block
 	vacant   []int // numbers of dropped blocks
 
-	// Pending features wait for enough others to fill a block. Those that are coded already have columns.
+	// Pending features wait for enough others to fill a block. Those that are coded already have a column.
 	pending []int32
-	columns map[int32][]column
+	columns map[int32]*column
 
 	// The last look-up holds until a block is added or loses a feature.
 	asked      []int32
@@ -129,7 +54,7 @@ type store struct {
 func newStore(f form, examples int, budget int64) *store {
 	return &store{
 		form: f, examples: examples, spare: budget,
-		arenas: map[int]*arena{}, places: map[int32]place{}, columns: map[int32][]column{},
+		arenas: map[int]*arena{}, places: map[int32]place{}, columns: map[int32]*column{},
 	}
 }
 
@@ -157,10 +82,9 @@ func (s *store) lookUp(features []int32) {
 	}
 }
 
-// add makes an unprepared block of the first features, or returns nil if the budget is spent.
-func (s *store) add(features []int32) *block {
-	slots := s.form.slotsFor(len(features))
-	size := blockBytes(slots, s.examples)
+// reserve makes a block without features, or returns nil if the budget is spent.
+func (s *store) reserve(slots int) *block {
+	size := s.form.blockBytes(slots, s.examples)
 	if int64(size) > s.spare {
 		return nil
 	}
@@ -172,20 +96,35 @@ func (s *store) add(features []int32) *block {
 		s.spare = 0 // The system's limit is below the budget, so the other features stay unprepared.
 		return nil
 	}
-	features = slices.Clone(features[:min(len(features), slots/s.form.parts())])
-	b := &block{form: s.form, number: len(s.blocks), features: features, live: len(features), memory: memory}
-	b.bounds, b.wanted = make([]float32, slots), make([]uint16, 0, len(features))
+	b := &block{form: s.form, number: len(s.blocks), memory: memory, bounds: make([]float32, slots)}
 	if last := len(s.vacant) - 1; last >= 0 {
 		b.number, s.vacant = s.vacant[last], s.vacant[:last]
 		s.blocks[b.number] = b
 	} else {
 		s.blocks = append(s.blocks, b)
 	}
-	for index, feature := range features {
+	s.spare -= int64(size)
+	return b
+}
+
+// add makes an unprepared block of the first features, or returns nil if the budget is spent.
+func (s *store) add(features []int32) *block {
+	b := s.reserve(s.form.slotsFor(len(features)))
+	if b == nil {
+		return nil
+	}
+	b.features = slices.Clone(features[:min(len(features), len(b.bounds))])
+	b.live, b.wanted, s.unchanged = len(b.features), make([]uint16, 0, len(b.features)), false
+	for index, feature := range b.features {
 		s.places[feature] = placeOf(b.number, index)
 	}
-	s.spare, s.unchanged = s.spare-int64(size), false
 	return b
+}
+
+func (s *store) drop(b *block) {
+	s.arenas[len(b.bounds)].release(b.memory)
+	s.spare += int64(len(b.memory))
+	s.blocks[b.number], s.vacant = nil, append(s.vacant, b.number)
 }
 
 // release forgets features, whether they are in a block or pending.
@@ -200,9 +139,7 @@ func (s *store) release(features []int32) {
 		delete(s.places, feature)
 		b.features[p.index()], s.unchanged = -1, false
 		if b.live--; b.live == 0 {
-			s.arenas[len(b.bounds)].release(b.memory)
-			s.spare += int64(len(b.memory))
-			s.blocks[b.number], s.vacant = nil, append(s.vacant, b.number)
+			s.drop(b)
 		}
 	}
 	s.pending = slices.DeleteFunc(s.pending, func(feature int32) bool {
@@ -236,11 +173,11 @@ func (s *store) repackingDue(allowed bool) bool {
 	return true
 }
 
-// clear frees all blocks.
+// clear frees all blocks of a store that is of no further use.
 func (s *store) clear() {
 	for _, b := range s.blocks {
 		if b != nil {
-			s.release(b.features)
+			s.drop(b)
 		}
 	}
 }

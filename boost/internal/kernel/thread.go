@@ -14,9 +14,15 @@ import (
 type round struct {
 	Objective
 	sharing
-	isa       simd.ISA
-	weights   []int32            // followed by simd.Lanes zeros
-	drawn     *[simd.Draws]int32 // nil until drawnExamples is called
+	isa     simd.ISA
+	weights []int32            // followed by simd.Lanes zeros
+	drawn   *[simd.Draws]int32 // nil until draw is called
+	// drawnTable has those examples of a Combiner, once many features have been coded.
+	drawnTable *simd.Table
+	// screener has the weights if screens is set.
+	screener simd.Screener
+	screens  bool
+
 	limitBits atomic.Uint32
 	mutex     sync.Mutex
 	best      Cut
@@ -28,6 +34,7 @@ func (r *round) limit() float32 { return math.Float32frombits(r.limitBits.Load()
 
 func (r *round) reset() {
 	r.best, r.shared, r.opened, r.drawn = Constant, Constant.Below, false, nil
+	r.drawnTable, r.screens = nil, false
 	clear(r.ties)
 	r.limitBits.Store(math.Float32bits(r.Objective.limit(Constant.Below)))
 }
@@ -57,10 +64,11 @@ func (r *round) lowerLimit(side Tally) {
 
 // thread is the working memory of one goroutine.
 type thread struct {
-	number int
-	source Source
-	isa    simd.ISA
-	round  *round
+	number   int
+	source   Source
+	combiner Combiner // the source again, if it is one
+	isa      simd.ISA
+	round    *round
 
 	buffer    []float32
 	marks     []uint64
@@ -72,6 +80,9 @@ type thread struct {
 	sorter       sorter
 	counters     *simd.Counters
 	stripCounter *simd.StripCounter
+	byBin        *simd.BinBounds
+	least        [simd.Lanes]float32
+	screening    *screening
 	spareCodes   [interleave][]uint8
 }
 
@@ -100,8 +111,10 @@ func (s *searchState) init(source Source, opts Options) {
 	if s.opts, s.round.Loss, s.round.isa = opts, opts.Loss, opts.ISA; opts.Ties {
 		s.round.ties = map[int]bool{}
 	}
+	combiner, _ := source.(Combiner)
 	for number := range max(opts.Threads, 1) {
-		s.threads = append(s.threads, &thread{number: number, source: source, isa: opts.ISA, round: &s.round})
+		t := &thread{number: number, source: source, combiner: combiner, isa: opts.ISA, round: &s.round}
+		s.threads = append(s.threads, t)
 	}
 }
 

@@ -5,10 +5,9 @@
 #include "textflag.h"
 
 // func haarStageAVX2(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·haarStageAVX2(SB), NOSPLIT, $0-56
-	MOVSD        least+40(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD least+40(FP), Y0
 	MOVQ         blocks+0(FP), AX
 	MOVQ         n+8(FP), CX
 	MOVQ         table+16(FP), DX
@@ -115,10 +114,9 @@ done4:
 	RET
 
 // func lbpStageAVX2(blocks *byte, n int, table *int32, nodes *byte, nodeCount int, least float64) int
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·lbpStageAVX2(SB), NOSPLIT, $0-56
-	MOVSD        least+40(FP), X0
-	VBROADCASTSD X0, Y0
+	VBROADCASTSD least+40(FP), Y0
 	MOVQ         blocks+0(FP), AX
 	MOVQ         n+8(FP), CX
 	MOVQ         table+16(FP), DX
@@ -258,13 +256,11 @@ done9:
 	RET
 
 // func contrastAVX2(blocks *byte, n int, table *int32, corners *[8]int32, area float64, limit float64) int
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·contrastAVX2(SB), NOSPLIT, $0-56
 	MOVQ         corners+24(FP), AX
-	MOVSD        area+32(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        limit+40(FP), X1
-	VBROADCASTSD X1, Y1
+	VBROADCASTSD area+32(FP), Y0
+	VBROADCASTSD limit+40(FP), Y1
 	MOVL         $0x80000000, CX
 	VMOVD        CX, X2
 	VPBROADCASTD X2, Y2

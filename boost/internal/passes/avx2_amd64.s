@@ -25,12 +25,11 @@ DATA wordShifts<>+28(SB)/4, $0x00000000
 GLOBL wordShifts<>(SB), RODATA|NOPTR, $32
 
 // func markBelowAVX2(below *uint8, values *float32, n int, pivot float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·markBelowAVX2(SB), NOSPLIT, $0-28
 	MOVQ         below+0(FP), AX
 	MOVQ         values+8(FP), CX
-	MOVSS        pivot+24(FP), X0
-	VPBROADCASTD X0, Y0
+	VPBROADCASTD pivot+24(FP), Y0
 	MOVQ         n+16(FP), DX
 	MOVQ         $0x00000000, BX
 	MOVQ         $0x00000000, SI
@@ -48,12 +47,11 @@ loop1:
 	RET
 
 // func neighboursAVX2(nearest *[2][8]float32, values *float32, n int, pivot float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·neighboursAVX2(SB), NOSPLIT, $0-28
 	MOVQ         nearest+0(FP), AX
 	MOVQ         values+8(FP), CX
-	MOVSS        pivot+24(FP), X0
-	VPBROADCASTD X0, Y0
+	VPBROADCASTD pivot+24(FP), Y0
 	MOVL         $0xff800000, DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Y1
@@ -262,19 +260,15 @@ unscored6:
 	RET
 
 // func normalizeAVX2(weights *float64, rounded *int32, positive *uint8, n int, sum float64, floor float64, unit float64, half float64) (signed int32, mass int32)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2
 TEXT ·normalizeAVX2(SB), NOSPLIT, $0-72
 	MOVQ         weights+0(FP), AX
 	MOVQ         rounded+8(FP), CX
 	MOVQ         positive+16(FP), DX
-	MOVSD        sum+32(FP), X0
-	VBROADCASTSD X0, Y0
-	MOVSD        floor+40(FP), X1
-	VBROADCASTSD X1, Y1
-	MOVSD        unit+48(FP), X2
-	VBROADCASTSD X2, Y2
-	MOVSD        half+56(FP), X3
-	VBROADCASTSD X3, Y3
+	VBROADCASTSD sum+32(FP), Y0
+	VBROADCASTSD floor+40(FP), Y1
+	VBROADCASTSD unit+48(FP), Y2
+	VBROADCASTSD half+56(FP), Y3
 	VPXOR        Y4, Y4, Y4
 	VPXOR        Y5, Y5, Y5
 	MOVQ         n+24(FP), BX

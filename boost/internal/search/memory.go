@@ -54,17 +54,25 @@ func (d Demand) PlusShared(bytes int64) Demand {
 // OptionsAt gives a searcher the threads of a place, and the memory that is left there.
 func (d Demand) OptionsAt(options kernel.Options, place farm.Place) kernel.Options {
 	options.Threads, options.Memory = place.Threads, d.at(options, place).ForFeatures()
+	if options.Share = d.shareOf(place); place.Workers > 1 {
+		options.Share += options.Share / 4 // A faster worker is dealt more.
+	}
 	return options
+}
+
+// shareOf is an equal share of the features.
+func (d Demand) shareOf(place farm.Place) int {
+	if !place.Works {
+		return 0
+	}
+	return (d.Features + place.Workers - 1) / place.Workers
 }
 
 // at is the plan for one place, whether or not it fits.
 func (d Demand) at(options kernel.Options, place farm.Place) Plan {
 	const unknownBudget = 4 << 30
-	share := 0
-	if options.Threads = place.Threads; place.Works {
-		share = (d.Features + place.Workers - 1) / place.Workers
-	}
-	search := d.Measure(d.Examples, d.Features, share, options)
+	options.Threads = place.Threads
+	search := d.Measure(d.Examples, d.Features, d.shareOf(place), options)
 	heap := d.Data + BoosterBytes*int64(d.Examples) + search.Fixed
 	if place.Rank == 0 {
 		heap += d.Master

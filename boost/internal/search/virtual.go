@@ -20,7 +20,7 @@ func (d Demand) checkVirtual(options kernel.Options, places []farm.Place) error 
 	for _, place := range places {
 		plan := d.at(options, place)
 		fixed += private.at(options, place).Fixed - programBytes
-		prepared += min(plan.Prepared, plan.ForFeatures())
+		prepared += min(plan.Prepared*3/2, plan.ForFeatures()) // The kernel may choose finer bins.
 	}
 	if free := host.Probe().Memory; free > 0 && fixed+prepared > free {
 		return farm.InputError{Err: fmt.Errorf("%d virtual workers need %v, and %v more for prepared features, "+

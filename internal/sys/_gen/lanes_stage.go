@@ -28,7 +28,7 @@ func (t target) subtract(a, b Op) reg.VecVirtual { return t.apply(VPSUBD, a, b) 
 
 func (t target) doubleParam(name string) reg.VecVirtual {
 	v := t.vec()
-	VBROADCASTSD(Load(Param(name), XMM()), v)
+	VBROADCASTSD(paramAddress(name), v)
 	return v
 }
 

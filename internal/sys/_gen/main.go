@@ -67,12 +67,17 @@ func (t target) searchRoutines() {
 	t.tally()
 	t.filter()
 	t.exchange()
-	t.encode()
+	t.screen()
 	t.transpose()
-	t.count()
-	t.fold()
+	for planes := 4; planes <= maxPlanes; planes++ {
+		t.encode(planes)
+		t.count(planes)
+		t.fold(planes)
+	}
 	if !t.avx512() { // AVX-512 processors run these too.
-		t.countStrip()
+		for part := range 1 << maxPlanes / 16 {
+			t.countStrip(part)
+		}
 		t.extract()
 		t.capped()
 		t.pack()

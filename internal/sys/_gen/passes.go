@@ -189,7 +189,7 @@ func (t target) normalize(toSign signShifts) {
 			"(signed, mass int32)",
 		"is the loop of Normalize.")
 	weights, rounded, positive := pointer("weights"), pointer("rounded"), pointer("positive")
-	param := func(name string) reg.VecVirtual { return t.broadcastDouble(Load(Param(name), XMM())) }
+	param := func(name string) reg.VecVirtual { return t.broadcastDouble(paramAddress(name)) }
 	sum, floor, unit, half := param("sum"), param("floor"), param("unit"), param("half")
 	positives, mass := t.zero(), t.zero()
 	eachGroup(func(group, example reg.Register) {

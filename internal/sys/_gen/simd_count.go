@@ -1,6 +1,9 @@
 package main
 
 import (
+	"fmt"
+	"math/bits"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
@@ -10,7 +13,7 @@ import (
 const (
 	counterBytes = 39 * lineBytes
 	batchRows    = 64
-	rowUnits     = 32
+	maxPlanes    = 6
 )
 
 // fullAdd adds the bits of a and b to sum and returns the carry. It uses up a and b.
@@ -33,53 +36,56 @@ func (t target) fullAdd(sum, a, b reg.VecVirtual) reg.VecVirtual {
 type pass struct {
 	products []int
 	inputs   func(row Mem) []reg.VecVirtual
-	strip    bool // whether the rows are those of a strip, which have 16 bytes and not 256
+	strip    bool // whether the rows are those of a strip, whose planes have 4 bytes and not 64
 }
 
-func (t target) product(row Mem, planes int) reg.VecVirtual {
-	var v reg.VecVirtual
-	for plane := range 4 {
+// product returns the AND of some planes of a row, and of v unless that is nil.
+func (t target) product(v reg.VecVirtual, row Mem, planes int) reg.VecVirtual {
+	for plane := range maxPlanes {
 		switch at := row.Offset(plane * lineBytes); {
 		case planes>>plane&1 == 0:
 		case v == nil:
 			v = t.load(at)
 		default:
-			t.and(at, v, v)
+			v = t.apply(t.either(VPANDD, three(VPAND)), v, at)
 		}
 	}
 	return v
 }
 
-func (t target) passes() []pass {
-	var passes []pass
+func (t target) passes(planes int) (passes []pass) {
+	single := func(product int) pass {
+		return pass{products: []int{product}, inputs: func(row Mem) []reg.VecVirtual {
+			return []reg.VecVirtual{t.product(nil, row, product)}
+		}}
+	}
 	if !t.avx512() {
-		for planes := 1; planes < 16; planes++ {
-			passes = append(passes, pass{products: []int{planes}, inputs: func(row Mem) []reg.VecVirtual {
-				return []reg.VecVirtual{t.product(row, planes)}
-			}})
+		for product := 1; product < 1<<planes; product++ {
+			passes = append(passes, single(product))
 		}
 		return passes
 	}
-	for _, p := range []struct{ plane, common int }{{0, 0}, {0, 4}, {0, 8}, {0, 12}, {2, 0}} {
-		x, y := 1<<p.plane, 2<<p.plane
-		products := []int{p.common | x, p.common | y, p.common | x | y}
-		passes = append(passes, pass{products: products, inputs: func(row Mem) []reg.VecVirtual {
-			var a, b reg.VecVirtual
-			if p.common == 0 {
-				a, b = t.product(row, x), t.product(row, y)
-			} else {
-				common := t.product(row, p.common)
-				a, b = t.apply(VPANDD, common, row), t.apply(VPANDD, common, row.Offset(lineBytes))
-			}
-			return []reg.VecVirtual{a, b, t.apply(VPANDD, a, b)}
-		}})
+	// A pass takes two neighbouring planes, and one product of those above them.
+	for x := 1; x < 1<<planes/2; x *= 4 {
+		for y, above := 2*x, 0; above < 1<<planes; above += 4 * x {
+			products := []int{above | x, above | y, above | x | y}
+			passes = append(passes, pass{products: products, inputs: func(row Mem) []reg.VecVirtual {
+				common := t.product(nil, row, above)
+				a, b := t.product(common, row, x), t.product(common, row, y)
+				return []reg.VecVirtual{a, b, t.apply(VPANDD, a, b)}
+			}})
+		}
+	}
+	if planes%2 == 1 {
+		passes = append(passes, single(1<<planes/2))
 	}
 	return passes
 }
 
-func (t target) count() {
-	t.function("count", "func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)",
-		"adds up to four blocks of 16 rows to the bit-sliced counters of all 15 products.")
+func (t target) count(planes int) {
+	t.function(fmt.Sprint("count", planes),
+		"func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)",
+		"adds up to four blocks of 16 rows to the bit-sliced counters of all products.")
 	counters, carries, codes := pointer("counters"), pointer("carries"), pointer("codes")
 	zero := t.zero()
 	for i := range 12 {
@@ -87,7 +93,7 @@ func (t target) count() {
 	}
 	ahead := Mem{Base: GP64()}
 	MOVQ(codes.Base, ahead.Base)
-	passes := t.passes()
+	passes, lines := t.passes(planes), (planes+t.halves()-1)/t.halves()
 	repeat(counter(t.halves()), 1, func() {
 		for i, p := range passes {
 			t.countPass(p, counters, carries, codes, func(rows Mem) {
@@ -95,7 +101,7 @@ func (t target) count() {
 				for row := i * 16 / len(passes); row < (i+1)*16/len(passes); row++ {
 					offset := GP64()
 					MOVLQZX(rows.Offset(4*(batchRows+row)), offset)
-					for line := range 4 / t.halves() {
+					for line := range lines {
 						PREFETCHT1(ahead.Idx(offset, 8).Offset(line * lineBytes))
 					}
 				}
@@ -103,16 +109,17 @@ func (t target) count() {
 		}
 		advance(counters, t.bytes())
 		advance(codes, t.bytes())
-		advance(ahead, 2*lineBytes)
+		advance(ahead, (planes-lines)*lineBytes)
 	})
 	t.finish()
 }
 
 // countStrip counts with a product in each lane, for AVX2 only. The first half of the lanes has the products of
 // three planes. It saves them, as the second half has the same times the fourth plane.
-func (t target) countStrip() {
-	t.function("countStrip",
-		"func(counters, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, "+
+// The part names the planes beyond the fourth that all the products have.
+func (t target) countStrip(part int) {
+	t.function(fmt.Sprint("countStrip", part),
+		"func(counters, carries *[16]uint32, upper int, codes, rows *uint32, blocks int, "+
 			"absent *[3][8]uint32, saved *[16]uint32)",
 		"adds up to four blocks of 16 rows of a strip to its bit-sliced counters.")
 	counters, carries, codes, absent := pointer("counters"), pointer("carries"), pointer("codes"), pointer("absent")
@@ -130,6 +137,11 @@ func (t target) countStrip() {
 					return t.apply(three(VPOR), t.broadcast(row.Offset(4*plane)), absent.Offset(plane*t.bytes()))
 				}
 				v = t.apply(three(VPAND), t.apply(three(VPAND), factor(0), factor(1)), factor(2))
+				for upper := range maxPlanes - 4 {
+					if part>>upper&1 != 0 {
+						VPAND(t.broadcast(row.Offset(4*(4+upper))), v, v)
+					}
+				}
 				VMOVUPS(v, at)
 			}
 			if nth++; nth == 16 {
@@ -137,7 +149,7 @@ func (t target) countStrip() {
 			}
 			return []reg.VecVirtual{v}
 		}
-		t.countPass(pass{[]int{1}, inputs, true}, counters, carries, codes, func(rows Mem) {
+		t.countPass(pass{[]int{0}, inputs, true}, counters, carries, codes, func(rows Mem) {
 			for row := 8 * half; row < 8*(half+1); row++ {
 				offset := GP64()
 				MOVLQZX(rows.Offset(4*(batchRows+row)), offset)
@@ -152,7 +164,7 @@ func (t target) countStrip() {
 
 // countPass is a Harley-Seal adder tree for each product, with the lowest four levels in registers.
 func (t target) countPass(p pass, counters, carries, codes Mem, prefetch func(rows Mem)) {
-	level := func(i, l int) Mem { return counters.Offset((p.products[i]-1)*counterBytes + l*lineBytes) }
+	level := func(i, l int) Mem { return counters.Offset(p.products[i]*counterBytes + l*lineBytes) }
 	sums := make([][4]reg.VecVirtual, len(p.products))
 	for i := range sums {
 		for l := range 4 {
@@ -210,34 +222,74 @@ func (t target) countPass(p pass, counters, carries, codes Mem, prefetch func(ro
 	})
 }
 
-func (t target) fold() {
-	t.function("fold", "func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)",
+func (t target) fold(planes int) {
+	t.function(fmt.Sprint("fold", planes),
+		"func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)",
 		"turns transposed counts of products into counts above each edge, and blends them into sums.")
 	sums, counters, factors := pointer("sums"), pointer("counters"), pointer("factors")
 	repeat(integer("groups"), 1, func() {
 		for half := range t.halves() {
-			var count [16]reg.VecVirtual
-			for c := 1; c < 16; c++ {
-				count[c] = t.load(counters.Offset((c-1)*counterBytes + half*t.bytes()))
-			}
-			for bit := 1; bit < 16; bit *= 2 {
-				for c := 1; c < 16; c++ {
-					if c&bit == 0 {
-						VPSUBD(count[c|bit], count[c], count[c])
-					}
-				}
-			}
-			for c := 14; c >= 1; c-- {
-				VPADDD(count[c+1], count[c], count[c])
-			}
-			for c := 1; c < 16; c++ {
-				at := sums.Offset((c-1)*lineBytes + half*t.bytes())
-				change := t.apply(VMULPS, t.float(count[c]), factors.Offset(lineBytes))
-				VMOVUPS(t.apply(VADDPS, t.apply(VMULPS, t.load(at), factors), change), at)
+			for part := range 1 << planes / 16 {
+				at := half * t.bytes()
+				t.foldPart(sums.Offset(part*sumsBytes+at), counters.Offset(at), factors, part, 1<<planes/16)
 			}
 		}
 		advance(counters, lineBytes)
-		advance(sums, 32*lineBytes)
+		advance(sums, 1<<planes/16*sumsBytes)
 	})
 	t.finish()
+}
+
+// sumsBytes is the size of simd.Sums.
+const sumsBytes = 32 * lineBytes
+
+// foldPart takes the 16 bins whose codes have the part as their upper bits.
+func (t target) foldPart(sums, counters, factors Mem, part, parts int) {
+	// within adds the count of a product of the lower planes, over the examples whose upper bits are exactly upper.
+	within := func(sum reg.VecVirtual, upper, product int) reg.VecVirtual {
+		for more := upper; more < parts; more++ {
+			switch at := counters.Offset((16*more + product) * counterBytes); {
+			case more&upper != upper:
+			case sum == nil:
+				sum = t.load(at)
+			case bits.OnesCount(uint(more^upper))%2 == 1:
+				VPSUBD(at, sum, sum)
+			default:
+				VPADDD(at, sum, sum)
+			}
+		}
+		return sum
+	}
+	addLaterParts := func(sum reg.VecVirtual) reg.VecVirtual {
+		for later := part + 1; later < parts; later++ {
+			sum = within(sum, later, 0)
+		}
+		return sum
+	}
+	blend := func(bin int, after reg.VecVirtual) {
+		at := sums.Offset(bin * lineBytes)
+		change := t.apply(VMULPS, t.float(after), factors.Offset(lineBytes))
+		VMOVUPS(t.apply(VADDPS, t.apply(VMULPS, t.load(at), factors), change), at)
+	}
+	var count [16]reg.VecVirtual
+	for c := 1; c < 16; c++ {
+		count[c] = within(nil, part, c)
+	}
+	for bit := 1; bit < 16; bit *= 2 {
+		for c := 1; c < 16; c++ {
+			if c&bit == 0 {
+				VPSUBD(count[c|bit], count[c], count[c])
+			}
+		}
+	}
+	addLaterParts(count[15])
+	for c := 14; c >= 1; c-- {
+		VPADDD(count[c+1], count[c], count[c])
+	}
+	for c := 1; c < 16; c++ {
+		blend(c-1, count[c])
+	}
+	if part+1 < parts {
+		blend(15, addLaterParts(nil))
+	}
 }

@@ -89,10 +89,10 @@ func (t target) cutMask(cuts Mem, laneBits Mem) func(v reg.VecVirtual) reg.VecVi
 
 func (t target) scan(kind string, indexBytes int) {
 	t.function(fmt.Sprint("scan", kind, 8*indexBytes),
-		"func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, "+
+		"func(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, "+
 			"totals *[2]int32, laneBits *[8]int32)",
-		"finds the least loss of 16 interleaved orders.")
-	out, weights, totals, laneBits := pointer("least"), pointer("weights"), pointer("totals"), pointer("laneBits")
+		"takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.")
+	out, weights, totals, laneBits := pointer("out"), pointer("weights"), pointer("totals"), pointer("laneBits")
 	all := masses{t.broadcast(totals), t.broadcast(totals.Offset(4))}
 	// Both halves go through memory together where the registers allow it.
 	together := 1
@@ -116,7 +116,9 @@ func (t target) scan(kind string, indexBytes int) {
 			advance(cuts, 2)
 		})
 		for i, s := range scanners {
-			VMOVUPS(s.least(), out.Offset((first+i)*t.bytes()))
+			for k, result := range s.results {
+				VMOVUPS(result, out.Offset(k*lineBytes+(first+i)*t.bytes()))
+			}
 		}
 	}
 	t.finish()
@@ -125,7 +127,7 @@ func (t target) scan(kind string, indexBytes int) {
 // scanner keeps the running sums of one vector of orders.
 type scanner struct {
 	step  func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)
-	least func() reg.VecVirtual
+	results []reg.VecVirtual
 }
 
 func (t target) scanner(kind string, all masses) scanner {
@@ -138,9 +140,7 @@ func (t target) scanner(kind string, all masses) scanner {
 				VPMINSD(candidate, lowest, lowest)
 				VPMAXSD(candidate, highest, highest)
 			},
-			func() reg.VecVirtual {
-				return t.float(t.apply(VPMINSD, t.apply(VPADDD, all.neg, lowest), t.apply(VPSUBD, all.pos, highest)))
-			},
+			[]reg.VecVirtual{sum, lowest, highest},
 		}
 	}
 	sum, zero, one := masses{t.zero(), t.zero()}, t.zero(), t.constant(math.Float32bits(1))
@@ -153,13 +153,14 @@ func (t target) scanner(kind string, all masses) scanner {
 			above := masses{t.float(t.apply(VPSUBD, all.pos, pos)), t.float(t.apply(VPSUBD, all.neg, neg))}
 			VMINPS(t.loss(kind, masses{t.float(pos), t.float(neg)}, above, one), least, least)
 		},
-		func() reg.VecVirtual { return least },
+		[]reg.VecVirtual{least},
 	}
 }
 
 func (t target) bound(kind string) {
-	t.function("bound"+kind, "func(bounds, sums *float32, skip *uint32, box *[7][16]float32, groups int)",
-		"takes the least loss over the boxes of each feature's 16 bins.")
+	t.function("bound"+kind,
+		"func(bounds, byBin, sums *float32, skip *uint32, box *[7][16]float32, groups, parts int)",
+		"takes the least loss over the boxes of each feature's bins.")
 	bounds, sums, skipAt, box := pointer("bounds"), pointer("sums"), pointer("skip"), pointer("box")
 	const classBytes = 16 * lineBytes
 	totalPos, totalNeg, one := box, box.Offset(lineBytes), box.Offset(6*lineBytes)
@@ -173,28 +174,37 @@ func (t target) bound(kind string) {
 	}
 	repeat(integer("groups"), 1, func() {
 		for half := range t.halves() {
-			at := Mem{Base: address(sums.Offset(half * t.bytes()))}
-			skip := t.load(skipAt.Offset(half * t.bytes()))
+			offset := func(m Mem) Mem { return Mem{Base: address(m.Offset(half * t.bytes()))} }
+			at, flags, byBin := offset(sums), offset(skipAt), offset(pointer("byBin"))
 			least := t.constant(math.Float32bits(math.MaxFloat32))
 			most := masses{t.load(all.pos), t.load(all.neg)}
-			repeat(counter(16), 1, func() {
-				a := corner(most.pos, widened(at.Offset(classBytes), 3, all.neg))
-				VMINPS(corner(widened(at, 2, all.pos), most.neg), a, a)
-				// Losses are not negative, so they order as integers, and all ones never wins.
-				skipped := t.vec()
-				VPSRAD(U8(31), skip, skipped)
-				VPADDD(skip, skip, skip)
-				t.or(skipped, a, a)
-				VPMINUD(a, least, least)
-				VMOVUPS(widened(at, 4, all.pos), most.pos)
-				VMOVUPS(widened(at.Offset(classBytes), 5, all.neg), most.neg)
-				advance(at, lineBytes)
+			repeat(integer("parts"), 1, func() {
+				skip := t.load(flags)
+				repeat(counter(16), 1, func() {
+					a := corner(most.pos, widened(at.Offset(classBytes), 3, all.neg))
+					VMINPS(corner(widened(at, 2, all.pos), most.neg), a, a)
+					// Losses are not negative, so they order as integers, and all ones never wins.
+					skipped := t.vec()
+					VPSRAD(U8(31), skip, skipped)
+					VPADDD(skip, skip, skip)
+					t.or(skipped, a, a)
+					VMOVUPS(a, byBin)
+					VPMINUD(a, least, least)
+					VMOVUPS(widened(at, 4, all.pos), most.pos)
+					VMOVUPS(widened(at.Offset(classBytes), 5, all.neg), most.neg)
+					advance(at, lineBytes)
+					advance(byBin, lineBytes)
+				})
+				advance(at, classBytes)
+				advance(flags, lineBytes)
 			})
 			VMOVUPS(least, bounds.Offset(half*t.bytes()))
+			if half == t.halves()-1 {
+				LEAQ(at.Offset(-half*t.bytes()), sums.Base)
+				LEAQ(flags.Offset(-half*t.bytes()), skipAt.Base)
+			}
 		}
 		advance(bounds, lineBytes)
-		advance(skipAt, lineBytes)
-		advance(sums, 2*classBytes)
 	})
 	t.finish()
 }

@@ -1,47 +1,74 @@
 package main
 
 import (
+	"fmt"
+	"math/bits"
+
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
 
-func (t target) encode() {
-	t.function("encode", "func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)",
-		"finds the bins of 32 values a block by binary search, and stores their bits.")
-	planes, values, blocks, treeAt := pointer("planes"), pointer("values"), integer("blocks"), pointer("tree")
-	tree := []reg.VecVirtual{t.broadcast(treeAt)}
-	for depth := 1; depth < 4; depth++ {
-		tree = append(tree, t.load(treeAt.Offset(depth*lineBytes)))
-	}
-	one := t.constant(1)
-	repeat(blocks, 1, func() {
+func (t target) encode(planes int) {
+	t.function(fmt.Sprint("encode", planes), "func(words *uint32, stride int, values *float32, blocks int, tree *float32)",
+		"finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.")
+	words, stride, values, tree := pointer("words"), integer("stride"), pointer("values"), pointer("tree")
+	one, root := t.constant(1), t.broadcast(tree.Offset(4))
+	repeat(integer("blocks"), 1, func() {
+		var outputs []Mem
+		for range planes {
+			outputs = append(outputs, Mem{Base: copyOf(words.Base)})
+			ADDQ(stride, words.Base)
+		}
 		for part := range 32 / t.lanes {
-			v, path := t.load(values.Offset(part*t.bytes())), t.zero()
-			for depth, edge := range tree {
+			v, node, edge := t.load(values.Offset(part*t.bytes())), one, root
+			for depth := range planes {
 				if depth > 0 {
-					edge = t.apply(VPERMPS, path, edge)
-					VPADDD(path, path, path)
+					edge = t.lookUp(tree, node, depth)
 				}
-				out := planes.Offset(4*(3-depth) + part*t.lanes/8)
+				out, last := outputs[planes-1-depth].Offset(part*t.lanes/8), depth == planes-1
+				if !last {
+					node = t.apply(VPADDD, node, node)
+				}
 				if t.avx512() {
 					above := K()
 					VCMPPS(greaterOrEqual, edge, v, above)
-					KMOVW(above, out)
-					VPADDD(one, path, above, path)
-				} else {
-					above, bits := t.vec(), GP32()
-					VCMPPS(greaterOrEqual, edge, v, above)
-					VMOVMSKPS(above, bits)
-					MOVB(bits.As8(), out)
-					VPSUBD(above, path, path)
+					if KMOVW(above, out); !last {
+						VPADDD(one, node, above, node)
+					}
+					continue
+				}
+				above, bits := t.vec(), GP32()
+				VCMPPS(greaterOrEqual, edge, v, above)
+				VMOVMSKPS(above, bits)
+				if MOVB(bits.As8(), out); !last {
+					VPSUBD(above, node, node)
 				}
 			}
 		}
 		advance(values, 128)
-		advance(planes, 16)
 	})
 	t.finish()
+}
+
+// lookUp returns tree[node], for nodes from 2^depth up to twice that.
+func (t target) lookUp(tree Mem, node reg.VecVirtual, depth int) reg.VecVirtual {
+	var among func(first, count int) reg.VecVirtual
+	among = func(first, count int) reg.VecVirtual {
+		switch at := tree.Offset(4 * (first &^ (t.lanes - 1))); {
+		case count <= t.lanes:
+			return t.apply(VPERMPS, node, at)
+		case t.avx512():
+			both := t.load(at)
+			VPERMT2PS(at.Offset(lineBytes), node, both)
+			return both
+		}
+		lower, upper, inUpper := among(first, count/2), among(first+count/2, count/2), t.vec()
+		VPSLLD(U8(32-bits.TrailingZeros(uint(count))), node, inUpper)
+		VBLENDVPS(inUpper, upper, lower, lower)
+		return lower
+	}
+	return among(1<<depth, 1<<depth)
 }
 
 func (t target) transpose() {

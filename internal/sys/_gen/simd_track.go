@@ -6,6 +6,9 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// trackUnits matches simd.TrackUnits.
+const trackUnits = 32
+
 func (t target) capped() {
 	t.function("capped", "func(weights *int32, n int, most int32) (signed, mass int32)",
 		"sums the weights, and their magnitudes up to most each.")
@@ -53,7 +56,7 @@ func (t target) track() {
 	factors, keptRows, keptUnits := pointer("factors"), pointer("keptRows"), pointer("keptUnits")
 	factor := func(i int) Mem { return factors.Offset(i * lineBytes) }
 	keepPos, keepNeg, unit, perUnit, one := factor(0), factor(1), factor(2), factor(3), factor(4)
-	rows, rowStep, magnitude := t.load(pointer("rows")), t.constant(8*rowUnits), t.constant(1<<31-1)
+	rows, rowStep, magnitude := t.load(pointer("rows")), t.constant(8*trackUnits), t.constant(1<<31-1)
 	packing, kept, zero, signs := pointer("packing"), counter(0), t.zero(), t.zero()
 	errors := []reg.VecVirtual{t.zero(), t.zero(), t.zero(), t.zero()}
 	repeat(n, t.lanes, func() {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -100,9 +101,17 @@ func (t target) float(v Op) reg.VecVirtual {
 	return f
 }
 
-func (t target) broadcastParam(name string) reg.VecVirtual {
-	return t.broadcast(Load(Param(name), XMM()))
+// paramAddress is for a float, which avo would load with an SSE instruction. Among AVX instructions, that costs
+// hundreds of cycles on Intel's processors.
+func paramAddress(name string) Mem {
+	param, err := Param(name).Resolve()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return param.Addr
 }
+
+func (t target) broadcastParam(name string) reg.VecVirtual { return t.broadcast(paramAddress(name)) }
 
 func pointer(name string) Mem          { return Mem{Base: Load(Param(name), GP64())} }
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }

@@ -36,13 +36,13 @@ func (m *master) sampleSize() int {
 }
 
 // split deals all the items at once, so that the children take about equally long for their holdings and overheads.
-// Children are left out once each worker would have less than a grain.
+// Children beyond the useful number of workers are left out.
 func (m *master) split(kind chunkKind, items sched.Spans) {
 	left, total := items.Len(), items.Len()
 	for _, c := range m.Children {
 		total += c.held.Len()
 	}
-	speeds, useful := m.speeds(), max(1, total/max(1, m.plan.Grain))
+	speeds, useful := m.speeds(), m.usefulFor(total)
 	overheads := make([]int, len(speeds))
 	for i, c := range m.Children {
 		if c.active {
@@ -71,6 +71,17 @@ func (m *master) split(kind chunkKind, items sched.Spans) {
 			m.assignAs(kind, c, share)
 		}
 	}
+}
+
+// usefulFor is the number of workers among which so many items are worth splitting. Each needs a grain. Beyond three
+// full levels, where a round waits for the slowest of very many, each also needs more work than its overhead.
+func (m *master) usefulFor(items int) int {
+	const threeLevels = fanOut * fanOut * fanOut
+	useful := max(1, items/max(1, m.plan.Grain))
+	if m.rank == 0 {
+		return min(useful, max(threeLevels, items/max(1, m.plan.Overhead)))
+	}
+	return useful
 }
 
 // dealHomes splits the first items of an affine round by the children's weights alone, so that each gets the

@@ -24,50 +24,50 @@ func combineWide9AVX2(dst *float32, scale *float32, n int, table *byte, offsets 
 //go:noescape
 func combineNarrow9AVX2(dst *float32, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32)
 
-// scanError16AVX2 finds the least loss of 16 interleaved orders.
+// scanError16AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanError16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanError16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanError32AVX2 finds the least loss of 16 interleaved orders.
+// scanError32AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanError32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanError32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundErrorAVX2 takes the least loss over the boxes of each feature's 16 bins.
+// boundErrorAVX2 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundErrorAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundErrorAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
-// scanSquared16AVX2 finds the least loss of 16 interleaved orders.
+// scanSquared16AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanSquared16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanSquared16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanSquared32AVX2 finds the least loss of 16 interleaved orders.
+// scanSquared32AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanSquared32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanSquared32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundSquaredAVX2 takes the least loss over the boxes of each feature's 16 bins.
+// boundSquaredAVX2 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundSquaredAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundSquaredAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
-// scanRoot16AVX2 finds the least loss of 16 interleaved orders.
+// scanRoot16AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanRoot16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanRoot16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanRoot32AVX2 finds the least loss of 16 interleaved orders.
+// scanRoot32AVX2 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanRoot32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanRoot32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundRootAVX2 takes the least loss over the boxes of each feature's 16 bins.
+// boundRootAVX2 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundRootAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundRootAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
 // tallyAVX2 sums the weights, and their magnitudes, where values[i] < pivot.
 //
@@ -84,30 +84,80 @@ func filterAVX2(keptValues *float32, values *float32, keptWeights *int32, weight
 //go:noescape
 func exchangeAVX2(rows *[16]float32, pairs *[2]uint16, n int)
 
-// encodeAVX2 finds the bins of 32 values a block by binary search, and stores their bits.
+// screenAVX2 sums the weights from the origin on. It packs those in the inner bins, and then adds them one by one.
 //
 //go:noescape
-func encodeAVX2(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
+func screenAVX2(histogram *[128]uint32, values *float32, weights *[3][16]uint32, n int, origin float32, scale float32, kept *uint32, packing *[256][8]uint8) (pos int32, neg int32)
 
 // transposeAVX2 transposes, in each lane, the 32 by 32 bits of 32 rows that lie stride bytes apart.
 //
 //go:noescape
 func transposeAVX2(rows *[16]uint32, stride int)
 
-// countAVX2 adds up to four blocks of 16 rows to the bit-sliced counters of all 15 products.
+// encode4AVX2 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
 //
 //go:noescape
-func countAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+func encode4AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
 
-// foldAVX2 turns transposed counts of products into counts above each edge, and blends them into sums.
+// count4AVX2 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
 //
 //go:noescape
-func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+func count4AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
 
-// countStripAVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+// fold4AVX2 turns transposed counts of products into counts above each edge, and blends them into sums.
 //
 //go:noescape
-func countStripAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+func fold4AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// encode5AVX2 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
+//
+//go:noescape
+func encode5AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
+
+// count5AVX2 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
+//
+//go:noescape
+func count5AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+
+// fold5AVX2 turns transposed counts of products into counts above each edge, and blends them into sums.
+//
+//go:noescape
+func fold5AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// encode6AVX2 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
+//
+//go:noescape
+func encode6AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
+
+// count6AVX2 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
+//
+//go:noescape
+func count6AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+
+// fold6AVX2 turns transposed counts of products into counts above each edge, and blends them into sums.
+//
+//go:noescape
+func fold6AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// countStrip0AVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+//
+//go:noescape
+func countStrip0AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+
+// countStrip1AVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+//
+//go:noescape
+func countStrip1AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+
+// countStrip2AVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+//
+//go:noescape
+func countStrip2AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+
+// countStrip3AVX2 adds up to four blocks of 16 rows of a strip to its bit-sliced counters.
+//
+//go:noescape
+func countStrip3AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
 
 // extractAVX2 is tally at low and filter in one. It marks the pairs to keep, and then copies them one by one.
 //

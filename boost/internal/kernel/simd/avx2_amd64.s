@@ -260,497 +260,353 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func scanError16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanError16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanError16AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
 	VPBROADCASTD (DX), Y0
-	VPBROADCASTD 4(DX), Y1
+	VPBROADCASTD 4(DX), Y0
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
 	MOVQ         n+32(FP), DI
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y4, Y4, Y4
 	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPXOR        Y7, Y7, Y7
 
 loop5:
 	PREFETCHT0   1024(DX)
 	MOVL         (DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y8
-	VPBROADCASTD (CX)(R9*4), Y9
-	VPBLENDD     $0xaa, Y9, Y8, Y8
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
 	MOVL         4(DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y9
-	VPBROADCASTD (CX)(R9*4), Y10
-	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
 	MOVL         8(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
-	MOVL         12(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y11
-	VPBROADCASTD (CX)(R9*4), Y12
-	VPBLENDD     $0xaa, Y12, Y11, Y11
-	VPBLENDD     $0xcc, Y9, Y8, Y8
-	VPBLENDD     $0xcc, Y11, Y10, Y10
-	VPBLENDD     $0xf0, Y10, Y8, Y8
-	VPBROADCASTB (SI), Y9
-	VPAND        (BX), Y9, Y9
-	VPCMPEQD     (BX), Y9, Y9
-	VPADDD       Y8, Y2, Y2
-	VPAND        Y9, Y2, Y8
-	VPMINSD      Y8, Y3, Y3
-	VPMAXSD      Y8, Y4, Y4
-	MOVL         16(DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
 	VPBROADCASTD (CX)(R8*4), Y8
 	VPBROADCASTD (CX)(R9*4), Y9
 	VPBLENDD     $0xaa, Y9, Y8, Y8
-	MOVL         20(DX), R9
+	MOVL         12(DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
 	VPBROADCASTD (CX)(R8*4), Y9
 	VPBROADCASTD (CX)(R9*4), Y10
 	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB (SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPADDD       Y6, Y0, Y0
+	VPAND        Y7, Y0, Y6
+	VPMINSD      Y6, Y1, Y1
+	VPMAXSD      Y6, Y2, Y2
+	MOVL         16(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVL         20(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
 	MOVL         24(DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
 	MOVL         28(DX), R9
 	MOVWLZX      R9, R8
 	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y11
-	VPBROADCASTD (CX)(R9*4), Y12
-	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
 	VPBLENDD     $0xcc, Y9, Y8, Y8
-	VPBLENDD     $0xcc, Y11, Y10, Y10
-	VPBLENDD     $0xf0, Y10, Y8, Y8
-	VPBROADCASTB 1(SI), Y9
-	VPAND        (BX), Y9, Y9
-	VPCMPEQD     (BX), Y9, Y9
-	VPADDD       Y8, Y5, Y5
-	VPAND        Y9, Y5, Y8
-	VPMINSD      Y8, Y6, Y6
-	VPMAXSD      Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB 1(SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPADDD       Y6, Y3, Y3
+	VPAND        Y7, Y3, Y6
+	VPMINSD      Y6, Y4, Y4
+	VPMAXSD      Y6, Y5, Y5
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
 	JG           loop5
-	VPADDD       Y3, Y1, Y2
-	VPSUBD       Y4, Y0, Y3
-	VPMINSD      Y3, Y2, Y2
-	VCVTDQ2PS    Y2, Y2
-	VMOVUPS      Y2, (AX)
-	VPADDD       Y6, Y1, Y1
-	VPSUBD       Y7, Y0, Y0
-	VPMINSD      Y0, Y1, Y0
-	VCVTDQ2PS    Y0, Y0
-	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 32(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y5, 160(AX)
 	VZEROUPPER
 	RET
 
-// func scanError32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanError32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanError32AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
 	VPBROADCASTD (DX), Y0
-	VPBROADCASTD 4(DX), Y1
+	VPBROADCASTD 4(DX), Y0
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
 	MOVQ         n+32(FP), DI
+	VPXOR        Y0, Y0, Y0
+	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	VPXOR        Y4, Y4, Y4
 	VPXOR        Y5, Y5, Y5
-	VPXOR        Y6, Y6, Y6
-	VPXOR        Y7, Y7, Y7
 
 loop6:
 	PREFETCHT0   1024(DX)
 	MOVQ         (DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y8
-	VPBROADCASTD (CX)(R9*4), Y9
-	VPBLENDD     $0xaa, Y9, Y8, Y8
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
 	MOVQ         8(DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y9
-	VPBROADCASTD (CX)(R9*4), Y10
-	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
 	MOVQ         16(DX), R9
-	MOVL         R9, R8
-	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
-	MOVQ         24(DX), R9
-	MOVL         R9, R8
-	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y11
-	VPBROADCASTD (CX)(R9*4), Y12
-	VPBLENDD     $0xaa, Y12, Y11, Y11
-	VPBLENDD     $0xcc, Y9, Y8, Y8
-	VPBLENDD     $0xcc, Y11, Y10, Y10
-	VPBLENDD     $0xf0, Y10, Y8, Y8
-	VPBROADCASTB (SI), Y9
-	VPAND        (BX), Y9, Y9
-	VPCMPEQD     (BX), Y9, Y9
-	VPADDD       Y8, Y2, Y2
-	VPAND        Y9, Y2, Y8
-	VPMINSD      Y8, Y3, Y3
-	VPMAXSD      Y8, Y4, Y4
-	MOVQ         32(DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VPBROADCASTD (CX)(R8*4), Y8
 	VPBROADCASTD (CX)(R9*4), Y9
 	VPBLENDD     $0xaa, Y9, Y8, Y8
-	MOVQ         40(DX), R9
+	MOVQ         24(DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
 	VPBROADCASTD (CX)(R8*4), Y9
 	VPBROADCASTD (CX)(R9*4), Y10
 	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
+	VPBLENDD     $0xcc, Y9, Y8, Y8
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB (SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPADDD       Y6, Y0, Y0
+	VPAND        Y7, Y0, Y6
+	VPMINSD      Y6, Y1, Y1
+	VPMAXSD      Y6, Y2, Y2
+	MOVQ         32(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y6
+	VPBROADCASTD (CX)(R9*4), Y7
+	VPBLENDD     $0xaa, Y7, Y6, Y6
+	MOVQ         40(DX), R9
+	MOVL         R9, R8
+	SHRQ         $0x20, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
 	MOVQ         48(DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
 	MOVQ         56(DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
-	VPBROADCASTD (CX)(R8*4), Y11
-	VPBROADCASTD (CX)(R9*4), Y12
-	VPBLENDD     $0xaa, Y12, Y11, Y11
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	VPBLENDD     $0xcc, Y7, Y6, Y6
 	VPBLENDD     $0xcc, Y9, Y8, Y8
-	VPBLENDD     $0xcc, Y11, Y10, Y10
-	VPBLENDD     $0xf0, Y10, Y8, Y8
-	VPBROADCASTB 1(SI), Y9
-	VPAND        (BX), Y9, Y9
-	VPCMPEQD     (BX), Y9, Y9
-	VPADDD       Y8, Y5, Y5
-	VPAND        Y9, Y5, Y8
-	VPMINSD      Y8, Y6, Y6
-	VPMAXSD      Y8, Y7, Y7
+	VPBLENDD     $0xf0, Y8, Y6, Y6
+	VPBROADCASTB 1(SI), Y7
+	VPAND        (BX), Y7, Y7
+	VPCMPEQD     (BX), Y7, Y7
+	VPADDD       Y6, Y3, Y3
+	VPAND        Y7, Y3, Y6
+	VPMINSD      Y6, Y4, Y4
+	VPMAXSD      Y6, Y5, Y5
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
 	JG           loop6
-	VPADDD       Y3, Y1, Y2
-	VPSUBD       Y4, Y0, Y3
-	VPMINSD      Y3, Y2, Y2
-	VCVTDQ2PS    Y2, Y2
-	VMOVUPS      Y2, (AX)
-	VPADDD       Y6, Y1, Y1
-	VPSUBD       Y7, Y0, Y0
-	VPMINSD      Y0, Y1, Y0
-	VCVTDQ2PS    Y0, Y0
-	VMOVUPS      Y0, 32(AX)
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 32(AX)
+	VMOVUPS      Y4, 96(AX)
+	VMOVUPS      Y5, 160(AX)
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundErrorAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX2
-TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-40
+TEXT ·boundErrorAVX2(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    groups+32(FP), SI
+	MOVQ    groups+40(FP), SI
 
 loop7:
 	LEAQ         (CX), DI
-	VMOVUPS      (DX), Y3
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	LEAQ         (DX), R8
+	MOVQ         byBin+8(FP), R9
+	LEAQ         (R9), R9
+	MOVL         $0x7f7fffff, R10
+	VMOVD        R10, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R10
 
 loop8:
+	VMOVUPS (R8), Y6
+	MOVQ    $0x00000010, R11
+
+loop9:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
 	VMINPS       Y1, Y7, Y7
-	VSUBPS       Y5, Y0, Y8
+	VSUBPS       Y4, Y0, Y8
 	VSUBPS       Y7, Y1, Y9
-	VADDPS       Y9, Y5, Y5
+	VADDPS       Y9, Y4, Y4
 	VADDPS       Y8, Y7, Y7
-	VMINPS       Y7, Y5, Y5
+	VMINPS       Y7, Y4, Y4
 	VMOVUPS      (DI), Y7
 	VADDPS       128(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
 	VMINPS       Y0, Y7, Y7
 	VSUBPS       Y7, Y0, Y8
-	VSUBPS       Y6, Y1, Y9
+	VSUBPS       Y5, Y1, Y9
 	VADDPS       Y9, Y7, Y7
-	VADDPS       Y8, Y6, Y6
-	VMINPS       Y6, Y7, Y6
-	VMINPS       Y6, Y5, Y5
-	VPSRAD       $0x1f, Y3, Y6
-	VPADDD       Y3, Y3, Y3
-	VPOR         Y6, Y5, Y5
-	VPMINUD      Y5, Y4, Y4
-	VMOVUPS      (DI), Y5
-	VADDPS       256(BX), Y5, Y5
+	VADDPS       Y8, Y5, Y5
+	VMINPS       Y5, Y7, Y5
+	VMINPS       Y5, Y4, Y4
+	VPSRAD       $0x1f, Y6, Y5
+	VPADDD       Y6, Y6, Y6
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R9)
+	VPMINUD      Y4, Y3, Y3
+	VMOVUPS      (DI), Y4
+	VADDPS       256(BX), Y4, Y4
+	VMAXPS       Y2, Y4, Y4
+	VMINPS       Y0, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VMOVUPS      1024(DI), Y5
+	VADDPS       320(BX), Y5, Y5
 	VMAXPS       Y2, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VMOVUPS      Y5, Y5
-	VMOVUPS      1024(DI), Y6
-	VADDPS       320(BX), Y6, Y6
-	VMAXPS       Y2, Y6, Y6
-	VMINPS       Y1, Y6, Y6
-	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000001, R8
+	ADDQ         $0x00000040, R9
+	SUBQ         $0x00000001, R11
+	JG           loop9
+	ADDQ         $0x00000400, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
 	JG           loop8
-	VMOVUPS      Y4, (AX)
-	LEAQ         32(CX), DI
-	VMOVUPS      32(DX), Y3
+	VMOVUPS      Y3, (AX)
+	LEAQ         32(CX), CX
+	LEAQ         32(DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         32(DI), DI
 	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R8
 
-loop9:
-	VMOVUPS 1024(DI), Y7
+loop10:
+	VMOVUPS (DX), Y6
+	MOVQ    $0x00000010, R9
+
+loop11:
+	VMOVUPS 1024(CX), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
 	VMINPS  Y1, Y7, Y7
-	VSUBPS  Y5, Y0, Y8
+	VSUBPS  Y4, Y0, Y8
 	VSUBPS  Y7, Y1, Y9
-	VADDPS  Y9, Y5, Y5
+	VADDPS  Y9, Y4, Y4
 	VADDPS  Y8, Y7, Y7
-	VMINPS  Y7, Y5, Y5
-	VMOVUPS (DI), Y7
+	VMINPS  Y7, Y4, Y4
+	VMOVUPS (CX), Y7
 	VADDPS  128(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
 	VMINPS  Y0, Y7, Y7
 	VSUBPS  Y7, Y0, Y8
-	VSUBPS  Y6, Y1, Y9
+	VSUBPS  Y5, Y1, Y9
 	VADDPS  Y9, Y7, Y7
-	VADDPS  Y8, Y6, Y6
-	VMINPS  Y6, Y7, Y6
-	VMINPS  Y6, Y5, Y5
-	VPSRAD  $0x1f, Y3, Y6
-	VPADDD  Y3, Y3, Y3
-	VPOR    Y6, Y5, Y5
-	VPMINUD Y5, Y4, Y4
-	VMOVUPS (DI), Y5
-	VADDPS  256(BX), Y5, Y5
+	VADDPS  Y8, Y5, Y5
+	VMINPS  Y5, Y7, Y5
+	VMINPS  Y5, Y4, Y4
+	VPSRAD  $0x1f, Y6, Y5
+	VPADDD  Y6, Y6, Y6
+	VPOR    Y5, Y4, Y4
+	VMOVUPS Y4, (DI)
+	VPMINUD Y4, Y3, Y3
+	VMOVUPS (CX), Y4
+	VADDPS  256(BX), Y4, Y4
+	VMAXPS  Y2, Y4, Y4
+	VMINPS  Y0, Y4, Y4
+	VMOVUPS Y4, Y4
+	VMOVUPS 1024(CX), Y5
+	VADDPS  320(BX), Y5, Y5
 	VMAXPS  Y2, Y5, Y5
-	VMINPS  Y0, Y5, Y5
+	VMINPS  Y1, Y5, Y5
 	VMOVUPS Y5, Y5
-	VMOVUPS 1024(DI), Y6
-	VADDPS  320(BX), Y6, Y6
-	VMAXPS  Y2, Y6, Y6
-	VMINPS  Y1, Y6, Y6
-	VMOVUPS Y6, Y6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R8
-	JG      loop9
-	VMOVUPS Y4, 32(AX)
-	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000001, R9
+	JG      loop11
+	ADDQ    $0x00000400, CX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
+	SUBQ    $0x00000001, R8
+	JG      loop10
+	VMOVUPS Y3, 32(AX)
+	LEAQ    -32(CX), CX
+	LEAQ    -32(DX), DX
+	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, SI
 	JG      loop7
 	VZEROUPPER
 	RET
 
-// func scanSquared16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanSquared16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanSquared16AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
-	MOVQ         weights+24(FP), CX
-	MOVQ         totals+40(FP), DX
-	MOVQ         laneBits+48(FP), BX
-	VPBROADCASTD (DX), Y0
-	VPBROADCASTD 4(DX), Y1
-	MOVQ         order+8(FP), DX
-	MOVQ         cuts+16(FP), SI
-	MOVQ         n+32(FP), DI
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVL         $0x3f800000, R8
-	VMOVD        R8, X5
-	VPBROADCASTD X5, Y5
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X6
-	VPBROADCASTD X6, Y6
-
-loop10:
-	PREFETCHT0   1024(DX)
-	MOVL         (DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y7
-	VPBROADCASTD (CX)(R9*4), Y8
-	VPBLENDD     $0xaa, Y8, Y7, Y7
-	MOVL         4(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y8
-	VPBROADCASTD (CX)(R9*4), Y9
-	VPBLENDD     $0xaa, Y9, Y8, Y8
-	MOVL         8(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y9
-	VPBROADCASTD (CX)(R9*4), Y10
-	VPBLENDD     $0xaa, Y10, Y9, Y9
-	MOVL         12(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
-	VPBLENDD     $0xcc, Y8, Y7, Y7
-	VPBLENDD     $0xcc, Y10, Y9, Y9
-	VPBLENDD     $0xf0, Y9, Y7, Y7
-	VPBROADCASTB (SI), Y8
-	VPAND        (BX), Y8, Y8
-	VPCMPEQD     (BX), Y8, Y8
-	VPMAXSD      Y4, Y7, Y9
-	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y8, Y2, Y7
-	VPAND        Y8, Y3, Y8
-	VPSUBD       Y7, Y0, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y8, Y1, Y10
-	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y7, Y7
-	VCVTDQ2PS    Y8, Y8
-	VADDPS       Y8, Y7, Y11
-	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y10, Y9, Y8
-	VMAXPS       Y5, Y8, Y8
-	VMULPS       Y10, Y9, Y9
-	VMULPS       Y8, Y7, Y7
-	VMULPS       Y11, Y9, Y9
-	VADDPS       Y9, Y7, Y7
-	VMULPS       Y8, Y11, Y8
-	VDIVPS       Y8, Y7, Y7
-	VMINPS       Y7, Y6, Y6
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x00000002, SI
-	SUBQ         $0x00000001, DI
-	JG           loop10
-	VMOVUPS      Y6, (AX)
-	MOVQ         order+8(FP), DX
-	MOVQ         cuts+16(FP), SI
-	MOVQ         n+32(FP), DI
-	VPXOR        Y2, Y2, Y2
-	VPXOR        Y3, Y3, Y3
-	VPXOR        Y4, Y4, Y4
-	MOVL         $0x3f800000, R8
-	VMOVD        R8, X5
-	VPBROADCASTD X5, Y5
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X6
-	VPBROADCASTD X6, Y6
-
-loop11:
-	PREFETCHT0   1024(DX)
-	MOVL         16(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y7
-	VPBROADCASTD (CX)(R9*4), Y8
-	VPBLENDD     $0xaa, Y8, Y7, Y7
-	MOVL         20(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y8
-	VPBROADCASTD (CX)(R9*4), Y9
-	VPBLENDD     $0xaa, Y9, Y8, Y8
-	MOVL         24(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y9
-	VPBROADCASTD (CX)(R9*4), Y10
-	VPBLENDD     $0xaa, Y10, Y9, Y9
-	MOVL         28(DX), R9
-	MOVWLZX      R9, R8
-	SHRQ         $0x10, R9
-	VPBROADCASTD (CX)(R8*4), Y10
-	VPBROADCASTD (CX)(R9*4), Y11
-	VPBLENDD     $0xaa, Y11, Y10, Y10
-	VPBLENDD     $0xcc, Y8, Y7, Y7
-	VPBLENDD     $0xcc, Y10, Y9, Y9
-	VPBLENDD     $0xf0, Y9, Y7, Y7
-	VPBROADCASTB 1(SI), Y8
-	VPAND        (BX), Y8, Y8
-	VPCMPEQD     (BX), Y8, Y8
-	VPMAXSD      Y4, Y7, Y9
-	VPADDD       Y9, Y2, Y2
-	VPMINSD      Y4, Y7, Y7
-	VPSUBD       Y7, Y3, Y3
-	VPAND        Y8, Y2, Y7
-	VPAND        Y8, Y3, Y8
-	VPSUBD       Y7, Y0, Y9
-	VCVTDQ2PS    Y9, Y9
-	VPSUBD       Y8, Y1, Y10
-	VCVTDQ2PS    Y10, Y10
-	VCVTDQ2PS    Y7, Y7
-	VCVTDQ2PS    Y8, Y8
-	VADDPS       Y8, Y7, Y11
-	VMAXPS       Y5, Y11, Y11
-	VMULPS       Y8, Y7, Y7
-	VADDPS       Y10, Y9, Y8
-	VMAXPS       Y5, Y8, Y8
-	VMULPS       Y10, Y9, Y9
-	VMULPS       Y8, Y7, Y7
-	VMULPS       Y11, Y9, Y9
-	VADDPS       Y9, Y7, Y7
-	VMULPS       Y8, Y11, Y8
-	VDIVPS       Y8, Y7, Y7
-	VMINPS       Y7, Y6, Y6
-	ADDQ         $0x00000020, DX
-	ADDQ         $0x00000002, SI
-	SUBQ         $0x00000001, DI
-	JG           loop11
-	VMOVUPS      Y6, 32(AX)
-	VZEROUPPER
-	RET
-
-// func scanSquared32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
-// Requires: AVX, AVX2, MMX+
-TEXT ·scanSquared32AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -771,6 +627,166 @@ TEXT ·scanSquared32AVX2(SB), NOSPLIT, $0-56
 
 loop12:
 	PREFETCHT0   1024(DX)
+	MOVL         (DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         4(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         8(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         12(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB (SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
+	VPADDD       Y9, Y2, Y2
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
+	VCVTDQ2PS    Y9, Y9
+	VPSUBD       Y8, Y1, Y10
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
+	VMAXPS       Y5, Y11, Y11
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y11, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y8, Y11, Y8
+	VDIVPS       Y8, Y7, Y7
+	VMINPS       Y7, Y6, Y6
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000002, SI
+	SUBQ         $0x00000001, DI
+	JG           loop12
+	VMOVUPS      Y6, (AX)
+	MOVQ         order+8(FP), DX
+	MOVQ         cuts+16(FP), SI
+	MOVQ         n+32(FP), DI
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	MOVL         $0x3f800000, R8
+	VMOVD        R8, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0x7f7fffff, R8
+	VMOVD        R8, X6
+	VPBROADCASTD X6, Y6
+
+loop13:
+	PREFETCHT0   1024(DX)
+	MOVL         16(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y7
+	VPBROADCASTD (CX)(R9*4), Y8
+	VPBLENDD     $0xaa, Y8, Y7, Y7
+	MOVL         20(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y8
+	VPBROADCASTD (CX)(R9*4), Y9
+	VPBLENDD     $0xaa, Y9, Y8, Y8
+	MOVL         24(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y9
+	VPBROADCASTD (CX)(R9*4), Y10
+	VPBLENDD     $0xaa, Y10, Y9, Y9
+	MOVL         28(DX), R9
+	MOVWLZX      R9, R8
+	SHRQ         $0x10, R9
+	VPBROADCASTD (CX)(R8*4), Y10
+	VPBROADCASTD (CX)(R9*4), Y11
+	VPBLENDD     $0xaa, Y11, Y10, Y10
+	VPBLENDD     $0xcc, Y8, Y7, Y7
+	VPBLENDD     $0xcc, Y10, Y9, Y9
+	VPBLENDD     $0xf0, Y9, Y7, Y7
+	VPBROADCASTB 1(SI), Y8
+	VPAND        (BX), Y8, Y8
+	VPCMPEQD     (BX), Y8, Y8
+	VPMAXSD      Y4, Y7, Y9
+	VPADDD       Y9, Y2, Y2
+	VPMINSD      Y4, Y7, Y7
+	VPSUBD       Y7, Y3, Y3
+	VPAND        Y8, Y2, Y7
+	VPAND        Y8, Y3, Y8
+	VPSUBD       Y7, Y0, Y9
+	VCVTDQ2PS    Y9, Y9
+	VPSUBD       Y8, Y1, Y10
+	VCVTDQ2PS    Y10, Y10
+	VCVTDQ2PS    Y7, Y7
+	VCVTDQ2PS    Y8, Y8
+	VADDPS       Y8, Y7, Y11
+	VMAXPS       Y5, Y11, Y11
+	VMULPS       Y8, Y7, Y7
+	VADDPS       Y10, Y9, Y8
+	VMAXPS       Y5, Y8, Y8
+	VMULPS       Y10, Y9, Y9
+	VMULPS       Y8, Y7, Y7
+	VMULPS       Y11, Y9, Y9
+	VADDPS       Y9, Y7, Y7
+	VMULPS       Y8, Y11, Y8
+	VDIVPS       Y8, Y7, Y7
+	VMINPS       Y7, Y6, Y6
+	ADDQ         $0x00000020, DX
+	ADDQ         $0x00000002, SI
+	SUBQ         $0x00000001, DI
+	JG           loop13
+	VMOVUPS      Y6, 32(AX)
+	VZEROUPPER
+	RET
+
+// func scanSquared32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·scanSquared32AVX2(SB), NOSPLIT, $0-56
+	MOVQ         out+0(FP), AX
+	MOVQ         weights+24(FP), CX
+	MOVQ         totals+40(FP), DX
+	MOVQ         laneBits+48(FP), BX
+	VPBROADCASTD (DX), Y0
+	VPBROADCASTD 4(DX), Y1
+	MOVQ         order+8(FP), DX
+	MOVQ         cuts+16(FP), SI
+	MOVQ         n+32(FP), DI
+	VPXOR        Y2, Y2, Y2
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	MOVL         $0x3f800000, R8
+	VMOVD        R8, X5
+	VPBROADCASTD X5, Y5
+	MOVL         $0x7f7fffff, R8
+	VMOVD        R8, X6
+	VPBROADCASTD X6, Y6
+
+loop14:
+	PREFETCHT0   1024(DX)
 	MOVQ         (DX), R9
 	MOVL         R9, R8
 	SHRQ         $0x20, R9
@@ -828,7 +844,7 @@ loop12:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop12
+	JG           loop14
 	VMOVUPS      Y6, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -843,7 +859,7 @@ loop12:
 	VMOVD        R8, X6
 	VPBROADCASTD X6, Y6
 
-loop13:
+loop15:
 	PREFETCHT0   1024(DX)
 	MOVQ         32(DX), R9
 	MOVL         R9, R8
@@ -902,43 +918,66 @@ loop13:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop13
+	JG           loop15
 	VMOVUPS      Y6, 32(AX)
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundSquaredAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX2
-TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-40
+TEXT ·boundSquaredAVX2(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    groups+32(FP), SI
+	MOVQ    groups+40(FP), SI
 
-loop14:
+loop16:
 	LEAQ         (CX), DI
-	VMOVUPS      (DX), Y3
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	LEAQ         (DX), R8
+	MOVQ         byBin+8(FP), R9
+	LEAQ         (R9), R9
+	MOVL         $0x7f7fffff, R10
+	VMOVD        R10, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R10
 
-loop15:
+loop17:
+	VMOVUPS (R8), Y6
+	MOVQ    $0x00000010, R11
+
+loop18:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
 	VMINPS       Y1, Y7, Y7
-	VSUBPS       Y5, Y0, Y8
+	VSUBPS       Y4, Y0, Y8
 	VSUBPS       Y7, Y1, Y9
-	VADDPS       Y7, Y5, Y10
+	VADDPS       Y7, Y4, Y10
 	VMAXPS       384(BX), Y10, Y10
-	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y4, Y4
+	VADDPS       Y9, Y8, Y7
+	VMAXPS       384(BX), Y7, Y7
+	VMULPS       Y9, Y8, Y8
+	VMULPS       Y7, Y4, Y4
+	VMULPS       Y10, Y8, Y8
+	VADDPS       Y8, Y4, Y4
+	VMULPS       Y7, Y10, Y7
+	VDIVPS       Y7, Y4, Y4
+	VMOVUPS      (DI), Y7
+	VADDPS       128(BX), Y7, Y7
+	VMAXPS       Y2, Y7, Y7
+	VMINPS       Y0, Y7, Y7
+	VSUBPS       Y7, Y0, Y8
+	VSUBPS       Y5, Y1, Y9
+	VADDPS       Y5, Y7, Y10
+	VMAXPS       384(BX), Y10, Y10
+	VMULPS       Y5, Y7, Y5
 	VADDPS       Y9, Y8, Y7
 	VMAXPS       384(BX), Y7, Y7
 	VMULPS       Y9, Y8, Y8
@@ -947,61 +986,73 @@ loop15:
 	VADDPS       Y8, Y5, Y5
 	VMULPS       Y7, Y10, Y7
 	VDIVPS       Y7, Y5, Y5
-	VMOVUPS      (DI), Y7
-	VADDPS       128(BX), Y7, Y7
-	VMAXPS       Y2, Y7, Y7
-	VMINPS       Y0, Y7, Y7
-	VSUBPS       Y7, Y0, Y8
-	VSUBPS       Y6, Y1, Y9
-	VADDPS       Y6, Y7, Y10
-	VMAXPS       384(BX), Y10, Y10
-	VMULPS       Y6, Y7, Y6
-	VADDPS       Y9, Y8, Y7
-	VMAXPS       384(BX), Y7, Y7
-	VMULPS       Y9, Y8, Y8
-	VMULPS       Y7, Y6, Y6
-	VMULPS       Y10, Y8, Y8
-	VADDPS       Y8, Y6, Y6
-	VMULPS       Y7, Y10, Y7
-	VDIVPS       Y7, Y6, Y6
-	VMINPS       Y6, Y5, Y5
-	VPSRAD       $0x1f, Y3, Y6
-	VPADDD       Y3, Y3, Y3
-	VPOR         Y6, Y5, Y5
-	VPMINUD      Y5, Y4, Y4
-	VMOVUPS      (DI), Y5
-	VADDPS       256(BX), Y5, Y5
+	VMINPS       Y5, Y4, Y4
+	VPSRAD       $0x1f, Y6, Y5
+	VPADDD       Y6, Y6, Y6
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R9)
+	VPMINUD      Y4, Y3, Y3
+	VMOVUPS      (DI), Y4
+	VADDPS       256(BX), Y4, Y4
+	VMAXPS       Y2, Y4, Y4
+	VMINPS       Y0, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VMOVUPS      1024(DI), Y5
+	VADDPS       320(BX), Y5, Y5
 	VMAXPS       Y2, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VMOVUPS      Y5, Y5
-	VMOVUPS      1024(DI), Y6
-	VADDPS       320(BX), Y6, Y6
-	VMAXPS       Y2, Y6, Y6
-	VMINPS       Y1, Y6, Y6
-	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000001, R8
-	JG           loop15
-	VMOVUPS      Y4, (AX)
-	LEAQ         32(CX), DI
-	VMOVUPS      32(DX), Y3
+	ADDQ         $0x00000040, R9
+	SUBQ         $0x00000001, R11
+	JG           loop18
+	ADDQ         $0x00000400, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	JG           loop17
+	VMOVUPS      Y3, (AX)
+	LEAQ         32(CX), CX
+	LEAQ         32(DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         32(DI), DI
 	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R8
 
-loop16:
-	VMOVUPS 1024(DI), Y7
+loop19:
+	VMOVUPS (DX), Y6
+	MOVQ    $0x00000010, R9
+
+loop20:
+	VMOVUPS 1024(CX), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
 	VMINPS  Y1, Y7, Y7
-	VSUBPS  Y5, Y0, Y8
+	VSUBPS  Y4, Y0, Y8
 	VSUBPS  Y7, Y1, Y9
-	VADDPS  Y7, Y5, Y10
+	VADDPS  Y7, Y4, Y10
 	VMAXPS  384(BX), Y10, Y10
-	VMULPS  Y7, Y5, Y5
+	VMULPS  Y7, Y4, Y4
+	VADDPS  Y9, Y8, Y7
+	VMAXPS  384(BX), Y7, Y7
+	VMULPS  Y9, Y8, Y8
+	VMULPS  Y7, Y4, Y4
+	VMULPS  Y10, Y8, Y8
+	VADDPS  Y8, Y4, Y4
+	VMULPS  Y7, Y10, Y7
+	VDIVPS  Y7, Y4, Y4
+	VMOVUPS (CX), Y7
+	VADDPS  128(BX), Y7, Y7
+	VMAXPS  Y2, Y7, Y7
+	VMINPS  Y0, Y7, Y7
+	VSUBPS  Y7, Y0, Y8
+	VSUBPS  Y5, Y1, Y9
+	VADDPS  Y5, Y7, Y10
+	VMAXPS  384(BX), Y10, Y10
+	VMULPS  Y5, Y7, Y5
 	VADDPS  Y9, Y8, Y7
 	VMAXPS  384(BX), Y7, Y7
 	VMULPS  Y9, Y8, Y8
@@ -1010,54 +1061,43 @@ loop16:
 	VADDPS  Y8, Y5, Y5
 	VMULPS  Y7, Y10, Y7
 	VDIVPS  Y7, Y5, Y5
-	VMOVUPS (DI), Y7
-	VADDPS  128(BX), Y7, Y7
-	VMAXPS  Y2, Y7, Y7
-	VMINPS  Y0, Y7, Y7
-	VSUBPS  Y7, Y0, Y8
-	VSUBPS  Y6, Y1, Y9
-	VADDPS  Y6, Y7, Y10
-	VMAXPS  384(BX), Y10, Y10
-	VMULPS  Y6, Y7, Y6
-	VADDPS  Y9, Y8, Y7
-	VMAXPS  384(BX), Y7, Y7
-	VMULPS  Y9, Y8, Y8
-	VMULPS  Y7, Y6, Y6
-	VMULPS  Y10, Y8, Y8
-	VADDPS  Y8, Y6, Y6
-	VMULPS  Y7, Y10, Y7
-	VDIVPS  Y7, Y6, Y6
-	VMINPS  Y6, Y5, Y5
-	VPSRAD  $0x1f, Y3, Y6
-	VPADDD  Y3, Y3, Y3
-	VPOR    Y6, Y5, Y5
-	VPMINUD Y5, Y4, Y4
-	VMOVUPS (DI), Y5
-	VADDPS  256(BX), Y5, Y5
+	VMINPS  Y5, Y4, Y4
+	VPSRAD  $0x1f, Y6, Y5
+	VPADDD  Y6, Y6, Y6
+	VPOR    Y5, Y4, Y4
+	VMOVUPS Y4, (DI)
+	VPMINUD Y4, Y3, Y3
+	VMOVUPS (CX), Y4
+	VADDPS  256(BX), Y4, Y4
+	VMAXPS  Y2, Y4, Y4
+	VMINPS  Y0, Y4, Y4
+	VMOVUPS Y4, Y4
+	VMOVUPS 1024(CX), Y5
+	VADDPS  320(BX), Y5, Y5
 	VMAXPS  Y2, Y5, Y5
-	VMINPS  Y0, Y5, Y5
+	VMINPS  Y1, Y5, Y5
 	VMOVUPS Y5, Y5
-	VMOVUPS 1024(DI), Y6
-	VADDPS  320(BX), Y6, Y6
-	VMAXPS  Y2, Y6, Y6
-	VMINPS  Y1, Y6, Y6
-	VMOVUPS Y6, Y6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R8
-	JG      loop16
-	VMOVUPS Y4, 32(AX)
-	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000001, R9
+	JG      loop20
+	ADDQ    $0x00000400, CX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
+	SUBQ    $0x00000001, R8
+	JG      loop19
+	VMOVUPS Y3, 32(AX)
+	LEAQ    -32(CX), CX
+	LEAQ    -32(DX), DX
+	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, SI
-	JG      loop14
+	JG      loop16
 	VZEROUPPER
 	RET
 
-// func scanRoot16AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanRoot16AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanRoot16AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -1076,7 +1116,7 @@ TEXT ·scanRoot16AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop17:
+loop21:
 	PREFETCHT0   1024(DX)
 	MOVL         (DX), R9
 	MOVWLZX      R9, R8
@@ -1129,7 +1169,7 @@ loop17:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop17
+	JG           loop21
 	VMOVUPS      Y5, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -1144,7 +1184,7 @@ loop17:
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop18:
+loop22:
 	PREFETCHT0   1024(DX)
 	MOVL         16(DX), R9
 	MOVWLZX      R9, R8
@@ -1197,15 +1237,15 @@ loop18:
 	ADDQ         $0x00000020, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop18
+	JG           loop22
 	VMOVUPS      Y5, 32(AX)
 	VZEROUPPER
 	RET
 
-// func scanRoot32AVX2(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanRoot32AVX2(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX2, MMX+
 TEXT ·scanRoot32AVX2(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -1224,7 +1264,7 @@ TEXT ·scanRoot32AVX2(SB), NOSPLIT, $0-56
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop19:
+loop23:
 	PREFETCHT0   1024(DX)
 	MOVQ         (DX), R9
 	MOVL         R9, R8
@@ -1277,7 +1317,7 @@ loop19:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop19
+	JG           loop23
 	VMOVUPS      Y5, (AX)
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), SI
@@ -1292,7 +1332,7 @@ loop19:
 	VMOVD        R8, X5
 	VPBROADCASTD X5, Y5
 
-loop20:
+loop24:
 	PREFETCHT0   1024(DX)
 	MOVQ         32(DX), R9
 	MOVL         R9, R8
@@ -1345,146 +1385,169 @@ loop20:
 	ADDQ         $0x00000040, DX
 	ADDQ         $0x00000002, SI
 	SUBQ         $0x00000001, DI
-	JG           loop20
+	JG           loop24
 	VMOVUPS      Y5, 32(AX)
 	VZEROUPPER
 	RET
 
-// func boundRootAVX2(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundRootAVX2(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX2
-TEXT ·boundRootAVX2(SB), NOSPLIT, $0-40
+TEXT ·boundRootAVX2(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Y0
 	VMOVUPS 64(BX), Y1
 	VPXOR   Y2, Y2, Y2
-	MOVQ    groups+32(FP), SI
+	MOVQ    groups+40(FP), SI
 
-loop21:
+loop25:
 	LEAQ         (CX), DI
-	VMOVUPS      (DX), Y3
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	LEAQ         (DX), R8
+	MOVQ         byBin+8(FP), R9
+	LEAQ         (R9), R9
+	MOVL         $0x7f7fffff, R10
+	VMOVD        R10, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R10
 
-loop22:
+loop26:
+	VMOVUPS (R8), Y6
+	MOVQ    $0x00000010, R11
+
+loop27:
 	VMOVUPS      1024(DI), Y7
 	VADDPS       192(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
 	VMINPS       Y1, Y7, Y7
-	VSUBPS       Y5, Y0, Y8
+	VSUBPS       Y4, Y0, Y8
 	VSUBPS       Y7, Y1, Y9
-	VMULPS       Y7, Y5, Y5
+	VMULPS       Y7, Y4, Y4
 	VMULPS       Y9, Y8, Y7
-	VSQRTPS      Y5, Y5
+	VSQRTPS      Y4, Y4
 	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y5, Y5
+	VADDPS       Y7, Y4, Y4
 	VMOVUPS      (DI), Y7
 	VADDPS       128(BX), Y7, Y7
 	VMAXPS       Y2, Y7, Y7
 	VMINPS       Y0, Y7, Y7
 	VSUBPS       Y7, Y0, Y8
-	VSUBPS       Y6, Y1, Y9
-	VMULPS       Y6, Y7, Y6
+	VSUBPS       Y5, Y1, Y9
+	VMULPS       Y5, Y7, Y5
 	VMULPS       Y9, Y8, Y7
-	VSQRTPS      Y6, Y6
+	VSQRTPS      Y5, Y5
 	VSQRTPS      Y7, Y7
-	VADDPS       Y7, Y6, Y6
-	VMINPS       Y6, Y5, Y5
-	VPSRAD       $0x1f, Y3, Y6
-	VPADDD       Y3, Y3, Y3
-	VPOR         Y6, Y5, Y5
-	VPMINUD      Y5, Y4, Y4
-	VMOVUPS      (DI), Y5
-	VADDPS       256(BX), Y5, Y5
+	VADDPS       Y7, Y5, Y5
+	VMINPS       Y5, Y4, Y4
+	VPSRAD       $0x1f, Y6, Y5
+	VPADDD       Y6, Y6, Y6
+	VPOR         Y5, Y4, Y4
+	VMOVUPS      Y4, (R9)
+	VPMINUD      Y4, Y3, Y3
+	VMOVUPS      (DI), Y4
+	VADDPS       256(BX), Y4, Y4
+	VMAXPS       Y2, Y4, Y4
+	VMINPS       Y0, Y4, Y4
+	VMOVUPS      Y4, Y4
+	VMOVUPS      1024(DI), Y5
+	VADDPS       320(BX), Y5, Y5
 	VMAXPS       Y2, Y5, Y5
-	VMINPS       Y0, Y5, Y5
+	VMINPS       Y1, Y5, Y5
 	VMOVUPS      Y5, Y5
-	VMOVUPS      1024(DI), Y6
-	VADDPS       320(BX), Y6, Y6
-	VMAXPS       Y2, Y6, Y6
-	VMINPS       Y1, Y6, Y6
-	VMOVUPS      Y6, Y6
 	ADDQ         $0x00000040, DI
-	SUBQ         $0x00000001, R8
-	JG           loop22
-	VMOVUPS      Y4, (AX)
-	LEAQ         32(CX), DI
-	VMOVUPS      32(DX), Y3
+	ADDQ         $0x00000040, R9
+	SUBQ         $0x00000001, R11
+	JG           loop27
+	ADDQ         $0x00000400, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R10
+	JG           loop26
+	VMOVUPS      Y3, (AX)
+	LEAQ         32(CX), CX
+	LEAQ         32(DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         32(DI), DI
 	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Y4
-	VMOVUPS      Y0, Y5
-	VMOVUPS      Y1, Y6
-	MOVQ         $0x00000010, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Y3
+	VMOVUPS      Y0, Y4
+	VMOVUPS      Y1, Y5
+	MOVQ         parts+48(FP), R8
 
-loop23:
-	VMOVUPS 1024(DI), Y7
+loop28:
+	VMOVUPS (DX), Y6
+	MOVQ    $0x00000010, R9
+
+loop29:
+	VMOVUPS 1024(CX), Y7
 	VADDPS  192(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
 	VMINPS  Y1, Y7, Y7
-	VSUBPS  Y5, Y0, Y8
+	VSUBPS  Y4, Y0, Y8
 	VSUBPS  Y7, Y1, Y9
-	VMULPS  Y7, Y5, Y5
+	VMULPS  Y7, Y4, Y4
 	VMULPS  Y9, Y8, Y7
-	VSQRTPS Y5, Y5
+	VSQRTPS Y4, Y4
 	VSQRTPS Y7, Y7
-	VADDPS  Y7, Y5, Y5
-	VMOVUPS (DI), Y7
+	VADDPS  Y7, Y4, Y4
+	VMOVUPS (CX), Y7
 	VADDPS  128(BX), Y7, Y7
 	VMAXPS  Y2, Y7, Y7
 	VMINPS  Y0, Y7, Y7
 	VSUBPS  Y7, Y0, Y8
-	VSUBPS  Y6, Y1, Y9
-	VMULPS  Y6, Y7, Y6
+	VSUBPS  Y5, Y1, Y9
+	VMULPS  Y5, Y7, Y5
 	VMULPS  Y9, Y8, Y7
-	VSQRTPS Y6, Y6
+	VSQRTPS Y5, Y5
 	VSQRTPS Y7, Y7
-	VADDPS  Y7, Y6, Y6
-	VMINPS  Y6, Y5, Y5
-	VPSRAD  $0x1f, Y3, Y6
-	VPADDD  Y3, Y3, Y3
-	VPOR    Y6, Y5, Y5
-	VPMINUD Y5, Y4, Y4
-	VMOVUPS (DI), Y5
-	VADDPS  256(BX), Y5, Y5
+	VADDPS  Y7, Y5, Y5
+	VMINPS  Y5, Y4, Y4
+	VPSRAD  $0x1f, Y6, Y5
+	VPADDD  Y6, Y6, Y6
+	VPOR    Y5, Y4, Y4
+	VMOVUPS Y4, (DI)
+	VPMINUD Y4, Y3, Y3
+	VMOVUPS (CX), Y4
+	VADDPS  256(BX), Y4, Y4
+	VMAXPS  Y2, Y4, Y4
+	VMINPS  Y0, Y4, Y4
+	VMOVUPS Y4, Y4
+	VMOVUPS 1024(CX), Y5
+	VADDPS  320(BX), Y5, Y5
 	VMAXPS  Y2, Y5, Y5
-	VMINPS  Y0, Y5, Y5
+	VMINPS  Y1, Y5, Y5
 	VMOVUPS Y5, Y5
-	VMOVUPS 1024(DI), Y6
-	VADDPS  320(BX), Y6, Y6
-	VMAXPS  Y2, Y6, Y6
-	VMINPS  Y1, Y6, Y6
-	VMOVUPS Y6, Y6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R8
-	JG      loop23
-	VMOVUPS Y4, 32(AX)
-	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000001, R9
+	JG      loop29
+	ADDQ    $0x00000400, CX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
+	SUBQ    $0x00000001, R8
+	JG      loop28
+	VMOVUPS Y3, 32(AX)
+	LEAQ    -32(CX), CX
+	LEAQ    -32(DX), DX
+	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, SI
-	JG      loop21
+	JG      loop25
 	VZEROUPPER
 	RET
 
 // func tallyAVX2(values *float32, weights *int32, n int, pivot float32) (signed int32, mass int32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX, AVX2
 TEXT ·tallyAVX2(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         weights+8(FP), CX
 	MOVQ         n+16(FP), DX
-	MOVSS        pivot+24(FP), X0
-	VPBROADCASTD X0, Y0
+	VPBROADCASTD pivot+24(FP), Y0
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 
-loop24:
+loop30:
 	VCMPPS       $0x1e, (AX), Y0, Y3
 	VPAND        (CX), Y3, Y3
 	VPADDD       Y3, Y1, Y1
@@ -1498,7 +1561,7 @@ loop24:
 	ADDQ         $0x00000040, AX
 	ADDQ         $0x00000040, CX
 	SUBQ         $0x00000010, DX
-	JG           loop24
+	JG           loop30
 	VEXTRACTI128 $0x01, Y1, X0
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -1519,21 +1582,19 @@ loop24:
 	RET
 
 // func filterAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
-// Requires: AVX, AVX2, POPCNT, SSE
+// Requires: AVX, AVX2, POPCNT
 TEXT ·filterAVX2(SB), NOSPLIT, $0-64
 	MOVQ         keptValues+0(FP), AX
 	MOVQ         values+8(FP), CX
 	MOVQ         keptWeights+16(FP), DX
 	MOVQ         weights+24(FP), BX
 	MOVQ         n+32(FP), SI
-	MOVSS        low+40(FP), X0
-	VPBROADCASTD X0, Y0
-	MOVSS        high+44(FP), X1
-	VPBROADCASTD X1, Y1
+	VPBROADCASTD low+40(FP), Y0
+	VPBROADCASTD high+44(FP), Y1
 	MOVQ         packing+48(FP), DI
 	MOVQ         $0x00000000, R8
 
-loop25:
+loop31:
 	VMOVUPS   (CX), Y2
 	VMOVUPS   (BX), Y3
 	VCMPPS    $0x1d, Y0, Y2, Y4
@@ -1550,7 +1611,7 @@ loop25:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000020, BX
 	SUBQ      $0x00000008, SI
-	JG        loop25
+	JG        loop31
 	MOVQ      R8, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -1562,7 +1623,7 @@ TEXT ·exchangeAVX2(SB), NOSPLIT, $0-24
 	MOVQ pairs+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop26:
+loop32:
 	MOVWQZX (CX), BX
 	MOVWQZX 2(CX), SI
 	VMOVUPS (AX)(BX*8), Y0
@@ -1579,126 +1640,172 @@ loop26:
 	VMOVUPS Y0, 32(AX)(SI*8)
 	ADDQ    $0x00000004, CX
 	SUBQ    $0x00000001, DX
-	JG      loop26
+	JG      loop32
 	VZEROUPPER
 	RET
 
-// func encodeAVX2(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
-// Requires: AVX, AVX2
-TEXT ·encodeAVX2(SB), NOSPLIT, $0-32
-	MOVQ         planes+0(FP), AX
-	MOVQ         values+8(FP), CX
-	MOVQ         blocks+16(FP), DX
-	MOVQ         tree+24(FP), BX
-	VPBROADCASTD (BX), Y0
-	VMOVUPS      64(BX), Y1
-	VMOVUPS      128(BX), Y2
-	VMOVUPS      192(BX), Y3
-	MOVL         $0x00000001, BX
-	VMOVD        BX, X4
-	VPBROADCASTD X4, Y4
+// func screenAVX2(histogram *[128]uint32, values *float32, weights *[3][16]uint32, n int, origin float32, scale float32, kept *uint32, packing *[256][8]uint8) (pos int32, neg int32)
+// Requires: AVX, AVX2, POPCNT
+TEXT ·screenAVX2(SB), NOSPLIT, $0-64
+	MOVQ         values+8(FP), AX
+	MOVQ         weights+16(FP), CX
+	MOVQ         kept+40(FP), DX
+	MOVQ         packing+48(FP), BX
+	VPBROADCASTD origin+32(FP), Y0
+	VPBROADCASTD scale+36(FP), Y1
+	MOVL         $0x0000003d, SI
+	VMOVD        SI, X2
+	VPBROADCASTD X2, Y2
+	VPXOR        Y3, Y3, Y3
+	VPXOR        Y4, Y4, Y4
+	MOVQ         $0x00000000, SI
+	MOVQ         n+24(FP), DI
 
-loop27:
-	VMOVUPS   (CX), Y4
-	VPXOR     Y5, Y5, Y5
-	VCMPPS    $0x1d, Y0, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 12(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y1, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 8(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y2, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 4(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y3, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, (AX)
-	VPSUBD    Y4, Y5, Y5
-	VMOVUPS   32(CX), Y4
-	VPXOR     Y5, Y5, Y5
-	VCMPPS    $0x1d, Y0, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 13(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y1, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 9(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y2, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 5(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y3, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 1(AX)
-	VPSUBD    Y4, Y5, Y5
-	VMOVUPS   64(CX), Y4
-	VPXOR     Y5, Y5, Y5
-	VCMPPS    $0x1d, Y0, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 14(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y1, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 10(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y2, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 6(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y3, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 2(AX)
-	VPSUBD    Y4, Y5, Y5
-	VMOVUPS   96(CX), Y4
-	VPXOR     Y5, Y5, Y5
-	VCMPPS    $0x1d, Y0, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 15(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y1, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 11(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y2, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y6
-	VMOVMSKPS Y6, BX
-	MOVB      BL, 7(AX)
-	VPSUBD    Y6, Y5, Y5
-	VPERMPS   Y3, Y5, Y6
-	VPADDD    Y5, Y5, Y5
-	VCMPPS    $0x1d, Y6, Y4, Y4
-	VMOVMSKPS Y4, BX
-	MOVB      BL, 3(AX)
-	VPSUBD    Y4, Y5, Y5
-	ADDQ      $0x00000080, CX
-	ADDQ      $0x00000010, AX
-	SUBQ      $0x00000001, DX
-	JG        loop27
+loop33:
+	VMOVUPS      (AX), Y5
+	VSUBPS       Y0, Y5, Y6
+	VMULPS       Y1, Y6, Y6
+	VCVTTPS2DQ   Y6, Y6
+	VCMPPS       $0x1d, Y0, Y5, Y5
+	VPMINUD      Y2, Y6, Y7
+	VPCMPEQD     Y6, Y7, Y7
+	VPAND        Y5, Y7, Y7
+	VMOVMSKPS    Y7, R8
+	VPAND        (CX), Y5, Y7
+	VPADDD       Y7, Y3, Y3
+	VPAND        64(CX), Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPOR         128(CX), Y6, Y6
+	VPMOVZXBD    (BX)(R8*8), Y5
+	VPERMD       Y6, Y5, Y6
+	VMOVUPS      32(AX), Y5
+	VSUBPS       Y0, Y5, Y7
+	VMULPS       Y1, Y7, Y7
+	VCVTTPS2DQ   Y7, Y7
+	VCMPPS       $0x1d, Y0, Y5, Y5
+	VPMINUD      Y2, Y7, Y8
+	VPCMPEQD     Y7, Y8, Y8
+	VPAND        Y5, Y8, Y8
+	VMOVMSKPS    Y8, R9
+	VPAND        32(CX), Y5, Y8
+	VPADDD       Y8, Y3, Y3
+	VPAND        96(CX), Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPOR         160(CX), Y7, Y7
+	VPMOVZXBD    (BX)(R9*8), Y5
+	VPERMD       Y7, Y5, Y7
+	VMOVUPS      64(AX), Y5
+	VSUBPS       Y0, Y5, Y8
+	VMULPS       Y1, Y8, Y8
+	VCVTTPS2DQ   Y8, Y8
+	VCMPPS       $0x1d, Y0, Y5, Y5
+	VPMINUD      Y2, Y8, Y9
+	VPCMPEQD     Y8, Y9, Y9
+	VPAND        Y5, Y9, Y9
+	VMOVMSKPS    Y9, R10
+	VPAND        192(CX), Y5, Y9
+	VPADDD       Y9, Y3, Y3
+	VPAND        256(CX), Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPOR         320(CX), Y8, Y8
+	VPMOVZXBD    (BX)(R10*8), Y5
+	VPERMD       Y8, Y5, Y8
+	VMOVUPS      96(AX), Y5
+	VSUBPS       Y0, Y5, Y9
+	VMULPS       Y1, Y9, Y9
+	VCVTTPS2DQ   Y9, Y9
+	VCMPPS       $0x1d, Y0, Y5, Y5
+	VPMINUD      Y2, Y9, Y10
+	VPCMPEQD     Y9, Y10, Y10
+	VPAND        Y5, Y10, Y10
+	VMOVMSKPS    Y10, R11
+	VPAND        224(CX), Y5, Y10
+	VPADDD       Y10, Y3, Y3
+	VPAND        288(CX), Y5, Y5
+	VPADDD       Y5, Y4, Y4
+	VPOR         352(CX), Y9, Y9
+	VPMOVZXBD    (BX)(R11*8), Y5
+	VPERMD       Y9, Y5, Y9
+	VMOVUPS      Y6, (DX)(SI*4)
+	POPCNTL      R8, R8
+	ADDQ         R8, SI
+	VMOVUPS      Y7, (DX)(SI*4)
+	POPCNTL      R9, R9
+	ADDQ         R9, SI
+	VMOVUPS      Y8, (DX)(SI*4)
+	POPCNTL      R10, R10
+	ADDQ         R10, SI
+	VMOVUPS      Y9, (DX)(SI*4)
+	POPCNTL      R11, R11
+	ADDQ         R11, SI
+	ADDQ         $0x00000080, AX
+	ADDQ         $0x00000180, CX
+	SUBQ         $0x00000020, DI
+	JG           loop33
+	VEXTRACTI128 $0x01, Y3, X0
+	VPADDD       X3, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, pos+56(FP)
+	VEXTRACTI128 $0x01, Y4, X0
+	VPADDD       X4, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, neg+60(FP)
+	MOVQ         histogram+0(FP), AX
+	VPXOR        Y0, Y0, Y0
+	VMOVUPS      Y0, (DX)(SI*4)
+
+loop34:
+	MOVL (DX), CX
+	MOVL 4(DX), BX
+	MOVL 8(DX), DI
+	MOVL 12(DX), R8
+	MOVL 16(DX), R9
+	MOVL 20(DX), R10
+	MOVL 24(DX), R11
+	MOVL 28(DX), R12
+	MOVL CX, R13
+	ANDL $0x7f, R13
+	SHRL $0x07, CX
+	ADDL CX, (AX)(R13*4)
+	MOVL BX, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, BX
+	ADDL BX, (AX)(CX*4)
+	MOVL DI, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, DI
+	ADDL DI, (AX)(CX*4)
+	MOVL R8, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R8
+	ADDL R8, (AX)(CX*4)
+	MOVL R9, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R9
+	ADDL R9, (AX)(CX*4)
+	MOVL R10, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R10
+	ADDL R10, (AX)(CX*4)
+	MOVL R11, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R11
+	ADDL R11, (AX)(CX*4)
+	MOVL R12, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R12
+	ADDL R12, (AX)(CX*4)
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, SI
+	JG   loop34
 	VZEROUPPER
 	RET
 
@@ -1709,7 +1816,7 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-16
 	MOVQ stride+8(FP), CX
 	MOVQ $0x00000002, DX
 
-loop28:
+loop35:
 	MOVL         $0x55555555, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
@@ -1724,7 +1831,7 @@ loop28:
 	MOVQ         AX, DI
 	MOVQ         $0x00000004, R8
 
-loop29:
+loop36:
 	MOVQ         DI, R9
 	VMOVUPS      (R9), Y3
 	ADDQ         BX, R9
@@ -1833,7 +1940,7 @@ loop29:
 	ADDQ         BX, R9
 	ADDQ         SI, DI
 	SUBQ         $0x00000001, R8
-	JG           loop29
+	JG           loop36
 	MOVL         $0x00ff00ff, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Y0
@@ -1845,7 +1952,7 @@ loop29:
 	MOVQ         AX, DI
 	MOVQ         $0x00000008, R8
 
-loop30:
+loop37:
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y2
 	ADDQ    BX, R9
@@ -1890,16 +1997,132 @@ loop30:
 	ADDQ    BX, R9
 	ADDQ    SI, DI
 	SUBQ    $0x00000001, R8
-	JG      loop30
+	JG      loop37
 	ADDQ    $0x00000020, AX
 	SUBQ    $0x00000001, DX
-	JG      loop28
+	JG      loop35
 	VZEROUPPER
 	RET
 
-// func countAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+// func encode4AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX2
+TEXT ·encode4AVX2(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPBROADCASTD 4(BX), Y1
+	MOVQ         blocks+24(FP), SI
+
+loop38:
+	MOVQ      AX, DI
+	ADDQ      CX, AX
+	MOVQ      AX, R8
+	ADDQ      CX, AX
+	MOVQ      AX, R9
+	ADDQ      CX, AX
+	MOVQ      AX, R10
+	ADDQ      CX, AX
+	VMOVUPS   (DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, (R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, (R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, (R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y3
+	VCMPPS    $0x1d, Y3, Y2, Y2
+	VMOVMSKPS Y2, R11
+	MOVB      R11, (DI)
+	VMOVUPS   32(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 1(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 1(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 1(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y3
+	VCMPPS    $0x1d, Y3, Y2, Y2
+	VMOVMSKPS Y2, R11
+	MOVB      R11, 1(DI)
+	VMOVUPS   64(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 2(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 2(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 2(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y3
+	VCMPPS    $0x1d, Y3, Y2, Y2
+	VMOVMSKPS Y2, R11
+	MOVB      R11, 2(DI)
+	VMOVUPS   96(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 3(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R10
+	MOVB      R10, 3(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R9
+	MOVB      R9, 3(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y3
+	VCMPPS    $0x1d, Y3, Y2, Y2
+	VMOVMSKPS Y2, R8
+	MOVB      R8, 3(DI)
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000001, SI
+	JG        loop38
+	VZEROUPPER
+	RET
+
+// func count4AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·countAVX2(SB), NOSPLIT, $0-48
+TEXT ·count4AVX2(SB), NOSPLIT, $0-48
 	MOVQ    counters+0(FP), AX
 	MOVQ    carries+8(FP), CX
 	MOVQ    codes+24(FP), DX
@@ -1919,16 +2142,16 @@ TEXT ·countAVX2(SB), NOSPLIT, $0-48
 	MOVQ    DX, BX
 	MOVQ    $0x00000002, SI
 
-loop31:
-	VMOVUPS (AX), Y0
-	VMOVUPS 64(AX), Y1
-	VMOVUPS 128(AX), Y2
-	VMOVUPS 192(AX), Y3
+loop39:
+	VMOVUPS 2496(AX), Y0
+	VMOVUPS 2560(AX), Y1
+	VMOVUPS 2624(AX), Y2
+	VMOVUPS 2688(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop32:
+loop40:
 	MOVLQZX    256(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2043,13 +2266,13 @@ loop32:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop32
-	VMOVUPS    Y0, (AX)
-	VMOVUPS    Y1, 64(AX)
-	VMOVUPS    Y2, 128(AX)
-	VMOVUPS    Y3, 192(AX)
-	VMOVUPS    256(AX), Y0
-	VMOVUPS    320(AX), Y1
+	JG         loop40
+	VMOVUPS    Y0, 2496(AX)
+	VMOVUPS    Y1, 2560(AX)
+	VMOVUPS    Y2, 2624(AX)
+	VMOVUPS    Y3, 2688(AX)
+	VMOVUPS    2752(AX), Y0
+	VMOVUPS    2816(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2069,28 +2292,28 @@ loop32:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 256(AX)
-	VMOVUPS    Y1, 320(AX)
+	VMOVUPS    Y0, 2752(AX)
+	VMOVUPS    Y1, 2816(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop33:
-	VMOVUPS 384(AX)(DI*1), Y0
+loop41:
+	VMOVUPS 2880(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 384(AX)(DI*1)
+	VMOVUPS Y1, 2880(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop33
-	VMOVUPS 2496(AX), Y0
-	VMOVUPS 2560(AX), Y1
-	VMOVUPS 2624(AX), Y2
-	VMOVUPS 2688(AX), Y3
+	JG      loop41
+	VMOVUPS 4992(AX), Y0
+	VMOVUPS 5056(AX), Y1
+	VMOVUPS 5120(AX), Y2
+	VMOVUPS 5184(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop34:
+loop42:
 	MOVLQZX    260(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2205,13 +2428,13 @@ loop34:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop34
-	VMOVUPS    Y0, 2496(AX)
-	VMOVUPS    Y1, 2560(AX)
-	VMOVUPS    Y2, 2624(AX)
-	VMOVUPS    Y3, 2688(AX)
-	VMOVUPS    2752(AX), Y0
-	VMOVUPS    2816(AX), Y1
+	JG         loop42
+	VMOVUPS    Y0, 4992(AX)
+	VMOVUPS    Y1, 5056(AX)
+	VMOVUPS    Y2, 5120(AX)
+	VMOVUPS    Y3, 5184(AX)
+	VMOVUPS    5248(AX), Y0
+	VMOVUPS    5312(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2231,28 +2454,28 @@ loop34:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 2752(AX)
-	VMOVUPS    Y1, 2816(AX)
+	VMOVUPS    Y0, 5248(AX)
+	VMOVUPS    Y1, 5312(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop35:
-	VMOVUPS 2880(AX)(DI*1), Y0
+loop43:
+	VMOVUPS 5376(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 2880(AX)(DI*1)
+	VMOVUPS Y1, 5376(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop35
-	VMOVUPS 4992(AX), Y0
-	VMOVUPS 5056(AX), Y1
-	VMOVUPS 5120(AX), Y2
-	VMOVUPS 5184(AX), Y3
+	JG      loop43
+	VMOVUPS 7488(AX), Y0
+	VMOVUPS 7552(AX), Y1
+	VMOVUPS 7616(AX), Y2
+	VMOVUPS 7680(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop36:
+loop44:
 	MOVLQZX    264(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2383,13 +2606,13 @@ loop36:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop36
-	VMOVUPS    Y0, 4992(AX)
-	VMOVUPS    Y1, 5056(AX)
-	VMOVUPS    Y2, 5120(AX)
-	VMOVUPS    Y3, 5184(AX)
-	VMOVUPS    5248(AX), Y0
-	VMOVUPS    5312(AX), Y1
+	JG         loop44
+	VMOVUPS    Y0, 7488(AX)
+	VMOVUPS    Y1, 7552(AX)
+	VMOVUPS    Y2, 7616(AX)
+	VMOVUPS    Y3, 7680(AX)
+	VMOVUPS    7744(AX), Y0
+	VMOVUPS    7808(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2409,28 +2632,28 @@ loop36:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 5248(AX)
-	VMOVUPS    Y1, 5312(AX)
+	VMOVUPS    Y0, 7744(AX)
+	VMOVUPS    Y1, 7808(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop37:
-	VMOVUPS 5376(AX)(DI*1), Y0
+loop45:
+	VMOVUPS 7872(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 5376(AX)(DI*1)
+	VMOVUPS Y1, 7872(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop37
-	VMOVUPS 7488(AX), Y0
-	VMOVUPS 7552(AX), Y1
-	VMOVUPS 7616(AX), Y2
-	VMOVUPS 7680(AX), Y3
+	JG      loop45
+	VMOVUPS 9984(AX), Y0
+	VMOVUPS 10048(AX), Y1
+	VMOVUPS 10112(AX), Y2
+	VMOVUPS 10176(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop38:
+loop46:
 	MOVLQZX    268(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2545,13 +2768,13 @@ loop38:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop38
-	VMOVUPS    Y0, 7488(AX)
-	VMOVUPS    Y1, 7552(AX)
-	VMOVUPS    Y2, 7616(AX)
-	VMOVUPS    Y3, 7680(AX)
-	VMOVUPS    7744(AX), Y0
-	VMOVUPS    7808(AX), Y1
+	JG         loop46
+	VMOVUPS    Y0, 9984(AX)
+	VMOVUPS    Y1, 10048(AX)
+	VMOVUPS    Y2, 10112(AX)
+	VMOVUPS    Y3, 10176(AX)
+	VMOVUPS    10240(AX), Y0
+	VMOVUPS    10304(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2571,28 +2794,28 @@ loop38:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 7744(AX)
-	VMOVUPS    Y1, 7808(AX)
+	VMOVUPS    Y0, 10240(AX)
+	VMOVUPS    Y1, 10304(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop39:
-	VMOVUPS 7872(AX)(DI*1), Y0
+loop47:
+	VMOVUPS 10368(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 7872(AX)(DI*1)
+	VMOVUPS Y1, 10368(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop39
-	VMOVUPS 9984(AX), Y0
-	VMOVUPS 10048(AX), Y1
-	VMOVUPS 10112(AX), Y2
-	VMOVUPS 10176(AX), Y3
+	JG      loop47
+	VMOVUPS 12480(AX), Y0
+	VMOVUPS 12544(AX), Y1
+	VMOVUPS 12608(AX), Y2
+	VMOVUPS 12672(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop40:
+loop48:
 	MOVLQZX    272(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2723,13 +2946,13 @@ loop40:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop40
-	VMOVUPS    Y0, 9984(AX)
-	VMOVUPS    Y1, 10048(AX)
-	VMOVUPS    Y2, 10112(AX)
-	VMOVUPS    Y3, 10176(AX)
-	VMOVUPS    10240(AX), Y0
-	VMOVUPS    10304(AX), Y1
+	JG         loop48
+	VMOVUPS    Y0, 12480(AX)
+	VMOVUPS    Y1, 12544(AX)
+	VMOVUPS    Y2, 12608(AX)
+	VMOVUPS    Y3, 12672(AX)
+	VMOVUPS    12736(AX), Y0
+	VMOVUPS    12800(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2749,28 +2972,28 @@ loop40:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 10240(AX)
-	VMOVUPS    Y1, 10304(AX)
+	VMOVUPS    Y0, 12736(AX)
+	VMOVUPS    Y1, 12800(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop41:
-	VMOVUPS 10368(AX)(DI*1), Y0
+loop49:
+	VMOVUPS 12864(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 10368(AX)(DI*1)
+	VMOVUPS Y1, 12864(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop41
-	VMOVUPS 12480(AX), Y0
-	VMOVUPS 12544(AX), Y1
-	VMOVUPS 12608(AX), Y2
-	VMOVUPS 12672(AX), Y3
+	JG      loop49
+	VMOVUPS 14976(AX), Y0
+	VMOVUPS 15040(AX), Y1
+	VMOVUPS 15104(AX), Y2
+	VMOVUPS 15168(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop42:
+loop50:
 	MOVLQZX    276(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2901,13 +3124,13 @@ loop42:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop42
-	VMOVUPS    Y0, 12480(AX)
-	VMOVUPS    Y1, 12544(AX)
-	VMOVUPS    Y2, 12608(AX)
-	VMOVUPS    Y3, 12672(AX)
-	VMOVUPS    12736(AX), Y0
-	VMOVUPS    12800(AX), Y1
+	JG         loop50
+	VMOVUPS    Y0, 14976(AX)
+	VMOVUPS    Y1, 15040(AX)
+	VMOVUPS    Y2, 15104(AX)
+	VMOVUPS    Y3, 15168(AX)
+	VMOVUPS    15232(AX), Y0
+	VMOVUPS    15296(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -2927,28 +3150,28 @@ loop42:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 12736(AX)
-	VMOVUPS    Y1, 12800(AX)
+	VMOVUPS    Y0, 15232(AX)
+	VMOVUPS    Y1, 15296(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop43:
-	VMOVUPS 12864(AX)(DI*1), Y0
+loop51:
+	VMOVUPS 15360(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 12864(AX)(DI*1)
+	VMOVUPS Y1, 15360(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop43
-	VMOVUPS 14976(AX), Y0
-	VMOVUPS 15040(AX), Y1
-	VMOVUPS 15104(AX), Y2
-	VMOVUPS 15168(AX), Y3
+	JG      loop51
+	VMOVUPS 17472(AX), Y0
+	VMOVUPS 17536(AX), Y1
+	VMOVUPS 17600(AX), Y2
+	VMOVUPS 17664(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop44:
+loop52:
 	MOVLQZX    280(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3095,13 +3318,13 @@ loop44:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop44
-	VMOVUPS    Y0, 14976(AX)
-	VMOVUPS    Y1, 15040(AX)
-	VMOVUPS    Y2, 15104(AX)
-	VMOVUPS    Y3, 15168(AX)
-	VMOVUPS    15232(AX), Y0
-	VMOVUPS    15296(AX), Y1
+	JG         loop52
+	VMOVUPS    Y0, 17472(AX)
+	VMOVUPS    Y1, 17536(AX)
+	VMOVUPS    Y2, 17600(AX)
+	VMOVUPS    Y3, 17664(AX)
+	VMOVUPS    17728(AX), Y0
+	VMOVUPS    17792(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -3121,28 +3344,28 @@ loop44:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 15232(AX)
-	VMOVUPS    Y1, 15296(AX)
+	VMOVUPS    Y0, 17728(AX)
+	VMOVUPS    Y1, 17792(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop45:
-	VMOVUPS 15360(AX)(DI*1), Y0
+loop53:
+	VMOVUPS 17856(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 15360(AX)(DI*1)
+	VMOVUPS Y1, 17856(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop45
-	VMOVUPS 17472(AX), Y0
-	VMOVUPS 17536(AX), Y1
-	VMOVUPS 17600(AX), Y2
-	VMOVUPS 17664(AX), Y3
+	JG      loop53
+	VMOVUPS 19968(AX), Y0
+	VMOVUPS 20032(AX), Y1
+	VMOVUPS 20096(AX), Y2
+	VMOVUPS 20160(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop46:
+loop54:
 	MOVLQZX    284(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3257,13 +3480,13 @@ loop46:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop46
-	VMOVUPS    Y0, 17472(AX)
-	VMOVUPS    Y1, 17536(AX)
-	VMOVUPS    Y2, 17600(AX)
-	VMOVUPS    Y3, 17664(AX)
-	VMOVUPS    17728(AX), Y0
-	VMOVUPS    17792(AX), Y1
+	JG         loop54
+	VMOVUPS    Y0, 19968(AX)
+	VMOVUPS    Y1, 20032(AX)
+	VMOVUPS    Y2, 20096(AX)
+	VMOVUPS    Y3, 20160(AX)
+	VMOVUPS    20224(AX), Y0
+	VMOVUPS    20288(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -3283,28 +3506,28 @@ loop46:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 17728(AX)
-	VMOVUPS    Y1, 17792(AX)
+	VMOVUPS    Y0, 20224(AX)
+	VMOVUPS    Y1, 20288(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop47:
-	VMOVUPS 17856(AX)(DI*1), Y0
+loop55:
+	VMOVUPS 20352(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 17856(AX)(DI*1)
+	VMOVUPS Y1, 20352(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop47
-	VMOVUPS 19968(AX), Y0
-	VMOVUPS 20032(AX), Y1
-	VMOVUPS 20096(AX), Y2
-	VMOVUPS 20160(AX), Y3
+	JG      loop55
+	VMOVUPS 22464(AX), Y0
+	VMOVUPS 22528(AX), Y1
+	VMOVUPS 22592(AX), Y2
+	VMOVUPS 22656(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop48:
+loop56:
 	MOVLQZX    288(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3435,13 +3658,13 @@ loop48:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop48
-	VMOVUPS    Y0, 19968(AX)
-	VMOVUPS    Y1, 20032(AX)
-	VMOVUPS    Y2, 20096(AX)
-	VMOVUPS    Y3, 20160(AX)
-	VMOVUPS    20224(AX), Y0
-	VMOVUPS    20288(AX), Y1
+	JG         loop56
+	VMOVUPS    Y0, 22464(AX)
+	VMOVUPS    Y1, 22528(AX)
+	VMOVUPS    Y2, 22592(AX)
+	VMOVUPS    Y3, 22656(AX)
+	VMOVUPS    22720(AX), Y0
+	VMOVUPS    22784(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -3461,28 +3684,28 @@ loop48:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 20224(AX)
-	VMOVUPS    Y1, 20288(AX)
+	VMOVUPS    Y0, 22720(AX)
+	VMOVUPS    Y1, 22784(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop49:
-	VMOVUPS 20352(AX)(DI*1), Y0
+loop57:
+	VMOVUPS 22848(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 20352(AX)(DI*1)
+	VMOVUPS Y1, 22848(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop49
-	VMOVUPS 22464(AX), Y0
-	VMOVUPS 22528(AX), Y1
-	VMOVUPS 22592(AX), Y2
-	VMOVUPS 22656(AX), Y3
+	JG      loop57
+	VMOVUPS 24960(AX), Y0
+	VMOVUPS 25024(AX), Y1
+	VMOVUPS 25088(AX), Y2
+	VMOVUPS 25152(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop50:
+loop58:
 	MOVLQZX    292(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3613,13 +3836,13 @@ loop50:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop50
-	VMOVUPS    Y0, 22464(AX)
-	VMOVUPS    Y1, 22528(AX)
-	VMOVUPS    Y2, 22592(AX)
-	VMOVUPS    Y3, 22656(AX)
-	VMOVUPS    22720(AX), Y0
-	VMOVUPS    22784(AX), Y1
+	JG         loop58
+	VMOVUPS    Y0, 24960(AX)
+	VMOVUPS    Y1, 25024(AX)
+	VMOVUPS    Y2, 25088(AX)
+	VMOVUPS    Y3, 25152(AX)
+	VMOVUPS    25216(AX), Y0
+	VMOVUPS    25280(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -3639,28 +3862,28 @@ loop50:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 22720(AX)
-	VMOVUPS    Y1, 22784(AX)
+	VMOVUPS    Y0, 25216(AX)
+	VMOVUPS    Y1, 25280(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop51:
-	VMOVUPS 22848(AX)(DI*1), Y0
+loop59:
+	VMOVUPS 25344(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 22848(AX)(DI*1)
+	VMOVUPS Y1, 25344(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop51
-	VMOVUPS 24960(AX), Y0
-	VMOVUPS 25024(AX), Y1
-	VMOVUPS 25088(AX), Y2
-	VMOVUPS 25152(AX), Y3
+	JG      loop59
+	VMOVUPS 27456(AX), Y0
+	VMOVUPS 27520(AX), Y1
+	VMOVUPS 27584(AX), Y2
+	VMOVUPS 27648(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop52:
+loop60:
 	MOVLQZX    296(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3807,13 +4030,13 @@ loop52:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop52
-	VMOVUPS    Y0, 24960(AX)
-	VMOVUPS    Y1, 25024(AX)
-	VMOVUPS    Y2, 25088(AX)
-	VMOVUPS    Y3, 25152(AX)
-	VMOVUPS    25216(AX), Y0
-	VMOVUPS    25280(AX), Y1
+	JG         loop60
+	VMOVUPS    Y0, 27456(AX)
+	VMOVUPS    Y1, 27520(AX)
+	VMOVUPS    Y2, 27584(AX)
+	VMOVUPS    Y3, 27648(AX)
+	VMOVUPS    27712(AX), Y0
+	VMOVUPS    27776(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -3833,28 +4056,28 @@ loop52:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 25216(AX)
-	VMOVUPS    Y1, 25280(AX)
+	VMOVUPS    Y0, 27712(AX)
+	VMOVUPS    Y1, 27776(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop53:
-	VMOVUPS 25344(AX)(DI*1), Y0
+loop61:
+	VMOVUPS 27840(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 25344(AX)(DI*1)
+	VMOVUPS Y1, 27840(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop53
-	VMOVUPS 27456(AX), Y0
-	VMOVUPS 27520(AX), Y1
-	VMOVUPS 27584(AX), Y2
-	VMOVUPS 27648(AX), Y3
+	JG      loop61
+	VMOVUPS 29952(AX), Y0
+	VMOVUPS 30016(AX), Y1
+	VMOVUPS 30080(AX), Y2
+	VMOVUPS 30144(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop54:
+loop62:
 	MOVLQZX    300(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -3985,13 +4208,13 @@ loop54:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop54
-	VMOVUPS    Y0, 27456(AX)
-	VMOVUPS    Y1, 27520(AX)
-	VMOVUPS    Y2, 27584(AX)
-	VMOVUPS    Y3, 27648(AX)
-	VMOVUPS    27712(AX), Y0
-	VMOVUPS    27776(AX), Y1
+	JG         loop62
+	VMOVUPS    Y0, 29952(AX)
+	VMOVUPS    Y1, 30016(AX)
+	VMOVUPS    Y2, 30080(AX)
+	VMOVUPS    Y3, 30144(AX)
+	VMOVUPS    30208(AX), Y0
+	VMOVUPS    30272(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -4011,28 +4234,28 @@ loop54:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 27712(AX)
-	VMOVUPS    Y1, 27776(AX)
+	VMOVUPS    Y0, 30208(AX)
+	VMOVUPS    Y1, 30272(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop55:
-	VMOVUPS 27840(AX)(DI*1), Y0
+loop63:
+	VMOVUPS 30336(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 27840(AX)(DI*1)
+	VMOVUPS Y1, 30336(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop55
-	VMOVUPS 29952(AX), Y0
-	VMOVUPS 30016(AX), Y1
-	VMOVUPS 30080(AX), Y2
-	VMOVUPS 30144(AX), Y3
+	JG      loop63
+	VMOVUPS 32448(AX), Y0
+	VMOVUPS 32512(AX), Y1
+	VMOVUPS 32576(AX), Y2
+	VMOVUPS 32640(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop56:
+loop64:
 	MOVLQZX    304(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -4179,13 +4402,13 @@ loop56:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop56
-	VMOVUPS    Y0, 29952(AX)
-	VMOVUPS    Y1, 30016(AX)
-	VMOVUPS    Y2, 30080(AX)
-	VMOVUPS    Y3, 30144(AX)
-	VMOVUPS    30208(AX), Y0
-	VMOVUPS    30272(AX), Y1
+	JG         loop64
+	VMOVUPS    Y0, 32448(AX)
+	VMOVUPS    Y1, 32512(AX)
+	VMOVUPS    Y2, 32576(AX)
+	VMOVUPS    Y3, 32640(AX)
+	VMOVUPS    32704(AX), Y0
+	VMOVUPS    32768(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -4205,28 +4428,28 @@ loop56:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 30208(AX)
-	VMOVUPS    Y1, 30272(AX)
+	VMOVUPS    Y0, 32704(AX)
+	VMOVUPS    Y1, 32768(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop57:
-	VMOVUPS 30336(AX)(DI*1), Y0
+loop65:
+	VMOVUPS 32832(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 30336(AX)(DI*1)
+	VMOVUPS Y1, 32832(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop57
-	VMOVUPS 32448(AX), Y0
-	VMOVUPS 32512(AX), Y1
-	VMOVUPS 32576(AX), Y2
-	VMOVUPS 32640(AX), Y3
+	JG      loop65
+	VMOVUPS 34944(AX), Y0
+	VMOVUPS 35008(AX), Y1
+	VMOVUPS 35072(AX), Y2
+	VMOVUPS 35136(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop58:
+loop66:
 	MOVLQZX    308(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -4373,13 +4596,13 @@ loop58:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop58
-	VMOVUPS    Y0, 32448(AX)
-	VMOVUPS    Y1, 32512(AX)
-	VMOVUPS    Y2, 32576(AX)
-	VMOVUPS    Y3, 32640(AX)
-	VMOVUPS    32704(AX), Y0
-	VMOVUPS    32768(AX), Y1
+	JG         loop66
+	VMOVUPS    Y0, 34944(AX)
+	VMOVUPS    Y1, 35008(AX)
+	VMOVUPS    Y2, 35072(AX)
+	VMOVUPS    Y3, 35136(AX)
+	VMOVUPS    35200(AX), Y0
+	VMOVUPS    35264(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -4399,28 +4622,28 @@ loop58:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 32704(AX)
-	VMOVUPS    Y1, 32768(AX)
+	VMOVUPS    Y0, 35200(AX)
+	VMOVUPS    Y1, 35264(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop59:
-	VMOVUPS 32832(AX)(DI*1), Y0
+loop67:
+	VMOVUPS 35328(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 32832(AX)(DI*1)
+	VMOVUPS Y1, 35328(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop59
-	VMOVUPS 34944(AX), Y0
-	VMOVUPS 35008(AX), Y1
-	VMOVUPS 35072(AX), Y2
-	VMOVUPS 35136(AX), Y3
+	JG      loop67
+	VMOVUPS 37440(AX), Y0
+	VMOVUPS 37504(AX), Y1
+	VMOVUPS 37568(AX), Y2
+	VMOVUPS 37632(AX), Y3
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop60:
+loop68:
 	MOVLQZX    312(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -4586,13 +4809,13 @@ loop60:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop60
-	VMOVUPS    Y0, 34944(AX)
-	VMOVUPS    Y1, 35008(AX)
-	VMOVUPS    Y2, 35072(AX)
-	VMOVUPS    Y3, 35136(AX)
-	VMOVUPS    35200(AX), Y0
-	VMOVUPS    35264(AX), Y1
+	JG         loop68
+	VMOVUPS    Y0, 37440(AX)
+	VMOVUPS    Y1, 37504(AX)
+	VMOVUPS    Y2, 37568(AX)
+	VMOVUPS    Y3, 37632(AX)
+	VMOVUPS    37696(AX), Y0
+	VMOVUPS    37760(AX), Y1
 	VMOVUPS    (CX), Y2
 	VMOVUPS    64(CX), Y3
 	VPXOR      Y3, Y2, Y4
@@ -4612,51 +4835,51 @@ loop60:
 	VPAND      Y1, Y4, Y3
 	VPXOR      Y4, Y1, Y1
 	VPOR       Y2, Y3, Y2
-	VMOVUPS    Y0, 35200(AX)
-	VMOVUPS    Y1, 35264(AX)
+	VMOVUPS    Y0, 37696(AX)
+	VMOVUPS    Y1, 37760(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop61:
-	VMOVUPS 35328(AX)(DI*1), Y0
+loop69:
+	VMOVUPS 37824(AX)(DI*1), Y0
 	VPXOR   Y2, Y0, Y1
-	VMOVUPS Y1, 35328(AX)(DI*1)
+	VMOVUPS Y1, 37824(AX)(DI*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop61
+	JG      loop69
 	ADDQ    $0x00000020, AX
 	ADDQ    $0x00000020, DX
 	ADDQ    $0x00000080, BX
 	SUBQ    $0x00000001, SI
-	JG      loop31
+	JG      loop39
 	VZEROUPPER
 	RET
 
-// func foldAVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// func fold4AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
 // Requires: AVX, AVX2
-TEXT ·foldAVX2(SB), NOSPLIT, $0-32
+TEXT ·fold4AVX2(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
 	MOVQ counters+8(FP), CX
 	MOVQ factors+16(FP), DX
 	MOVQ groups+24(FP), BX
 
-loop62:
-	VMOVUPS   (CX), Y0
-	VMOVUPS   2496(CX), Y1
-	VMOVUPS   4992(CX), Y2
-	VMOVUPS   7488(CX), Y3
-	VMOVUPS   9984(CX), Y4
-	VMOVUPS   12480(CX), Y5
-	VMOVUPS   14976(CX), Y6
-	VMOVUPS   17472(CX), Y7
-	VMOVUPS   19968(CX), Y8
-	VMOVUPS   22464(CX), Y9
-	VMOVUPS   24960(CX), Y10
-	VMOVUPS   27456(CX), Y11
-	VMOVUPS   29952(CX), Y12
-	VMOVUPS   32448(CX), Y13
-	VMOVUPS   34944(CX), Y14
+loop70:
+	VMOVUPS   2496(CX), Y0
+	VMOVUPS   4992(CX), Y1
+	VMOVUPS   7488(CX), Y2
+	VMOVUPS   9984(CX), Y3
+	VMOVUPS   12480(CX), Y4
+	VMOVUPS   14976(CX), Y5
+	VMOVUPS   17472(CX), Y6
+	VMOVUPS   19968(CX), Y7
+	VMOVUPS   22464(CX), Y8
+	VMOVUPS   24960(CX), Y9
+	VMOVUPS   27456(CX), Y10
+	VMOVUPS   29952(CX), Y11
+	VMOVUPS   32448(CX), Y12
+	VMOVUPS   34944(CX), Y13
+	VMOVUPS   37440(CX), Y14
 	VPSUBD    Y2, Y1, Y1
 	VPSUBD    Y4, Y3, Y3
 	VPSUBD    Y6, Y5, Y5
@@ -4789,21 +5012,21 @@ loop62:
 	VMULPS    (DX), Y1, Y1
 	VADDPS    Y0, Y1, Y0
 	VMOVUPS   Y0, 896(AX)
-	VMOVUPS   32(CX), Y0
-	VMOVUPS   2528(CX), Y1
-	VMOVUPS   5024(CX), Y2
-	VMOVUPS   7520(CX), Y3
-	VMOVUPS   10016(CX), Y4
-	VMOVUPS   12512(CX), Y5
-	VMOVUPS   15008(CX), Y6
-	VMOVUPS   17504(CX), Y7
-	VMOVUPS   20000(CX), Y8
-	VMOVUPS   22496(CX), Y9
-	VMOVUPS   24992(CX), Y10
-	VMOVUPS   27488(CX), Y11
-	VMOVUPS   29984(CX), Y12
-	VMOVUPS   32480(CX), Y13
-	VMOVUPS   34976(CX), Y14
+	VMOVUPS   2528(CX), Y0
+	VMOVUPS   5024(CX), Y1
+	VMOVUPS   7520(CX), Y2
+	VMOVUPS   10016(CX), Y3
+	VMOVUPS   12512(CX), Y4
+	VMOVUPS   15008(CX), Y5
+	VMOVUPS   17504(CX), Y6
+	VMOVUPS   20000(CX), Y7
+	VMOVUPS   22496(CX), Y8
+	VMOVUPS   24992(CX), Y9
+	VMOVUPS   27488(CX), Y10
+	VMOVUPS   29984(CX), Y11
+	VMOVUPS   32480(CX), Y12
+	VMOVUPS   34976(CX), Y13
+	VMOVUPS   37472(CX), Y14
 	VPSUBD    Y2, Y1, Y1
 	VPSUBD    Y4, Y3, Y3
 	VPSUBD    Y6, Y5, Y5
@@ -4939,13 +5162,20431 @@ loop62:
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000800, AX
 	SUBQ      $0x00000001, BX
-	JG        loop62
+	JG        loop70
 	VZEROUPPER
 	RET
 
-// func countStripAVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// func encode5AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX2
+TEXT ·encode5AVX2(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPBROADCASTD 4(BX), Y1
+	MOVQ         blocks+24(FP), SI
+
+loop71:
+	MOVQ      AX, DI
+	ADDQ      CX, AX
+	MOVQ      AX, R8
+	ADDQ      CX, AX
+	MOVQ      AX, R9
+	ADDQ      CX, AX
+	MOVQ      AX, R10
+	ADDQ      CX, AX
+	MOVQ      AX, R11
+	ADDQ      CX, AX
+	VMOVUPS   (DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, (R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, (R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, (R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, (R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R12
+	MOVB      R12, (DI)
+	VMOVUPS   32(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 1(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 1(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 1(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 1(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R12
+	MOVB      R12, 1(DI)
+	VMOVUPS   64(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 2(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 2(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 2(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 2(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R12
+	MOVB      R12, 2(DI)
+	VMOVUPS   96(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 3(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 3(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R10
+	MOVB      R10, 3(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R9
+	MOVB      R9, 3(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R8
+	MOVB      R8, 3(DI)
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000001, SI
+	JG        loop71
+	VZEROUPPER
+	RET
+
+// func count5AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
 // Requires: AVX, AVX2, MMX+
-TEXT ·countStripAVX2(SB), NOSPLIT, $0-64
+TEXT ·count5AVX2(SB), NOSPLIT, $0-48
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	VPXOR   Y0, Y0, Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS Y0, 256(CX)
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y0, 384(CX)
+	VMOVUPS Y0, 448(CX)
+	VMOVUPS Y0, 512(CX)
+	VMOVUPS Y0, 576(CX)
+	VMOVUPS Y0, 640(CX)
+	VMOVUPS Y0, 704(CX)
+	MOVQ    DX, BX
+	MOVQ    $0x00000002, SI
+
+loop72:
+	VMOVUPS 2496(AX), Y0
+	VMOVUPS 2560(AX), Y1
+	VMOVUPS 2624(AX), Y2
+	VMOVUPS 2688(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop73:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop73
+	VMOVUPS Y0, 2496(AX)
+	VMOVUPS Y1, 2560(AX)
+	VMOVUPS Y2, 2624(AX)
+	VMOVUPS Y3, 2688(AX)
+	VMOVUPS 2752(AX), Y0
+	VMOVUPS 2816(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 2752(AX)
+	VMOVUPS Y1, 2816(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop74:
+	VMOVUPS 2880(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 2880(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop74
+	VMOVUPS 4992(AX), Y0
+	VMOVUPS 5056(AX), Y1
+	VMOVUPS 5120(AX), Y2
+	VMOVUPS 5184(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop75:
+	MOVLQZX    256(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop75
+	VMOVUPS    Y0, 4992(AX)
+	VMOVUPS    Y1, 5056(AX)
+	VMOVUPS    Y2, 5120(AX)
+	VMOVUPS    Y3, 5184(AX)
+	VMOVUPS    5248(AX), Y0
+	VMOVUPS    5312(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 5248(AX)
+	VMOVUPS    Y1, 5312(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop76:
+	VMOVUPS 5376(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 5376(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop76
+	VMOVUPS 7488(AX), Y0
+	VMOVUPS 7552(AX), Y1
+	VMOVUPS 7616(AX), Y2
+	VMOVUPS 7680(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop77:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop77
+	VMOVUPS Y0, 7488(AX)
+	VMOVUPS Y1, 7552(AX)
+	VMOVUPS Y2, 7616(AX)
+	VMOVUPS Y3, 7680(AX)
+	VMOVUPS 7744(AX), Y0
+	VMOVUPS 7808(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 7744(AX)
+	VMOVUPS Y1, 7808(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop78:
+	VMOVUPS 7872(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 7872(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop78
+	VMOVUPS 9984(AX), Y0
+	VMOVUPS 10048(AX), Y1
+	VMOVUPS 10112(AX), Y2
+	VMOVUPS 10176(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop79:
+	MOVLQZX    260(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop79
+	VMOVUPS    Y0, 9984(AX)
+	VMOVUPS    Y1, 10048(AX)
+	VMOVUPS    Y2, 10112(AX)
+	VMOVUPS    Y3, 10176(AX)
+	VMOVUPS    10240(AX), Y0
+	VMOVUPS    10304(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 10240(AX)
+	VMOVUPS    Y1, 10304(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop80:
+	VMOVUPS 10368(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 10368(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop80
+	VMOVUPS 12480(AX), Y0
+	VMOVUPS 12544(AX), Y1
+	VMOVUPS 12608(AX), Y2
+	VMOVUPS 12672(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop81:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop81
+	VMOVUPS Y0, 12480(AX)
+	VMOVUPS Y1, 12544(AX)
+	VMOVUPS Y2, 12608(AX)
+	VMOVUPS Y3, 12672(AX)
+	VMOVUPS 12736(AX), Y0
+	VMOVUPS 12800(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 12736(AX)
+	VMOVUPS Y1, 12800(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop82:
+	VMOVUPS 12864(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 12864(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop82
+	VMOVUPS 14976(AX), Y0
+	VMOVUPS 15040(AX), Y1
+	VMOVUPS 15104(AX), Y2
+	VMOVUPS 15168(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop83:
+	MOVLQZX    264(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop83
+	VMOVUPS    Y0, 14976(AX)
+	VMOVUPS    Y1, 15040(AX)
+	VMOVUPS    Y2, 15104(AX)
+	VMOVUPS    Y3, 15168(AX)
+	VMOVUPS    15232(AX), Y0
+	VMOVUPS    15296(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 15232(AX)
+	VMOVUPS    Y1, 15296(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop84:
+	VMOVUPS 15360(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 15360(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop84
+	VMOVUPS 17472(AX), Y0
+	VMOVUPS 17536(AX), Y1
+	VMOVUPS 17600(AX), Y2
+	VMOVUPS 17664(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop85:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop85
+	VMOVUPS Y0, 17472(AX)
+	VMOVUPS Y1, 17536(AX)
+	VMOVUPS Y2, 17600(AX)
+	VMOVUPS Y3, 17664(AX)
+	VMOVUPS 17728(AX), Y0
+	VMOVUPS 17792(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 17728(AX)
+	VMOVUPS Y1, 17792(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop86:
+	VMOVUPS 17856(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 17856(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop86
+	VMOVUPS 19968(AX), Y0
+	VMOVUPS 20032(AX), Y1
+	VMOVUPS 20096(AX), Y2
+	VMOVUPS 20160(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop87:
+	MOVLQZX    268(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop87
+	VMOVUPS    Y0, 19968(AX)
+	VMOVUPS    Y1, 20032(AX)
+	VMOVUPS    Y2, 20096(AX)
+	VMOVUPS    Y3, 20160(AX)
+	VMOVUPS    20224(AX), Y0
+	VMOVUPS    20288(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 20224(AX)
+	VMOVUPS    Y1, 20288(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop88:
+	VMOVUPS 20352(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 20352(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop88
+	VMOVUPS 22464(AX), Y0
+	VMOVUPS 22528(AX), Y1
+	VMOVUPS 22592(AX), Y2
+	VMOVUPS 22656(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop89:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop89
+	VMOVUPS Y0, 22464(AX)
+	VMOVUPS Y1, 22528(AX)
+	VMOVUPS Y2, 22592(AX)
+	VMOVUPS Y3, 22656(AX)
+	VMOVUPS 22720(AX), Y0
+	VMOVUPS 22784(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 22720(AX)
+	VMOVUPS Y1, 22784(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop90:
+	VMOVUPS 22848(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 22848(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop90
+	VMOVUPS 24960(AX), Y0
+	VMOVUPS 25024(AX), Y1
+	VMOVUPS 25088(AX), Y2
+	VMOVUPS 25152(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop91:
+	MOVLQZX    272(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop91
+	VMOVUPS    Y0, 24960(AX)
+	VMOVUPS    Y1, 25024(AX)
+	VMOVUPS    Y2, 25088(AX)
+	VMOVUPS    Y3, 25152(AX)
+	VMOVUPS    25216(AX), Y0
+	VMOVUPS    25280(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 25216(AX)
+	VMOVUPS    Y1, 25280(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop92:
+	VMOVUPS 25344(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 25344(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop92
+	VMOVUPS 27456(AX), Y0
+	VMOVUPS 27520(AX), Y1
+	VMOVUPS 27584(AX), Y2
+	VMOVUPS 27648(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop93:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop93
+	VMOVUPS Y0, 27456(AX)
+	VMOVUPS Y1, 27520(AX)
+	VMOVUPS Y2, 27584(AX)
+	VMOVUPS Y3, 27648(AX)
+	VMOVUPS 27712(AX), Y0
+	VMOVUPS 27776(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 27712(AX)
+	VMOVUPS Y1, 27776(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop94:
+	VMOVUPS 27840(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 27840(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop94
+	VMOVUPS 29952(AX), Y0
+	VMOVUPS 30016(AX), Y1
+	VMOVUPS 30080(AX), Y2
+	VMOVUPS 30144(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop95:
+	MOVLQZX    276(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop95
+	VMOVUPS    Y0, 29952(AX)
+	VMOVUPS    Y1, 30016(AX)
+	VMOVUPS    Y2, 30080(AX)
+	VMOVUPS    Y3, 30144(AX)
+	VMOVUPS    30208(AX), Y0
+	VMOVUPS    30272(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 30208(AX)
+	VMOVUPS    Y1, 30272(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop96:
+	VMOVUPS 30336(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 30336(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop96
+	VMOVUPS 32448(AX), Y0
+	VMOVUPS 32512(AX), Y1
+	VMOVUPS 32576(AX), Y2
+	VMOVUPS 32640(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop97:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop97
+	VMOVUPS Y0, 32448(AX)
+	VMOVUPS Y1, 32512(AX)
+	VMOVUPS Y2, 32576(AX)
+	VMOVUPS Y3, 32640(AX)
+	VMOVUPS 32704(AX), Y0
+	VMOVUPS 32768(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 32704(AX)
+	VMOVUPS Y1, 32768(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop98:
+	VMOVUPS 32832(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 32832(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop98
+	VMOVUPS 34944(AX), Y0
+	VMOVUPS 35008(AX), Y1
+	VMOVUPS 35072(AX), Y2
+	VMOVUPS 35136(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop99:
+	MOVLQZX    280(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop99
+	VMOVUPS    Y0, 34944(AX)
+	VMOVUPS    Y1, 35008(AX)
+	VMOVUPS    Y2, 35072(AX)
+	VMOVUPS    Y3, 35136(AX)
+	VMOVUPS    35200(AX), Y0
+	VMOVUPS    35264(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 35200(AX)
+	VMOVUPS    Y1, 35264(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop100:
+	VMOVUPS 35328(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 35328(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop100
+	VMOVUPS 37440(AX), Y0
+	VMOVUPS 37504(AX), Y1
+	VMOVUPS 37568(AX), Y2
+	VMOVUPS 37632(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop101:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop101
+	VMOVUPS Y0, 37440(AX)
+	VMOVUPS Y1, 37504(AX)
+	VMOVUPS Y2, 37568(AX)
+	VMOVUPS Y3, 37632(AX)
+	VMOVUPS 37696(AX), Y0
+	VMOVUPS 37760(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 37696(AX)
+	VMOVUPS Y1, 37760(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop102:
+	VMOVUPS 37824(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 37824(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop102
+	VMOVUPS 39936(AX), Y0
+	VMOVUPS 40000(AX), Y1
+	VMOVUPS 40064(AX), Y2
+	VMOVUPS 40128(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop103:
+	MOVLQZX    284(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop103
+	VMOVUPS    Y0, 39936(AX)
+	VMOVUPS    Y1, 40000(AX)
+	VMOVUPS    Y2, 40064(AX)
+	VMOVUPS    Y3, 40128(AX)
+	VMOVUPS    40192(AX), Y0
+	VMOVUPS    40256(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 40192(AX)
+	VMOVUPS    Y1, 40256(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop104:
+	VMOVUPS 40320(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 40320(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop104
+	VMOVUPS 42432(AX), Y0
+	VMOVUPS 42496(AX), Y1
+	VMOVUPS 42560(AX), Y2
+	VMOVUPS 42624(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop105:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop105
+	VMOVUPS Y0, 42432(AX)
+	VMOVUPS Y1, 42496(AX)
+	VMOVUPS Y2, 42560(AX)
+	VMOVUPS Y3, 42624(AX)
+	VMOVUPS 42688(AX), Y0
+	VMOVUPS 42752(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 42688(AX)
+	VMOVUPS Y1, 42752(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop106:
+	VMOVUPS 42816(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 42816(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop106
+	VMOVUPS 44928(AX), Y0
+	VMOVUPS 44992(AX), Y1
+	VMOVUPS 45056(AX), Y2
+	VMOVUPS 45120(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop107:
+	MOVLQZX    288(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop107
+	VMOVUPS    Y0, 44928(AX)
+	VMOVUPS    Y1, 44992(AX)
+	VMOVUPS    Y2, 45056(AX)
+	VMOVUPS    Y3, 45120(AX)
+	VMOVUPS    45184(AX), Y0
+	VMOVUPS    45248(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 45184(AX)
+	VMOVUPS    Y1, 45248(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop108:
+	VMOVUPS 45312(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 45312(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop108
+	VMOVUPS 47424(AX), Y0
+	VMOVUPS 47488(AX), Y1
+	VMOVUPS 47552(AX), Y2
+	VMOVUPS 47616(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop109:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop109
+	VMOVUPS Y0, 47424(AX)
+	VMOVUPS Y1, 47488(AX)
+	VMOVUPS Y2, 47552(AX)
+	VMOVUPS Y3, 47616(AX)
+	VMOVUPS 47680(AX), Y0
+	VMOVUPS 47744(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 47680(AX)
+	VMOVUPS Y1, 47744(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop110:
+	VMOVUPS 47808(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 47808(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop110
+	VMOVUPS 49920(AX), Y0
+	VMOVUPS 49984(AX), Y1
+	VMOVUPS 50048(AX), Y2
+	VMOVUPS 50112(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop111:
+	MOVLQZX    292(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop111
+	VMOVUPS    Y0, 49920(AX)
+	VMOVUPS    Y1, 49984(AX)
+	VMOVUPS    Y2, 50048(AX)
+	VMOVUPS    Y3, 50112(AX)
+	VMOVUPS    50176(AX), Y0
+	VMOVUPS    50240(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 50176(AX)
+	VMOVUPS    Y1, 50240(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop112:
+	VMOVUPS 50304(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 50304(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop112
+	VMOVUPS 52416(AX), Y0
+	VMOVUPS 52480(AX), Y1
+	VMOVUPS 52544(AX), Y2
+	VMOVUPS 52608(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop113:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop113
+	VMOVUPS Y0, 52416(AX)
+	VMOVUPS Y1, 52480(AX)
+	VMOVUPS Y2, 52544(AX)
+	VMOVUPS Y3, 52608(AX)
+	VMOVUPS 52672(AX), Y0
+	VMOVUPS 52736(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 52672(AX)
+	VMOVUPS Y1, 52736(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop114:
+	VMOVUPS 52800(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 52800(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop114
+	VMOVUPS 54912(AX), Y0
+	VMOVUPS 54976(AX), Y1
+	VMOVUPS 55040(AX), Y2
+	VMOVUPS 55104(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop115:
+	MOVLQZX    296(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop115
+	VMOVUPS    Y0, 54912(AX)
+	VMOVUPS    Y1, 54976(AX)
+	VMOVUPS    Y2, 55040(AX)
+	VMOVUPS    Y3, 55104(AX)
+	VMOVUPS    55168(AX), Y0
+	VMOVUPS    55232(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 55168(AX)
+	VMOVUPS    Y1, 55232(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop116:
+	VMOVUPS 55296(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 55296(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop116
+	VMOVUPS 57408(AX), Y0
+	VMOVUPS 57472(AX), Y1
+	VMOVUPS 57536(AX), Y2
+	VMOVUPS 57600(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop117:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop117
+	VMOVUPS Y0, 57408(AX)
+	VMOVUPS Y1, 57472(AX)
+	VMOVUPS Y2, 57536(AX)
+	VMOVUPS Y3, 57600(AX)
+	VMOVUPS 57664(AX), Y0
+	VMOVUPS 57728(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 57664(AX)
+	VMOVUPS Y1, 57728(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop118:
+	VMOVUPS 57792(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 57792(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop118
+	VMOVUPS 59904(AX), Y0
+	VMOVUPS 59968(AX), Y1
+	VMOVUPS 60032(AX), Y2
+	VMOVUPS 60096(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop119:
+	MOVLQZX    300(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop119
+	VMOVUPS    Y0, 59904(AX)
+	VMOVUPS    Y1, 59968(AX)
+	VMOVUPS    Y2, 60032(AX)
+	VMOVUPS    Y3, 60096(AX)
+	VMOVUPS    60160(AX), Y0
+	VMOVUPS    60224(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 60160(AX)
+	VMOVUPS    Y1, 60224(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop120:
+	VMOVUPS 60288(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 60288(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop120
+	VMOVUPS 62400(AX), Y0
+	VMOVUPS 62464(AX), Y1
+	VMOVUPS 62528(AX), Y2
+	VMOVUPS 62592(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop121:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop121
+	VMOVUPS Y0, 62400(AX)
+	VMOVUPS Y1, 62464(AX)
+	VMOVUPS Y2, 62528(AX)
+	VMOVUPS Y3, 62592(AX)
+	VMOVUPS 62656(AX), Y0
+	VMOVUPS 62720(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 62656(AX)
+	VMOVUPS Y1, 62720(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop122:
+	VMOVUPS 62784(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 62784(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop122
+	VMOVUPS 64896(AX), Y0
+	VMOVUPS 64960(AX), Y1
+	VMOVUPS 65024(AX), Y2
+	VMOVUPS 65088(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop123:
+	MOVLQZX    304(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop123
+	VMOVUPS    Y0, 64896(AX)
+	VMOVUPS    Y1, 64960(AX)
+	VMOVUPS    Y2, 65024(AX)
+	VMOVUPS    Y3, 65088(AX)
+	VMOVUPS    65152(AX), Y0
+	VMOVUPS    65216(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 65152(AX)
+	VMOVUPS    Y1, 65216(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop124:
+	VMOVUPS 65280(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 65280(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop124
+	VMOVUPS 67392(AX), Y0
+	VMOVUPS 67456(AX), Y1
+	VMOVUPS 67520(AX), Y2
+	VMOVUPS 67584(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop125:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop125
+	VMOVUPS Y0, 67392(AX)
+	VMOVUPS Y1, 67456(AX)
+	VMOVUPS Y2, 67520(AX)
+	VMOVUPS Y3, 67584(AX)
+	VMOVUPS 67648(AX), Y0
+	VMOVUPS 67712(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 67648(AX)
+	VMOVUPS Y1, 67712(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop126:
+	VMOVUPS 67776(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 67776(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop126
+	VMOVUPS 69888(AX), Y0
+	VMOVUPS 69952(AX), Y1
+	VMOVUPS 70016(AX), Y2
+	VMOVUPS 70080(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop127:
+	MOVLQZX    308(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop127
+	VMOVUPS    Y0, 69888(AX)
+	VMOVUPS    Y1, 69952(AX)
+	VMOVUPS    Y2, 70016(AX)
+	VMOVUPS    Y3, 70080(AX)
+	VMOVUPS    70144(AX), Y0
+	VMOVUPS    70208(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 70144(AX)
+	VMOVUPS    Y1, 70208(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop128:
+	VMOVUPS 70272(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 70272(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop128
+	VMOVUPS 72384(AX), Y0
+	VMOVUPS 72448(AX), Y1
+	VMOVUPS 72512(AX), Y2
+	VMOVUPS 72576(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop129:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop129
+	VMOVUPS Y0, 72384(AX)
+	VMOVUPS Y1, 72448(AX)
+	VMOVUPS Y2, 72512(AX)
+	VMOVUPS Y3, 72576(AX)
+	VMOVUPS 72640(AX), Y0
+	VMOVUPS 72704(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 72640(AX)
+	VMOVUPS Y1, 72704(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop130:
+	VMOVUPS 72768(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 72768(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop130
+	VMOVUPS 74880(AX), Y0
+	VMOVUPS 74944(AX), Y1
+	VMOVUPS 75008(AX), Y2
+	VMOVUPS 75072(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop131:
+	MOVLQZX    312(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    64(DX)(R10*8), Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    64(DX)(R10*8), Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop131
+	VMOVUPS    Y0, 74880(AX)
+	VMOVUPS    Y1, 74944(AX)
+	VMOVUPS    Y2, 75008(AX)
+	VMOVUPS    Y3, 75072(AX)
+	VMOVUPS    75136(AX), Y0
+	VMOVUPS    75200(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 75136(AX)
+	VMOVUPS    Y1, 75200(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop132:
+	VMOVUPS 75264(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 75264(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop132
+	VMOVUPS 77376(AX), Y0
+	VMOVUPS 77440(AX), Y1
+	VMOVUPS 77504(AX), Y2
+	VMOVUPS 77568(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop133:
+	MOVLQZX    316(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    (DX)(R10*8), Y4
+	VPAND      64(DX)(R10*8), Y4, Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    (DX)(R10*8), Y8
+	VPAND      64(DX)(R10*8), Y8, Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop133
+	VMOVUPS    Y0, 77376(AX)
+	VMOVUPS    Y1, 77440(AX)
+	VMOVUPS    Y2, 77504(AX)
+	VMOVUPS    Y3, 77568(AX)
+	VMOVUPS    77632(AX), Y0
+	VMOVUPS    77696(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 77632(AX)
+	VMOVUPS    Y1, 77696(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop134:
+	VMOVUPS 77760(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 77760(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop134
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x00000080, BX
+	SUBQ    $0x00000001, SI
+	JG      loop72
+	VZEROUPPER
+	RET
+
+// func fold5AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// Requires: AVX, AVX2
+TEXT ·fold5AVX2(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), AX
+	MOVQ counters+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ groups+24(FP), BX
+
+loop135:
+	VMOVUPS   2496(CX), Y0
+	VPSUBD    42432(CX), Y0, Y0
+	VMOVUPS   4992(CX), Y1
+	VPSUBD    44928(CX), Y1, Y1
+	VMOVUPS   7488(CX), Y2
+	VPSUBD    47424(CX), Y2, Y2
+	VMOVUPS   9984(CX), Y3
+	VPSUBD    49920(CX), Y3, Y3
+	VMOVUPS   12480(CX), Y4
+	VPSUBD    52416(CX), Y4, Y4
+	VMOVUPS   14976(CX), Y5
+	VPSUBD    54912(CX), Y5, Y5
+	VMOVUPS   17472(CX), Y6
+	VPSUBD    57408(CX), Y6, Y6
+	VMOVUPS   19968(CX), Y7
+	VPSUBD    59904(CX), Y7, Y7
+	VMOVUPS   22464(CX), Y8
+	VPSUBD    62400(CX), Y8, Y8
+	VMOVUPS   24960(CX), Y9
+	VPSUBD    64896(CX), Y9, Y9
+	VMOVUPS   27456(CX), Y10
+	VPSUBD    67392(CX), Y10, Y10
+	VMOVUPS   29952(CX), Y11
+	VPSUBD    69888(CX), Y11, Y11
+	VMOVUPS   32448(CX), Y12
+	VPSUBD    72384(CX), Y12, Y12
+	VMOVUPS   34944(CX), Y13
+	VPSUBD    74880(CX), Y13, Y13
+	VMOVUPS   37440(CX), Y14
+	VPSUBD    77376(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    39936(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   (AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, (AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 64(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   128(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 128(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   192(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 192(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   256(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 256(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   320(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 320(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   384(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 384(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   448(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 448(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   512(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 512(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   576(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 576(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   640(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 640(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   704(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 704(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   768(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 768(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   832(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 832(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   896(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 896(AX)
+	VMOVUPS   39936(CX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   960(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 960(AX)
+	VMOVUPS   42432(CX), Y0
+	VMOVUPS   44928(CX), Y1
+	VMOVUPS   47424(CX), Y2
+	VMOVUPS   49920(CX), Y3
+	VMOVUPS   52416(CX), Y4
+	VMOVUPS   54912(CX), Y5
+	VMOVUPS   57408(CX), Y6
+	VMOVUPS   59904(CX), Y7
+	VMOVUPS   62400(CX), Y8
+	VMOVUPS   64896(CX), Y9
+	VMOVUPS   67392(CX), Y10
+	VMOVUPS   69888(CX), Y11
+	VMOVUPS   72384(CX), Y12
+	VMOVUPS   74880(CX), Y13
+	VMOVUPS   77376(CX), Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2048(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 2048(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2112(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2112(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2176(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2176(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2240(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2240(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2304(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2304(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2368(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2368(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2432(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2432(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2496(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2496(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2560(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2560(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2624(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2624(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2688(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2688(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2752(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2752(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2816(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2816(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2880(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2880(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2944(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2944(AX)
+	VMOVUPS   2528(CX), Y0
+	VPSUBD    42464(CX), Y0, Y0
+	VMOVUPS   5024(CX), Y1
+	VPSUBD    44960(CX), Y1, Y1
+	VMOVUPS   7520(CX), Y2
+	VPSUBD    47456(CX), Y2, Y2
+	VMOVUPS   10016(CX), Y3
+	VPSUBD    49952(CX), Y3, Y3
+	VMOVUPS   12512(CX), Y4
+	VPSUBD    52448(CX), Y4, Y4
+	VMOVUPS   15008(CX), Y5
+	VPSUBD    54944(CX), Y5, Y5
+	VMOVUPS   17504(CX), Y6
+	VPSUBD    57440(CX), Y6, Y6
+	VMOVUPS   20000(CX), Y7
+	VPSUBD    59936(CX), Y7, Y7
+	VMOVUPS   22496(CX), Y8
+	VPSUBD    62432(CX), Y8, Y8
+	VMOVUPS   24992(CX), Y9
+	VPSUBD    64928(CX), Y9, Y9
+	VMOVUPS   27488(CX), Y10
+	VPSUBD    67424(CX), Y10, Y10
+	VMOVUPS   29984(CX), Y11
+	VPSUBD    69920(CX), Y11, Y11
+	VMOVUPS   32480(CX), Y12
+	VPSUBD    72416(CX), Y12, Y12
+	VMOVUPS   34976(CX), Y13
+	VPSUBD    74912(CX), Y13, Y13
+	VMOVUPS   37472(CX), Y14
+	VPSUBD    77408(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    39968(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   32(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 32(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   96(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 96(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   160(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 160(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   224(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 224(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   288(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 288(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   352(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 352(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   416(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 416(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   480(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 480(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   544(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 544(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   608(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 608(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   672(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 672(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   736(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 736(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   800(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 800(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   864(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 864(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   928(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 928(AX)
+	VMOVUPS   39968(CX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   992(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 992(AX)
+	VMOVUPS   42464(CX), Y0
+	VMOVUPS   44960(CX), Y1
+	VMOVUPS   47456(CX), Y2
+	VMOVUPS   49952(CX), Y3
+	VMOVUPS   52448(CX), Y4
+	VMOVUPS   54944(CX), Y5
+	VMOVUPS   57440(CX), Y6
+	VMOVUPS   59936(CX), Y7
+	VMOVUPS   62432(CX), Y8
+	VMOVUPS   64928(CX), Y9
+	VMOVUPS   67424(CX), Y10
+	VMOVUPS   69920(CX), Y11
+	VMOVUPS   72416(CX), Y12
+	VMOVUPS   74912(CX), Y13
+	VMOVUPS   77408(CX), Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2080(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 2080(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2144(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2144(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2208(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2208(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2272(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2272(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2336(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2336(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2400(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2400(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2464(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2464(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2528(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2528(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2592(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2592(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2656(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2656(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2720(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2720(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2784(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2784(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2848(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2848(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2912(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2912(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2976(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2976(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00001000, AX
+	SUBQ      $0x00000001, BX
+	JG        loop135
+	VZEROUPPER
+	RET
+
+// func encode6AVX2(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX2
+TEXT ·encode6AVX2(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	VPBROADCASTD 4(BX), Y1
+	MOVQ         blocks+24(FP), SI
+
+loop136:
+	MOVQ      AX, DI
+	ADDQ      CX, AX
+	MOVQ      AX, R8
+	ADDQ      CX, AX
+	MOVQ      AX, R9
+	ADDQ      CX, AX
+	MOVQ      AX, R10
+	ADDQ      CX, AX
+	MOVQ      AX, R11
+	ADDQ      CX, AX
+	MOVQ      AX, R12
+	ADDQ      CX, AX
+	VMOVUPS   (DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, (R12)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, (R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, (R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, (R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, (R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   128(BX), Y3, Y4
+	VPERMPS   160(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPERMPS   192(BX), Y3, Y5
+	VPERMPS   224(BX), Y3, Y6
+	VPSLLD    $0x1c, Y3, Y7
+	VBLENDVPS Y7, Y6, Y5, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R13
+	MOVB      R13, (DI)
+	VMOVUPS   32(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 1(R12)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 1(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 1(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 1(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 1(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   128(BX), Y3, Y4
+	VPERMPS   160(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPERMPS   192(BX), Y3, Y5
+	VPERMPS   224(BX), Y3, Y6
+	VPSLLD    $0x1c, Y3, Y7
+	VBLENDVPS Y7, Y6, Y5, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R13
+	MOVB      R13, 1(DI)
+	VMOVUPS   64(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 2(R12)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 2(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 2(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 2(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 2(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   128(BX), Y3, Y4
+	VPERMPS   160(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPERMPS   192(BX), Y3, Y5
+	VPERMPS   224(BX), Y3, Y6
+	VPSLLD    $0x1c, Y3, Y7
+	VBLENDVPS Y7, Y6, Y5, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R13
+	MOVB      R13, 2(DI)
+	VMOVUPS   96(DX), Y2
+	VPADDD    Y0, Y0, Y3
+	VCMPPS    $0x1d, Y1, Y2, Y4
+	VMOVMSKPS Y4, R13
+	MOVB      R13, 3(R12)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R12
+	MOVB      R12, 3(R11)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   (BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R11
+	MOVB      R11, 3(R10)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   32(BX), Y3, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R10
+	MOVB      R10, 3(R9)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   64(BX), Y3, Y4
+	VPERMPS   96(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPADDD    Y3, Y3, Y3
+	VCMPPS    $0x1d, Y4, Y2, Y4
+	VMOVMSKPS Y4, R9
+	MOVB      R9, 3(R8)
+	VPSUBD    Y4, Y3, Y3
+	VPERMPS   128(BX), Y3, Y4
+	VPERMPS   160(BX), Y3, Y5
+	VPSLLD    $0x1c, Y3, Y6
+	VBLENDVPS Y6, Y5, Y4, Y4
+	VPERMPS   192(BX), Y3, Y5
+	VPERMPS   224(BX), Y3, Y6
+	VPSLLD    $0x1c, Y3, Y7
+	VBLENDVPS Y7, Y6, Y5, Y5
+	VPSLLD    $0x1b, Y3, Y3
+	VBLENDVPS Y3, Y5, Y4, Y4
+	VCMPPS    $0x1d, Y4, Y2, Y2
+	VMOVMSKPS Y2, R8
+	MOVB      R8, 3(DI)
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000001, SI
+	JG        loop136
+	VZEROUPPER
+	RET
+
+// func count6AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+// Requires: AVX, AVX2, MMX+
+TEXT ·count6AVX2(SB), NOSPLIT, $0-48
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	VPXOR   Y0, Y0, Y0
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS Y0, 256(CX)
+	VMOVUPS Y0, 320(CX)
+	VMOVUPS Y0, 384(CX)
+	VMOVUPS Y0, 448(CX)
+	VMOVUPS Y0, 512(CX)
+	VMOVUPS Y0, 576(CX)
+	VMOVUPS Y0, 640(CX)
+	VMOVUPS Y0, 704(CX)
+	MOVQ    DX, BX
+	MOVQ    $0x00000002, SI
+
+loop137:
+	VMOVUPS 2496(AX), Y0
+	VMOVUPS 2560(AX), Y1
+	VMOVUPS 2624(AX), Y2
+	VMOVUPS 2688(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop138:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop138
+	VMOVUPS Y0, 2496(AX)
+	VMOVUPS Y1, 2560(AX)
+	VMOVUPS Y2, 2624(AX)
+	VMOVUPS Y3, 2688(AX)
+	VMOVUPS 2752(AX), Y0
+	VMOVUPS 2816(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 2752(AX)
+	VMOVUPS Y1, 2816(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop139:
+	VMOVUPS 2880(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 2880(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop139
+	VMOVUPS 4992(AX), Y0
+	VMOVUPS 5056(AX), Y1
+	VMOVUPS 5120(AX), Y2
+	VMOVUPS 5184(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop140:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop140
+	VMOVUPS Y0, 4992(AX)
+	VMOVUPS Y1, 5056(AX)
+	VMOVUPS Y2, 5120(AX)
+	VMOVUPS Y3, 5184(AX)
+	VMOVUPS 5248(AX), Y0
+	VMOVUPS 5312(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 5248(AX)
+	VMOVUPS Y1, 5312(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop141:
+	VMOVUPS 5376(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 5376(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop141
+	VMOVUPS 7488(AX), Y0
+	VMOVUPS 7552(AX), Y1
+	VMOVUPS 7616(AX), Y2
+	VMOVUPS 7680(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop142:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop142
+	VMOVUPS Y0, 7488(AX)
+	VMOVUPS Y1, 7552(AX)
+	VMOVUPS Y2, 7616(AX)
+	VMOVUPS Y3, 7680(AX)
+	VMOVUPS 7744(AX), Y0
+	VMOVUPS 7808(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 7744(AX)
+	VMOVUPS Y1, 7808(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop143:
+	VMOVUPS 7872(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 7872(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop143
+	VMOVUPS 9984(AX), Y0
+	VMOVUPS 10048(AX), Y1
+	VMOVUPS 10112(AX), Y2
+	VMOVUPS 10176(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop144:
+	MOVLQZX    256(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop144
+	VMOVUPS    Y0, 9984(AX)
+	VMOVUPS    Y1, 10048(AX)
+	VMOVUPS    Y2, 10112(AX)
+	VMOVUPS    Y3, 10176(AX)
+	VMOVUPS    10240(AX), Y0
+	VMOVUPS    10304(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 10240(AX)
+	VMOVUPS    Y1, 10304(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop145:
+	VMOVUPS 10368(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 10368(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop145
+	VMOVUPS 12480(AX), Y0
+	VMOVUPS 12544(AX), Y1
+	VMOVUPS 12608(AX), Y2
+	VMOVUPS 12672(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop146:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop146
+	VMOVUPS Y0, 12480(AX)
+	VMOVUPS Y1, 12544(AX)
+	VMOVUPS Y2, 12608(AX)
+	VMOVUPS Y3, 12672(AX)
+	VMOVUPS 12736(AX), Y0
+	VMOVUPS 12800(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 12736(AX)
+	VMOVUPS Y1, 12800(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop147:
+	VMOVUPS 12864(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 12864(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop147
+	VMOVUPS 14976(AX), Y0
+	VMOVUPS 15040(AX), Y1
+	VMOVUPS 15104(AX), Y2
+	VMOVUPS 15168(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop148:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop148
+	VMOVUPS Y0, 14976(AX)
+	VMOVUPS Y1, 15040(AX)
+	VMOVUPS Y2, 15104(AX)
+	VMOVUPS Y3, 15168(AX)
+	VMOVUPS 15232(AX), Y0
+	VMOVUPS 15296(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 15232(AX)
+	VMOVUPS Y1, 15296(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop149:
+	VMOVUPS 15360(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 15360(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop149
+	VMOVUPS 17472(AX), Y0
+	VMOVUPS 17536(AX), Y1
+	VMOVUPS 17600(AX), Y2
+	VMOVUPS 17664(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop150:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop150
+	VMOVUPS Y0, 17472(AX)
+	VMOVUPS Y1, 17536(AX)
+	VMOVUPS Y2, 17600(AX)
+	VMOVUPS Y3, 17664(AX)
+	VMOVUPS 17728(AX), Y0
+	VMOVUPS 17792(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 17728(AX)
+	VMOVUPS Y1, 17792(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop151:
+	VMOVUPS 17856(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 17856(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop151
+	VMOVUPS 19968(AX), Y0
+	VMOVUPS 20032(AX), Y1
+	VMOVUPS 20096(AX), Y2
+	VMOVUPS 20160(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop152:
+	MOVLQZX    260(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop152
+	VMOVUPS    Y0, 19968(AX)
+	VMOVUPS    Y1, 20032(AX)
+	VMOVUPS    Y2, 20096(AX)
+	VMOVUPS    Y3, 20160(AX)
+	VMOVUPS    20224(AX), Y0
+	VMOVUPS    20288(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 20224(AX)
+	VMOVUPS    Y1, 20288(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop153:
+	VMOVUPS 20352(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 20352(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop153
+	VMOVUPS 22464(AX), Y0
+	VMOVUPS 22528(AX), Y1
+	VMOVUPS 22592(AX), Y2
+	VMOVUPS 22656(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop154:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop154
+	VMOVUPS Y0, 22464(AX)
+	VMOVUPS Y1, 22528(AX)
+	VMOVUPS Y2, 22592(AX)
+	VMOVUPS Y3, 22656(AX)
+	VMOVUPS 22720(AX), Y0
+	VMOVUPS 22784(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 22720(AX)
+	VMOVUPS Y1, 22784(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop155:
+	VMOVUPS 22848(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 22848(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop155
+	VMOVUPS 24960(AX), Y0
+	VMOVUPS 25024(AX), Y1
+	VMOVUPS 25088(AX), Y2
+	VMOVUPS 25152(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop156:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop156
+	VMOVUPS Y0, 24960(AX)
+	VMOVUPS Y1, 25024(AX)
+	VMOVUPS Y2, 25088(AX)
+	VMOVUPS Y3, 25152(AX)
+	VMOVUPS 25216(AX), Y0
+	VMOVUPS 25280(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 25216(AX)
+	VMOVUPS Y1, 25280(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop157:
+	VMOVUPS 25344(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 25344(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop157
+	VMOVUPS 27456(AX), Y0
+	VMOVUPS 27520(AX), Y1
+	VMOVUPS 27584(AX), Y2
+	VMOVUPS 27648(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop158:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop158
+	VMOVUPS Y0, 27456(AX)
+	VMOVUPS Y1, 27520(AX)
+	VMOVUPS Y2, 27584(AX)
+	VMOVUPS Y3, 27648(AX)
+	VMOVUPS 27712(AX), Y0
+	VMOVUPS 27776(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 27712(AX)
+	VMOVUPS Y1, 27776(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop159:
+	VMOVUPS 27840(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 27840(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop159
+	VMOVUPS 29952(AX), Y0
+	VMOVUPS 30016(AX), Y1
+	VMOVUPS 30080(AX), Y2
+	VMOVUPS 30144(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop160:
+	MOVLQZX    264(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop160
+	VMOVUPS    Y0, 29952(AX)
+	VMOVUPS    Y1, 30016(AX)
+	VMOVUPS    Y2, 30080(AX)
+	VMOVUPS    Y3, 30144(AX)
+	VMOVUPS    30208(AX), Y0
+	VMOVUPS    30272(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 30208(AX)
+	VMOVUPS    Y1, 30272(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop161:
+	VMOVUPS 30336(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 30336(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop161
+	VMOVUPS 32448(AX), Y0
+	VMOVUPS 32512(AX), Y1
+	VMOVUPS 32576(AX), Y2
+	VMOVUPS 32640(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop162:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop162
+	VMOVUPS Y0, 32448(AX)
+	VMOVUPS Y1, 32512(AX)
+	VMOVUPS Y2, 32576(AX)
+	VMOVUPS Y3, 32640(AX)
+	VMOVUPS 32704(AX), Y0
+	VMOVUPS 32768(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 32704(AX)
+	VMOVUPS Y1, 32768(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop163:
+	VMOVUPS 32832(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 32832(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop163
+	VMOVUPS 34944(AX), Y0
+	VMOVUPS 35008(AX), Y1
+	VMOVUPS 35072(AX), Y2
+	VMOVUPS 35136(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop164:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop164
+	VMOVUPS Y0, 34944(AX)
+	VMOVUPS Y1, 35008(AX)
+	VMOVUPS Y2, 35072(AX)
+	VMOVUPS Y3, 35136(AX)
+	VMOVUPS 35200(AX), Y0
+	VMOVUPS 35264(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 35200(AX)
+	VMOVUPS Y1, 35264(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop165:
+	VMOVUPS 35328(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 35328(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop165
+	VMOVUPS 37440(AX), Y0
+	VMOVUPS 37504(AX), Y1
+	VMOVUPS 37568(AX), Y2
+	VMOVUPS 37632(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop166:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop166
+	VMOVUPS Y0, 37440(AX)
+	VMOVUPS Y1, 37504(AX)
+	VMOVUPS Y2, 37568(AX)
+	VMOVUPS Y3, 37632(AX)
+	VMOVUPS 37696(AX), Y0
+	VMOVUPS 37760(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 37696(AX)
+	VMOVUPS Y1, 37760(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop167:
+	VMOVUPS 37824(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 37824(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop167
+	VMOVUPS 39936(AX), Y0
+	VMOVUPS 40000(AX), Y1
+	VMOVUPS 40064(AX), Y2
+	VMOVUPS 40128(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop168:
+	MOVLQZX    268(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop168
+	VMOVUPS    Y0, 39936(AX)
+	VMOVUPS    Y1, 40000(AX)
+	VMOVUPS    Y2, 40064(AX)
+	VMOVUPS    Y3, 40128(AX)
+	VMOVUPS    40192(AX), Y0
+	VMOVUPS    40256(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 40192(AX)
+	VMOVUPS    Y1, 40256(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop169:
+	VMOVUPS 40320(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 40320(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop169
+	VMOVUPS 42432(AX), Y0
+	VMOVUPS 42496(AX), Y1
+	VMOVUPS 42560(AX), Y2
+	VMOVUPS 42624(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop170:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop170
+	VMOVUPS Y0, 42432(AX)
+	VMOVUPS Y1, 42496(AX)
+	VMOVUPS Y2, 42560(AX)
+	VMOVUPS Y3, 42624(AX)
+	VMOVUPS 42688(AX), Y0
+	VMOVUPS 42752(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 42688(AX)
+	VMOVUPS Y1, 42752(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop171:
+	VMOVUPS 42816(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 42816(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop171
+	VMOVUPS 44928(AX), Y0
+	VMOVUPS 44992(AX), Y1
+	VMOVUPS 45056(AX), Y2
+	VMOVUPS 45120(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop172:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop172
+	VMOVUPS Y0, 44928(AX)
+	VMOVUPS Y1, 44992(AX)
+	VMOVUPS Y2, 45056(AX)
+	VMOVUPS Y3, 45120(AX)
+	VMOVUPS 45184(AX), Y0
+	VMOVUPS 45248(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 45184(AX)
+	VMOVUPS Y1, 45248(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop173:
+	VMOVUPS 45312(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 45312(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop173
+	VMOVUPS 47424(AX), Y0
+	VMOVUPS 47488(AX), Y1
+	VMOVUPS 47552(AX), Y2
+	VMOVUPS 47616(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop174:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop174
+	VMOVUPS Y0, 47424(AX)
+	VMOVUPS Y1, 47488(AX)
+	VMOVUPS Y2, 47552(AX)
+	VMOVUPS Y3, 47616(AX)
+	VMOVUPS 47680(AX), Y0
+	VMOVUPS 47744(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 47680(AX)
+	VMOVUPS Y1, 47744(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop175:
+	VMOVUPS 47808(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 47808(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop175
+	VMOVUPS 49920(AX), Y0
+	VMOVUPS 49984(AX), Y1
+	VMOVUPS 50048(AX), Y2
+	VMOVUPS 50112(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop176:
+	MOVLQZX    272(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop176
+	VMOVUPS    Y0, 49920(AX)
+	VMOVUPS    Y1, 49984(AX)
+	VMOVUPS    Y2, 50048(AX)
+	VMOVUPS    Y3, 50112(AX)
+	VMOVUPS    50176(AX), Y0
+	VMOVUPS    50240(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 50176(AX)
+	VMOVUPS    Y1, 50240(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop177:
+	VMOVUPS 50304(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 50304(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop177
+	VMOVUPS 52416(AX), Y0
+	VMOVUPS 52480(AX), Y1
+	VMOVUPS 52544(AX), Y2
+	VMOVUPS 52608(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop178:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop178
+	VMOVUPS Y0, 52416(AX)
+	VMOVUPS Y1, 52480(AX)
+	VMOVUPS Y2, 52544(AX)
+	VMOVUPS Y3, 52608(AX)
+	VMOVUPS 52672(AX), Y0
+	VMOVUPS 52736(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 52672(AX)
+	VMOVUPS Y1, 52736(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop179:
+	VMOVUPS 52800(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 52800(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop179
+	VMOVUPS 54912(AX), Y0
+	VMOVUPS 54976(AX), Y1
+	VMOVUPS 55040(AX), Y2
+	VMOVUPS 55104(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop180:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop180
+	VMOVUPS Y0, 54912(AX)
+	VMOVUPS Y1, 54976(AX)
+	VMOVUPS Y2, 55040(AX)
+	VMOVUPS Y3, 55104(AX)
+	VMOVUPS 55168(AX), Y0
+	VMOVUPS 55232(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 55168(AX)
+	VMOVUPS Y1, 55232(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop181:
+	VMOVUPS 55296(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 55296(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop181
+	VMOVUPS 57408(AX), Y0
+	VMOVUPS 57472(AX), Y1
+	VMOVUPS 57536(AX), Y2
+	VMOVUPS 57600(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop182:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop182
+	VMOVUPS Y0, 57408(AX)
+	VMOVUPS Y1, 57472(AX)
+	VMOVUPS Y2, 57536(AX)
+	VMOVUPS Y3, 57600(AX)
+	VMOVUPS 57664(AX), Y0
+	VMOVUPS 57728(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 57664(AX)
+	VMOVUPS Y1, 57728(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop183:
+	VMOVUPS 57792(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 57792(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop183
+	VMOVUPS 59904(AX), Y0
+	VMOVUPS 59968(AX), Y1
+	VMOVUPS 60032(AX), Y2
+	VMOVUPS 60096(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop184:
+	MOVLQZX    276(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop184
+	VMOVUPS    Y0, 59904(AX)
+	VMOVUPS    Y1, 59968(AX)
+	VMOVUPS    Y2, 60032(AX)
+	VMOVUPS    Y3, 60096(AX)
+	VMOVUPS    60160(AX), Y0
+	VMOVUPS    60224(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 60160(AX)
+	VMOVUPS    Y1, 60224(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop185:
+	VMOVUPS 60288(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 60288(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop185
+	VMOVUPS 62400(AX), Y0
+	VMOVUPS 62464(AX), Y1
+	VMOVUPS 62528(AX), Y2
+	VMOVUPS 62592(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop186:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop186
+	VMOVUPS Y0, 62400(AX)
+	VMOVUPS Y1, 62464(AX)
+	VMOVUPS Y2, 62528(AX)
+	VMOVUPS Y3, 62592(AX)
+	VMOVUPS 62656(AX), Y0
+	VMOVUPS 62720(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 62656(AX)
+	VMOVUPS Y1, 62720(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop187:
+	VMOVUPS 62784(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 62784(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop187
+	VMOVUPS 64896(AX), Y0
+	VMOVUPS 64960(AX), Y1
+	VMOVUPS 65024(AX), Y2
+	VMOVUPS 65088(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop188:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop188
+	VMOVUPS Y0, 64896(AX)
+	VMOVUPS Y1, 64960(AX)
+	VMOVUPS Y2, 65024(AX)
+	VMOVUPS Y3, 65088(AX)
+	VMOVUPS 65152(AX), Y0
+	VMOVUPS 65216(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 65152(AX)
+	VMOVUPS Y1, 65216(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop189:
+	VMOVUPS 65280(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 65280(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop189
+	VMOVUPS 67392(AX), Y0
+	VMOVUPS 67456(AX), Y1
+	VMOVUPS 67520(AX), Y2
+	VMOVUPS 67584(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop190:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop190
+	VMOVUPS Y0, 67392(AX)
+	VMOVUPS Y1, 67456(AX)
+	VMOVUPS Y2, 67520(AX)
+	VMOVUPS Y3, 67584(AX)
+	VMOVUPS 67648(AX), Y0
+	VMOVUPS 67712(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 67648(AX)
+	VMOVUPS Y1, 67712(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop191:
+	VMOVUPS 67776(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 67776(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop191
+	VMOVUPS 69888(AX), Y0
+	VMOVUPS 69952(AX), Y1
+	VMOVUPS 70016(AX), Y2
+	VMOVUPS 70080(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop192:
+	MOVLQZX    280(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop192
+	VMOVUPS    Y0, 69888(AX)
+	VMOVUPS    Y1, 69952(AX)
+	VMOVUPS    Y2, 70016(AX)
+	VMOVUPS    Y3, 70080(AX)
+	VMOVUPS    70144(AX), Y0
+	VMOVUPS    70208(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 70144(AX)
+	VMOVUPS    Y1, 70208(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop193:
+	VMOVUPS 70272(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 70272(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop193
+	VMOVUPS 72384(AX), Y0
+	VMOVUPS 72448(AX), Y1
+	VMOVUPS 72512(AX), Y2
+	VMOVUPS 72576(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop194:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop194
+	VMOVUPS Y0, 72384(AX)
+	VMOVUPS Y1, 72448(AX)
+	VMOVUPS Y2, 72512(AX)
+	VMOVUPS Y3, 72576(AX)
+	VMOVUPS 72640(AX), Y0
+	VMOVUPS 72704(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 72640(AX)
+	VMOVUPS Y1, 72704(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop195:
+	VMOVUPS 72768(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 72768(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop195
+	VMOVUPS 74880(AX), Y0
+	VMOVUPS 74944(AX), Y1
+	VMOVUPS 75008(AX), Y2
+	VMOVUPS 75072(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop196:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop196
+	VMOVUPS Y0, 74880(AX)
+	VMOVUPS Y1, 74944(AX)
+	VMOVUPS Y2, 75008(AX)
+	VMOVUPS Y3, 75072(AX)
+	VMOVUPS 75136(AX), Y0
+	VMOVUPS 75200(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 75136(AX)
+	VMOVUPS Y1, 75200(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop197:
+	VMOVUPS 75264(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 75264(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop197
+	VMOVUPS 77376(AX), Y0
+	VMOVUPS 77440(AX), Y1
+	VMOVUPS 77504(AX), Y2
+	VMOVUPS 77568(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop198:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop198
+	VMOVUPS Y0, 77376(AX)
+	VMOVUPS Y1, 77440(AX)
+	VMOVUPS Y2, 77504(AX)
+	VMOVUPS Y3, 77568(AX)
+	VMOVUPS 77632(AX), Y0
+	VMOVUPS 77696(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 77632(AX)
+	VMOVUPS Y1, 77696(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop199:
+	VMOVUPS 77760(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 77760(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop199
+	VMOVUPS 79872(AX), Y0
+	VMOVUPS 79936(AX), Y1
+	VMOVUPS 80000(AX), Y2
+	VMOVUPS 80064(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop200:
+	MOVLQZX    284(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    320(DX)(R10*8), Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    320(DX)(R10*8), Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop200
+	VMOVUPS    Y0, 79872(AX)
+	VMOVUPS    Y1, 79936(AX)
+	VMOVUPS    Y2, 80000(AX)
+	VMOVUPS    Y3, 80064(AX)
+	VMOVUPS    80128(AX), Y0
+	VMOVUPS    80192(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 80128(AX)
+	VMOVUPS    Y1, 80192(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop201:
+	VMOVUPS 80256(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 80256(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop201
+	VMOVUPS 82368(AX), Y0
+	VMOVUPS 82432(AX), Y1
+	VMOVUPS 82496(AX), Y2
+	VMOVUPS 82560(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop202:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop202
+	VMOVUPS Y0, 82368(AX)
+	VMOVUPS Y1, 82432(AX)
+	VMOVUPS Y2, 82496(AX)
+	VMOVUPS Y3, 82560(AX)
+	VMOVUPS 82624(AX), Y0
+	VMOVUPS 82688(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 82624(AX)
+	VMOVUPS Y1, 82688(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop203:
+	VMOVUPS 82752(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 82752(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop203
+	VMOVUPS 84864(AX), Y0
+	VMOVUPS 84928(AX), Y1
+	VMOVUPS 84992(AX), Y2
+	VMOVUPS 85056(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop204:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop204
+	VMOVUPS Y0, 84864(AX)
+	VMOVUPS Y1, 84928(AX)
+	VMOVUPS Y2, 84992(AX)
+	VMOVUPS Y3, 85056(AX)
+	VMOVUPS 85120(AX), Y0
+	VMOVUPS 85184(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 85120(AX)
+	VMOVUPS Y1, 85184(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop205:
+	VMOVUPS 85248(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 85248(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop205
+	VMOVUPS 87360(AX), Y0
+	VMOVUPS 87424(AX), Y1
+	VMOVUPS 87488(AX), Y2
+	VMOVUPS 87552(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop206:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop206
+	VMOVUPS Y0, 87360(AX)
+	VMOVUPS Y1, 87424(AX)
+	VMOVUPS Y2, 87488(AX)
+	VMOVUPS Y3, 87552(AX)
+	VMOVUPS 87616(AX), Y0
+	VMOVUPS 87680(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 87616(AX)
+	VMOVUPS Y1, 87680(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop207:
+	VMOVUPS 87744(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 87744(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop207
+	VMOVUPS 89856(AX), Y0
+	VMOVUPS 89920(AX), Y1
+	VMOVUPS 89984(AX), Y2
+	VMOVUPS 90048(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop208:
+	MOVLQZX    288(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop208
+	VMOVUPS    Y0, 89856(AX)
+	VMOVUPS    Y1, 89920(AX)
+	VMOVUPS    Y2, 89984(AX)
+	VMOVUPS    Y3, 90048(AX)
+	VMOVUPS    90112(AX), Y0
+	VMOVUPS    90176(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 90112(AX)
+	VMOVUPS    Y1, 90176(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop209:
+	VMOVUPS 90240(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 90240(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop209
+	VMOVUPS 92352(AX), Y0
+	VMOVUPS 92416(AX), Y1
+	VMOVUPS 92480(AX), Y2
+	VMOVUPS 92544(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop210:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop210
+	VMOVUPS Y0, 92352(AX)
+	VMOVUPS Y1, 92416(AX)
+	VMOVUPS Y2, 92480(AX)
+	VMOVUPS Y3, 92544(AX)
+	VMOVUPS 92608(AX), Y0
+	VMOVUPS 92672(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 92608(AX)
+	VMOVUPS Y1, 92672(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop211:
+	VMOVUPS 92736(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 92736(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop211
+	VMOVUPS 94848(AX), Y0
+	VMOVUPS 94912(AX), Y1
+	VMOVUPS 94976(AX), Y2
+	VMOVUPS 95040(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop212:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop212
+	VMOVUPS Y0, 94848(AX)
+	VMOVUPS Y1, 94912(AX)
+	VMOVUPS Y2, 94976(AX)
+	VMOVUPS Y3, 95040(AX)
+	VMOVUPS 95104(AX), Y0
+	VMOVUPS 95168(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 95104(AX)
+	VMOVUPS Y1, 95168(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop213:
+	VMOVUPS 95232(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 95232(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop213
+	VMOVUPS 97344(AX), Y0
+	VMOVUPS 97408(AX), Y1
+	VMOVUPS 97472(AX), Y2
+	VMOVUPS 97536(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop214:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop214
+	VMOVUPS Y0, 97344(AX)
+	VMOVUPS Y1, 97408(AX)
+	VMOVUPS Y2, 97472(AX)
+	VMOVUPS Y3, 97536(AX)
+	VMOVUPS 97600(AX), Y0
+	VMOVUPS 97664(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 97600(AX)
+	VMOVUPS Y1, 97664(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop215:
+	VMOVUPS 97728(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 97728(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop215
+	VMOVUPS 99840(AX), Y0
+	VMOVUPS 99904(AX), Y1
+	VMOVUPS 99968(AX), Y2
+	VMOVUPS 100032(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop216:
+	MOVLQZX    292(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop216
+	VMOVUPS    Y0, 99840(AX)
+	VMOVUPS    Y1, 99904(AX)
+	VMOVUPS    Y2, 99968(AX)
+	VMOVUPS    Y3, 100032(AX)
+	VMOVUPS    100096(AX), Y0
+	VMOVUPS    100160(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 100096(AX)
+	VMOVUPS    Y1, 100160(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop217:
+	VMOVUPS 100224(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 100224(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop217
+	VMOVUPS 102336(AX), Y0
+	VMOVUPS 102400(AX), Y1
+	VMOVUPS 102464(AX), Y2
+	VMOVUPS 102528(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop218:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop218
+	VMOVUPS Y0, 102336(AX)
+	VMOVUPS Y1, 102400(AX)
+	VMOVUPS Y2, 102464(AX)
+	VMOVUPS Y3, 102528(AX)
+	VMOVUPS 102592(AX), Y0
+	VMOVUPS 102656(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 102592(AX)
+	VMOVUPS Y1, 102656(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop219:
+	VMOVUPS 102720(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 102720(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop219
+	VMOVUPS 104832(AX), Y0
+	VMOVUPS 104896(AX), Y1
+	VMOVUPS 104960(AX), Y2
+	VMOVUPS 105024(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop220:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop220
+	VMOVUPS Y0, 104832(AX)
+	VMOVUPS Y1, 104896(AX)
+	VMOVUPS Y2, 104960(AX)
+	VMOVUPS Y3, 105024(AX)
+	VMOVUPS 105088(AX), Y0
+	VMOVUPS 105152(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 105088(AX)
+	VMOVUPS Y1, 105152(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop221:
+	VMOVUPS 105216(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 105216(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop221
+	VMOVUPS 107328(AX), Y0
+	VMOVUPS 107392(AX), Y1
+	VMOVUPS 107456(AX), Y2
+	VMOVUPS 107520(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop222:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop222
+	VMOVUPS Y0, 107328(AX)
+	VMOVUPS Y1, 107392(AX)
+	VMOVUPS Y2, 107456(AX)
+	VMOVUPS Y3, 107520(AX)
+	VMOVUPS 107584(AX), Y0
+	VMOVUPS 107648(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 107584(AX)
+	VMOVUPS Y1, 107648(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop223:
+	VMOVUPS 107712(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 107712(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop223
+	VMOVUPS 109824(AX), Y0
+	VMOVUPS 109888(AX), Y1
+	VMOVUPS 109952(AX), Y2
+	VMOVUPS 110016(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop224:
+	MOVLQZX    296(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop224
+	VMOVUPS    Y0, 109824(AX)
+	VMOVUPS    Y1, 109888(AX)
+	VMOVUPS    Y2, 109952(AX)
+	VMOVUPS    Y3, 110016(AX)
+	VMOVUPS    110080(AX), Y0
+	VMOVUPS    110144(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 110080(AX)
+	VMOVUPS    Y1, 110144(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop225:
+	VMOVUPS 110208(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 110208(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop225
+	VMOVUPS 112320(AX), Y0
+	VMOVUPS 112384(AX), Y1
+	VMOVUPS 112448(AX), Y2
+	VMOVUPS 112512(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop226:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop226
+	VMOVUPS Y0, 112320(AX)
+	VMOVUPS Y1, 112384(AX)
+	VMOVUPS Y2, 112448(AX)
+	VMOVUPS Y3, 112512(AX)
+	VMOVUPS 112576(AX), Y0
+	VMOVUPS 112640(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 112576(AX)
+	VMOVUPS Y1, 112640(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop227:
+	VMOVUPS 112704(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 112704(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop227
+	VMOVUPS 114816(AX), Y0
+	VMOVUPS 114880(AX), Y1
+	VMOVUPS 114944(AX), Y2
+	VMOVUPS 115008(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop228:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop228
+	VMOVUPS Y0, 114816(AX)
+	VMOVUPS Y1, 114880(AX)
+	VMOVUPS Y2, 114944(AX)
+	VMOVUPS Y3, 115008(AX)
+	VMOVUPS 115072(AX), Y0
+	VMOVUPS 115136(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 115072(AX)
+	VMOVUPS Y1, 115136(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop229:
+	VMOVUPS 115200(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 115200(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop229
+	VMOVUPS 117312(AX), Y0
+	VMOVUPS 117376(AX), Y1
+	VMOVUPS 117440(AX), Y2
+	VMOVUPS 117504(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop230:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop230
+	VMOVUPS Y0, 117312(AX)
+	VMOVUPS Y1, 117376(AX)
+	VMOVUPS Y2, 117440(AX)
+	VMOVUPS Y3, 117504(AX)
+	VMOVUPS 117568(AX), Y0
+	VMOVUPS 117632(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 117568(AX)
+	VMOVUPS Y1, 117632(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop231:
+	VMOVUPS 117696(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 117696(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop231
+	VMOVUPS 119808(AX), Y0
+	VMOVUPS 119872(AX), Y1
+	VMOVUPS 119936(AX), Y2
+	VMOVUPS 120000(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop232:
+	MOVLQZX    300(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop232
+	VMOVUPS    Y0, 119808(AX)
+	VMOVUPS    Y1, 119872(AX)
+	VMOVUPS    Y2, 119936(AX)
+	VMOVUPS    Y3, 120000(AX)
+	VMOVUPS    120064(AX), Y0
+	VMOVUPS    120128(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 120064(AX)
+	VMOVUPS    Y1, 120128(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop233:
+	VMOVUPS 120192(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 120192(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop233
+	VMOVUPS 122304(AX), Y0
+	VMOVUPS 122368(AX), Y1
+	VMOVUPS 122432(AX), Y2
+	VMOVUPS 122496(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop234:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop234
+	VMOVUPS Y0, 122304(AX)
+	VMOVUPS Y1, 122368(AX)
+	VMOVUPS Y2, 122432(AX)
+	VMOVUPS Y3, 122496(AX)
+	VMOVUPS 122560(AX), Y0
+	VMOVUPS 122624(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 122560(AX)
+	VMOVUPS Y1, 122624(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop235:
+	VMOVUPS 122688(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 122688(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop235
+	VMOVUPS 124800(AX), Y0
+	VMOVUPS 124864(AX), Y1
+	VMOVUPS 124928(AX), Y2
+	VMOVUPS 124992(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop236:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop236
+	VMOVUPS Y0, 124800(AX)
+	VMOVUPS Y1, 124864(AX)
+	VMOVUPS Y2, 124928(AX)
+	VMOVUPS Y3, 124992(AX)
+	VMOVUPS 125056(AX), Y0
+	VMOVUPS 125120(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 125056(AX)
+	VMOVUPS Y1, 125120(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop237:
+	VMOVUPS 125184(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 125184(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop237
+	VMOVUPS 127296(AX), Y0
+	VMOVUPS 127360(AX), Y1
+	VMOVUPS 127424(AX), Y2
+	VMOVUPS 127488(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop238:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop238
+	VMOVUPS Y0, 127296(AX)
+	VMOVUPS Y1, 127360(AX)
+	VMOVUPS Y2, 127424(AX)
+	VMOVUPS Y3, 127488(AX)
+	VMOVUPS 127552(AX), Y0
+	VMOVUPS 127616(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 127552(AX)
+	VMOVUPS Y1, 127616(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop239:
+	VMOVUPS 127680(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 127680(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop239
+	VMOVUPS 129792(AX), Y0
+	VMOVUPS 129856(AX), Y1
+	VMOVUPS 129920(AX), Y2
+	VMOVUPS 129984(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop240:
+	MOVLQZX    304(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop240
+	VMOVUPS    Y0, 129792(AX)
+	VMOVUPS    Y1, 129856(AX)
+	VMOVUPS    Y2, 129920(AX)
+	VMOVUPS    Y3, 129984(AX)
+	VMOVUPS    130048(AX), Y0
+	VMOVUPS    130112(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 130048(AX)
+	VMOVUPS    Y1, 130112(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop241:
+	VMOVUPS 130176(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 130176(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop241
+	VMOVUPS 132288(AX), Y0
+	VMOVUPS 132352(AX), Y1
+	VMOVUPS 132416(AX), Y2
+	VMOVUPS 132480(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop242:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop242
+	VMOVUPS Y0, 132288(AX)
+	VMOVUPS Y1, 132352(AX)
+	VMOVUPS Y2, 132416(AX)
+	VMOVUPS Y3, 132480(AX)
+	VMOVUPS 132544(AX), Y0
+	VMOVUPS 132608(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 132544(AX)
+	VMOVUPS Y1, 132608(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop243:
+	VMOVUPS 132672(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 132672(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop243
+	VMOVUPS 134784(AX), Y0
+	VMOVUPS 134848(AX), Y1
+	VMOVUPS 134912(AX), Y2
+	VMOVUPS 134976(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop244:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop244
+	VMOVUPS Y0, 134784(AX)
+	VMOVUPS Y1, 134848(AX)
+	VMOVUPS Y2, 134912(AX)
+	VMOVUPS Y3, 134976(AX)
+	VMOVUPS 135040(AX), Y0
+	VMOVUPS 135104(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 135040(AX)
+	VMOVUPS Y1, 135104(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop245:
+	VMOVUPS 135168(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 135168(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop245
+	VMOVUPS 137280(AX), Y0
+	VMOVUPS 137344(AX), Y1
+	VMOVUPS 137408(AX), Y2
+	VMOVUPS 137472(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop246:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop246
+	VMOVUPS Y0, 137280(AX)
+	VMOVUPS Y1, 137344(AX)
+	VMOVUPS Y2, 137408(AX)
+	VMOVUPS Y3, 137472(AX)
+	VMOVUPS 137536(AX), Y0
+	VMOVUPS 137600(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 137536(AX)
+	VMOVUPS Y1, 137600(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop247:
+	VMOVUPS 137664(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 137664(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop247
+	VMOVUPS 139776(AX), Y0
+	VMOVUPS 139840(AX), Y1
+	VMOVUPS 139904(AX), Y2
+	VMOVUPS 139968(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop248:
+	MOVLQZX    308(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop248
+	VMOVUPS    Y0, 139776(AX)
+	VMOVUPS    Y1, 139840(AX)
+	VMOVUPS    Y2, 139904(AX)
+	VMOVUPS    Y3, 139968(AX)
+	VMOVUPS    140032(AX), Y0
+	VMOVUPS    140096(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 140032(AX)
+	VMOVUPS    Y1, 140096(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop249:
+	VMOVUPS 140160(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 140160(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop249
+	VMOVUPS 142272(AX), Y0
+	VMOVUPS 142336(AX), Y1
+	VMOVUPS 142400(AX), Y2
+	VMOVUPS 142464(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop250:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop250
+	VMOVUPS Y0, 142272(AX)
+	VMOVUPS Y1, 142336(AX)
+	VMOVUPS Y2, 142400(AX)
+	VMOVUPS Y3, 142464(AX)
+	VMOVUPS 142528(AX), Y0
+	VMOVUPS 142592(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 142528(AX)
+	VMOVUPS Y1, 142592(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop251:
+	VMOVUPS 142656(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 142656(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop251
+	VMOVUPS 144768(AX), Y0
+	VMOVUPS 144832(AX), Y1
+	VMOVUPS 144896(AX), Y2
+	VMOVUPS 144960(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop252:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop252
+	VMOVUPS Y0, 144768(AX)
+	VMOVUPS Y1, 144832(AX)
+	VMOVUPS Y2, 144896(AX)
+	VMOVUPS Y3, 144960(AX)
+	VMOVUPS 145024(AX), Y0
+	VMOVUPS 145088(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 145024(AX)
+	VMOVUPS Y1, 145088(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop253:
+	VMOVUPS 145152(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 145152(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop253
+	VMOVUPS 147264(AX), Y0
+	VMOVUPS 147328(AX), Y1
+	VMOVUPS 147392(AX), Y2
+	VMOVUPS 147456(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop254:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   64(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   64(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   64(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   64(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   64(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop254
+	VMOVUPS Y0, 147264(AX)
+	VMOVUPS Y1, 147328(AX)
+	VMOVUPS Y2, 147392(AX)
+	VMOVUPS Y3, 147456(AX)
+	VMOVUPS 147520(AX), Y0
+	VMOVUPS 147584(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 147520(AX)
+	VMOVUPS Y1, 147584(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop255:
+	VMOVUPS 147648(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 147648(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop255
+	VMOVUPS 149760(AX), Y0
+	VMOVUPS 149824(AX), Y1
+	VMOVUPS 149888(AX), Y2
+	VMOVUPS 149952(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop256:
+	MOVLQZX    312(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop256
+	VMOVUPS    Y0, 149760(AX)
+	VMOVUPS    Y1, 149824(AX)
+	VMOVUPS    Y2, 149888(AX)
+	VMOVUPS    Y3, 149952(AX)
+	VMOVUPS    150016(AX), Y0
+	VMOVUPS    150080(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 150016(AX)
+	VMOVUPS    Y1, 150080(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop257:
+	VMOVUPS 150144(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 150144(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop257
+	VMOVUPS 152256(AX), Y0
+	VMOVUPS 152320(AX), Y1
+	VMOVUPS 152384(AX), Y2
+	VMOVUPS 152448(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop258:
+	MOVLQZX (DI), R10
+	VMOVUPS (DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS (DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS (DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS (DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS (DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop258
+	VMOVUPS Y0, 152256(AX)
+	VMOVUPS Y1, 152320(AX)
+	VMOVUPS Y2, 152384(AX)
+	VMOVUPS Y3, 152448(AX)
+	VMOVUPS 152512(AX), Y0
+	VMOVUPS 152576(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 152512(AX)
+	VMOVUPS Y1, 152576(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop259:
+	VMOVUPS 152640(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 152640(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop259
+	VMOVUPS 154752(AX), Y0
+	VMOVUPS 154816(AX), Y1
+	VMOVUPS 154880(AX), Y2
+	VMOVUPS 154944(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop260:
+	MOVLQZX (DI), R10
+	VMOVUPS 64(DX)(R10*8), Y4
+	VPAND   128(DX)(R10*8), Y4, Y4
+	VPAND   192(DX)(R10*8), Y4, Y4
+	VPAND   256(DX)(R10*8), Y4, Y4
+	VPAND   320(DX)(R10*8), Y4, Y4
+	MOVLQZX 4(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y0, Y6, Y5
+	VPXOR   Y6, Y0, Y0
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 8(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 12(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y1, Y6, Y5
+	VPXOR   Y6, Y1, Y1
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 16(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 20(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 24(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 28(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y2, Y6, Y5
+	VPXOR   Y6, Y2, Y2
+	VPOR    Y4, Y5, Y4
+	MOVLQZX 32(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y5
+	VPAND   128(DX)(R10*8), Y5, Y5
+	VPAND   192(DX)(R10*8), Y5, Y5
+	VPAND   256(DX)(R10*8), Y5, Y5
+	VPAND   320(DX)(R10*8), Y5, Y5
+	MOVLQZX 36(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y0, Y7, Y6
+	VPXOR   Y7, Y0, Y0
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 40(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 44(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y1, Y7, Y6
+	VPXOR   Y7, Y1, Y1
+	VPOR    Y5, Y6, Y5
+	MOVLQZX 48(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y6
+	VPAND   128(DX)(R10*8), Y6, Y6
+	VPAND   192(DX)(R10*8), Y6, Y6
+	VPAND   256(DX)(R10*8), Y6, Y6
+	VPAND   320(DX)(R10*8), Y6, Y6
+	MOVLQZX 52(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y0, Y8, Y7
+	VPXOR   Y8, Y0, Y0
+	VPOR    Y6, Y7, Y6
+	MOVLQZX 56(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y7
+	VPAND   128(DX)(R10*8), Y7, Y7
+	VPAND   192(DX)(R10*8), Y7, Y7
+	VPAND   256(DX)(R10*8), Y7, Y7
+	VPAND   320(DX)(R10*8), Y7, Y7
+	MOVLQZX 60(DI), R10
+	VMOVUPS 64(DX)(R10*8), Y8
+	VPAND   128(DX)(R10*8), Y8, Y8
+	VPAND   192(DX)(R10*8), Y8, Y8
+	VPAND   256(DX)(R10*8), Y8, Y8
+	VPAND   320(DX)(R10*8), Y8, Y8
+	VPXOR   Y8, Y7, Y9
+	VPAND   Y7, Y8, Y7
+	VPAND   Y0, Y9, Y8
+	VPXOR   Y9, Y0, Y0
+	VPOR    Y7, Y8, Y7
+	VPXOR   Y7, Y6, Y8
+	VPAND   Y6, Y7, Y6
+	VPAND   Y1, Y8, Y7
+	VPXOR   Y8, Y1, Y1
+	VPOR    Y6, Y7, Y6
+	VPXOR   Y6, Y5, Y7
+	VPAND   Y5, Y6, Y5
+	VPAND   Y2, Y7, Y6
+	VPXOR   Y7, Y2, Y2
+	VPOR    Y5, Y6, Y5
+	VPXOR   Y5, Y4, Y6
+	VPAND   Y4, Y5, Y4
+	VPAND   Y3, Y6, Y5
+	VPXOR   Y6, Y3, Y3
+	VPOR    Y4, Y5, Y4
+	VMOVUPS Y4, (R8)
+	ADDQ    $0x00000040, DI
+	ADDQ    $0x00000040, R8
+	SUBQ    $0x00000001, R9
+	JG      loop260
+	VMOVUPS Y0, 154752(AX)
+	VMOVUPS Y1, 154816(AX)
+	VMOVUPS Y2, 154880(AX)
+	VMOVUPS Y3, 154944(AX)
+	VMOVUPS 155008(AX), Y0
+	VMOVUPS 155072(AX), Y1
+	VMOVUPS (CX), Y2
+	VMOVUPS 64(CX), Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y0, Y4, Y3
+	VPXOR   Y4, Y0, Y0
+	VPOR    Y2, Y3, Y2
+	VMOVUPS 128(CX), Y3
+	VMOVUPS 192(CX), Y4
+	VPXOR   Y4, Y3, Y5
+	VPAND   Y3, Y4, Y3
+	VPAND   Y0, Y5, Y4
+	VPXOR   Y5, Y0, Y0
+	VPOR    Y3, Y4, Y3
+	VPXOR   Y3, Y2, Y4
+	VPAND   Y2, Y3, Y2
+	VPAND   Y1, Y4, Y3
+	VPXOR   Y4, Y1, Y1
+	VPOR    Y2, Y3, Y2
+	VMOVUPS Y0, 155008(AX)
+	VMOVUPS Y1, 155072(AX)
+	MOVQ    $0x00000000, DI
+	MOVQ    upper+16(FP), R8
+
+loop261:
+	VMOVUPS 155136(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 155136(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop261
+	VMOVUPS 157248(AX), Y0
+	VMOVUPS 157312(AX), Y1
+	VMOVUPS 157376(AX), Y2
+	VMOVUPS 157440(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop262:
+	MOVLQZX    316(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    (DX)(R10*8), Y4
+	VPAND      64(DX)(R10*8), Y4, Y4
+	VPAND      128(DX)(R10*8), Y4, Y4
+	VPAND      192(DX)(R10*8), Y4, Y4
+	VPAND      256(DX)(R10*8), Y4, Y4
+	VPAND      320(DX)(R10*8), Y4, Y4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y0, Y6, Y5
+	VPXOR      Y6, Y0, Y0
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y1, Y6, Y5
+	VPXOR      Y6, Y1, Y1
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y2, Y6, Y5
+	VPXOR      Y6, Y2, Y2
+	VPOR       Y4, Y5, Y4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    (DX)(R10*8), Y5
+	VPAND      64(DX)(R10*8), Y5, Y5
+	VPAND      128(DX)(R10*8), Y5, Y5
+	VPAND      192(DX)(R10*8), Y5, Y5
+	VPAND      256(DX)(R10*8), Y5, Y5
+	VPAND      320(DX)(R10*8), Y5, Y5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y0, Y7, Y6
+	VPXOR      Y7, Y0, Y0
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y1, Y7, Y6
+	VPXOR      Y7, Y1, Y1
+	VPOR       Y5, Y6, Y5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    (DX)(R10*8), Y6
+	VPAND      64(DX)(R10*8), Y6, Y6
+	VPAND      128(DX)(R10*8), Y6, Y6
+	VPAND      192(DX)(R10*8), Y6, Y6
+	VPAND      256(DX)(R10*8), Y6, Y6
+	VPAND      320(DX)(R10*8), Y6, Y6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y0, Y8, Y7
+	VPXOR      Y8, Y0, Y0
+	VPOR       Y6, Y7, Y6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    (DX)(R10*8), Y7
+	VPAND      64(DX)(R10*8), Y7, Y7
+	VPAND      128(DX)(R10*8), Y7, Y7
+	VPAND      192(DX)(R10*8), Y7, Y7
+	VPAND      256(DX)(R10*8), Y7, Y7
+	VPAND      320(DX)(R10*8), Y7, Y7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    (DX)(R10*8), Y8
+	VPAND      64(DX)(R10*8), Y8, Y8
+	VPAND      128(DX)(R10*8), Y8, Y8
+	VPAND      192(DX)(R10*8), Y8, Y8
+	VPAND      256(DX)(R10*8), Y8, Y8
+	VPAND      320(DX)(R10*8), Y8, Y8
+	VPXOR      Y8, Y7, Y9
+	VPAND      Y7, Y8, Y7
+	VPAND      Y0, Y9, Y8
+	VPXOR      Y9, Y0, Y0
+	VPOR       Y7, Y8, Y7
+	VPXOR      Y7, Y6, Y8
+	VPAND      Y6, Y7, Y6
+	VPAND      Y1, Y8, Y7
+	VPXOR      Y8, Y1, Y1
+	VPOR       Y6, Y7, Y6
+	VPXOR      Y6, Y5, Y7
+	VPAND      Y5, Y6, Y5
+	VPAND      Y2, Y7, Y6
+	VPXOR      Y7, Y2, Y2
+	VPOR       Y5, Y6, Y5
+	VPXOR      Y5, Y4, Y6
+	VPAND      Y4, Y5, Y4
+	VPAND      Y3, Y6, Y5
+	VPXOR      Y6, Y3, Y3
+	VPOR       Y4, Y5, Y4
+	VMOVUPS    Y4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop262
+	VMOVUPS    Y0, 157248(AX)
+	VMOVUPS    Y1, 157312(AX)
+	VMOVUPS    Y2, 157376(AX)
+	VMOVUPS    Y3, 157440(AX)
+	VMOVUPS    157504(AX), Y0
+	VMOVUPS    157568(AX), Y1
+	VMOVUPS    (CX), Y2
+	VMOVUPS    64(CX), Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y0, Y4, Y3
+	VPXOR      Y4, Y0, Y0
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    128(CX), Y3
+	VMOVUPS    192(CX), Y4
+	VPXOR      Y4, Y3, Y5
+	VPAND      Y3, Y4, Y3
+	VPAND      Y0, Y5, Y4
+	VPXOR      Y5, Y0, Y0
+	VPOR       Y3, Y4, Y3
+	VPXOR      Y3, Y2, Y4
+	VPAND      Y2, Y3, Y2
+	VPAND      Y1, Y4, Y3
+	VPXOR      Y4, Y1, Y1
+	VPOR       Y2, Y3, Y2
+	VMOVUPS    Y0, 157504(AX)
+	VMOVUPS    Y1, 157568(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop263:
+	VMOVUPS 157632(AX)(DI*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 157632(AX)(DI*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop263
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, DX
+	ADDQ    $0x000000c0, BX
+	SUBQ    $0x00000001, SI
+	JG      loop137
+	VZEROUPPER
+	RET
+
+// func fold6AVX2(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// Requires: AVX, AVX2
+TEXT ·fold6AVX2(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), AX
+	MOVQ counters+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ groups+24(FP), BX
+
+loop264:
+	VMOVUPS   2496(CX), Y0
+	VPSUBD    42432(CX), Y0, Y0
+	VPSUBD    82368(CX), Y0, Y0
+	VPADDD    122304(CX), Y0, Y0
+	VMOVUPS   4992(CX), Y1
+	VPSUBD    44928(CX), Y1, Y1
+	VPSUBD    84864(CX), Y1, Y1
+	VPADDD    124800(CX), Y1, Y1
+	VMOVUPS   7488(CX), Y2
+	VPSUBD    47424(CX), Y2, Y2
+	VPSUBD    87360(CX), Y2, Y2
+	VPADDD    127296(CX), Y2, Y2
+	VMOVUPS   9984(CX), Y3
+	VPSUBD    49920(CX), Y3, Y3
+	VPSUBD    89856(CX), Y3, Y3
+	VPADDD    129792(CX), Y3, Y3
+	VMOVUPS   12480(CX), Y4
+	VPSUBD    52416(CX), Y4, Y4
+	VPSUBD    92352(CX), Y4, Y4
+	VPADDD    132288(CX), Y4, Y4
+	VMOVUPS   14976(CX), Y5
+	VPSUBD    54912(CX), Y5, Y5
+	VPSUBD    94848(CX), Y5, Y5
+	VPADDD    134784(CX), Y5, Y5
+	VMOVUPS   17472(CX), Y6
+	VPSUBD    57408(CX), Y6, Y6
+	VPSUBD    97344(CX), Y6, Y6
+	VPADDD    137280(CX), Y6, Y6
+	VMOVUPS   19968(CX), Y7
+	VPSUBD    59904(CX), Y7, Y7
+	VPSUBD    99840(CX), Y7, Y7
+	VPADDD    139776(CX), Y7, Y7
+	VMOVUPS   22464(CX), Y8
+	VPSUBD    62400(CX), Y8, Y8
+	VPSUBD    102336(CX), Y8, Y8
+	VPADDD    142272(CX), Y8, Y8
+	VMOVUPS   24960(CX), Y9
+	VPSUBD    64896(CX), Y9, Y9
+	VPSUBD    104832(CX), Y9, Y9
+	VPADDD    144768(CX), Y9, Y9
+	VMOVUPS   27456(CX), Y10
+	VPSUBD    67392(CX), Y10, Y10
+	VPSUBD    107328(CX), Y10, Y10
+	VPADDD    147264(CX), Y10, Y10
+	VMOVUPS   29952(CX), Y11
+	VPSUBD    69888(CX), Y11, Y11
+	VPSUBD    109824(CX), Y11, Y11
+	VPADDD    149760(CX), Y11, Y11
+	VMOVUPS   32448(CX), Y12
+	VPSUBD    72384(CX), Y12, Y12
+	VPSUBD    112320(CX), Y12, Y12
+	VPADDD    152256(CX), Y12, Y12
+	VMOVUPS   34944(CX), Y13
+	VPSUBD    74880(CX), Y13, Y13
+	VPSUBD    114816(CX), Y13, Y13
+	VPADDD    154752(CX), Y13, Y13
+	VMOVUPS   37440(CX), Y14
+	VPSUBD    77376(CX), Y14, Y14
+	VPSUBD    117312(CX), Y14, Y14
+	VPADDD    157248(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    39936(CX), Y14, Y14
+	VPSUBD    119808(CX), Y14, Y14
+	VPADDD    79872(CX), Y14, Y14
+	VPSUBD    119808(CX), Y14, Y14
+	VPADDD    119808(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   (AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, (AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   64(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 64(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   128(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 128(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   192(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 192(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   256(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 256(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   320(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 320(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   384(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 384(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   448(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 448(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   512(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 512(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   576(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 576(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   640(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 640(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   704(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 704(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   768(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 768(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   832(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 832(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   896(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 896(AX)
+	VMOVUPS   39936(CX), Y0
+	VPSUBD    119808(CX), Y0, Y0
+	VPADDD    79872(CX), Y0, Y0
+	VPSUBD    119808(CX), Y0, Y0
+	VPADDD    119808(CX), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   960(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 960(AX)
+	VMOVUPS   42432(CX), Y0
+	VPSUBD    122304(CX), Y0, Y0
+	VMOVUPS   44928(CX), Y1
+	VPSUBD    124800(CX), Y1, Y1
+	VMOVUPS   47424(CX), Y2
+	VPSUBD    127296(CX), Y2, Y2
+	VMOVUPS   49920(CX), Y3
+	VPSUBD    129792(CX), Y3, Y3
+	VMOVUPS   52416(CX), Y4
+	VPSUBD    132288(CX), Y4, Y4
+	VMOVUPS   54912(CX), Y5
+	VPSUBD    134784(CX), Y5, Y5
+	VMOVUPS   57408(CX), Y6
+	VPSUBD    137280(CX), Y6, Y6
+	VMOVUPS   59904(CX), Y7
+	VPSUBD    139776(CX), Y7, Y7
+	VMOVUPS   62400(CX), Y8
+	VPSUBD    142272(CX), Y8, Y8
+	VMOVUPS   64896(CX), Y9
+	VPSUBD    144768(CX), Y9, Y9
+	VMOVUPS   67392(CX), Y10
+	VPSUBD    147264(CX), Y10, Y10
+	VMOVUPS   69888(CX), Y11
+	VPSUBD    149760(CX), Y11, Y11
+	VMOVUPS   72384(CX), Y12
+	VPSUBD    152256(CX), Y12, Y12
+	VMOVUPS   74880(CX), Y13
+	VPSUBD    154752(CX), Y13, Y13
+	VMOVUPS   77376(CX), Y14
+	VPSUBD    157248(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    79872(CX), Y14, Y14
+	VPSUBD    119808(CX), Y14, Y14
+	VPADDD    119808(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2048(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 2048(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2112(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2112(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2176(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2176(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2240(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2240(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2304(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2304(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2368(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2368(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2432(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2432(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2496(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2496(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2560(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2560(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2624(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2624(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2688(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2688(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2752(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2752(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2816(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2816(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2880(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2880(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2944(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2944(AX)
+	VMOVUPS   79872(CX), Y0
+	VPSUBD    119808(CX), Y0, Y0
+	VPADDD    119808(CX), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   3008(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 3008(AX)
+	VMOVUPS   82368(CX), Y0
+	VPSUBD    122304(CX), Y0, Y0
+	VMOVUPS   84864(CX), Y1
+	VPSUBD    124800(CX), Y1, Y1
+	VMOVUPS   87360(CX), Y2
+	VPSUBD    127296(CX), Y2, Y2
+	VMOVUPS   89856(CX), Y3
+	VPSUBD    129792(CX), Y3, Y3
+	VMOVUPS   92352(CX), Y4
+	VPSUBD    132288(CX), Y4, Y4
+	VMOVUPS   94848(CX), Y5
+	VPSUBD    134784(CX), Y5, Y5
+	VMOVUPS   97344(CX), Y6
+	VPSUBD    137280(CX), Y6, Y6
+	VMOVUPS   99840(CX), Y7
+	VPSUBD    139776(CX), Y7, Y7
+	VMOVUPS   102336(CX), Y8
+	VPSUBD    142272(CX), Y8, Y8
+	VMOVUPS   104832(CX), Y9
+	VPSUBD    144768(CX), Y9, Y9
+	VMOVUPS   107328(CX), Y10
+	VPSUBD    147264(CX), Y10, Y10
+	VMOVUPS   109824(CX), Y11
+	VPSUBD    149760(CX), Y11, Y11
+	VMOVUPS   112320(CX), Y12
+	VPSUBD    152256(CX), Y12, Y12
+	VMOVUPS   114816(CX), Y13
+	VPSUBD    154752(CX), Y13, Y13
+	VMOVUPS   117312(CX), Y14
+	VPSUBD    157248(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    119808(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4096(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 4096(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4160(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4160(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4224(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4224(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4288(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4288(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4352(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4352(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4416(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4416(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4480(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4480(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4544(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4544(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4608(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4608(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4672(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4672(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4736(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4736(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4800(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4800(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4864(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4864(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4928(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4928(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4992(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4992(AX)
+	VMOVUPS   119808(CX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   5056(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 5056(AX)
+	VMOVUPS   122304(CX), Y0
+	VMOVUPS   124800(CX), Y1
+	VMOVUPS   127296(CX), Y2
+	VMOVUPS   129792(CX), Y3
+	VMOVUPS   132288(CX), Y4
+	VMOVUPS   134784(CX), Y5
+	VMOVUPS   137280(CX), Y6
+	VMOVUPS   139776(CX), Y7
+	VMOVUPS   142272(CX), Y8
+	VMOVUPS   144768(CX), Y9
+	VMOVUPS   147264(CX), Y10
+	VMOVUPS   149760(CX), Y11
+	VMOVUPS   152256(CX), Y12
+	VMOVUPS   154752(CX), Y13
+	VMOVUPS   157248(CX), Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6144(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 6144(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6208(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6208(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6272(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6272(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6336(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6336(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6400(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6400(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6464(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6464(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6528(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6528(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6592(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6592(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6656(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6656(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6720(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6720(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6784(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6784(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6848(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6848(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6912(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6912(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6976(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6976(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   7040(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 7040(AX)
+	VMOVUPS   2528(CX), Y0
+	VPSUBD    42464(CX), Y0, Y0
+	VPSUBD    82400(CX), Y0, Y0
+	VPADDD    122336(CX), Y0, Y0
+	VMOVUPS   5024(CX), Y1
+	VPSUBD    44960(CX), Y1, Y1
+	VPSUBD    84896(CX), Y1, Y1
+	VPADDD    124832(CX), Y1, Y1
+	VMOVUPS   7520(CX), Y2
+	VPSUBD    47456(CX), Y2, Y2
+	VPSUBD    87392(CX), Y2, Y2
+	VPADDD    127328(CX), Y2, Y2
+	VMOVUPS   10016(CX), Y3
+	VPSUBD    49952(CX), Y3, Y3
+	VPSUBD    89888(CX), Y3, Y3
+	VPADDD    129824(CX), Y3, Y3
+	VMOVUPS   12512(CX), Y4
+	VPSUBD    52448(CX), Y4, Y4
+	VPSUBD    92384(CX), Y4, Y4
+	VPADDD    132320(CX), Y4, Y4
+	VMOVUPS   15008(CX), Y5
+	VPSUBD    54944(CX), Y5, Y5
+	VPSUBD    94880(CX), Y5, Y5
+	VPADDD    134816(CX), Y5, Y5
+	VMOVUPS   17504(CX), Y6
+	VPSUBD    57440(CX), Y6, Y6
+	VPSUBD    97376(CX), Y6, Y6
+	VPADDD    137312(CX), Y6, Y6
+	VMOVUPS   20000(CX), Y7
+	VPSUBD    59936(CX), Y7, Y7
+	VPSUBD    99872(CX), Y7, Y7
+	VPADDD    139808(CX), Y7, Y7
+	VMOVUPS   22496(CX), Y8
+	VPSUBD    62432(CX), Y8, Y8
+	VPSUBD    102368(CX), Y8, Y8
+	VPADDD    142304(CX), Y8, Y8
+	VMOVUPS   24992(CX), Y9
+	VPSUBD    64928(CX), Y9, Y9
+	VPSUBD    104864(CX), Y9, Y9
+	VPADDD    144800(CX), Y9, Y9
+	VMOVUPS   27488(CX), Y10
+	VPSUBD    67424(CX), Y10, Y10
+	VPSUBD    107360(CX), Y10, Y10
+	VPADDD    147296(CX), Y10, Y10
+	VMOVUPS   29984(CX), Y11
+	VPSUBD    69920(CX), Y11, Y11
+	VPSUBD    109856(CX), Y11, Y11
+	VPADDD    149792(CX), Y11, Y11
+	VMOVUPS   32480(CX), Y12
+	VPSUBD    72416(CX), Y12, Y12
+	VPSUBD    112352(CX), Y12, Y12
+	VPADDD    152288(CX), Y12, Y12
+	VMOVUPS   34976(CX), Y13
+	VPSUBD    74912(CX), Y13, Y13
+	VPSUBD    114848(CX), Y13, Y13
+	VPADDD    154784(CX), Y13, Y13
+	VMOVUPS   37472(CX), Y14
+	VPSUBD    77408(CX), Y14, Y14
+	VPSUBD    117344(CX), Y14, Y14
+	VPADDD    157280(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    39968(CX), Y14, Y14
+	VPSUBD    119840(CX), Y14, Y14
+	VPADDD    79904(CX), Y14, Y14
+	VPSUBD    119840(CX), Y14, Y14
+	VPADDD    119840(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   32(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 32(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   96(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 96(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   160(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 160(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   224(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 224(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   288(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 288(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   352(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 352(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   416(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 416(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   480(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 480(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   544(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 544(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   608(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 608(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   672(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 672(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   736(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 736(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   800(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 800(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   864(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 864(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   928(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 928(AX)
+	VMOVUPS   39968(CX), Y0
+	VPSUBD    119840(CX), Y0, Y0
+	VPADDD    79904(CX), Y0, Y0
+	VPSUBD    119840(CX), Y0, Y0
+	VPADDD    119840(CX), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   992(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 992(AX)
+	VMOVUPS   42464(CX), Y0
+	VPSUBD    122336(CX), Y0, Y0
+	VMOVUPS   44960(CX), Y1
+	VPSUBD    124832(CX), Y1, Y1
+	VMOVUPS   47456(CX), Y2
+	VPSUBD    127328(CX), Y2, Y2
+	VMOVUPS   49952(CX), Y3
+	VPSUBD    129824(CX), Y3, Y3
+	VMOVUPS   52448(CX), Y4
+	VPSUBD    132320(CX), Y4, Y4
+	VMOVUPS   54944(CX), Y5
+	VPSUBD    134816(CX), Y5, Y5
+	VMOVUPS   57440(CX), Y6
+	VPSUBD    137312(CX), Y6, Y6
+	VMOVUPS   59936(CX), Y7
+	VPSUBD    139808(CX), Y7, Y7
+	VMOVUPS   62432(CX), Y8
+	VPSUBD    142304(CX), Y8, Y8
+	VMOVUPS   64928(CX), Y9
+	VPSUBD    144800(CX), Y9, Y9
+	VMOVUPS   67424(CX), Y10
+	VPSUBD    147296(CX), Y10, Y10
+	VMOVUPS   69920(CX), Y11
+	VPSUBD    149792(CX), Y11, Y11
+	VMOVUPS   72416(CX), Y12
+	VPSUBD    152288(CX), Y12, Y12
+	VMOVUPS   74912(CX), Y13
+	VPSUBD    154784(CX), Y13, Y13
+	VMOVUPS   77408(CX), Y14
+	VPSUBD    157280(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    79904(CX), Y14, Y14
+	VPSUBD    119840(CX), Y14, Y14
+	VPADDD    119840(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2080(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 2080(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2144(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2144(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2208(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2208(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2272(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2272(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2336(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2336(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2400(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2400(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2464(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2464(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2528(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2528(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2592(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2592(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2656(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2656(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2720(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2720(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2784(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2784(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2848(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2848(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2912(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2912(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   2976(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 2976(AX)
+	VMOVUPS   79904(CX), Y0
+	VPSUBD    119840(CX), Y0, Y0
+	VPADDD    119840(CX), Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   3040(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 3040(AX)
+	VMOVUPS   82400(CX), Y0
+	VPSUBD    122336(CX), Y0, Y0
+	VMOVUPS   84896(CX), Y1
+	VPSUBD    124832(CX), Y1, Y1
+	VMOVUPS   87392(CX), Y2
+	VPSUBD    127328(CX), Y2, Y2
+	VMOVUPS   89888(CX), Y3
+	VPSUBD    129824(CX), Y3, Y3
+	VMOVUPS   92384(CX), Y4
+	VPSUBD    132320(CX), Y4, Y4
+	VMOVUPS   94880(CX), Y5
+	VPSUBD    134816(CX), Y5, Y5
+	VMOVUPS   97376(CX), Y6
+	VPSUBD    137312(CX), Y6, Y6
+	VMOVUPS   99872(CX), Y7
+	VPSUBD    139808(CX), Y7, Y7
+	VMOVUPS   102368(CX), Y8
+	VPSUBD    142304(CX), Y8, Y8
+	VMOVUPS   104864(CX), Y9
+	VPSUBD    144800(CX), Y9, Y9
+	VMOVUPS   107360(CX), Y10
+	VPSUBD    147296(CX), Y10, Y10
+	VMOVUPS   109856(CX), Y11
+	VPSUBD    149792(CX), Y11, Y11
+	VMOVUPS   112352(CX), Y12
+	VPSUBD    152288(CX), Y12, Y12
+	VMOVUPS   114848(CX), Y13
+	VPSUBD    154784(CX), Y13, Y13
+	VMOVUPS   117344(CX), Y14
+	VPSUBD    157280(CX), Y14, Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    119840(CX), Y14, Y14
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4128(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 4128(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4192(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4192(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4256(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4256(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4320(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4320(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4384(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4384(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4448(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4448(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4512(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4512(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4576(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4576(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4640(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4640(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4704(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4704(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4768(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4768(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4832(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4832(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4896(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4896(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   4960(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 4960(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   5024(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 5024(AX)
+	VMOVUPS   119840(CX), Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   5088(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 5088(AX)
+	VMOVUPS   122336(CX), Y0
+	VMOVUPS   124832(CX), Y1
+	VMOVUPS   127328(CX), Y2
+	VMOVUPS   129824(CX), Y3
+	VMOVUPS   132320(CX), Y4
+	VMOVUPS   134816(CX), Y5
+	VMOVUPS   137312(CX), Y6
+	VMOVUPS   139808(CX), Y7
+	VMOVUPS   142304(CX), Y8
+	VMOVUPS   144800(CX), Y9
+	VMOVUPS   147296(CX), Y10
+	VMOVUPS   149792(CX), Y11
+	VMOVUPS   152288(CX), Y12
+	VMOVUPS   154784(CX), Y13
+	VMOVUPS   157280(CX), Y14
+	VPSUBD    Y2, Y1, Y1
+	VPSUBD    Y4, Y3, Y3
+	VPSUBD    Y6, Y5, Y5
+	VPSUBD    Y8, Y7, Y7
+	VPSUBD    Y10, Y9, Y9
+	VPSUBD    Y12, Y11, Y11
+	VPSUBD    Y14, Y13, Y13
+	VPSUBD    Y2, Y0, Y0
+	VPSUBD    Y5, Y3, Y3
+	VPSUBD    Y6, Y4, Y4
+	VPSUBD    Y9, Y7, Y7
+	VPSUBD    Y10, Y8, Y8
+	VPSUBD    Y13, Y11, Y11
+	VPSUBD    Y14, Y12, Y12
+	VPSUBD    Y4, Y0, Y0
+	VPSUBD    Y5, Y1, Y1
+	VPSUBD    Y6, Y2, Y2
+	VPSUBD    Y11, Y7, Y7
+	VPSUBD    Y12, Y8, Y8
+	VPSUBD    Y13, Y9, Y9
+	VPSUBD    Y14, Y10, Y10
+	VPSUBD    Y8, Y0, Y0
+	VPSUBD    Y9, Y1, Y1
+	VPSUBD    Y10, Y2, Y2
+	VPSUBD    Y11, Y3, Y3
+	VPSUBD    Y12, Y4, Y4
+	VPSUBD    Y13, Y5, Y5
+	VPSUBD    Y14, Y6, Y6
+	VPADDD    Y14, Y13, Y13
+	VPADDD    Y13, Y12, Y12
+	VPADDD    Y12, Y11, Y11
+	VPADDD    Y11, Y10, Y10
+	VPADDD    Y10, Y9, Y9
+	VPADDD    Y9, Y8, Y8
+	VPADDD    Y8, Y7, Y7
+	VPADDD    Y7, Y6, Y6
+	VPADDD    Y6, Y5, Y5
+	VPADDD    Y5, Y4, Y4
+	VPADDD    Y4, Y3, Y3
+	VPADDD    Y3, Y2, Y2
+	VPADDD    Y2, Y1, Y1
+	VPADDD    Y1, Y0, Y0
+	VCVTDQ2PS Y0, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6176(AX), Y15
+	VMULPS    (DX), Y15, Y15
+	VADDPS    Y0, Y15, Y0
+	VMOVUPS   Y0, 6176(AX)
+	VCVTDQ2PS Y1, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6240(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6240(AX)
+	VCVTDQ2PS Y2, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6304(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6304(AX)
+	VCVTDQ2PS Y3, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6368(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6368(AX)
+	VCVTDQ2PS Y4, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6432(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6432(AX)
+	VCVTDQ2PS Y5, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6496(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6496(AX)
+	VCVTDQ2PS Y6, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6560(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6560(AX)
+	VCVTDQ2PS Y7, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6624(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6624(AX)
+	VCVTDQ2PS Y8, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6688(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6688(AX)
+	VCVTDQ2PS Y9, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6752(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6752(AX)
+	VCVTDQ2PS Y10, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6816(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6816(AX)
+	VCVTDQ2PS Y11, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6880(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6880(AX)
+	VCVTDQ2PS Y12, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   6944(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 6944(AX)
+	VCVTDQ2PS Y13, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   7008(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 7008(AX)
+	VCVTDQ2PS Y14, Y0
+	VMULPS    64(DX), Y0, Y0
+	VMOVUPS   7072(AX), Y1
+	VMULPS    (DX), Y1, Y1
+	VADDPS    Y0, Y1, Y0
+	VMOVUPS   Y0, 7072(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00002000, AX
+	SUBQ      $0x00000001, BX
+	JG        loop264
+	VZEROUPPER
+	RET
+
+// func countStrip0AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countStrip0AVX2(SB), NOSPLIT, $0-64
 	MOVQ    counters+0(FP), AX
 	MOVQ    carries+8(FP), CX
 	MOVQ    codes+24(FP), DX
@@ -4964,7 +25605,7 @@ TEXT ·countStripAVX2(SB), NOSPLIT, $0-64
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop63:
+loop265:
 	MOVLQZX      256(DI), R10
 	SHRL         $0x01, R10
 	PREFETCHT0   (DX)(R10*1)
@@ -5245,7 +25886,7 @@ loop63:
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000040, R8
 	SUBQ         $0x00000001, R9
-	JG           loop63
+	JG           loop265
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 64(AX)
 	VMOVUPS      Y2, 128(AX)
@@ -5276,14 +25917,14 @@ loop63:
 	MOVQ         $0x00000000, BX
 	MOVQ         upper+16(FP), SI
 
-loop64:
+loop266:
 	VMOVUPS 384(AX)(BX*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 384(AX)(BX*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, BX
 	SUBQ    $0x00000001, SI
-	JG      loop64
+	JG      loop266
 	ADDQ    $0x00000020, AX
 	VPXOR   Y0, Y0, Y0
 	MOVQ    saved+56(FP), BX
@@ -5299,7 +25940,7 @@ loop64:
 	MOVQ    CX, DI
 	MOVQ    blocks+40(FP), R8
 
-loop65:
+loop267:
 	MOVLQZX      288(SI), R9
 	SHRL         $0x01, R9
 	PREFETCHT0   (DX)(R9*1)
@@ -5468,7 +26109,7 @@ loop65:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DI
 	SUBQ         $0x00000001, R8
-	JG           loop65
+	JG           loop267
 	VMOVUPS      Y0, (AX)
 	VMOVUPS      Y1, 64(AX)
 	VMOVUPS      Y2, 128(AX)
@@ -5499,33 +26140,1863 @@ loop65:
 	MOVQ         $0x00000000, CX
 	MOVQ         upper+16(FP), DX
 
-loop66:
+loop268:
 	VMOVUPS 384(AX)(CX*1), Y0
 	VPXOR   Y2, Y0, Y1
 	VMOVUPS Y1, 384(AX)(CX*1)
 	VPAND   Y0, Y2, Y2
 	ADDQ    $0x00000040, CX
 	SUBQ    $0x00000001, DX
-	JG      loop66
+	JG      loop268
+	ADDQ    $0x00000020, AX
+	VZEROUPPER
+	RET
+
+// func countStrip1AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countStrip1AVX2(SB), NOSPLIT, $0-64
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	MOVQ    absent+48(FP), BX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), SI
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop269:
+	MOVLQZX      256(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      260(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      264(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      268(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      272(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      276(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      280(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      284(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      (DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y4
+	VPOR         (BX), Y4, Y4
+	VPBROADCASTD 4(DX)(R10*1), Y5
+	VPOR         32(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 8(DX)(R10*1), Y5
+	VPOR         64(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 16(DX)(R10*1), Y5
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVLQZX      4(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	MOVLQZX      12(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 128(SI)
+	MOVLQZX      20(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(SI)
+	MOVLQZX      28(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 224(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 256(SI)
+	MOVLQZX      36(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 320(SI)
+	MOVLQZX      44(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 352(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 384(SI)
+	MOVLQZX      52(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 416(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 448(SI)
+	MOVLQZX      60(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y8
+	VPOR         (BX), Y8, Y8
+	VPBROADCASTD 4(DX)(R10*1), Y9
+	VPOR         32(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 8(DX)(R10*1), Y9
+	VPOR         64(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 16(DX)(R10*1), Y9
+	VPAND        Y9, Y8, Y8
+	VMOVUPS      Y8, 480(SI)
+	ADDQ         $0x00000200, SI
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (R8)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R9
+	JG           loop269
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, BX
+	MOVQ         upper+16(FP), SI
+
+loop270:
+	VMOVUPS 384(AX)(BX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(BX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000001, SI
+	JG      loop270
+	ADDQ    $0x00000020, AX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), BX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), SI
+	MOVQ    CX, DI
+	MOVQ    blocks+40(FP), R8
+
+loop271:
+	MOVLQZX      288(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      292(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      296(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      300(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      304(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      308(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      312(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      316(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      (SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y4
+	VPAND        (BX), Y4, Y4
+	MOVLQZX      4(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        32(BX), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        64(BX), Y5, Y5
+	MOVLQZX      12(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        96(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        128(BX), Y5, Y5
+	MOVLQZX      20(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        160(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        192(BX), Y6, Y6
+	MOVLQZX      28(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        224(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        256(BX), Y5, Y5
+	MOVLQZX      36(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        288(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        320(BX), Y6, Y6
+	MOVLQZX      44(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        352(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        384(BX), Y6, Y6
+	MOVLQZX      52(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        416(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        448(BX), Y7, Y7
+	MOVLQZX      60(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y8
+	VPAND        480(BX), Y8, Y8
+	ADDQ         $0x00000200, BX
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000001, R8
+	JG           loop271
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, CX
+	MOVQ         upper+16(FP), DX
+
+loop272:
+	VMOVUPS 384(AX)(CX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(CX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000001, DX
+	JG      loop272
+	ADDQ    $0x00000020, AX
+	VZEROUPPER
+	RET
+
+// func countStrip2AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countStrip2AVX2(SB), NOSPLIT, $0-64
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	MOVQ    absent+48(FP), BX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), SI
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop273:
+	MOVLQZX      256(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      260(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      264(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      268(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      272(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      276(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      280(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      284(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      (DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y4
+	VPOR         (BX), Y4, Y4
+	VPBROADCASTD 4(DX)(R10*1), Y5
+	VPOR         32(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 8(DX)(R10*1), Y5
+	VPOR         64(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 20(DX)(R10*1), Y5
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVLQZX      4(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	MOVLQZX      12(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 128(SI)
+	MOVLQZX      20(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(SI)
+	MOVLQZX      28(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 224(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 256(SI)
+	MOVLQZX      36(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 320(SI)
+	MOVLQZX      44(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 352(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 384(SI)
+	MOVLQZX      52(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 416(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 448(SI)
+	MOVLQZX      60(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y8
+	VPOR         (BX), Y8, Y8
+	VPBROADCASTD 4(DX)(R10*1), Y9
+	VPOR         32(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 8(DX)(R10*1), Y9
+	VPOR         64(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 20(DX)(R10*1), Y9
+	VPAND        Y9, Y8, Y8
+	VMOVUPS      Y8, 480(SI)
+	ADDQ         $0x00000200, SI
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (R8)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R9
+	JG           loop273
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, BX
+	MOVQ         upper+16(FP), SI
+
+loop274:
+	VMOVUPS 384(AX)(BX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(BX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000001, SI
+	JG      loop274
+	ADDQ    $0x00000020, AX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), BX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), SI
+	MOVQ    CX, DI
+	MOVQ    blocks+40(FP), R8
+
+loop275:
+	MOVLQZX      288(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      292(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      296(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      300(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      304(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      308(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      312(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      316(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      (SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y4
+	VPAND        (BX), Y4, Y4
+	MOVLQZX      4(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        32(BX), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        64(BX), Y5, Y5
+	MOVLQZX      12(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        96(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        128(BX), Y5, Y5
+	MOVLQZX      20(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        160(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        192(BX), Y6, Y6
+	MOVLQZX      28(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        224(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        256(BX), Y5, Y5
+	MOVLQZX      36(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        288(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        320(BX), Y6, Y6
+	MOVLQZX      44(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        352(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        384(BX), Y6, Y6
+	MOVLQZX      52(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        416(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        448(BX), Y7, Y7
+	MOVLQZX      60(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y8
+	VPAND        480(BX), Y8, Y8
+	ADDQ         $0x00000200, BX
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000001, R8
+	JG           loop275
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, CX
+	MOVQ         upper+16(FP), DX
+
+loop276:
+	VMOVUPS 384(AX)(CX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(CX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000001, DX
+	JG      loop276
+	ADDQ    $0x00000020, AX
+	VZEROUPPER
+	RET
+
+// func countStrip3AVX2(counters *[16]uint32, carries *[16]uint32, upper int, codes *uint32, rows *uint32, blocks int, absent *[3][8]uint32, saved *[16]uint32)
+// Requires: AVX, AVX2, MMX+
+TEXT ·countStrip3AVX2(SB), NOSPLIT, $0-64
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	MOVQ    absent+48(FP), BX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), SI
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop277:
+	MOVLQZX      256(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      260(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      264(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      268(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      272(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      276(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      280(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      284(DI), R10
+	SHRL         $0x01, R10
+	PREFETCHT0   (DX)(R10*1)
+	MOVLQZX      (DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y4
+	VPOR         (BX), Y4, Y4
+	VPBROADCASTD 4(DX)(R10*1), Y5
+	VPOR         32(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 8(DX)(R10*1), Y5
+	VPOR         64(BX), Y5, Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 16(DX)(R10*1), Y5
+	VPAND        Y5, Y4, Y4
+	VPBROADCASTD 20(DX)(R10*1), Y5
+	VPAND        Y5, Y4, Y4
+	VMOVUPS      Y4, (SI)
+	MOVLQZX      4(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 32(SI)
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 64(SI)
+	MOVLQZX      12(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 96(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 128(SI)
+	MOVLQZX      20(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 160(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 192(SI)
+	MOVLQZX      28(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 224(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y5
+	VPOR         (BX), Y5, Y5
+	VPBROADCASTD 4(DX)(R10*1), Y6
+	VPOR         32(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 8(DX)(R10*1), Y6
+	VPOR         64(BX), Y6, Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 16(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VPBROADCASTD 20(DX)(R10*1), Y6
+	VPAND        Y6, Y5, Y5
+	VMOVUPS      Y5, 256(SI)
+	MOVLQZX      36(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 288(SI)
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 320(SI)
+	MOVLQZX      44(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 352(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y6
+	VPOR         (BX), Y6, Y6
+	VPBROADCASTD 4(DX)(R10*1), Y7
+	VPOR         32(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 8(DX)(R10*1), Y7
+	VPOR         64(BX), Y7, Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 16(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VPBROADCASTD 20(DX)(R10*1), Y7
+	VPAND        Y7, Y6, Y6
+	VMOVUPS      Y6, 384(SI)
+	MOVLQZX      52(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 416(SI)
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y7
+	VPOR         (BX), Y7, Y7
+	VPBROADCASTD 4(DX)(R10*1), Y8
+	VPOR         32(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 8(DX)(R10*1), Y8
+	VPOR         64(BX), Y8, Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 16(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VPBROADCASTD 20(DX)(R10*1), Y8
+	VPAND        Y8, Y7, Y7
+	VMOVUPS      Y7, 448(SI)
+	MOVLQZX      60(DI), R10
+	SHRL         $0x01, R10
+	VPBROADCASTD (DX)(R10*1), Y8
+	VPOR         (BX), Y8, Y8
+	VPBROADCASTD 4(DX)(R10*1), Y9
+	VPOR         32(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 8(DX)(R10*1), Y9
+	VPOR         64(BX), Y9, Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 16(DX)(R10*1), Y9
+	VPAND        Y9, Y8, Y8
+	VPBROADCASTD 20(DX)(R10*1), Y9
+	VPAND        Y9, Y8, Y8
+	VMOVUPS      Y8, 480(SI)
+	ADDQ         $0x00000200, SI
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (R8)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	SUBQ         $0x00000001, R9
+	JG           loop277
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, BX
+	MOVQ         upper+16(FP), SI
+
+loop278:
+	VMOVUPS 384(AX)(BX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(BX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000001, SI
+	JG      loop278
+	ADDQ    $0x00000020, AX
+	VPXOR   Y0, Y0, Y0
+	MOVQ    saved+56(FP), BX
+	VMOVUPS Y0, (CX)
+	VMOVUPS Y0, 64(CX)
+	VMOVUPS Y0, 128(CX)
+	VMOVUPS Y0, 192(CX)
+	VMOVUPS (AX), Y0
+	VMOVUPS 64(AX), Y1
+	VMOVUPS 128(AX), Y2
+	VMOVUPS 192(AX), Y3
+	MOVQ    rows+32(FP), SI
+	MOVQ    CX, DI
+	MOVQ    blocks+40(FP), R8
+
+loop279:
+	MOVLQZX      288(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      292(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      296(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      300(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      304(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      308(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      312(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      316(SI), R9
+	SHRL         $0x01, R9
+	PREFETCHT0   (DX)(R9*1)
+	MOVLQZX      (SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y4
+	VPAND        (BX), Y4, Y4
+	MOVLQZX      4(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        32(BX), Y5, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y0, Y6, Y5
+	VPXOR        Y6, Y0, Y0
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      8(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        64(BX), Y5, Y5
+	MOVLQZX      12(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        96(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y1, Y6, Y5
+	VPXOR        Y6, Y1, Y1
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      16(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        128(BX), Y5, Y5
+	MOVLQZX      20(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        160(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      24(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        192(BX), Y6, Y6
+	MOVLQZX      28(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        224(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y2, Y6, Y5
+	VPXOR        Y6, Y2, Y2
+	VPOR         Y4, Y5, Y4
+	MOVLQZX      32(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y5
+	VPAND        256(BX), Y5, Y5
+	MOVLQZX      36(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        288(BX), Y6, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y0, Y7, Y6
+	VPXOR        Y7, Y0, Y0
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      40(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        320(BX), Y6, Y6
+	MOVLQZX      44(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        352(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y1, Y7, Y6
+	VPXOR        Y7, Y1, Y1
+	VPOR         Y5, Y6, Y5
+	MOVLQZX      48(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y6
+	VPAND        384(BX), Y6, Y6
+	MOVLQZX      52(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        416(BX), Y7, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y0, Y8, Y7
+	VPXOR        Y8, Y0, Y0
+	VPOR         Y6, Y7, Y6
+	MOVLQZX      56(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y7
+	VPAND        448(BX), Y7, Y7
+	MOVLQZX      60(SI), R9
+	SHRL         $0x01, R9
+	VPBROADCASTD 12(DX)(R9*1), Y8
+	VPAND        480(BX), Y8, Y8
+	ADDQ         $0x00000200, BX
+	VPXOR        Y8, Y7, Y9
+	VPAND        Y7, Y8, Y7
+	VPAND        Y0, Y9, Y8
+	VPXOR        Y9, Y0, Y0
+	VPOR         Y7, Y8, Y7
+	VPXOR        Y7, Y6, Y8
+	VPAND        Y6, Y7, Y6
+	VPAND        Y1, Y8, Y7
+	VPXOR        Y8, Y1, Y1
+	VPOR         Y6, Y7, Y6
+	VPXOR        Y6, Y5, Y7
+	VPAND        Y5, Y6, Y5
+	VPAND        Y2, Y7, Y6
+	VPXOR        Y7, Y2, Y2
+	VPOR         Y5, Y6, Y5
+	VPXOR        Y5, Y4, Y6
+	VPAND        Y4, Y5, Y4
+	VPAND        Y3, Y6, Y5
+	VPXOR        Y6, Y3, Y3
+	VPOR         Y4, Y5, Y4
+	VMOVUPS      Y4, (DI)
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000001, R8
+	JG           loop279
+	VMOVUPS      Y0, (AX)
+	VMOVUPS      Y1, 64(AX)
+	VMOVUPS      Y2, 128(AX)
+	VMOVUPS      Y3, 192(AX)
+	VMOVUPS      256(AX), Y0
+	VMOVUPS      320(AX), Y1
+	VMOVUPS      (CX), Y2
+	VMOVUPS      64(CX), Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y0, Y4, Y3
+	VPXOR        Y4, Y0, Y0
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      128(CX), Y3
+	VMOVUPS      192(CX), Y4
+	VPXOR        Y4, Y3, Y5
+	VPAND        Y3, Y4, Y3
+	VPAND        Y0, Y5, Y4
+	VPXOR        Y5, Y0, Y0
+	VPOR         Y3, Y4, Y3
+	VPXOR        Y3, Y2, Y4
+	VPAND        Y2, Y3, Y2
+	VPAND        Y1, Y4, Y3
+	VPXOR        Y4, Y1, Y1
+	VPOR         Y2, Y3, Y2
+	VMOVUPS      Y0, 256(AX)
+	VMOVUPS      Y1, 320(AX)
+	MOVQ         $0x00000000, CX
+	MOVQ         upper+16(FP), DX
+
+loop280:
+	VMOVUPS 384(AX)(CX*1), Y0
+	VPXOR   Y2, Y0, Y1
+	VMOVUPS Y1, 384(AX)(CX*1)
+	VPAND   Y0, Y2, Y2
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000001, DX
+	JG      loop280
 	ADDQ    $0x00000020, AX
 	VZEROUPPER
 	RET
 
 // func extractAVX2(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, marks *uint64) (kept int, signed int32, mass int32)
-// Requires: AVX, AVX2, BMI, SSE
+// Requires: AVX, AVX2, BMI
 TEXT ·extractAVX2(SB), NOSPLIT, $0-72
 	MOVQ         values+8(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         marks+48(FP), DX
-	MOVSS        low+40(FP), X0
-	VPBROADCASTD X0, Y0
-	MOVSS        high+44(FP), X1
-	VPBROADCASTD X1, Y1
+	VPBROADCASTD low+40(FP), Y0
+	VPBROADCASTD high+44(FP), Y1
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	MOVQ         n+32(FP), BX
 
-loop67:
+loop281:
 	VMOVUPS      (AX), Y4
 	VCMPPS       $0x11, Y0, Y4, Y5
 	VCMPPS       $0x11, Y1, Y4, Y4
@@ -5550,7 +28021,7 @@ loop67:
 	ADDQ         $0x00000040, CX
 	ADDQ         $0x00000002, DX
 	SUBQ         $0x00000010, BX
-	JG           loop67
+	JG           loop281
 	VEXTRACTI128 $0x01, Y2, X0
 	VPADDD       X2, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -5575,7 +28046,7 @@ loop67:
 	MOVQ         $0x00000000, DI
 	MOVQ         n+32(FP), R8
 
-loop68:
+loop282:
 	MOVQ  (DX), R9
 	TESTQ R9, R9
 	JZ    done
@@ -5596,7 +28067,7 @@ done:
 	ADDQ $0x00000100, CX
 	ADDQ $0x00000008, DX
 	SUBQ $0x00000040, R8
-	JG   loop68
+	JG   loop282
 	MOVQ DI, kept+56(FP)
 	VZEROUPPER
 	RET
@@ -5612,7 +28083,7 @@ TEXT ·cappedAVX2(SB), NOSPLIT, $0-32
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 
-loop69:
+loop283:
 	VMOVUPS      (AX), Y3
 	VPADDD       Y3, Y1, Y1
 	VPABSD       Y3, Y3
@@ -5625,7 +28096,7 @@ loop69:
 	VPADDD       Y3, Y2, Y2
 	ADDQ         $0x00000040, AX
 	SUBQ         $0x00000010, CX
-	JG           loop69
+	JG           loop283
 	VEXTRACTI128 $0x01, Y1, X0
 	VPADDD       X1, X0, X0
 	VPSHUFD      $0x4e, X0, X1
@@ -5653,7 +28124,7 @@ TEXT ·packAVX2(SB), NOSPLIT, $0-24
 	VPXOR Y0, Y0, Y0
 	MOVQ  n+16(FP), DX
 
-loop70:
+loop284:
 	VPERMQ     $0xd8, (CX), Y1
 	VPMAXSD    Y0, Y1, Y2
 	VPSUBD     Y1, Y2, Y1
@@ -5664,7 +28135,7 @@ loop70:
 	ADDQ       $0x00000020, CX
 	ADDQ       $0x00000040, AX
 	SUBQ       $0x00000008, DX
-	JG         loop70
+	JG         loop284
 	VZEROUPPER
 	RET
 
@@ -5695,7 +28166,7 @@ TEXT ·trackAVX2(SB), NOSPLIT, $0-96
 	VPXOR        Y7, Y7, Y7
 	VPXOR        Y8, Y8, Y8
 
-loop71:
+loop285:
 	VMOVUPS   (SI), Y10
 	VPMOVSXBD (DX), Y9
 	VPXOR     (CX), Y9, Y11
@@ -5741,7 +28212,7 @@ loop71:
 	ADDQ      $0x00000020, CX
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
-	JG        loop71
+	JG        loop285
 	MOVQ      errors+64(FP), AX
 	VMOVUPS   Y5, (AX)
 	VMOVUPS   Y6, 32(AX)

@@ -24,50 +24,50 @@ func combineWide9AVX512(dst *float32, scale *float32, n int, table *byte, offset
 //go:noescape
 func combineNarrow9AVX512(dst *float32, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32)
 
-// scanError16AVX512 finds the least loss of 16 interleaved orders.
+// scanError16AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanError16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanError16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanError32AVX512 finds the least loss of 16 interleaved orders.
+// scanError32AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanError32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanError32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundErrorAVX512 takes the least loss over the boxes of each feature's 16 bins.
+// boundErrorAVX512 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundErrorAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundErrorAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
-// scanSquared16AVX512 finds the least loss of 16 interleaved orders.
+// scanSquared16AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanSquared16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanSquared16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanSquared32AVX512 finds the least loss of 16 interleaved orders.
+// scanSquared32AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanSquared32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanSquared32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundSquaredAVX512 takes the least loss over the boxes of each feature's 16 bins.
+// boundSquaredAVX512 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundSquaredAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundSquaredAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
-// scanRoot16AVX512 finds the least loss of 16 interleaved orders.
+// scanRoot16AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanRoot16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanRoot16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// scanRoot32AVX512 finds the least loss of 16 interleaved orders.
+// scanRoot32AVX512 takes 16 interleaved orders. For Error it stores their simd.Prefixes, and otherwise their least loss.
 //
 //go:noescape
-func scanRoot32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+func scanRoot32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 
-// boundRootAVX512 takes the least loss over the boxes of each feature's 16 bins.
+// boundRootAVX512 takes the least loss over the boxes of each feature's bins.
 //
 //go:noescape
-func boundRootAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+func boundRootAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 
 // tallyAVX512 sums the weights, and their magnitudes, where values[i] < pivot.
 //
@@ -84,22 +84,57 @@ func filterAVX512(keptValues *float32, values *float32, keptWeights *int32, weig
 //go:noescape
 func exchangeAVX512(rows *[16]float32, pairs *[2]uint16, n int)
 
-// encodeAVX512 finds the bins of 32 values a block by binary search, and stores their bits.
+// screenAVX512 sums the weights from the origin on. It packs those in the inner bins, and then adds them one by one.
 //
 //go:noescape
-func encodeAVX512(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
+func screenAVX512(histogram *[128]uint32, values *float32, weights *[3][16]uint32, n int, origin float32, scale float32, kept *uint32, packing *[256][8]uint8) (pos int32, neg int32)
 
 // transposeAVX512 transposes, in each lane, the 32 by 32 bits of 32 rows that lie stride bytes apart.
 //
 //go:noescape
 func transposeAVX512(rows *[16]uint32, stride int)
 
-// countAVX512 adds up to four blocks of 16 rows to the bit-sliced counters of all 15 products.
+// encode4AVX512 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
 //
 //go:noescape
-func countAVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+func encode4AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
 
-// foldAVX512 turns transposed counts of products into counts above each edge, and blends them into sums.
+// count4AVX512 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
 //
 //go:noescape
-func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+func count4AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+
+// fold4AVX512 turns transposed counts of products into counts above each edge, and blends them into sums.
+//
+//go:noescape
+func fold4AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// encode5AVX512 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
+//
+//go:noescape
+func encode5AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
+
+// count5AVX512 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
+//
+//go:noescape
+func count5AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+
+// fold5AVX512 turns transposed counts of products into counts above each edge, and blends them into sums.
+//
+//go:noescape
+func fold5AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+// encode6AVX512 finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.
+//
+//go:noescape
+func encode6AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
+
+// count6AVX512 adds up to four blocks of 16 rows to the bit-sliced counters of all products.
+//
+//go:noescape
+func count6AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+
+// fold6AVX512 turns transposed counts of products into counts above each edge, and blends them into sums.
+//
+//go:noescape
+func fold6AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)

@@ -260,156 +260,164 @@ loop4:
 	VZEROUPPER
 	RET
 
-// func scanError16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanError16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanError16AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
 	VPBROADCASTD (DX), Z0
-	VPBROADCASTD 4(DX), Z1
+	VPBROADCASTD 4(DX), Z0
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), BX
 	MOVQ         n+32(FP), SI
+	VPXORD       Z1, Z1, Z1
 	VPXORD       Z2, Z2, Z2
 	VPXORD       Z3, Z3, Z3
-	VPXORD       Z4, Z4, Z4
 
 loop5:
 	PREFETCHT0  1024(DX)
-	VPXORD      Z6, Z6, Z6
-	VPMOVZXWD   (DX), Z5
+	VPXORD      Z4, Z4, Z4
+	VPMOVZXWD   (DX), Z0
 	KXNORW      K0, K0, K1
-	VPGATHERDD  (CX)(Z5*4), K1, Z6
+	VPGATHERDD  (CX)(Z0*4), K1, Z4
 	KMOVW       (BX), K1
-	VPADDD      Z6, Z2, Z2
-	VMOVDQA32.Z Z2, K1, Z5
-	VPMINSD     Z5, Z3, Z3
-	VPMAXSD     Z5, Z4, Z4
+	VPADDD      Z4, Z1, Z1
+	VMOVDQA32.Z Z1, K1, Z0
+	VPMINSD     Z0, Z2, Z2
+	VPMAXSD     Z0, Z3, Z3
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
 	JG          loop5
-	VPADDD      Z3, Z1, Z1
-	VPSUBD      Z4, Z0, Z0
-	VPMINSD     Z0, Z1, Z0
-	VCVTDQ2PS   Z0, Z0
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, (AX)
+	VMOVUPS     Z2, 64(AX)
+	VMOVUPS     Z3, 128(AX)
 	VZEROUPPER
 	RET
 
-// func scanError32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanError32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanError32AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
 	VPBROADCASTD (DX), Z0
-	VPBROADCASTD 4(DX), Z1
+	VPBROADCASTD 4(DX), Z0
 	MOVQ         order+8(FP), DX
 	MOVQ         cuts+16(FP), BX
 	MOVQ         n+32(FP), SI
+	VPXORD       Z1, Z1, Z1
 	VPXORD       Z2, Z2, Z2
 	VPXORD       Z3, Z3, Z3
-	VPXORD       Z4, Z4, Z4
 
 loop6:
 	PREFETCHT0  1024(DX)
-	VPXORD      Z6, Z6, Z6
-	VMOVUPS     (DX), Z5
+	VPXORD      Z4, Z4, Z4
+	VMOVUPS     (DX), Z0
 	KXNORW      K0, K0, K1
-	VPGATHERDD  (CX)(Z5*4), K1, Z6
+	VPGATHERDD  (CX)(Z0*4), K1, Z4
 	KMOVW       (BX), K1
-	VPADDD      Z6, Z2, Z2
-	VMOVDQA32.Z Z2, K1, Z5
-	VPMINSD     Z5, Z3, Z3
-	VPMAXSD     Z5, Z4, Z4
+	VPADDD      Z4, Z1, Z1
+	VMOVDQA32.Z Z1, K1, Z0
+	VPMINSD     Z0, Z2, Z2
+	VPMAXSD     Z0, Z3, Z3
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
 	JG          loop6
-	VPADDD      Z3, Z1, Z1
-	VPSUBD      Z4, Z0, Z0
-	VPMINSD     Z0, Z1, Z0
-	VCVTDQ2PS   Z0, Z0
-	VMOVUPS     Z0, (AX)
+	VMOVUPS     Z1, (AX)
+	VMOVUPS     Z2, 64(AX)
+	VMOVUPS     Z3, 128(AX)
 	VZEROUPPER
 	RET
 
-// func boundErrorAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundErrorAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX512F
-TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-40
+TEXT ·boundErrorAVX512(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    groups+32(FP), SI
+	MOVQ    groups+40(FP), SI
 
 loop7:
-	LEAQ         (CX), DI
-	VMOVUPS      (DX), Z3
+	LEAQ         (CX), CX
+	LEAQ         (DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         (DI), DI
 	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Z4
-	VMOVUPS      Z0, Z5
-	VMOVUPS      Z1, Z6
-	MOVQ         $0x00000010, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z1, Z5
+	MOVQ         parts+48(FP), R8
 
 loop8:
-	VMOVUPS 1024(DI), Z7
+	VMOVUPS (DX), Z6
+	MOVQ    $0x00000010, R9
+
+loop9:
+	VMOVUPS 1024(CX), Z7
 	VADDPS  192(BX), Z7, Z7
 	VMAXPS  Z2, Z7, Z7
 	VMINPS  Z1, Z7, Z7
-	VSUBPS  Z5, Z0, Z8
+	VSUBPS  Z4, Z0, Z8
 	VSUBPS  Z7, Z1, Z9
-	VADDPS  Z9, Z5, Z5
+	VADDPS  Z9, Z4, Z4
 	VADDPS  Z8, Z7, Z7
-	VMINPS  Z7, Z5, Z5
-	VMOVUPS (DI), Z7
+	VMINPS  Z7, Z4, Z4
+	VMOVUPS (CX), Z7
 	VADDPS  128(BX), Z7, Z7
 	VMAXPS  Z2, Z7, Z7
 	VMINPS  Z0, Z7, Z7
 	VSUBPS  Z7, Z0, Z8
-	VSUBPS  Z6, Z1, Z9
+	VSUBPS  Z5, Z1, Z9
 	VADDPS  Z9, Z7, Z7
-	VADDPS  Z8, Z6, Z6
-	VMINPS  Z6, Z7, Z6
-	VMINPS  Z6, Z5, Z5
-	VPSRAD  $0x1f, Z3, Z6
-	VPADDD  Z3, Z3, Z3
-	VPORD   Z6, Z5, Z5
-	VPMINUD Z5, Z4, Z4
-	VMOVUPS (DI), Z5
-	VADDPS  256(BX), Z5, Z5
+	VADDPS  Z8, Z5, Z5
+	VMINPS  Z5, Z7, Z5
+	VMINPS  Z5, Z4, Z4
+	VPSRAD  $0x1f, Z6, Z5
+	VPADDD  Z6, Z6, Z6
+	VPORD   Z5, Z4, Z4
+	VMOVUPS Z4, (DI)
+	VPMINUD Z4, Z3, Z3
+	VMOVUPS (CX), Z4
+	VADDPS  256(BX), Z4, Z4
+	VMAXPS  Z2, Z4, Z4
+	VMINPS  Z0, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMOVUPS 1024(CX), Z5
+	VADDPS  320(BX), Z5, Z5
 	VMAXPS  Z2, Z5, Z5
-	VMINPS  Z0, Z5, Z5
+	VMINPS  Z1, Z5, Z5
 	VMOVUPS Z5, Z5
-	VMOVUPS 1024(DI), Z6
-	VADDPS  320(BX), Z6, Z6
-	VMAXPS  Z2, Z6, Z6
-	VMINPS  Z1, Z6, Z6
-	VMOVUPS Z6, Z6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R9
+	JG      loop9
+	ADDQ    $0x00000400, CX
+	ADDQ    $0x00000040, DX
 	SUBQ    $0x00000001, R8
 	JG      loop8
-	VMOVUPS Z4, (AX)
+	VMOVUPS Z3, (AX)
+	LEAQ    (CX), CX
+	LEAQ    (DX), DX
 	ADDQ    $0x00000040, AX
-	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
 	SUBQ    $0x00000001, SI
 	JG      loop7
 	VZEROUPPER
 	RET
 
-// func scanSquared16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanSquared16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanSquared16AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -428,7 +436,7 @@ TEXT ·scanSquared16AVX512(SB), NOSPLIT, $0-56
 	VMOVD        DI, X7
 	VPBROADCASTD X7, Z7
 
-loop9:
+loop10:
 	PREFETCHT0  1024(DX)
 	VPXORD      Z6, Z6, Z6
 	VPMOVZXWD   (DX), Z8
@@ -462,15 +470,15 @@ loop9:
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
-	JG          loop9
+	JG          loop10
 	VMOVUPS     Z7, (AX)
 	VZEROUPPER
 	RET
 
-// func scanSquared32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanSquared32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanSquared32AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -489,7 +497,7 @@ TEXT ·scanSquared32AVX512(SB), NOSPLIT, $0-56
 	VMOVD        DI, X7
 	VPBROADCASTD X7, Z7
 
-loop10:
+loop11:
 	PREFETCHT0  1024(DX)
 	VPXORD      Z6, Z6, Z6
 	VMOVUPS     (DX), Z8
@@ -523,43 +531,66 @@ loop10:
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
-	JG          loop10
+	JG          loop11
 	VMOVUPS     Z7, (AX)
 	VZEROUPPER
 	RET
 
-// func boundSquaredAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundSquaredAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX512F
-TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-40
+TEXT ·boundSquaredAVX512(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    groups+32(FP), SI
-
-loop11:
-	LEAQ         (CX), DI
-	VMOVUPS      (DX), Z3
-	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Z4
-	VMOVUPS      Z0, Z5
-	VMOVUPS      Z1, Z6
-	MOVQ         $0x00000010, R8
+	MOVQ    groups+40(FP), SI
 
 loop12:
-	VMOVUPS 1024(DI), Z7
+	LEAQ         (CX), CX
+	LEAQ         (DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         (DI), DI
+	MOVL         $0x7f7fffff, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z1, Z5
+	MOVQ         parts+48(FP), R8
+
+loop13:
+	VMOVUPS (DX), Z6
+	MOVQ    $0x00000010, R9
+
+loop14:
+	VMOVUPS 1024(CX), Z7
 	VADDPS  192(BX), Z7, Z7
 	VMAXPS  Z2, Z7, Z7
 	VMINPS  Z1, Z7, Z7
-	VSUBPS  Z5, Z0, Z8
+	VSUBPS  Z4, Z0, Z8
 	VSUBPS  Z7, Z1, Z9
-	VADDPS  Z7, Z5, Z10
+	VADDPS  Z7, Z4, Z10
 	VMAXPS  384(BX), Z10, Z10
-	VMULPS  Z7, Z5, Z5
+	VMULPS  Z7, Z4, Z4
+	VADDPS  Z9, Z8, Z7
+	VMAXPS  384(BX), Z7, Z7
+	VMULPS  Z9, Z8, Z8
+	VMULPS  Z7, Z4, Z4
+	VMULPS  Z10, Z8, Z8
+	VADDPS  Z8, Z4, Z4
+	VMULPS  Z7, Z10, Z7
+	VDIVPS  Z7, Z4, Z4
+	VMOVUPS (CX), Z7
+	VADDPS  128(BX), Z7, Z7
+	VMAXPS  Z2, Z7, Z7
+	VMINPS  Z0, Z7, Z7
+	VSUBPS  Z7, Z0, Z8
+	VSUBPS  Z5, Z1, Z9
+	VADDPS  Z5, Z7, Z10
+	VMAXPS  384(BX), Z10, Z10
+	VMULPS  Z5, Z7, Z5
 	VADDPS  Z9, Z8, Z7
 	VMAXPS  384(BX), Z7, Z7
 	VMULPS  Z9, Z8, Z8
@@ -568,54 +599,43 @@ loop12:
 	VADDPS  Z8, Z5, Z5
 	VMULPS  Z7, Z10, Z7
 	VDIVPS  Z7, Z5, Z5
-	VMOVUPS (DI), Z7
-	VADDPS  128(BX), Z7, Z7
-	VMAXPS  Z2, Z7, Z7
-	VMINPS  Z0, Z7, Z7
-	VSUBPS  Z7, Z0, Z8
-	VSUBPS  Z6, Z1, Z9
-	VADDPS  Z6, Z7, Z10
-	VMAXPS  384(BX), Z10, Z10
-	VMULPS  Z6, Z7, Z6
-	VADDPS  Z9, Z8, Z7
-	VMAXPS  384(BX), Z7, Z7
-	VMULPS  Z9, Z8, Z8
-	VMULPS  Z7, Z6, Z6
-	VMULPS  Z10, Z8, Z8
-	VADDPS  Z8, Z6, Z6
-	VMULPS  Z7, Z10, Z7
-	VDIVPS  Z7, Z6, Z6
-	VMINPS  Z6, Z5, Z5
-	VPSRAD  $0x1f, Z3, Z6
-	VPADDD  Z3, Z3, Z3
-	VPORD   Z6, Z5, Z5
-	VPMINUD Z5, Z4, Z4
-	VMOVUPS (DI), Z5
-	VADDPS  256(BX), Z5, Z5
+	VMINPS  Z5, Z4, Z4
+	VPSRAD  $0x1f, Z6, Z5
+	VPADDD  Z6, Z6, Z6
+	VPORD   Z5, Z4, Z4
+	VMOVUPS Z4, (DI)
+	VPMINUD Z4, Z3, Z3
+	VMOVUPS (CX), Z4
+	VADDPS  256(BX), Z4, Z4
+	VMAXPS  Z2, Z4, Z4
+	VMINPS  Z0, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMOVUPS 1024(CX), Z5
+	VADDPS  320(BX), Z5, Z5
 	VMAXPS  Z2, Z5, Z5
-	VMINPS  Z0, Z5, Z5
+	VMINPS  Z1, Z5, Z5
 	VMOVUPS Z5, Z5
-	VMOVUPS 1024(DI), Z6
-	VADDPS  320(BX), Z6, Z6
-	VMAXPS  Z2, Z6, Z6
-	VMINPS  Z1, Z6, Z6
-	VMOVUPS Z6, Z6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R8
-	JG      loop12
-	VMOVUPS Z4, (AX)
-	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000001, R9
+	JG      loop14
+	ADDQ    $0x00000400, CX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
+	SUBQ    $0x00000001, R8
+	JG      loop13
+	VMOVUPS Z3, (AX)
+	LEAQ    (CX), CX
+	LEAQ    (DX), DX
+	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, SI
-	JG      loop11
+	JG      loop12
 	VZEROUPPER
 	RET
 
-// func scanRoot16AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanRoot16AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanRoot16AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -634,7 +654,7 @@ TEXT ·scanRoot16AVX512(SB), NOSPLIT, $0-56
 	VMOVD        DI, X5
 	VPBROADCASTD X5, Z5
 
-loop13:
+loop15:
 	PREFETCHT0  1024(DX)
 	VPXORD      Z6, Z6, Z6
 	VPMOVZXWD   (DX), Z7
@@ -662,15 +682,15 @@ loop13:
 	ADDQ        $0x00000020, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
-	JG          loop13
+	JG          loop15
 	VMOVUPS     Z5, (AX)
 	VZEROUPPER
 	RET
 
-// func scanRoot32AVX512(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
+// func scanRoot32AVX512(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int, totals *[2]int32, laneBits *[8]int32)
 // Requires: AVX, AVX512F, MMX+
 TEXT ·scanRoot32AVX512(SB), NOSPLIT, $0-56
-	MOVQ         least+0(FP), AX
+	MOVQ         out+0(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         totals+40(FP), DX
 	MOVQ         laneBits+48(FP), BX
@@ -689,7 +709,7 @@ TEXT ·scanRoot32AVX512(SB), NOSPLIT, $0-56
 	VMOVD        DI, X5
 	VPBROADCASTD X5, Z5
 
-loop14:
+loop16:
 	PREFETCHT0  1024(DX)
 	VPXORD      Z6, Z6, Z6
 	VMOVUPS     (DX), Z7
@@ -717,95 +737,106 @@ loop14:
 	ADDQ        $0x00000040, DX
 	ADDQ        $0x00000002, BX
 	SUBQ        $0x00000001, SI
-	JG          loop14
+	JG          loop16
 	VMOVUPS     Z5, (AX)
 	VZEROUPPER
 	RET
 
-// func boundRootAVX512(bounds *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+// func boundRootAVX512(bounds *float32, byBin *float32, sums *float32, skip *uint32, box *[7][16]float32, groups int, parts int)
 // Requires: AVX, AVX512F
-TEXT ·boundRootAVX512(SB), NOSPLIT, $0-40
+TEXT ·boundRootAVX512(SB), NOSPLIT, $0-56
 	MOVQ    bounds+0(FP), AX
-	MOVQ    sums+8(FP), CX
-	MOVQ    skip+16(FP), DX
-	MOVQ    box+24(FP), BX
+	MOVQ    sums+16(FP), CX
+	MOVQ    skip+24(FP), DX
+	MOVQ    box+32(FP), BX
 	VMOVUPS (BX), Z0
 	VMOVUPS 64(BX), Z1
 	VPXORD  Z2, Z2, Z2
-	MOVQ    groups+32(FP), SI
+	MOVQ    groups+40(FP), SI
 
-loop15:
-	LEAQ         (CX), DI
-	VMOVUPS      (DX), Z3
+loop17:
+	LEAQ         (CX), CX
+	LEAQ         (DX), DX
+	MOVQ         byBin+8(FP), DI
+	LEAQ         (DI), DI
 	MOVL         $0x7f7fffff, R8
-	VMOVD        R8, X4
-	VPBROADCASTD X4, Z4
-	VMOVUPS      Z0, Z5
-	VMOVUPS      Z1, Z6
-	MOVQ         $0x00000010, R8
+	VMOVD        R8, X3
+	VPBROADCASTD X3, Z3
+	VMOVUPS      Z0, Z4
+	VMOVUPS      Z1, Z5
+	MOVQ         parts+48(FP), R8
 
-loop16:
-	VMOVUPS 1024(DI), Z7
+loop18:
+	VMOVUPS (DX), Z6
+	MOVQ    $0x00000010, R9
+
+loop19:
+	VMOVUPS 1024(CX), Z7
 	VADDPS  192(BX), Z7, Z7
 	VMAXPS  Z2, Z7, Z7
 	VMINPS  Z1, Z7, Z7
-	VSUBPS  Z5, Z0, Z8
+	VSUBPS  Z4, Z0, Z8
 	VSUBPS  Z7, Z1, Z9
-	VMULPS  Z7, Z5, Z5
+	VMULPS  Z7, Z4, Z4
 	VMULPS  Z9, Z8, Z7
-	VSQRTPS Z5, Z5
+	VSQRTPS Z4, Z4
 	VSQRTPS Z7, Z7
-	VADDPS  Z7, Z5, Z5
-	VMOVUPS (DI), Z7
+	VADDPS  Z7, Z4, Z4
+	VMOVUPS (CX), Z7
 	VADDPS  128(BX), Z7, Z7
 	VMAXPS  Z2, Z7, Z7
 	VMINPS  Z0, Z7, Z7
 	VSUBPS  Z7, Z0, Z8
-	VSUBPS  Z6, Z1, Z9
-	VMULPS  Z6, Z7, Z6
+	VSUBPS  Z5, Z1, Z9
+	VMULPS  Z5, Z7, Z5
 	VMULPS  Z9, Z8, Z7
-	VSQRTPS Z6, Z6
+	VSQRTPS Z5, Z5
 	VSQRTPS Z7, Z7
-	VADDPS  Z7, Z6, Z6
-	VMINPS  Z6, Z5, Z5
-	VPSRAD  $0x1f, Z3, Z6
-	VPADDD  Z3, Z3, Z3
-	VPORD   Z6, Z5, Z5
-	VPMINUD Z5, Z4, Z4
-	VMOVUPS (DI), Z5
-	VADDPS  256(BX), Z5, Z5
+	VADDPS  Z7, Z5, Z5
+	VMINPS  Z5, Z4, Z4
+	VPSRAD  $0x1f, Z6, Z5
+	VPADDD  Z6, Z6, Z6
+	VPORD   Z5, Z4, Z4
+	VMOVUPS Z4, (DI)
+	VPMINUD Z4, Z3, Z3
+	VMOVUPS (CX), Z4
+	VADDPS  256(BX), Z4, Z4
+	VMAXPS  Z2, Z4, Z4
+	VMINPS  Z0, Z4, Z4
+	VMOVUPS Z4, Z4
+	VMOVUPS 1024(CX), Z5
+	VADDPS  320(BX), Z5, Z5
 	VMAXPS  Z2, Z5, Z5
-	VMINPS  Z0, Z5, Z5
+	VMINPS  Z1, Z5, Z5
 	VMOVUPS Z5, Z5
-	VMOVUPS 1024(DI), Z6
-	VADDPS  320(BX), Z6, Z6
-	VMAXPS  Z2, Z6, Z6
-	VMINPS  Z1, Z6, Z6
-	VMOVUPS Z6, Z6
+	ADDQ    $0x00000040, CX
 	ADDQ    $0x00000040, DI
-	SUBQ    $0x00000001, R8
-	JG      loop16
-	VMOVUPS Z4, (AX)
-	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000001, R9
+	JG      loop19
+	ADDQ    $0x00000400, CX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000800, CX
+	SUBQ    $0x00000001, R8
+	JG      loop18
+	VMOVUPS Z3, (AX)
+	LEAQ    (CX), CX
+	LEAQ    (DX), DX
+	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, SI
-	JG      loop15
+	JG      loop17
 	VZEROUPPER
 	RET
 
 // func tallyAVX512(values *float32, weights *int32, n int, pivot float32) (signed int32, mass int32)
-// Requires: AVX, AVX2, AVX512F, SSE
+// Requires: AVX, AVX2, AVX512F
 TEXT ·tallyAVX512(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         weights+8(FP), CX
 	MOVQ         n+16(FP), DX
-	MOVSS        pivot+24(FP), X0
-	VPBROADCASTD X0, Z0
+	VPBROADCASTD pivot+24(FP), Z0
 	VPXORD       Z1, Z1, Z1
 	VPXORD       Z2, Z2, Z2
 
-loop17:
+loop20:
 	VCMPPS        $0x1e, (AX), Z0, K1
 	VMOVDQU32.Z   (CX), K1, Z3
 	VPADDD        Z3, Z1, Z1
@@ -814,7 +845,7 @@ loop17:
 	ADDQ          $0x00000040, AX
 	ADDQ          $0x00000040, CX
 	SUBQ          $0x00000010, DX
-	JG            loop17
+	JG            loop20
 	VEXTRACTI64X4 $0x01, Z1, Y0
 	VPADDD        Y1, Y0, Y0
 	VEXTRACTI128  $0x01, Y0, X1
@@ -839,21 +870,19 @@ loop17:
 	RET
 
 // func filterAVX512(keptValues *float32, values *float32, keptWeights *int32, weights *int32, n int, low float32, high float32, packing *[256][8]uint8) int
-// Requires: AVX, AVX512F, POPCNT, SSE
+// Requires: AVX, AVX512F, POPCNT
 TEXT ·filterAVX512(SB), NOSPLIT, $0-64
 	MOVQ         keptValues+0(FP), AX
 	MOVQ         values+8(FP), CX
 	MOVQ         keptWeights+16(FP), DX
 	MOVQ         weights+24(FP), BX
 	MOVQ         n+32(FP), SI
-	MOVSS        low+40(FP), X0
-	VPBROADCASTD X0, Z0
-	MOVSS        high+44(FP), X1
-	VPBROADCASTD X1, Z1
+	VPBROADCASTD low+40(FP), Z0
+	VPBROADCASTD high+44(FP), Z1
 	MOVQ         packing+48(FP), DI
 	MOVQ         $0x00000000, DI
 
-loop18:
+loop21:
 	VMOVUPS     (CX), Z2
 	VMOVUPS     (BX), Z3
 	VCMPPS      $0x1d, Z0, Z2, K1
@@ -868,7 +897,7 @@ loop18:
 	ADDQ        $0x00000040, CX
 	ADDQ        $0x00000040, BX
 	SUBQ        $0x00000010, SI
-	JG          loop18
+	JG          loop21
 	MOVQ        DI, ret+56(FP)
 	VZEROUPPER
 	RET
@@ -880,7 +909,7 @@ TEXT ·exchangeAVX512(SB), NOSPLIT, $0-24
 	MOVQ pairs+8(FP), CX
 	MOVQ n+16(FP), DX
 
-loop19:
+loop22:
 	MOVWQZX (CX), BX
 	MOVWQZX 2(CX), SI
 	VMOVUPS (AX)(BX*8), Z0
@@ -891,70 +920,212 @@ loop19:
 	VMOVUPS Z0, (AX)(SI*8)
 	ADDQ    $0x00000004, CX
 	SUBQ    $0x00000001, DX
-	JG      loop19
+	JG      loop22
 	VZEROUPPER
 	RET
 
-// func encodeAVX512(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
-// Requires: AVX, AVX512F
-TEXT ·encodeAVX512(SB), NOSPLIT, $0-32
-	MOVQ         planes+0(FP), AX
-	MOVQ         values+8(FP), CX
-	MOVQ         blocks+16(FP), DX
-	MOVQ         tree+24(FP), BX
-	VPBROADCASTD (BX), Z0
-	VMOVUPS      64(BX), Z1
-	VMOVUPS      128(BX), Z2
-	VMOVUPS      192(BX), Z3
-	MOVL         $0x00000001, BX
-	VMOVD        BX, X4
-	VPBROADCASTD X4, Z4
+// func screenAVX512(histogram *[128]uint32, values *float32, weights *[3][16]uint32, n int, origin float32, scale float32, kept *uint32, packing *[256][8]uint8) (pos int32, neg int32)
+// Requires: AVX, AVX2, AVX512F, POPCNT
+TEXT ·screenAVX512(SB), NOSPLIT, $0-64
+	MOVQ         values+8(FP), AX
+	MOVQ         weights+16(FP), CX
+	MOVQ         kept+40(FP), DX
+	MOVQ         packing+48(FP), BX
+	VPBROADCASTD origin+32(FP), Z0
+	VPBROADCASTD scale+36(FP), Z1
+	MOVL         $0x0000003d, BX
+	VMOVD        BX, X2
+	VPBROADCASTD X2, Z2
+	VPXORD       Z3, Z3, Z3
+	VPXORD       Z4, Z4, Z4
+	MOVQ         $0x00000000, BX
+	MOVQ         n+24(FP), SI
 
-loop20:
-	VMOVUPS (CX), Z7
-	VPXORD  Z5, Z5, Z5
-	VCMPPS  $0x1d, Z0, Z7, K1
-	KMOVW   K1, 12(AX)
-	VPADDD  Z4, Z5, K1, Z5
-	VPERMPS Z1, Z5, Z8
-	VPADDD  Z5, Z5, Z5
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, 8(AX)
-	VPADDD  Z4, Z5, K1, Z5
-	VPERMPS Z2, Z5, Z8
-	VPADDD  Z5, Z5, Z5
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, 4(AX)
-	VPADDD  Z4, Z5, K1, Z5
-	VPERMPS Z3, Z5, Z8
-	VPADDD  Z5, Z5, Z5
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, (AX)
-	VPADDD  Z4, Z5, K1, Z5
-	VMOVUPS 64(CX), Z7
-	VPXORD  Z6, Z6, Z6
-	VCMPPS  $0x1d, Z0, Z7, K1
-	KMOVW   K1, 14(AX)
-	VPADDD  Z4, Z6, K1, Z6
-	VPERMPS Z1, Z6, Z8
-	VPADDD  Z6, Z6, Z6
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, 10(AX)
-	VPADDD  Z4, Z6, K1, Z6
-	VPERMPS Z2, Z6, Z8
-	VPADDD  Z6, Z6, Z6
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, 6(AX)
-	VPADDD  Z4, Z6, K1, Z6
-	VPERMPS Z3, Z6, Z8
-	VPADDD  Z6, Z6, Z6
-	VCMPPS  $0x1d, Z8, Z7, K1
-	KMOVW   K1, 2(AX)
-	VPADDD  Z4, Z6, K1, Z6
-	ADDQ    $0x00000080, CX
-	ADDQ    $0x00000010, AX
-	SUBQ    $0x00000001, DX
-	JG      loop20
+loop23:
+	VMOVUPS       (AX), Z6
+	VSUBPS        Z0, Z6, Z7
+	VMULPS        Z1, Z7, Z7
+	VCVTTPS2DQ    Z7, Z7
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z7, K1, K2
+	VPADDD        (CX), Z3, K1, Z3
+	VPADDD        64(CX), Z4, K1, Z4
+	VPORD         128(CX), Z7, Z7
+	VPCOMPRESSD   Z7, K2, Z7
+	KMOVW         K2, DI
+	VMOVUPS       64(AX), Z6
+	VSUBPS        Z0, Z6, Z8
+	VMULPS        Z1, Z8, Z8
+	VCVTTPS2DQ    Z8, Z8
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z8, K1, K2
+	VPADDD        192(CX), Z3, K1, Z3
+	VPADDD        256(CX), Z4, K1, Z4
+	VPORD         320(CX), Z8, Z8
+	VPCOMPRESSD   Z8, K2, Z8
+	KMOVW         K2, R8
+	VMOVUPS       128(AX), Z6
+	VSUBPS        Z0, Z6, Z9
+	VMULPS        Z1, Z9, Z9
+	VCVTTPS2DQ    Z9, Z9
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z9, K1, K2
+	VPADDD        384(CX), Z3, K1, Z3
+	VPADDD        448(CX), Z4, K1, Z4
+	VPORD         512(CX), Z9, Z9
+	VPCOMPRESSD   Z9, K2, Z9
+	KMOVW         K2, R9
+	VMOVUPS       192(AX), Z6
+	VSUBPS        Z0, Z6, Z10
+	VMULPS        Z1, Z10, Z10
+	VCVTTPS2DQ    Z10, Z10
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z10, K1, K2
+	VPADDD        576(CX), Z3, K1, Z3
+	VPADDD        640(CX), Z4, K1, Z4
+	VPORD         704(CX), Z10, Z10
+	VPCOMPRESSD   Z10, K2, Z10
+	KMOVW         K2, R10
+	VMOVUPS       256(AX), Z6
+	VSUBPS        Z0, Z6, Z11
+	VMULPS        Z1, Z11, Z11
+	VCVTTPS2DQ    Z11, Z11
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z11, K1, K2
+	VPADDD        768(CX), Z3, K1, Z3
+	VPADDD        832(CX), Z4, K1, Z4
+	VPORD         896(CX), Z11, Z11
+	VPCOMPRESSD   Z11, K2, Z11
+	KMOVW         K2, R11
+	VMOVUPS       320(AX), Z6
+	VSUBPS        Z0, Z6, Z12
+	VMULPS        Z1, Z12, Z12
+	VCVTTPS2DQ    Z12, Z12
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z12, K1, K2
+	VPADDD        960(CX), Z3, K1, Z3
+	VPADDD        1024(CX), Z4, K1, Z4
+	VPORD         1088(CX), Z12, Z12
+	VPCOMPRESSD   Z12, K2, Z12
+	KMOVW         K2, R12
+	VMOVUPS       384(AX), Z6
+	VSUBPS        Z0, Z6, Z13
+	VMULPS        Z1, Z13, Z13
+	VCVTTPS2DQ    Z13, Z13
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z13, K1, K2
+	VPADDD        1152(CX), Z3, K1, Z3
+	VPADDD        1216(CX), Z4, K1, Z4
+	VPORD         1280(CX), Z13, Z13
+	VPCOMPRESSD   Z13, K2, Z13
+	KMOVW         K2, R13
+	VMOVUPS       448(AX), Z6
+	VSUBPS        Z0, Z6, Z14
+	VMULPS        Z1, Z14, Z14
+	VCVTTPS2DQ    Z14, Z14
+	VCMPPS        $0x1d, Z0, Z6, K1
+	VPCMPUD       $0x02, Z2, Z14, K1, K2
+	VPADDD        1344(CX), Z3, K1, Z3
+	VPADDD        1408(CX), Z4, K1, Z4
+	VPORD         1472(CX), Z14, Z14
+	VPCOMPRESSD   Z14, K2, Z14
+	KMOVW         K2, R14
+	VMOVUPS       Z7, (DX)(BX*4)
+	POPCNTL       DI, DI
+	ADDQ          DI, BX
+	VMOVUPS       Z8, (DX)(BX*4)
+	POPCNTL       R8, R8
+	ADDQ          R8, BX
+	VMOVUPS       Z9, (DX)(BX*4)
+	POPCNTL       R9, R9
+	ADDQ          R9, BX
+	VMOVUPS       Z10, (DX)(BX*4)
+	POPCNTL       R10, R10
+	ADDQ          R10, BX
+	VMOVUPS       Z11, (DX)(BX*4)
+	POPCNTL       R11, R11
+	ADDQ          R11, BX
+	VMOVUPS       Z12, (DX)(BX*4)
+	POPCNTL       R12, R12
+	ADDQ          R12, BX
+	VMOVUPS       Z13, (DX)(BX*4)
+	POPCNTL       R13, R13
+	ADDQ          R13, BX
+	VMOVUPS       Z14, (DX)(BX*4)
+	POPCNTL       R14, R14
+	ADDQ          R14, BX
+	ADDQ          $0x00000200, AX
+	ADDQ          $0x00000600, CX
+	SUBQ          $0x00000080, SI
+	JG            loop23
+	VEXTRACTI64X4 $0x01, Z3, Y0
+	VPADDD        Y3, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDD        X0, X1, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPADDD        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPADDD        X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, pos+56(FP)
+	VEXTRACTI64X4 $0x01, Z4, Y0
+	VPADDD        Y4, Y0, Y0
+	VEXTRACTI128  $0x01, Y0, X1
+	VPADDD        X0, X1, X0
+	VPSHUFD       $0x4e, X0, X1
+	VPADDD        X1, X0, X0
+	VPSHUFD       $0xb1, X0, X1
+	VPADDD        X1, X0, X0
+	VMOVD         X0, AX
+	MOVL          AX, neg+60(FP)
+	MOVQ          histogram+0(FP), AX
+	VPXORD        Z5, Z5, Z5
+	VMOVUPS       Z5, (DX)(BX*4)
+
+loop24:
+	MOVL (DX), CX
+	MOVL 4(DX), SI
+	MOVL 8(DX), DI
+	MOVL 12(DX), R8
+	MOVL 16(DX), R9
+	MOVL 20(DX), R10
+	MOVL 24(DX), R11
+	MOVL 28(DX), R12
+	MOVL CX, R13
+	ANDL $0x7f, R13
+	SHRL $0x07, CX
+	ADDL CX, (AX)(R13*4)
+	MOVL SI, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, SI
+	ADDL SI, (AX)(CX*4)
+	MOVL DI, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, DI
+	ADDL DI, (AX)(CX*4)
+	MOVL R8, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R8
+	ADDL R8, (AX)(CX*4)
+	MOVL R9, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R9
+	ADDL R9, (AX)(CX*4)
+	MOVL R10, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R10
+	ADDL R10, (AX)(CX*4)
+	MOVL R11, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R11
+	ADDL R11, (AX)(CX*4)
+	MOVL R12, CX
+	ANDL $0x7f, CX
+	SHRL $0x07, R12
+	ADDL R12, (AX)(CX*4)
+	ADDQ $0x00000020, DX
+	SUBQ $0x00000008, BX
+	JG   loop24
 	VZEROUPPER
 	RET
 
@@ -965,7 +1136,7 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $0-16
 	MOVQ stride+8(FP), CX
 	MOVQ $0x00000001, DX
 
-loop21:
+loop25:
 	MOVL         $0x55555555, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Z0
@@ -980,7 +1151,7 @@ loop21:
 	MOVQ         AX, DI
 	MOVQ         $0x00000004, R8
 
-loop22:
+loop26:
 	MOVQ         DI, R9
 	VMOVUPS      (R9), Z3
 	ADDQ         BX, R9
@@ -1089,7 +1260,7 @@ loop22:
 	ADDQ         BX, R9
 	ADDQ         SI, DI
 	SUBQ         $0x00000001, R8
-	JG           loop22
+	JG           loop26
 	MOVL         $0x00ff00ff, BX
 	VMOVD        BX, X0
 	VPBROADCASTD X0, Z0
@@ -1101,7 +1272,7 @@ loop22:
 	MOVQ         AX, DI
 	MOVQ         $0x00000008, R8
 
-loop23:
+loop27:
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z2
 	ADDQ    BX, R9
@@ -1146,16 +1317,80 @@ loop23:
 	ADDQ    BX, R9
 	ADDQ    SI, DI
 	SUBQ    $0x00000001, R8
-	JG      loop23
+	JG      loop27
 	ADDQ    $0x00000040, AX
 	SUBQ    $0x00000001, DX
-	JG      loop21
+	JG      loop25
 	VZEROUPPER
 	RET
 
-// func countAVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+// func encode4AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX512F
+TEXT ·encode4AVX512(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Z0
+	VPBROADCASTD 4(BX), Z1
+	MOVQ         blocks+24(FP), SI
+
+loop28:
+	MOVQ    AX, DI
+	ADDQ    CX, AX
+	MOVQ    AX, R8
+	ADDQ    CX, AX
+	MOVQ    AX, R9
+	ADDQ    CX, AX
+	MOVQ    AX, R10
+	ADDQ    CX, AX
+	VMOVUPS (DX), Z2
+	VPADDD  Z0, Z0, Z3
+	VCMPPS  $0x1d, Z1, Z2, K1
+	KMOVW   K1, (R10)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, (R9)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, (R8)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z3
+	VCMPPS  $0x1d, Z3, Z2, K1
+	KMOVW   K1, (DI)
+	VMOVUPS 64(DX), Z2
+	VPADDD  Z0, Z0, Z3
+	VCMPPS  $0x1d, Z1, Z2, K1
+	KMOVW   K1, 2(R10)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, 2(R9)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, 2(R8)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z3
+	VCMPPS  $0x1d, Z3, Z2, K1
+	KMOVW   K1, 2(DI)
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000001, SI
+	JG      loop28
+	VZEROUPPER
+	RET
+
+// func count4AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
 // Requires: AVX, AVX512F, MMX+
-TEXT ·countAVX512(SB), NOSPLIT, $0-48
+TEXT ·count4AVX512(SB), NOSPLIT, $0-48
 	MOVQ    counters+0(FP), AX
 	MOVQ    carries+8(FP), CX
 	MOVQ    codes+24(FP), DX
@@ -1175,24 +1410,24 @@ TEXT ·countAVX512(SB), NOSPLIT, $0-48
 	MOVQ    DX, BX
 	MOVQ    $0x00000001, SI
 
-loop24:
-	VMOVUPS (AX), Z0
-	VMOVUPS 64(AX), Z1
-	VMOVUPS 128(AX), Z2
-	VMOVUPS 192(AX), Z3
-	VMOVUPS 2496(AX), Z4
-	VMOVUPS 2560(AX), Z5
-	VMOVUPS 2624(AX), Z6
-	VMOVUPS 2688(AX), Z7
-	VMOVUPS 4992(AX), Z8
-	VMOVUPS 5056(AX), Z9
-	VMOVUPS 5120(AX), Z10
-	VMOVUPS 5184(AX), Z11
+loop29:
+	VMOVUPS 2496(AX), Z0
+	VMOVUPS 2560(AX), Z1
+	VMOVUPS 2624(AX), Z2
+	VMOVUPS 2688(AX), Z3
+	VMOVUPS 4992(AX), Z4
+	VMOVUPS 5056(AX), Z5
+	VMOVUPS 5120(AX), Z6
+	VMOVUPS 5184(AX), Z7
+	VMOVUPS 7488(AX), Z8
+	VMOVUPS 7552(AX), Z9
+	VMOVUPS 7616(AX), Z10
+	VMOVUPS 7680(AX), Z11
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop25:
+loop30:
 	MOVLQZX    256(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -1368,13 +1603,13 @@ loop25:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop25
-	VMOVUPS    Z0, (AX)
-	VMOVUPS    Z1, 64(AX)
-	VMOVUPS    Z2, 128(AX)
-	VMOVUPS    Z3, 192(AX)
-	VMOVUPS    256(AX), Z0
-	VMOVUPS    320(AX), Z1
+	JG         loop30
+	VMOVUPS    Z0, 2496(AX)
+	VMOVUPS    Z1, 2560(AX)
+	VMOVUPS    Z2, 2624(AX)
+	VMOVUPS    Z3, 2688(AX)
+	VMOVUPS    2752(AX), Z0
+	VMOVUPS    2816(AX), Z1
 	VMOVUPS    (CX), Z2
 	VMOVUPS    64(CX), Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z0
@@ -1385,14 +1620,14 @@ loop25:
 	VPTERNLOGD $0xd4, Z0, Z12, Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z1
 	VPTERNLOGD $0xd4, Z1, Z3, Z2
-	VMOVUPS    Z0, 256(AX)
-	VMOVUPS    Z1, 320(AX)
-	VMOVUPS    Z4, 2496(AX)
-	VMOVUPS    Z5, 2560(AX)
-	VMOVUPS    Z6, 2624(AX)
-	VMOVUPS    Z7, 2688(AX)
-	VMOVUPS    2752(AX), Z0
-	VMOVUPS    2816(AX), Z1
+	VMOVUPS    Z0, 2752(AX)
+	VMOVUPS    Z1, 2816(AX)
+	VMOVUPS    Z4, 4992(AX)
+	VMOVUPS    Z5, 5056(AX)
+	VMOVUPS    Z6, 5120(AX)
+	VMOVUPS    Z7, 5184(AX)
+	VMOVUPS    5248(AX), Z0
+	VMOVUPS    5312(AX), Z1
 	VMOVUPS    256(CX), Z3
 	VMOVUPS    320(CX), Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z0
@@ -1403,14 +1638,14 @@ loop25:
 	VPTERNLOGD $0xd4, Z0, Z5, Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z1
 	VPTERNLOGD $0xd4, Z1, Z4, Z3
-	VMOVUPS    Z0, 2752(AX)
-	VMOVUPS    Z1, 2816(AX)
-	VMOVUPS    Z8, 4992(AX)
-	VMOVUPS    Z9, 5056(AX)
-	VMOVUPS    Z10, 5120(AX)
-	VMOVUPS    Z11, 5184(AX)
-	VMOVUPS    5248(AX), Z0
-	VMOVUPS    5312(AX), Z1
+	VMOVUPS    Z0, 5248(AX)
+	VMOVUPS    Z1, 5312(AX)
+	VMOVUPS    Z8, 7488(AX)
+	VMOVUPS    Z9, 7552(AX)
+	VMOVUPS    Z10, 7616(AX)
+	VMOVUPS    Z11, 7680(AX)
+	VMOVUPS    7744(AX), Z0
+	VMOVUPS    7808(AX), Z1
 	VMOVUPS    512(CX), Z4
 	VMOVUPS    576(CX), Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z0
@@ -1421,44 +1656,44 @@ loop25:
 	VPTERNLOGD $0xd4, Z0, Z6, Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z1
 	VPTERNLOGD $0xd4, Z1, Z5, Z4
-	VMOVUPS    Z0, 5248(AX)
-	VMOVUPS    Z1, 5312(AX)
+	VMOVUPS    Z0, 7744(AX)
+	VMOVUPS    Z1, 7808(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop26:
-	VMOVUPS 384(AX)(DI*1), Z0
-	VPXORD  Z2, Z0, Z1
-	VMOVUPS Z1, 384(AX)(DI*1)
-	VPANDD  Z0, Z2, Z2
+loop31:
 	VMOVUPS 2880(AX)(DI*1), Z0
-	VPXORD  Z3, Z0, Z1
+	VPXORD  Z2, Z0, Z1
 	VMOVUPS Z1, 2880(AX)(DI*1)
-	VPANDD  Z0, Z3, Z3
+	VPANDD  Z0, Z2, Z2
 	VMOVUPS 5376(AX)(DI*1), Z0
-	VPXORD  Z4, Z0, Z1
+	VPXORD  Z3, Z0, Z1
 	VMOVUPS Z1, 5376(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 7872(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 7872(AX)(DI*1)
 	VPANDD  Z0, Z4, Z4
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop26
-	VMOVUPS 9984(AX), Z0
-	VMOVUPS 10048(AX), Z1
-	VMOVUPS 10112(AX), Z2
-	VMOVUPS 10176(AX), Z3
-	VMOVUPS 12480(AX), Z4
-	VMOVUPS 12544(AX), Z5
-	VMOVUPS 12608(AX), Z6
-	VMOVUPS 12672(AX), Z7
-	VMOVUPS 14976(AX), Z8
-	VMOVUPS 15040(AX), Z9
-	VMOVUPS 15104(AX), Z10
-	VMOVUPS 15168(AX), Z11
+	JG      loop31
+	VMOVUPS 12480(AX), Z0
+	VMOVUPS 12544(AX), Z1
+	VMOVUPS 12608(AX), Z2
+	VMOVUPS 12672(AX), Z3
+	VMOVUPS 14976(AX), Z4
+	VMOVUPS 15040(AX), Z5
+	VMOVUPS 15104(AX), Z6
+	VMOVUPS 15168(AX), Z7
+	VMOVUPS 17472(AX), Z8
+	VMOVUPS 17536(AX), Z9
+	VMOVUPS 17600(AX), Z10
+	VMOVUPS 17664(AX), Z11
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop27:
+loop32:
 	MOVLQZX    268(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -1650,13 +1885,13 @@ loop27:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop27
-	VMOVUPS    Z0, 9984(AX)
-	VMOVUPS    Z1, 10048(AX)
-	VMOVUPS    Z2, 10112(AX)
-	VMOVUPS    Z3, 10176(AX)
-	VMOVUPS    10240(AX), Z0
-	VMOVUPS    10304(AX), Z1
+	JG         loop32
+	VMOVUPS    Z0, 12480(AX)
+	VMOVUPS    Z1, 12544(AX)
+	VMOVUPS    Z2, 12608(AX)
+	VMOVUPS    Z3, 12672(AX)
+	VMOVUPS    12736(AX), Z0
+	VMOVUPS    12800(AX), Z1
 	VMOVUPS    (CX), Z2
 	VMOVUPS    64(CX), Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z0
@@ -1667,14 +1902,14 @@ loop27:
 	VPTERNLOGD $0xd4, Z0, Z12, Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z1
 	VPTERNLOGD $0xd4, Z1, Z3, Z2
-	VMOVUPS    Z0, 10240(AX)
-	VMOVUPS    Z1, 10304(AX)
-	VMOVUPS    Z4, 12480(AX)
-	VMOVUPS    Z5, 12544(AX)
-	VMOVUPS    Z6, 12608(AX)
-	VMOVUPS    Z7, 12672(AX)
-	VMOVUPS    12736(AX), Z0
-	VMOVUPS    12800(AX), Z1
+	VMOVUPS    Z0, 12736(AX)
+	VMOVUPS    Z1, 12800(AX)
+	VMOVUPS    Z4, 14976(AX)
+	VMOVUPS    Z5, 15040(AX)
+	VMOVUPS    Z6, 15104(AX)
+	VMOVUPS    Z7, 15168(AX)
+	VMOVUPS    15232(AX), Z0
+	VMOVUPS    15296(AX), Z1
 	VMOVUPS    256(CX), Z3
 	VMOVUPS    320(CX), Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z0
@@ -1685,14 +1920,14 @@ loop27:
 	VPTERNLOGD $0xd4, Z0, Z5, Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z1
 	VPTERNLOGD $0xd4, Z1, Z4, Z3
-	VMOVUPS    Z0, 12736(AX)
-	VMOVUPS    Z1, 12800(AX)
-	VMOVUPS    Z8, 14976(AX)
-	VMOVUPS    Z9, 15040(AX)
-	VMOVUPS    Z10, 15104(AX)
-	VMOVUPS    Z11, 15168(AX)
-	VMOVUPS    15232(AX), Z0
-	VMOVUPS    15296(AX), Z1
+	VMOVUPS    Z0, 15232(AX)
+	VMOVUPS    Z1, 15296(AX)
+	VMOVUPS    Z8, 17472(AX)
+	VMOVUPS    Z9, 17536(AX)
+	VMOVUPS    Z10, 17600(AX)
+	VMOVUPS    Z11, 17664(AX)
+	VMOVUPS    17728(AX), Z0
+	VMOVUPS    17792(AX), Z1
 	VMOVUPS    512(CX), Z4
 	VMOVUPS    576(CX), Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z0
@@ -1703,44 +1938,44 @@ loop27:
 	VPTERNLOGD $0xd4, Z0, Z6, Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z1
 	VPTERNLOGD $0xd4, Z1, Z5, Z4
-	VMOVUPS    Z0, 15232(AX)
-	VMOVUPS    Z1, 15296(AX)
+	VMOVUPS    Z0, 17728(AX)
+	VMOVUPS    Z1, 17792(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop28:
-	VMOVUPS 10368(AX)(DI*1), Z0
-	VPXORD  Z2, Z0, Z1
-	VMOVUPS Z1, 10368(AX)(DI*1)
-	VPANDD  Z0, Z2, Z2
+loop33:
 	VMOVUPS 12864(AX)(DI*1), Z0
-	VPXORD  Z3, Z0, Z1
+	VPXORD  Z2, Z0, Z1
 	VMOVUPS Z1, 12864(AX)(DI*1)
-	VPANDD  Z0, Z3, Z3
+	VPANDD  Z0, Z2, Z2
 	VMOVUPS 15360(AX)(DI*1), Z0
-	VPXORD  Z4, Z0, Z1
+	VPXORD  Z3, Z0, Z1
 	VMOVUPS Z1, 15360(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 17856(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 17856(AX)(DI*1)
 	VPANDD  Z0, Z4, Z4
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop28
-	VMOVUPS 19968(AX), Z0
-	VMOVUPS 20032(AX), Z1
-	VMOVUPS 20096(AX), Z2
-	VMOVUPS 20160(AX), Z3
-	VMOVUPS 22464(AX), Z4
-	VMOVUPS 22528(AX), Z5
-	VMOVUPS 22592(AX), Z6
-	VMOVUPS 22656(AX), Z7
-	VMOVUPS 24960(AX), Z8
-	VMOVUPS 25024(AX), Z9
-	VMOVUPS 25088(AX), Z10
-	VMOVUPS 25152(AX), Z11
+	JG      loop33
+	VMOVUPS 22464(AX), Z0
+	VMOVUPS 22528(AX), Z1
+	VMOVUPS 22592(AX), Z2
+	VMOVUPS 22656(AX), Z3
+	VMOVUPS 24960(AX), Z4
+	VMOVUPS 25024(AX), Z5
+	VMOVUPS 25088(AX), Z6
+	VMOVUPS 25152(AX), Z7
+	VMOVUPS 27456(AX), Z8
+	VMOVUPS 27520(AX), Z9
+	VMOVUPS 27584(AX), Z10
+	VMOVUPS 27648(AX), Z11
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop29:
+loop34:
 	MOVLQZX    280(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -1932,13 +2167,13 @@ loop29:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop29
-	VMOVUPS    Z0, 19968(AX)
-	VMOVUPS    Z1, 20032(AX)
-	VMOVUPS    Z2, 20096(AX)
-	VMOVUPS    Z3, 20160(AX)
-	VMOVUPS    20224(AX), Z0
-	VMOVUPS    20288(AX), Z1
+	JG         loop34
+	VMOVUPS    Z0, 22464(AX)
+	VMOVUPS    Z1, 22528(AX)
+	VMOVUPS    Z2, 22592(AX)
+	VMOVUPS    Z3, 22656(AX)
+	VMOVUPS    22720(AX), Z0
+	VMOVUPS    22784(AX), Z1
 	VMOVUPS    (CX), Z2
 	VMOVUPS    64(CX), Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z0
@@ -1949,14 +2184,14 @@ loop29:
 	VPTERNLOGD $0xd4, Z0, Z12, Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z1
 	VPTERNLOGD $0xd4, Z1, Z3, Z2
-	VMOVUPS    Z0, 20224(AX)
-	VMOVUPS    Z1, 20288(AX)
-	VMOVUPS    Z4, 22464(AX)
-	VMOVUPS    Z5, 22528(AX)
-	VMOVUPS    Z6, 22592(AX)
-	VMOVUPS    Z7, 22656(AX)
-	VMOVUPS    22720(AX), Z0
-	VMOVUPS    22784(AX), Z1
+	VMOVUPS    Z0, 22720(AX)
+	VMOVUPS    Z1, 22784(AX)
+	VMOVUPS    Z4, 24960(AX)
+	VMOVUPS    Z5, 25024(AX)
+	VMOVUPS    Z6, 25088(AX)
+	VMOVUPS    Z7, 25152(AX)
+	VMOVUPS    25216(AX), Z0
+	VMOVUPS    25280(AX), Z1
 	VMOVUPS    256(CX), Z3
 	VMOVUPS    320(CX), Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z0
@@ -1967,14 +2202,14 @@ loop29:
 	VPTERNLOGD $0xd4, Z0, Z5, Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z1
 	VPTERNLOGD $0xd4, Z1, Z4, Z3
-	VMOVUPS    Z0, 22720(AX)
-	VMOVUPS    Z1, 22784(AX)
-	VMOVUPS    Z8, 24960(AX)
-	VMOVUPS    Z9, 25024(AX)
-	VMOVUPS    Z10, 25088(AX)
-	VMOVUPS    Z11, 25152(AX)
-	VMOVUPS    25216(AX), Z0
-	VMOVUPS    25280(AX), Z1
+	VMOVUPS    Z0, 25216(AX)
+	VMOVUPS    Z1, 25280(AX)
+	VMOVUPS    Z8, 27456(AX)
+	VMOVUPS    Z9, 27520(AX)
+	VMOVUPS    Z10, 27584(AX)
+	VMOVUPS    Z11, 27648(AX)
+	VMOVUPS    27712(AX), Z0
+	VMOVUPS    27776(AX), Z1
 	VMOVUPS    512(CX), Z4
 	VMOVUPS    576(CX), Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z0
@@ -1985,44 +2220,44 @@ loop29:
 	VPTERNLOGD $0xd4, Z0, Z6, Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z1
 	VPTERNLOGD $0xd4, Z1, Z5, Z4
-	VMOVUPS    Z0, 25216(AX)
-	VMOVUPS    Z1, 25280(AX)
+	VMOVUPS    Z0, 27712(AX)
+	VMOVUPS    Z1, 27776(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop30:
-	VMOVUPS 20352(AX)(DI*1), Z0
-	VPXORD  Z2, Z0, Z1
-	VMOVUPS Z1, 20352(AX)(DI*1)
-	VPANDD  Z0, Z2, Z2
+loop35:
 	VMOVUPS 22848(AX)(DI*1), Z0
-	VPXORD  Z3, Z0, Z1
+	VPXORD  Z2, Z0, Z1
 	VMOVUPS Z1, 22848(AX)(DI*1)
-	VPANDD  Z0, Z3, Z3
+	VPANDD  Z0, Z2, Z2
 	VMOVUPS 25344(AX)(DI*1), Z0
-	VPXORD  Z4, Z0, Z1
+	VPXORD  Z3, Z0, Z1
 	VMOVUPS Z1, 25344(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 27840(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 27840(AX)(DI*1)
 	VPANDD  Z0, Z4, Z4
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop30
-	VMOVUPS 29952(AX), Z0
-	VMOVUPS 30016(AX), Z1
-	VMOVUPS 30080(AX), Z2
-	VMOVUPS 30144(AX), Z3
-	VMOVUPS 32448(AX), Z4
-	VMOVUPS 32512(AX), Z5
-	VMOVUPS 32576(AX), Z6
-	VMOVUPS 32640(AX), Z7
-	VMOVUPS 34944(AX), Z8
-	VMOVUPS 35008(AX), Z9
-	VMOVUPS 35072(AX), Z10
-	VMOVUPS 35136(AX), Z11
+	JG      loop35
+	VMOVUPS 32448(AX), Z0
+	VMOVUPS 32512(AX), Z1
+	VMOVUPS 32576(AX), Z2
+	VMOVUPS 32640(AX), Z3
+	VMOVUPS 34944(AX), Z4
+	VMOVUPS 35008(AX), Z5
+	VMOVUPS 35072(AX), Z6
+	VMOVUPS 35136(AX), Z7
+	VMOVUPS 37440(AX), Z8
+	VMOVUPS 37504(AX), Z9
+	VMOVUPS 37568(AX), Z10
+	VMOVUPS 37632(AX), Z11
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop31:
+loop36:
 	MOVLQZX    292(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2230,13 +2465,13 @@ loop31:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop31
-	VMOVUPS    Z0, 29952(AX)
-	VMOVUPS    Z1, 30016(AX)
-	VMOVUPS    Z2, 30080(AX)
-	VMOVUPS    Z3, 30144(AX)
-	VMOVUPS    30208(AX), Z0
-	VMOVUPS    30272(AX), Z1
+	JG         loop36
+	VMOVUPS    Z0, 32448(AX)
+	VMOVUPS    Z1, 32512(AX)
+	VMOVUPS    Z2, 32576(AX)
+	VMOVUPS    Z3, 32640(AX)
+	VMOVUPS    32704(AX), Z0
+	VMOVUPS    32768(AX), Z1
 	VMOVUPS    (CX), Z2
 	VMOVUPS    64(CX), Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z0
@@ -2247,14 +2482,14 @@ loop31:
 	VPTERNLOGD $0xd4, Z0, Z12, Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z1
 	VPTERNLOGD $0xd4, Z1, Z3, Z2
-	VMOVUPS    Z0, 30208(AX)
-	VMOVUPS    Z1, 30272(AX)
-	VMOVUPS    Z4, 32448(AX)
-	VMOVUPS    Z5, 32512(AX)
-	VMOVUPS    Z6, 32576(AX)
-	VMOVUPS    Z7, 32640(AX)
-	VMOVUPS    32704(AX), Z0
-	VMOVUPS    32768(AX), Z1
+	VMOVUPS    Z0, 32704(AX)
+	VMOVUPS    Z1, 32768(AX)
+	VMOVUPS    Z4, 34944(AX)
+	VMOVUPS    Z5, 35008(AX)
+	VMOVUPS    Z6, 35072(AX)
+	VMOVUPS    Z7, 35136(AX)
+	VMOVUPS    35200(AX), Z0
+	VMOVUPS    35264(AX), Z1
 	VMOVUPS    256(CX), Z3
 	VMOVUPS    320(CX), Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z0
@@ -2265,14 +2500,14 @@ loop31:
 	VPTERNLOGD $0xd4, Z0, Z5, Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z1
 	VPTERNLOGD $0xd4, Z1, Z4, Z3
-	VMOVUPS    Z0, 32704(AX)
-	VMOVUPS    Z1, 32768(AX)
-	VMOVUPS    Z8, 34944(AX)
-	VMOVUPS    Z9, 35008(AX)
-	VMOVUPS    Z10, 35072(AX)
-	VMOVUPS    Z11, 35136(AX)
-	VMOVUPS    35200(AX), Z0
-	VMOVUPS    35264(AX), Z1
+	VMOVUPS    Z0, 35200(AX)
+	VMOVUPS    Z1, 35264(AX)
+	VMOVUPS    Z8, 37440(AX)
+	VMOVUPS    Z9, 37504(AX)
+	VMOVUPS    Z10, 37568(AX)
+	VMOVUPS    Z11, 37632(AX)
+	VMOVUPS    37696(AX), Z0
+	VMOVUPS    37760(AX), Z1
 	VMOVUPS    512(CX), Z4
 	VMOVUPS    576(CX), Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z0
@@ -2283,44 +2518,44 @@ loop31:
 	VPTERNLOGD $0xd4, Z0, Z6, Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z1
 	VPTERNLOGD $0xd4, Z1, Z5, Z4
-	VMOVUPS    Z0, 35200(AX)
-	VMOVUPS    Z1, 35264(AX)
+	VMOVUPS    Z0, 37696(AX)
+	VMOVUPS    Z1, 37760(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop32:
-	VMOVUPS 30336(AX)(DI*1), Z0
-	VPXORD  Z2, Z0, Z1
-	VMOVUPS Z1, 30336(AX)(DI*1)
-	VPANDD  Z0, Z2, Z2
+loop37:
 	VMOVUPS 32832(AX)(DI*1), Z0
-	VPXORD  Z3, Z0, Z1
+	VPXORD  Z2, Z0, Z1
 	VMOVUPS Z1, 32832(AX)(DI*1)
-	VPANDD  Z0, Z3, Z3
+	VPANDD  Z0, Z2, Z2
 	VMOVUPS 35328(AX)(DI*1), Z0
-	VPXORD  Z4, Z0, Z1
+	VPXORD  Z3, Z0, Z1
 	VMOVUPS Z1, 35328(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 37824(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 37824(AX)(DI*1)
 	VPANDD  Z0, Z4, Z4
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop32
-	VMOVUPS 7488(AX), Z0
-	VMOVUPS 7552(AX), Z1
-	VMOVUPS 7616(AX), Z2
-	VMOVUPS 7680(AX), Z3
-	VMOVUPS 17472(AX), Z4
-	VMOVUPS 17536(AX), Z5
-	VMOVUPS 17600(AX), Z6
-	VMOVUPS 17664(AX), Z7
-	VMOVUPS 27456(AX), Z8
-	VMOVUPS 27520(AX), Z9
-	VMOVUPS 27584(AX), Z10
-	VMOVUPS 27648(AX), Z11
+	JG      loop37
+	VMOVUPS 9984(AX), Z0
+	VMOVUPS 10048(AX), Z1
+	VMOVUPS 10112(AX), Z2
+	VMOVUPS 10176(AX), Z3
+	VMOVUPS 19968(AX), Z4
+	VMOVUPS 20032(AX), Z5
+	VMOVUPS 20096(AX), Z6
+	VMOVUPS 20160(AX), Z7
+	VMOVUPS 29952(AX), Z8
+	VMOVUPS 30016(AX), Z9
+	VMOVUPS 30080(AX), Z10
+	VMOVUPS 30144(AX), Z11
 	MOVQ    rows+32(FP), DI
 	MOVQ    CX, R8
 	MOVQ    blocks+40(FP), R9
 
-loop33:
+loop38:
 	MOVLQZX    304(DI), R10
 	PREFETCHT1 (BX)(R10*8)
 	PREFETCHT1 64(BX)(R10*8)
@@ -2501,13 +2736,13 @@ loop33:
 	ADDQ       $0x00000040, DI
 	ADDQ       $0x00000040, R8
 	SUBQ       $0x00000001, R9
-	JG         loop33
-	VMOVUPS    Z0, 7488(AX)
-	VMOVUPS    Z1, 7552(AX)
-	VMOVUPS    Z2, 7616(AX)
-	VMOVUPS    Z3, 7680(AX)
-	VMOVUPS    7744(AX), Z0
-	VMOVUPS    7808(AX), Z1
+	JG         loop38
+	VMOVUPS    Z0, 9984(AX)
+	VMOVUPS    Z1, 10048(AX)
+	VMOVUPS    Z2, 10112(AX)
+	VMOVUPS    Z3, 10176(AX)
+	VMOVUPS    10240(AX), Z0
+	VMOVUPS    10304(AX), Z1
 	VMOVUPS    (CX), Z2
 	VMOVUPS    64(CX), Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z0
@@ -2518,14 +2753,14 @@ loop33:
 	VPTERNLOGD $0xd4, Z0, Z12, Z3
 	VPTERNLOGD $0x96, Z2, Z3, Z1
 	VPTERNLOGD $0xd4, Z1, Z3, Z2
-	VMOVUPS    Z0, 7744(AX)
-	VMOVUPS    Z1, 7808(AX)
-	VMOVUPS    Z4, 17472(AX)
-	VMOVUPS    Z5, 17536(AX)
-	VMOVUPS    Z6, 17600(AX)
-	VMOVUPS    Z7, 17664(AX)
-	VMOVUPS    17728(AX), Z0
-	VMOVUPS    17792(AX), Z1
+	VMOVUPS    Z0, 10240(AX)
+	VMOVUPS    Z1, 10304(AX)
+	VMOVUPS    Z4, 19968(AX)
+	VMOVUPS    Z5, 20032(AX)
+	VMOVUPS    Z6, 20096(AX)
+	VMOVUPS    Z7, 20160(AX)
+	VMOVUPS    20224(AX), Z0
+	VMOVUPS    20288(AX), Z1
 	VMOVUPS    256(CX), Z3
 	VMOVUPS    320(CX), Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z0
@@ -2536,14 +2771,14 @@ loop33:
 	VPTERNLOGD $0xd4, Z0, Z5, Z4
 	VPTERNLOGD $0x96, Z3, Z4, Z1
 	VPTERNLOGD $0xd4, Z1, Z4, Z3
-	VMOVUPS    Z0, 17728(AX)
-	VMOVUPS    Z1, 17792(AX)
-	VMOVUPS    Z8, 27456(AX)
-	VMOVUPS    Z9, 27520(AX)
-	VMOVUPS    Z10, 27584(AX)
-	VMOVUPS    Z11, 27648(AX)
-	VMOVUPS    27712(AX), Z0
-	VMOVUPS    27776(AX), Z1
+	VMOVUPS    Z0, 20224(AX)
+	VMOVUPS    Z1, 20288(AX)
+	VMOVUPS    Z8, 29952(AX)
+	VMOVUPS    Z9, 30016(AX)
+	VMOVUPS    Z10, 30080(AX)
+	VMOVUPS    Z11, 30144(AX)
+	VMOVUPS    30208(AX), Z0
+	VMOVUPS    30272(AX), Z1
 	VMOVUPS    512(CX), Z4
 	VMOVUPS    576(CX), Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z0
@@ -2554,59 +2789,59 @@ loop33:
 	VPTERNLOGD $0xd4, Z0, Z6, Z5
 	VPTERNLOGD $0x96, Z4, Z5, Z1
 	VPTERNLOGD $0xd4, Z1, Z5, Z4
-	VMOVUPS    Z0, 27712(AX)
-	VMOVUPS    Z1, 27776(AX)
+	VMOVUPS    Z0, 30208(AX)
+	VMOVUPS    Z1, 30272(AX)
 	MOVQ       $0x00000000, DI
 	MOVQ       upper+16(FP), R8
 
-loop34:
-	VMOVUPS 7872(AX)(DI*1), Z0
+loop39:
+	VMOVUPS 10368(AX)(DI*1), Z0
 	VPXORD  Z2, Z0, Z1
-	VMOVUPS Z1, 7872(AX)(DI*1)
+	VMOVUPS Z1, 10368(AX)(DI*1)
 	VPANDD  Z0, Z2, Z2
-	VMOVUPS 17856(AX)(DI*1), Z0
+	VMOVUPS 20352(AX)(DI*1), Z0
 	VPXORD  Z3, Z0, Z1
-	VMOVUPS Z1, 17856(AX)(DI*1)
+	VMOVUPS Z1, 20352(AX)(DI*1)
 	VPANDD  Z0, Z3, Z3
-	VMOVUPS 27840(AX)(DI*1), Z0
+	VMOVUPS 30336(AX)(DI*1), Z0
 	VPXORD  Z4, Z0, Z1
-	VMOVUPS Z1, 27840(AX)(DI*1)
+	VMOVUPS Z1, 30336(AX)(DI*1)
 	VPANDD  Z0, Z4, Z4
 	ADDQ    $0x00000040, DI
 	SUBQ    $0x00000001, R8
-	JG      loop34
+	JG      loop39
 	ADDQ    $0x00000040, AX
 	ADDQ    $0x00000040, DX
-	ADDQ    $0x00000080, BX
+	ADDQ    $0x00000000, BX
 	SUBQ    $0x00000001, SI
-	JG      loop24
+	JG      loop29
 	VZEROUPPER
 	RET
 
-// func foldAVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// func fold4AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
 // Requires: AVX, AVX512F
-TEXT ·foldAVX512(SB), NOSPLIT, $0-32
+TEXT ·fold4AVX512(SB), NOSPLIT, $0-32
 	MOVQ sums+0(FP), AX
 	MOVQ counters+8(FP), CX
 	MOVQ factors+16(FP), DX
 	MOVQ groups+24(FP), BX
 
-loop35:
-	VMOVUPS   (CX), Z0
-	VMOVUPS   2496(CX), Z1
-	VMOVUPS   4992(CX), Z2
-	VMOVUPS   7488(CX), Z3
-	VMOVUPS   9984(CX), Z4
-	VMOVUPS   12480(CX), Z5
-	VMOVUPS   14976(CX), Z6
-	VMOVUPS   17472(CX), Z7
-	VMOVUPS   19968(CX), Z8
-	VMOVUPS   22464(CX), Z9
-	VMOVUPS   24960(CX), Z10
-	VMOVUPS   27456(CX), Z11
-	VMOVUPS   29952(CX), Z12
-	VMOVUPS   32448(CX), Z13
-	VMOVUPS   34944(CX), Z14
+loop40:
+	VMOVUPS   2496(CX), Z0
+	VMOVUPS   4992(CX), Z1
+	VMOVUPS   7488(CX), Z2
+	VMOVUPS   9984(CX), Z3
+	VMOVUPS   12480(CX), Z4
+	VMOVUPS   14976(CX), Z5
+	VMOVUPS   17472(CX), Z6
+	VMOVUPS   19968(CX), Z7
+	VMOVUPS   22464(CX), Z8
+	VMOVUPS   24960(CX), Z9
+	VMOVUPS   27456(CX), Z10
+	VMOVUPS   29952(CX), Z11
+	VMOVUPS   32448(CX), Z12
+	VMOVUPS   34944(CX), Z13
+	VMOVUPS   37440(CX), Z14
 	VPSUBD    Z2, Z1, Z1
 	VPSUBD    Z4, Z3, Z3
 	VPSUBD    Z6, Z5, Z5
@@ -2742,6 +2977,10160 @@ loop35:
 	ADDQ      $0x00000040, CX
 	ADDQ      $0x00000800, AX
 	SUBQ      $0x00000001, BX
-	JG        loop35
+	JG        loop40
+	VZEROUPPER
+	RET
+
+// func encode5AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX512F
+TEXT ·encode5AVX512(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Z0
+	VPBROADCASTD 4(BX), Z1
+	MOVQ         blocks+24(FP), SI
+
+loop41:
+	MOVQ    AX, DI
+	ADDQ    CX, AX
+	MOVQ    AX, R8
+	ADDQ    CX, AX
+	MOVQ    AX, R9
+	ADDQ    CX, AX
+	MOVQ    AX, R10
+	ADDQ    CX, AX
+	MOVQ    AX, R11
+	ADDQ    CX, AX
+	VMOVUPS (DX), Z2
+	VPADDD  Z0, Z0, Z3
+	VCMPPS  $0x1d, Z1, Z2, K1
+	KMOVW   K1, (R11)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, (R10)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, (R9)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, (R8)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS 64(BX), Z3, Z3
+	VCMPPS  $0x1d, Z3, Z2, K1
+	KMOVW   K1, (DI)
+	VMOVUPS 64(DX), Z2
+	VPADDD  Z0, Z0, Z3
+	VCMPPS  $0x1d, Z1, Z2, K1
+	KMOVW   K1, 2(R11)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, 2(R10)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, 2(R9)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS (BX), Z3, Z4
+	VPADDD  Z3, Z3, Z3
+	VCMPPS  $0x1d, Z4, Z2, K1
+	KMOVW   K1, 2(R8)
+	VPADDD  Z0, Z3, K1, Z3
+	VPERMPS 64(BX), Z3, Z3
+	VCMPPS  $0x1d, Z3, Z2, K1
+	KMOVW   K1, 2(DI)
+	ADDQ    $0x00000080, DX
+	SUBQ    $0x00000001, SI
+	JG      loop41
+	VZEROUPPER
+	RET
+
+// func count5AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·count5AVX512(SB), NOSPLIT, $0-48
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	VPXORD  Z0, Z0, Z0
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z0, 64(CX)
+	VMOVUPS Z0, 128(CX)
+	VMOVUPS Z0, 192(CX)
+	VMOVUPS Z0, 256(CX)
+	VMOVUPS Z0, 320(CX)
+	VMOVUPS Z0, 384(CX)
+	VMOVUPS Z0, 448(CX)
+	VMOVUPS Z0, 512(CX)
+	VMOVUPS Z0, 576(CX)
+	VMOVUPS Z0, 640(CX)
+	VMOVUPS Z0, 704(CX)
+	MOVQ    DX, BX
+	MOVQ    $0x00000001, SI
+
+loop42:
+	VMOVUPS 2496(AX), Z0
+	VMOVUPS 2560(AX), Z1
+	VMOVUPS 2624(AX), Z2
+	VMOVUPS 2688(AX), Z3
+	VMOVUPS 4992(AX), Z4
+	VMOVUPS 5056(AX), Z5
+	VMOVUPS 5120(AX), Z6
+	VMOVUPS 5184(AX), Z7
+	VMOVUPS 7488(AX), Z8
+	VMOVUPS 7552(AX), Z9
+	VMOVUPS 7616(AX), Z10
+	VMOVUPS 7680(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop43:
+	MOVLQZX    256(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    (DX)(R10*8), Z12
+	VMOVUPS    64(DX)(R10*8), Z13
+	VPANDD     Z13, Z12, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z0
+	VPTERNLOGD $0xd4, Z0, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z4
+	VPTERNLOGD $0xd4, Z4, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z1
+	VPTERNLOGD $0xd4, Z1, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z5
+	VPTERNLOGD $0xd4, Z5, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z2
+	VPTERNLOGD $0xd4, Z2, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z6
+	VPTERNLOGD $0xd4, Z6, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    (DX)(R10*8), Z24
+	VMOVUPS    64(DX)(R10*8), Z25
+	VPANDD     Z25, Z24, Z26
+	VPTERNLOGD $0x96, Z21, Z24, Z0
+	VPTERNLOGD $0xd4, Z0, Z24, Z21
+	VPTERNLOGD $0x96, Z22, Z25, Z4
+	VPTERNLOGD $0xd4, Z4, Z25, Z22
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z1
+	VPTERNLOGD $0xd4, Z1, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z5
+	VPTERNLOGD $0xd4, Z5, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z2
+	VPTERNLOGD $0xd4, Z2, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z6
+	VPTERNLOGD $0xd4, Z6, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z3
+	VPTERNLOGD $0xd4, Z3, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z7
+	VPTERNLOGD $0xd4, Z7, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z12, (R8)
+	VMOVUPS    Z13, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop43
+	VMOVUPS    Z0, 2496(AX)
+	VMOVUPS    Z1, 2560(AX)
+	VMOVUPS    Z2, 2624(AX)
+	VMOVUPS    Z3, 2688(AX)
+	VMOVUPS    2752(AX), Z0
+	VMOVUPS    2816(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 2752(AX)
+	VMOVUPS    Z1, 2816(AX)
+	VMOVUPS    Z4, 4992(AX)
+	VMOVUPS    Z5, 5056(AX)
+	VMOVUPS    Z6, 5120(AX)
+	VMOVUPS    Z7, 5184(AX)
+	VMOVUPS    5248(AX), Z0
+	VMOVUPS    5312(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 5248(AX)
+	VMOVUPS    Z1, 5312(AX)
+	VMOVUPS    Z8, 7488(AX)
+	VMOVUPS    Z9, 7552(AX)
+	VMOVUPS    Z10, 7616(AX)
+	VMOVUPS    Z11, 7680(AX)
+	VMOVUPS    7744(AX), Z0
+	VMOVUPS    7808(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 7744(AX)
+	VMOVUPS    Z1, 7808(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop44:
+	VMOVUPS 2880(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 2880(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 5376(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 5376(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 7872(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 7872(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop44
+	VMOVUPS 12480(AX), Z0
+	VMOVUPS 12544(AX), Z1
+	VMOVUPS 12608(AX), Z2
+	VMOVUPS 12672(AX), Z3
+	VMOVUPS 14976(AX), Z4
+	VMOVUPS 15040(AX), Z5
+	VMOVUPS 15104(AX), Z6
+	VMOVUPS 15168(AX), Z7
+	VMOVUPS 17472(AX), Z8
+	VMOVUPS 17536(AX), Z9
+	VMOVUPS 17600(AX), Z10
+	VMOVUPS 17664(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop45:
+	MOVLQZX    260(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop45
+	VMOVUPS    Z0, 12480(AX)
+	VMOVUPS    Z1, 12544(AX)
+	VMOVUPS    Z2, 12608(AX)
+	VMOVUPS    Z3, 12672(AX)
+	VMOVUPS    12736(AX), Z0
+	VMOVUPS    12800(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 12736(AX)
+	VMOVUPS    Z1, 12800(AX)
+	VMOVUPS    Z4, 14976(AX)
+	VMOVUPS    Z5, 15040(AX)
+	VMOVUPS    Z6, 15104(AX)
+	VMOVUPS    Z7, 15168(AX)
+	VMOVUPS    15232(AX), Z0
+	VMOVUPS    15296(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 15232(AX)
+	VMOVUPS    Z1, 15296(AX)
+	VMOVUPS    Z8, 17472(AX)
+	VMOVUPS    Z9, 17536(AX)
+	VMOVUPS    Z10, 17600(AX)
+	VMOVUPS    Z11, 17664(AX)
+	VMOVUPS    17728(AX), Z0
+	VMOVUPS    17792(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 17728(AX)
+	VMOVUPS    Z1, 17792(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop46:
+	VMOVUPS 12864(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 12864(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 15360(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 15360(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 17856(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 17856(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop46
+	VMOVUPS 22464(AX), Z0
+	VMOVUPS 22528(AX), Z1
+	VMOVUPS 22592(AX), Z2
+	VMOVUPS 22656(AX), Z3
+	VMOVUPS 24960(AX), Z4
+	VMOVUPS 25024(AX), Z5
+	VMOVUPS 25088(AX), Z6
+	VMOVUPS 25152(AX), Z7
+	VMOVUPS 27456(AX), Z8
+	VMOVUPS 27520(AX), Z9
+	VMOVUPS 27584(AX), Z10
+	VMOVUPS 27648(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop47:
+	MOVLQZX    264(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    268(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop47
+	VMOVUPS    Z0, 22464(AX)
+	VMOVUPS    Z1, 22528(AX)
+	VMOVUPS    Z2, 22592(AX)
+	VMOVUPS    Z3, 22656(AX)
+	VMOVUPS    22720(AX), Z0
+	VMOVUPS    22784(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 22720(AX)
+	VMOVUPS    Z1, 22784(AX)
+	VMOVUPS    Z4, 24960(AX)
+	VMOVUPS    Z5, 25024(AX)
+	VMOVUPS    Z6, 25088(AX)
+	VMOVUPS    Z7, 25152(AX)
+	VMOVUPS    25216(AX), Z0
+	VMOVUPS    25280(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 25216(AX)
+	VMOVUPS    Z1, 25280(AX)
+	VMOVUPS    Z8, 27456(AX)
+	VMOVUPS    Z9, 27520(AX)
+	VMOVUPS    Z10, 27584(AX)
+	VMOVUPS    Z11, 27648(AX)
+	VMOVUPS    27712(AX), Z0
+	VMOVUPS    27776(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 27712(AX)
+	VMOVUPS    Z1, 27776(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop48:
+	VMOVUPS 22848(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 22848(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 25344(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 25344(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 27840(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 27840(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop48
+	VMOVUPS 32448(AX), Z0
+	VMOVUPS 32512(AX), Z1
+	VMOVUPS 32576(AX), Z2
+	VMOVUPS 32640(AX), Z3
+	VMOVUPS 34944(AX), Z4
+	VMOVUPS 35008(AX), Z5
+	VMOVUPS 35072(AX), Z6
+	VMOVUPS 35136(AX), Z7
+	VMOVUPS 37440(AX), Z8
+	VMOVUPS 37504(AX), Z9
+	VMOVUPS 37568(AX), Z10
+	VMOVUPS 37632(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop49:
+	MOVLQZX    272(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop49
+	VMOVUPS    Z0, 32448(AX)
+	VMOVUPS    Z1, 32512(AX)
+	VMOVUPS    Z2, 32576(AX)
+	VMOVUPS    Z3, 32640(AX)
+	VMOVUPS    32704(AX), Z0
+	VMOVUPS    32768(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 32704(AX)
+	VMOVUPS    Z1, 32768(AX)
+	VMOVUPS    Z4, 34944(AX)
+	VMOVUPS    Z5, 35008(AX)
+	VMOVUPS    Z6, 35072(AX)
+	VMOVUPS    Z7, 35136(AX)
+	VMOVUPS    35200(AX), Z0
+	VMOVUPS    35264(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 35200(AX)
+	VMOVUPS    Z1, 35264(AX)
+	VMOVUPS    Z8, 37440(AX)
+	VMOVUPS    Z9, 37504(AX)
+	VMOVUPS    Z10, 37568(AX)
+	VMOVUPS    Z11, 37632(AX)
+	VMOVUPS    37696(AX), Z0
+	VMOVUPS    37760(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 37696(AX)
+	VMOVUPS    Z1, 37760(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop50:
+	VMOVUPS 32832(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 32832(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 35328(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 35328(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 37824(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 37824(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop50
+	VMOVUPS 42432(AX), Z0
+	VMOVUPS 42496(AX), Z1
+	VMOVUPS 42560(AX), Z2
+	VMOVUPS 42624(AX), Z3
+	VMOVUPS 44928(AX), Z4
+	VMOVUPS 44992(AX), Z5
+	VMOVUPS 45056(AX), Z6
+	VMOVUPS 45120(AX), Z7
+	VMOVUPS 47424(AX), Z8
+	VMOVUPS 47488(AX), Z9
+	VMOVUPS 47552(AX), Z10
+	VMOVUPS 47616(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop51:
+	MOVLQZX    276(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    280(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop51
+	VMOVUPS    Z0, 42432(AX)
+	VMOVUPS    Z1, 42496(AX)
+	VMOVUPS    Z2, 42560(AX)
+	VMOVUPS    Z3, 42624(AX)
+	VMOVUPS    42688(AX), Z0
+	VMOVUPS    42752(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 42688(AX)
+	VMOVUPS    Z1, 42752(AX)
+	VMOVUPS    Z4, 44928(AX)
+	VMOVUPS    Z5, 44992(AX)
+	VMOVUPS    Z6, 45056(AX)
+	VMOVUPS    Z7, 45120(AX)
+	VMOVUPS    45184(AX), Z0
+	VMOVUPS    45248(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 45184(AX)
+	VMOVUPS    Z1, 45248(AX)
+	VMOVUPS    Z8, 47424(AX)
+	VMOVUPS    Z9, 47488(AX)
+	VMOVUPS    Z10, 47552(AX)
+	VMOVUPS    Z11, 47616(AX)
+	VMOVUPS    47680(AX), Z0
+	VMOVUPS    47744(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 47680(AX)
+	VMOVUPS    Z1, 47744(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop52:
+	VMOVUPS 42816(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 42816(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 45312(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 45312(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 47808(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 47808(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop52
+	VMOVUPS 52416(AX), Z0
+	VMOVUPS 52480(AX), Z1
+	VMOVUPS 52544(AX), Z2
+	VMOVUPS 52608(AX), Z3
+	VMOVUPS 54912(AX), Z4
+	VMOVUPS 54976(AX), Z5
+	VMOVUPS 55040(AX), Z6
+	VMOVUPS 55104(AX), Z7
+	VMOVUPS 57408(AX), Z8
+	VMOVUPS 57472(AX), Z9
+	VMOVUPS 57536(AX), Z10
+	VMOVUPS 57600(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop53:
+	MOVLQZX    284(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop53
+	VMOVUPS    Z0, 52416(AX)
+	VMOVUPS    Z1, 52480(AX)
+	VMOVUPS    Z2, 52544(AX)
+	VMOVUPS    Z3, 52608(AX)
+	VMOVUPS    52672(AX), Z0
+	VMOVUPS    52736(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 52672(AX)
+	VMOVUPS    Z1, 52736(AX)
+	VMOVUPS    Z4, 54912(AX)
+	VMOVUPS    Z5, 54976(AX)
+	VMOVUPS    Z6, 55040(AX)
+	VMOVUPS    Z7, 55104(AX)
+	VMOVUPS    55168(AX), Z0
+	VMOVUPS    55232(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 55168(AX)
+	VMOVUPS    Z1, 55232(AX)
+	VMOVUPS    Z8, 57408(AX)
+	VMOVUPS    Z9, 57472(AX)
+	VMOVUPS    Z10, 57536(AX)
+	VMOVUPS    Z11, 57600(AX)
+	VMOVUPS    57664(AX), Z0
+	VMOVUPS    57728(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 57664(AX)
+	VMOVUPS    Z1, 57728(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop54:
+	VMOVUPS 52800(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 52800(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 55296(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 55296(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 57792(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 57792(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop54
+	VMOVUPS 62400(AX), Z0
+	VMOVUPS 62464(AX), Z1
+	VMOVUPS 62528(AX), Z2
+	VMOVUPS 62592(AX), Z3
+	VMOVUPS 64896(AX), Z4
+	VMOVUPS 64960(AX), Z5
+	VMOVUPS 65024(AX), Z6
+	VMOVUPS 65088(AX), Z7
+	VMOVUPS 67392(AX), Z8
+	VMOVUPS 67456(AX), Z9
+	VMOVUPS 67520(AX), Z10
+	VMOVUPS 67584(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop55:
+	MOVLQZX    288(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    292(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop55
+	VMOVUPS    Z0, 62400(AX)
+	VMOVUPS    Z1, 62464(AX)
+	VMOVUPS    Z2, 62528(AX)
+	VMOVUPS    Z3, 62592(AX)
+	VMOVUPS    62656(AX), Z0
+	VMOVUPS    62720(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 62656(AX)
+	VMOVUPS    Z1, 62720(AX)
+	VMOVUPS    Z4, 64896(AX)
+	VMOVUPS    Z5, 64960(AX)
+	VMOVUPS    Z6, 65024(AX)
+	VMOVUPS    Z7, 65088(AX)
+	VMOVUPS    65152(AX), Z0
+	VMOVUPS    65216(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 65152(AX)
+	VMOVUPS    Z1, 65216(AX)
+	VMOVUPS    Z8, 67392(AX)
+	VMOVUPS    Z9, 67456(AX)
+	VMOVUPS    Z10, 67520(AX)
+	VMOVUPS    Z11, 67584(AX)
+	VMOVUPS    67648(AX), Z0
+	VMOVUPS    67712(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 67648(AX)
+	VMOVUPS    Z1, 67712(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop56:
+	VMOVUPS 62784(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 62784(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 65280(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 65280(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 67776(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 67776(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop56
+	VMOVUPS 72384(AX), Z0
+	VMOVUPS 72448(AX), Z1
+	VMOVUPS 72512(AX), Z2
+	VMOVUPS 72576(AX), Z3
+	VMOVUPS 74880(AX), Z4
+	VMOVUPS 74944(AX), Z5
+	VMOVUPS 75008(AX), Z6
+	VMOVUPS 75072(AX), Z7
+	VMOVUPS 77376(AX), Z8
+	VMOVUPS 77440(AX), Z9
+	VMOVUPS 77504(AX), Z10
+	VMOVUPS 77568(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop57:
+	MOVLQZX    296(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop57
+	VMOVUPS    Z0, 72384(AX)
+	VMOVUPS    Z1, 72448(AX)
+	VMOVUPS    Z2, 72512(AX)
+	VMOVUPS    Z3, 72576(AX)
+	VMOVUPS    72640(AX), Z0
+	VMOVUPS    72704(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 72640(AX)
+	VMOVUPS    Z1, 72704(AX)
+	VMOVUPS    Z4, 74880(AX)
+	VMOVUPS    Z5, 74944(AX)
+	VMOVUPS    Z6, 75008(AX)
+	VMOVUPS    Z7, 75072(AX)
+	VMOVUPS    75136(AX), Z0
+	VMOVUPS    75200(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 75136(AX)
+	VMOVUPS    Z1, 75200(AX)
+	VMOVUPS    Z8, 77376(AX)
+	VMOVUPS    Z9, 77440(AX)
+	VMOVUPS    Z10, 77504(AX)
+	VMOVUPS    Z11, 77568(AX)
+	VMOVUPS    77632(AX), Z0
+	VMOVUPS    77696(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 77632(AX)
+	VMOVUPS    Z1, 77696(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop58:
+	VMOVUPS 72768(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 72768(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 75264(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 75264(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 77760(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 77760(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop58
+	VMOVUPS 9984(AX), Z0
+	VMOVUPS 10048(AX), Z1
+	VMOVUPS 10112(AX), Z2
+	VMOVUPS 10176(AX), Z3
+	VMOVUPS 19968(AX), Z4
+	VMOVUPS 20032(AX), Z5
+	VMOVUPS 20096(AX), Z6
+	VMOVUPS 20160(AX), Z7
+	VMOVUPS 29952(AX), Z8
+	VMOVUPS 30016(AX), Z9
+	VMOVUPS 30080(AX), Z10
+	VMOVUPS 30144(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop59:
+	MOVLQZX    300(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    304(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VMOVUPS    192(DX)(R10*8), Z13
+	VPANDD     Z13, Z12, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z0
+	VPTERNLOGD $0xd4, Z0, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z4
+	VPTERNLOGD $0xd4, Z4, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z1
+	VPTERNLOGD $0xd4, Z1, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z5
+	VPTERNLOGD $0xd4, Z5, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z2
+	VPTERNLOGD $0xd4, Z2, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z6
+	VPTERNLOGD $0xd4, Z6, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VMOVUPS    192(DX)(R10*8), Z25
+	VPANDD     Z25, Z24, Z26
+	VPTERNLOGD $0x96, Z21, Z24, Z0
+	VPTERNLOGD $0xd4, Z0, Z24, Z21
+	VPTERNLOGD $0x96, Z22, Z25, Z4
+	VPTERNLOGD $0xd4, Z4, Z25, Z22
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z1
+	VPTERNLOGD $0xd4, Z1, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z5
+	VPTERNLOGD $0xd4, Z5, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z2
+	VPTERNLOGD $0xd4, Z2, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z6
+	VPTERNLOGD $0xd4, Z6, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z3
+	VPTERNLOGD $0xd4, Z3, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z7
+	VPTERNLOGD $0xd4, Z7, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z12, (R8)
+	VMOVUPS    Z13, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop59
+	VMOVUPS    Z0, 9984(AX)
+	VMOVUPS    Z1, 10048(AX)
+	VMOVUPS    Z2, 10112(AX)
+	VMOVUPS    Z3, 10176(AX)
+	VMOVUPS    10240(AX), Z0
+	VMOVUPS    10304(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 10240(AX)
+	VMOVUPS    Z1, 10304(AX)
+	VMOVUPS    Z4, 19968(AX)
+	VMOVUPS    Z5, 20032(AX)
+	VMOVUPS    Z6, 20096(AX)
+	VMOVUPS    Z7, 20160(AX)
+	VMOVUPS    20224(AX), Z0
+	VMOVUPS    20288(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 20224(AX)
+	VMOVUPS    Z1, 20288(AX)
+	VMOVUPS    Z8, 29952(AX)
+	VMOVUPS    Z9, 30016(AX)
+	VMOVUPS    Z10, 30080(AX)
+	VMOVUPS    Z11, 30144(AX)
+	VMOVUPS    30208(AX), Z0
+	VMOVUPS    30272(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 30208(AX)
+	VMOVUPS    Z1, 30272(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop60:
+	VMOVUPS 10368(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 10368(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 20352(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 20352(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 30336(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 30336(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop60
+	VMOVUPS 49920(AX), Z0
+	VMOVUPS 49984(AX), Z1
+	VMOVUPS 50048(AX), Z2
+	VMOVUPS 50112(AX), Z3
+	VMOVUPS 59904(AX), Z4
+	VMOVUPS 59968(AX), Z5
+	VMOVUPS 60032(AX), Z6
+	VMOVUPS 60096(AX), Z7
+	VMOVUPS 69888(AX), Z8
+	VMOVUPS 69952(AX), Z9
+	VMOVUPS 70016(AX), Z10
+	VMOVUPS 70080(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop61:
+	MOVLQZX    308(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     128(DX)(R10*8), Z12, Z13
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     128(DX)(R10*8), Z24, Z25
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop61
+	VMOVUPS    Z0, 49920(AX)
+	VMOVUPS    Z1, 49984(AX)
+	VMOVUPS    Z2, 50048(AX)
+	VMOVUPS    Z3, 50112(AX)
+	VMOVUPS    50176(AX), Z0
+	VMOVUPS    50240(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 50176(AX)
+	VMOVUPS    Z1, 50240(AX)
+	VMOVUPS    Z4, 59904(AX)
+	VMOVUPS    Z5, 59968(AX)
+	VMOVUPS    Z6, 60032(AX)
+	VMOVUPS    Z7, 60096(AX)
+	VMOVUPS    60160(AX), Z0
+	VMOVUPS    60224(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 60160(AX)
+	VMOVUPS    Z1, 60224(AX)
+	VMOVUPS    Z8, 69888(AX)
+	VMOVUPS    Z9, 69952(AX)
+	VMOVUPS    Z10, 70016(AX)
+	VMOVUPS    Z11, 70080(AX)
+	VMOVUPS    70144(AX), Z0
+	VMOVUPS    70208(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 70144(AX)
+	VMOVUPS    Z1, 70208(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop62:
+	VMOVUPS 50304(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 50304(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 60288(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 60288(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 70272(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 70272(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop62
+	VMOVUPS 39936(AX), Z0
+	VMOVUPS 40000(AX), Z1
+	VMOVUPS 40064(AX), Z2
+	VMOVUPS 40128(AX), Z3
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop63:
+	MOVLQZX    312(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    316(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z4
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z5
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z5
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z7
+	VPTERNLOGD $0x96, Z6, Z7, Z0
+	VPTERNLOGD $0xd4, Z0, Z7, Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z1
+	VPTERNLOGD $0xd4, Z1, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z2
+	VPTERNLOGD $0xd4, Z2, Z5, Z4
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z5
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z7
+	VPTERNLOGD $0x96, Z6, Z7, Z0
+	VPTERNLOGD $0xd4, Z0, Z7, Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z1
+	VPTERNLOGD $0xd4, Z1, Z6, Z5
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z6
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z7
+	VPTERNLOGD $0x96, Z6, Z7, Z0
+	VPTERNLOGD $0xd4, Z0, Z7, Z6
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z7
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z8
+	VPTERNLOGD $0x96, Z7, Z8, Z0
+	VPTERNLOGD $0xd4, Z0, Z8, Z7
+	VPTERNLOGD $0x96, Z6, Z7, Z1
+	VPTERNLOGD $0xd4, Z1, Z7, Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z2
+	VPTERNLOGD $0xd4, Z2, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z3
+	VPTERNLOGD $0xd4, Z3, Z5, Z4
+	VMOVUPS    Z4, (R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop63
+	VMOVUPS    Z0, 39936(AX)
+	VMOVUPS    Z1, 40000(AX)
+	VMOVUPS    Z2, 40064(AX)
+	VMOVUPS    Z3, 40128(AX)
+	VMOVUPS    40192(AX), Z0
+	VMOVUPS    40256(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 40192(AX)
+	VMOVUPS    Z1, 40256(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop64:
+	VMOVUPS 40320(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 40320(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop64
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000000, BX
+	SUBQ    $0x00000001, SI
+	JG      loop42
+	VZEROUPPER
+	RET
+
+// func fold5AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// Requires: AVX, AVX512F
+TEXT ·fold5AVX512(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), AX
+	MOVQ counters+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ groups+24(FP), BX
+
+loop65:
+	VMOVUPS   2496(CX), Z0
+	VPSUBD    42432(CX), Z0, Z0
+	VMOVUPS   4992(CX), Z1
+	VPSUBD    44928(CX), Z1, Z1
+	VMOVUPS   7488(CX), Z2
+	VPSUBD    47424(CX), Z2, Z2
+	VMOVUPS   9984(CX), Z3
+	VPSUBD    49920(CX), Z3, Z3
+	VMOVUPS   12480(CX), Z4
+	VPSUBD    52416(CX), Z4, Z4
+	VMOVUPS   14976(CX), Z5
+	VPSUBD    54912(CX), Z5, Z5
+	VMOVUPS   17472(CX), Z6
+	VPSUBD    57408(CX), Z6, Z6
+	VMOVUPS   19968(CX), Z7
+	VPSUBD    59904(CX), Z7, Z7
+	VMOVUPS   22464(CX), Z8
+	VPSUBD    62400(CX), Z8, Z8
+	VMOVUPS   24960(CX), Z9
+	VPSUBD    64896(CX), Z9, Z9
+	VMOVUPS   27456(CX), Z10
+	VPSUBD    67392(CX), Z10, Z10
+	VMOVUPS   29952(CX), Z11
+	VPSUBD    69888(CX), Z11, Z11
+	VMOVUPS   32448(CX), Z12
+	VPSUBD    72384(CX), Z12, Z12
+	VMOVUPS   34944(CX), Z13
+	VPSUBD    74880(CX), Z13, Z13
+	VMOVUPS   37440(CX), Z14
+	VPSUBD    77376(CX), Z14, Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    39936(CX), Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   (AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, (AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   64(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 64(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   128(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 128(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   192(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 192(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   256(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 256(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   320(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 320(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   384(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 384(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   448(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 448(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   512(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 512(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   576(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 576(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   640(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 640(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   704(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 704(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   768(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 768(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   832(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 832(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   896(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 896(AX)
+	VMOVUPS   39936(CX), Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   960(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 960(AX)
+	VMOVUPS   42432(CX), Z0
+	VMOVUPS   44928(CX), Z1
+	VMOVUPS   47424(CX), Z2
+	VMOVUPS   49920(CX), Z3
+	VMOVUPS   52416(CX), Z4
+	VMOVUPS   54912(CX), Z5
+	VMOVUPS   57408(CX), Z6
+	VMOVUPS   59904(CX), Z7
+	VMOVUPS   62400(CX), Z8
+	VMOVUPS   64896(CX), Z9
+	VMOVUPS   67392(CX), Z10
+	VMOVUPS   69888(CX), Z11
+	VMOVUPS   72384(CX), Z12
+	VMOVUPS   74880(CX), Z13
+	VMOVUPS   77376(CX), Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2048(AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, 2048(AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2112(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2112(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2176(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2176(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2240(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2240(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2304(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2304(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2368(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2368(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2432(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2432(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2496(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2496(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2560(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2560(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2624(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2624(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2688(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2688(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2752(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2752(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2816(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2816(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2880(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2880(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2944(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2944(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00001000, AX
+	SUBQ      $0x00000001, BX
+	JG        loop65
+	VZEROUPPER
+	RET
+
+// func encode6AVX512(words *uint32, stride int, values *float32, blocks int, tree *float32)
+// Requires: AVX, AVX512F
+TEXT ·encode6AVX512(SB), NOSPLIT, $0-40
+	MOVQ         words+0(FP), AX
+	MOVQ         stride+8(FP), CX
+	MOVQ         values+16(FP), DX
+	MOVQ         tree+32(FP), BX
+	MOVL         $0x00000001, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Z0
+	VPBROADCASTD 4(BX), Z1
+	MOVQ         blocks+24(FP), SI
+
+loop66:
+	MOVQ      AX, DI
+	ADDQ      CX, AX
+	MOVQ      AX, R8
+	ADDQ      CX, AX
+	MOVQ      AX, R9
+	ADDQ      CX, AX
+	MOVQ      AX, R10
+	ADDQ      CX, AX
+	MOVQ      AX, R11
+	ADDQ      CX, AX
+	MOVQ      AX, R12
+	ADDQ      CX, AX
+	VMOVUPS   (DX), Z2
+	VPADDD    Z0, Z0, Z3
+	VCMPPS    $0x1d, Z1, Z2, K1
+	KMOVW     K1, (R12)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, (R11)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, (R10)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, (R9)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   64(BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, (R8)
+	VPADDD    Z0, Z3, K1, Z3
+	VMOVUPS   128(BX), Z4
+	VPERMT2PS 192(BX), Z3, Z4
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, (DI)
+	VMOVUPS   64(DX), Z2
+	VPADDD    Z0, Z0, Z3
+	VCMPPS    $0x1d, Z1, Z2, K1
+	KMOVW     K1, 2(R12)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, 2(R11)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, 2(R10)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   (BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, 2(R9)
+	VPADDD    Z0, Z3, K1, Z3
+	VPERMPS   64(BX), Z3, Z4
+	VPADDD    Z3, Z3, Z3
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, 2(R8)
+	VPADDD    Z0, Z3, K1, Z3
+	VMOVUPS   128(BX), Z4
+	VPERMT2PS 192(BX), Z3, Z4
+	VCMPPS    $0x1d, Z4, Z2, K1
+	KMOVW     K1, 2(DI)
+	ADDQ      $0x00000080, DX
+	SUBQ      $0x00000001, SI
+	JG        loop66
+	VZEROUPPER
+	RET
+
+// func count6AVX512(counters *[16]uint32, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+// Requires: AVX, AVX512F, MMX+
+TEXT ·count6AVX512(SB), NOSPLIT, $0-48
+	MOVQ    counters+0(FP), AX
+	MOVQ    carries+8(FP), CX
+	MOVQ    codes+24(FP), DX
+	VPXORD  Z0, Z0, Z0
+	VMOVUPS Z0, (CX)
+	VMOVUPS Z0, 64(CX)
+	VMOVUPS Z0, 128(CX)
+	VMOVUPS Z0, 192(CX)
+	VMOVUPS Z0, 256(CX)
+	VMOVUPS Z0, 320(CX)
+	VMOVUPS Z0, 384(CX)
+	VMOVUPS Z0, 448(CX)
+	VMOVUPS Z0, 512(CX)
+	VMOVUPS Z0, 576(CX)
+	VMOVUPS Z0, 640(CX)
+	VMOVUPS Z0, 704(CX)
+	MOVQ    DX, BX
+	MOVQ    $0x00000001, SI
+
+loop67:
+	VMOVUPS 2496(AX), Z0
+	VMOVUPS 2560(AX), Z1
+	VMOVUPS 2624(AX), Z2
+	VMOVUPS 2688(AX), Z3
+	VMOVUPS 4992(AX), Z4
+	VMOVUPS 5056(AX), Z5
+	VMOVUPS 5120(AX), Z6
+	VMOVUPS 5184(AX), Z7
+	VMOVUPS 7488(AX), Z8
+	VMOVUPS 7552(AX), Z9
+	VMOVUPS 7616(AX), Z10
+	VMOVUPS 7680(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop68:
+	MOVLQZX    (DI), R10
+	VMOVUPS    (DX)(R10*8), Z12
+	VMOVUPS    64(DX)(R10*8), Z13
+	VPANDD     Z13, Z12, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z0
+	VPTERNLOGD $0xd4, Z0, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z4
+	VPTERNLOGD $0xd4, Z4, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z1
+	VPTERNLOGD $0xd4, Z1, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z5
+	VPTERNLOGD $0xd4, Z5, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z2
+	VPTERNLOGD $0xd4, Z2, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z6
+	VPTERNLOGD $0xd4, Z6, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    (DX)(R10*8), Z15
+	VMOVUPS    64(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    (DX)(R10*8), Z18
+	VMOVUPS    64(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    (DX)(R10*8), Z21
+	VMOVUPS    64(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    (DX)(R10*8), Z24
+	VMOVUPS    64(DX)(R10*8), Z25
+	VPANDD     Z25, Z24, Z26
+	VPTERNLOGD $0x96, Z21, Z24, Z0
+	VPTERNLOGD $0xd4, Z0, Z24, Z21
+	VPTERNLOGD $0x96, Z22, Z25, Z4
+	VPTERNLOGD $0xd4, Z4, Z25, Z22
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z1
+	VPTERNLOGD $0xd4, Z1, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z5
+	VPTERNLOGD $0xd4, Z5, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z2
+	VPTERNLOGD $0xd4, Z2, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z6
+	VPTERNLOGD $0xd4, Z6, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z3
+	VPTERNLOGD $0xd4, Z3, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z7
+	VPTERNLOGD $0xd4, Z7, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z12, (R8)
+	VMOVUPS    Z13, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop68
+	VMOVUPS    Z0, 2496(AX)
+	VMOVUPS    Z1, 2560(AX)
+	VMOVUPS    Z2, 2624(AX)
+	VMOVUPS    Z3, 2688(AX)
+	VMOVUPS    2752(AX), Z0
+	VMOVUPS    2816(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 2752(AX)
+	VMOVUPS    Z1, 2816(AX)
+	VMOVUPS    Z4, 4992(AX)
+	VMOVUPS    Z5, 5056(AX)
+	VMOVUPS    Z6, 5120(AX)
+	VMOVUPS    Z7, 5184(AX)
+	VMOVUPS    5248(AX), Z0
+	VMOVUPS    5312(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 5248(AX)
+	VMOVUPS    Z1, 5312(AX)
+	VMOVUPS    Z8, 7488(AX)
+	VMOVUPS    Z9, 7552(AX)
+	VMOVUPS    Z10, 7616(AX)
+	VMOVUPS    Z11, 7680(AX)
+	VMOVUPS    7744(AX), Z0
+	VMOVUPS    7808(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 7744(AX)
+	VMOVUPS    Z1, 7808(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop69:
+	VMOVUPS 2880(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 2880(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 5376(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 5376(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 7872(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 7872(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop69
+	VMOVUPS 12480(AX), Z0
+	VMOVUPS 12544(AX), Z1
+	VMOVUPS 12608(AX), Z2
+	VMOVUPS 12672(AX), Z3
+	VMOVUPS 14976(AX), Z4
+	VMOVUPS 15040(AX), Z5
+	VMOVUPS 15104(AX), Z6
+	VMOVUPS 15168(AX), Z7
+	VMOVUPS 17472(AX), Z8
+	VMOVUPS 17536(AX), Z9
+	VMOVUPS 17600(AX), Z10
+	VMOVUPS 17664(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop70:
+	MOVLQZX    256(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop70
+	VMOVUPS    Z0, 12480(AX)
+	VMOVUPS    Z1, 12544(AX)
+	VMOVUPS    Z2, 12608(AX)
+	VMOVUPS    Z3, 12672(AX)
+	VMOVUPS    12736(AX), Z0
+	VMOVUPS    12800(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 12736(AX)
+	VMOVUPS    Z1, 12800(AX)
+	VMOVUPS    Z4, 14976(AX)
+	VMOVUPS    Z5, 15040(AX)
+	VMOVUPS    Z6, 15104(AX)
+	VMOVUPS    Z7, 15168(AX)
+	VMOVUPS    15232(AX), Z0
+	VMOVUPS    15296(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 15232(AX)
+	VMOVUPS    Z1, 15296(AX)
+	VMOVUPS    Z8, 17472(AX)
+	VMOVUPS    Z9, 17536(AX)
+	VMOVUPS    Z10, 17600(AX)
+	VMOVUPS    Z11, 17664(AX)
+	VMOVUPS    17728(AX), Z0
+	VMOVUPS    17792(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 17728(AX)
+	VMOVUPS    Z1, 17792(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop71:
+	VMOVUPS 12864(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 12864(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 15360(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 15360(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 17856(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 17856(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop71
+	VMOVUPS 22464(AX), Z0
+	VMOVUPS 22528(AX), Z1
+	VMOVUPS 22592(AX), Z2
+	VMOVUPS 22656(AX), Z3
+	VMOVUPS 24960(AX), Z4
+	VMOVUPS 25024(AX), Z5
+	VMOVUPS 25088(AX), Z6
+	VMOVUPS 25152(AX), Z7
+	VMOVUPS 27456(AX), Z8
+	VMOVUPS 27520(AX), Z9
+	VMOVUPS 27584(AX), Z10
+	VMOVUPS 27648(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop72:
+	MOVLQZX    260(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop72
+	VMOVUPS    Z0, 22464(AX)
+	VMOVUPS    Z1, 22528(AX)
+	VMOVUPS    Z2, 22592(AX)
+	VMOVUPS    Z3, 22656(AX)
+	VMOVUPS    22720(AX), Z0
+	VMOVUPS    22784(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 22720(AX)
+	VMOVUPS    Z1, 22784(AX)
+	VMOVUPS    Z4, 24960(AX)
+	VMOVUPS    Z5, 25024(AX)
+	VMOVUPS    Z6, 25088(AX)
+	VMOVUPS    Z7, 25152(AX)
+	VMOVUPS    25216(AX), Z0
+	VMOVUPS    25280(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 25216(AX)
+	VMOVUPS    Z1, 25280(AX)
+	VMOVUPS    Z8, 27456(AX)
+	VMOVUPS    Z9, 27520(AX)
+	VMOVUPS    Z10, 27584(AX)
+	VMOVUPS    Z11, 27648(AX)
+	VMOVUPS    27712(AX), Z0
+	VMOVUPS    27776(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 27712(AX)
+	VMOVUPS    Z1, 27776(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop73:
+	VMOVUPS 22848(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 22848(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 25344(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 25344(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 27840(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 27840(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop73
+	VMOVUPS 32448(AX), Z0
+	VMOVUPS 32512(AX), Z1
+	VMOVUPS 32576(AX), Z2
+	VMOVUPS 32640(AX), Z3
+	VMOVUPS 34944(AX), Z4
+	VMOVUPS 35008(AX), Z5
+	VMOVUPS 35072(AX), Z6
+	VMOVUPS 35136(AX), Z7
+	VMOVUPS 37440(AX), Z8
+	VMOVUPS 37504(AX), Z9
+	VMOVUPS 37568(AX), Z10
+	VMOVUPS 37632(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop74:
+	MOVLQZX    264(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop74
+	VMOVUPS    Z0, 32448(AX)
+	VMOVUPS    Z1, 32512(AX)
+	VMOVUPS    Z2, 32576(AX)
+	VMOVUPS    Z3, 32640(AX)
+	VMOVUPS    32704(AX), Z0
+	VMOVUPS    32768(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 32704(AX)
+	VMOVUPS    Z1, 32768(AX)
+	VMOVUPS    Z4, 34944(AX)
+	VMOVUPS    Z5, 35008(AX)
+	VMOVUPS    Z6, 35072(AX)
+	VMOVUPS    Z7, 35136(AX)
+	VMOVUPS    35200(AX), Z0
+	VMOVUPS    35264(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 35200(AX)
+	VMOVUPS    Z1, 35264(AX)
+	VMOVUPS    Z8, 37440(AX)
+	VMOVUPS    Z9, 37504(AX)
+	VMOVUPS    Z10, 37568(AX)
+	VMOVUPS    Z11, 37632(AX)
+	VMOVUPS    37696(AX), Z0
+	VMOVUPS    37760(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 37696(AX)
+	VMOVUPS    Z1, 37760(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop75:
+	VMOVUPS 32832(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 32832(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 35328(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 35328(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 37824(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 37824(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop75
+	VMOVUPS 42432(AX), Z0
+	VMOVUPS 42496(AX), Z1
+	VMOVUPS 42560(AX), Z2
+	VMOVUPS 42624(AX), Z3
+	VMOVUPS 44928(AX), Z4
+	VMOVUPS 44992(AX), Z5
+	VMOVUPS 45056(AX), Z6
+	VMOVUPS 45120(AX), Z7
+	VMOVUPS 47424(AX), Z8
+	VMOVUPS 47488(AX), Z9
+	VMOVUPS 47552(AX), Z10
+	VMOVUPS 47616(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop76:
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop76
+	VMOVUPS    Z0, 42432(AX)
+	VMOVUPS    Z1, 42496(AX)
+	VMOVUPS    Z2, 42560(AX)
+	VMOVUPS    Z3, 42624(AX)
+	VMOVUPS    42688(AX), Z0
+	VMOVUPS    42752(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 42688(AX)
+	VMOVUPS    Z1, 42752(AX)
+	VMOVUPS    Z4, 44928(AX)
+	VMOVUPS    Z5, 44992(AX)
+	VMOVUPS    Z6, 45056(AX)
+	VMOVUPS    Z7, 45120(AX)
+	VMOVUPS    45184(AX), Z0
+	VMOVUPS    45248(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 45184(AX)
+	VMOVUPS    Z1, 45248(AX)
+	VMOVUPS    Z8, 47424(AX)
+	VMOVUPS    Z9, 47488(AX)
+	VMOVUPS    Z10, 47552(AX)
+	VMOVUPS    Z11, 47616(AX)
+	VMOVUPS    47680(AX), Z0
+	VMOVUPS    47744(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 47680(AX)
+	VMOVUPS    Z1, 47744(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop77:
+	VMOVUPS 42816(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 42816(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 45312(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 45312(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 47808(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 47808(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop77
+	VMOVUPS 52416(AX), Z0
+	VMOVUPS 52480(AX), Z1
+	VMOVUPS 52544(AX), Z2
+	VMOVUPS 52608(AX), Z3
+	VMOVUPS 54912(AX), Z4
+	VMOVUPS 54976(AX), Z5
+	VMOVUPS 55040(AX), Z6
+	VMOVUPS 55104(AX), Z7
+	VMOVUPS 57408(AX), Z8
+	VMOVUPS 57472(AX), Z9
+	VMOVUPS 57536(AX), Z10
+	VMOVUPS 57600(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop78:
+	MOVLQZX    268(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop78
+	VMOVUPS    Z0, 52416(AX)
+	VMOVUPS    Z1, 52480(AX)
+	VMOVUPS    Z2, 52544(AX)
+	VMOVUPS    Z3, 52608(AX)
+	VMOVUPS    52672(AX), Z0
+	VMOVUPS    52736(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 52672(AX)
+	VMOVUPS    Z1, 52736(AX)
+	VMOVUPS    Z4, 54912(AX)
+	VMOVUPS    Z5, 54976(AX)
+	VMOVUPS    Z6, 55040(AX)
+	VMOVUPS    Z7, 55104(AX)
+	VMOVUPS    55168(AX), Z0
+	VMOVUPS    55232(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 55168(AX)
+	VMOVUPS    Z1, 55232(AX)
+	VMOVUPS    Z8, 57408(AX)
+	VMOVUPS    Z9, 57472(AX)
+	VMOVUPS    Z10, 57536(AX)
+	VMOVUPS    Z11, 57600(AX)
+	VMOVUPS    57664(AX), Z0
+	VMOVUPS    57728(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 57664(AX)
+	VMOVUPS    Z1, 57728(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop79:
+	VMOVUPS 52800(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 52800(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 55296(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 55296(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 57792(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 57792(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop79
+	VMOVUPS 62400(AX), Z0
+	VMOVUPS 62464(AX), Z1
+	VMOVUPS 62528(AX), Z2
+	VMOVUPS 62592(AX), Z3
+	VMOVUPS 64896(AX), Z4
+	VMOVUPS 64960(AX), Z5
+	VMOVUPS 65024(AX), Z6
+	VMOVUPS 65088(AX), Z7
+	VMOVUPS 67392(AX), Z8
+	VMOVUPS 67456(AX), Z9
+	VMOVUPS 67520(AX), Z10
+	VMOVUPS 67584(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop80:
+	MOVLQZX    272(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop80
+	VMOVUPS    Z0, 62400(AX)
+	VMOVUPS    Z1, 62464(AX)
+	VMOVUPS    Z2, 62528(AX)
+	VMOVUPS    Z3, 62592(AX)
+	VMOVUPS    62656(AX), Z0
+	VMOVUPS    62720(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 62656(AX)
+	VMOVUPS    Z1, 62720(AX)
+	VMOVUPS    Z4, 64896(AX)
+	VMOVUPS    Z5, 64960(AX)
+	VMOVUPS    Z6, 65024(AX)
+	VMOVUPS    Z7, 65088(AX)
+	VMOVUPS    65152(AX), Z0
+	VMOVUPS    65216(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 65152(AX)
+	VMOVUPS    Z1, 65216(AX)
+	VMOVUPS    Z8, 67392(AX)
+	VMOVUPS    Z9, 67456(AX)
+	VMOVUPS    Z10, 67520(AX)
+	VMOVUPS    Z11, 67584(AX)
+	VMOVUPS    67648(AX), Z0
+	VMOVUPS    67712(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 67648(AX)
+	VMOVUPS    Z1, 67712(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop81:
+	VMOVUPS 62784(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 62784(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 65280(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 65280(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 67776(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 67776(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop81
+	VMOVUPS 72384(AX), Z0
+	VMOVUPS 72448(AX), Z1
+	VMOVUPS 72512(AX), Z2
+	VMOVUPS 72576(AX), Z3
+	VMOVUPS 74880(AX), Z4
+	VMOVUPS 74944(AX), Z5
+	VMOVUPS 75008(AX), Z6
+	VMOVUPS 75072(AX), Z7
+	VMOVUPS 77376(AX), Z8
+	VMOVUPS 77440(AX), Z9
+	VMOVUPS 77504(AX), Z10
+	VMOVUPS 77568(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop82:
+	MOVLQZX    276(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop82
+	VMOVUPS    Z0, 72384(AX)
+	VMOVUPS    Z1, 72448(AX)
+	VMOVUPS    Z2, 72512(AX)
+	VMOVUPS    Z3, 72576(AX)
+	VMOVUPS    72640(AX), Z0
+	VMOVUPS    72704(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 72640(AX)
+	VMOVUPS    Z1, 72704(AX)
+	VMOVUPS    Z4, 74880(AX)
+	VMOVUPS    Z5, 74944(AX)
+	VMOVUPS    Z6, 75008(AX)
+	VMOVUPS    Z7, 75072(AX)
+	VMOVUPS    75136(AX), Z0
+	VMOVUPS    75200(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 75136(AX)
+	VMOVUPS    Z1, 75200(AX)
+	VMOVUPS    Z8, 77376(AX)
+	VMOVUPS    Z9, 77440(AX)
+	VMOVUPS    Z10, 77504(AX)
+	VMOVUPS    Z11, 77568(AX)
+	VMOVUPS    77632(AX), Z0
+	VMOVUPS    77696(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 77632(AX)
+	VMOVUPS    Z1, 77696(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop83:
+	VMOVUPS 72768(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 72768(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 75264(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 75264(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 77760(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 77760(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop83
+	VMOVUPS 82368(AX), Z0
+	VMOVUPS 82432(AX), Z1
+	VMOVUPS 82496(AX), Z2
+	VMOVUPS 82560(AX), Z3
+	VMOVUPS 84864(AX), Z4
+	VMOVUPS 84928(AX), Z5
+	VMOVUPS 84992(AX), Z6
+	VMOVUPS 85056(AX), Z7
+	VMOVUPS 87360(AX), Z8
+	VMOVUPS 87424(AX), Z9
+	VMOVUPS 87488(AX), Z10
+	VMOVUPS 87552(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop84:
+	MOVLQZX    (DI), R10
+	VMOVUPS    320(DX)(R10*8), Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop84
+	VMOVUPS    Z0, 82368(AX)
+	VMOVUPS    Z1, 82432(AX)
+	VMOVUPS    Z2, 82496(AX)
+	VMOVUPS    Z3, 82560(AX)
+	VMOVUPS    82624(AX), Z0
+	VMOVUPS    82688(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 82624(AX)
+	VMOVUPS    Z1, 82688(AX)
+	VMOVUPS    Z4, 84864(AX)
+	VMOVUPS    Z5, 84928(AX)
+	VMOVUPS    Z6, 84992(AX)
+	VMOVUPS    Z7, 85056(AX)
+	VMOVUPS    85120(AX), Z0
+	VMOVUPS    85184(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 85120(AX)
+	VMOVUPS    Z1, 85184(AX)
+	VMOVUPS    Z8, 87360(AX)
+	VMOVUPS    Z9, 87424(AX)
+	VMOVUPS    Z10, 87488(AX)
+	VMOVUPS    Z11, 87552(AX)
+	VMOVUPS    87616(AX), Z0
+	VMOVUPS    87680(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 87616(AX)
+	VMOVUPS    Z1, 87680(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop85:
+	VMOVUPS 82752(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 82752(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 85248(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 85248(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 87744(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 87744(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop85
+	VMOVUPS 92352(AX), Z0
+	VMOVUPS 92416(AX), Z1
+	VMOVUPS 92480(AX), Z2
+	VMOVUPS 92544(AX), Z3
+	VMOVUPS 94848(AX), Z4
+	VMOVUPS 94912(AX), Z5
+	VMOVUPS 94976(AX), Z6
+	VMOVUPS 95040(AX), Z7
+	VMOVUPS 97344(AX), Z8
+	VMOVUPS 97408(AX), Z9
+	VMOVUPS 97472(AX), Z10
+	VMOVUPS 97536(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop86:
+	MOVLQZX    280(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop86
+	VMOVUPS    Z0, 92352(AX)
+	VMOVUPS    Z1, 92416(AX)
+	VMOVUPS    Z2, 92480(AX)
+	VMOVUPS    Z3, 92544(AX)
+	VMOVUPS    92608(AX), Z0
+	VMOVUPS    92672(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 92608(AX)
+	VMOVUPS    Z1, 92672(AX)
+	VMOVUPS    Z4, 94848(AX)
+	VMOVUPS    Z5, 94912(AX)
+	VMOVUPS    Z6, 94976(AX)
+	VMOVUPS    Z7, 95040(AX)
+	VMOVUPS    95104(AX), Z0
+	VMOVUPS    95168(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 95104(AX)
+	VMOVUPS    Z1, 95168(AX)
+	VMOVUPS    Z8, 97344(AX)
+	VMOVUPS    Z9, 97408(AX)
+	VMOVUPS    Z10, 97472(AX)
+	VMOVUPS    Z11, 97536(AX)
+	VMOVUPS    97600(AX), Z0
+	VMOVUPS    97664(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 97600(AX)
+	VMOVUPS    Z1, 97664(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop87:
+	VMOVUPS 92736(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 92736(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 95232(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 95232(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 97728(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 97728(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop87
+	VMOVUPS 102336(AX), Z0
+	VMOVUPS 102400(AX), Z1
+	VMOVUPS 102464(AX), Z2
+	VMOVUPS 102528(AX), Z3
+	VMOVUPS 104832(AX), Z4
+	VMOVUPS 104896(AX), Z5
+	VMOVUPS 104960(AX), Z6
+	VMOVUPS 105024(AX), Z7
+	VMOVUPS 107328(AX), Z8
+	VMOVUPS 107392(AX), Z9
+	VMOVUPS 107456(AX), Z10
+	VMOVUPS 107520(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop88:
+	MOVLQZX    284(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop88
+	VMOVUPS    Z0, 102336(AX)
+	VMOVUPS    Z1, 102400(AX)
+	VMOVUPS    Z2, 102464(AX)
+	VMOVUPS    Z3, 102528(AX)
+	VMOVUPS    102592(AX), Z0
+	VMOVUPS    102656(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 102592(AX)
+	VMOVUPS    Z1, 102656(AX)
+	VMOVUPS    Z4, 104832(AX)
+	VMOVUPS    Z5, 104896(AX)
+	VMOVUPS    Z6, 104960(AX)
+	VMOVUPS    Z7, 105024(AX)
+	VMOVUPS    105088(AX), Z0
+	VMOVUPS    105152(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 105088(AX)
+	VMOVUPS    Z1, 105152(AX)
+	VMOVUPS    Z8, 107328(AX)
+	VMOVUPS    Z9, 107392(AX)
+	VMOVUPS    Z10, 107456(AX)
+	VMOVUPS    Z11, 107520(AX)
+	VMOVUPS    107584(AX), Z0
+	VMOVUPS    107648(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 107584(AX)
+	VMOVUPS    Z1, 107648(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop89:
+	VMOVUPS 102720(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 102720(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 105216(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 105216(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 107712(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 107712(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop89
+	VMOVUPS 112320(AX), Z0
+	VMOVUPS 112384(AX), Z1
+	VMOVUPS 112448(AX), Z2
+	VMOVUPS 112512(AX), Z3
+	VMOVUPS 114816(AX), Z4
+	VMOVUPS 114880(AX), Z5
+	VMOVUPS 114944(AX), Z6
+	VMOVUPS 115008(AX), Z7
+	VMOVUPS 117312(AX), Z8
+	VMOVUPS 117376(AX), Z9
+	VMOVUPS 117440(AX), Z10
+	VMOVUPS 117504(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop90:
+	MOVLQZX    288(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop90
+	VMOVUPS    Z0, 112320(AX)
+	VMOVUPS    Z1, 112384(AX)
+	VMOVUPS    Z2, 112448(AX)
+	VMOVUPS    Z3, 112512(AX)
+	VMOVUPS    112576(AX), Z0
+	VMOVUPS    112640(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 112576(AX)
+	VMOVUPS    Z1, 112640(AX)
+	VMOVUPS    Z4, 114816(AX)
+	VMOVUPS    Z5, 114880(AX)
+	VMOVUPS    Z6, 114944(AX)
+	VMOVUPS    Z7, 115008(AX)
+	VMOVUPS    115072(AX), Z0
+	VMOVUPS    115136(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 115072(AX)
+	VMOVUPS    Z1, 115136(AX)
+	VMOVUPS    Z8, 117312(AX)
+	VMOVUPS    Z9, 117376(AX)
+	VMOVUPS    Z10, 117440(AX)
+	VMOVUPS    Z11, 117504(AX)
+	VMOVUPS    117568(AX), Z0
+	VMOVUPS    117632(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 117568(AX)
+	VMOVUPS    Z1, 117632(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop91:
+	VMOVUPS 112704(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 112704(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 115200(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 115200(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 117696(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 117696(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop91
+	VMOVUPS 122304(AX), Z0
+	VMOVUPS 122368(AX), Z1
+	VMOVUPS 122432(AX), Z2
+	VMOVUPS 122496(AX), Z3
+	VMOVUPS 124800(AX), Z4
+	VMOVUPS 124864(AX), Z5
+	VMOVUPS 124928(AX), Z6
+	VMOVUPS 124992(AX), Z7
+	VMOVUPS 127296(AX), Z8
+	VMOVUPS 127360(AX), Z9
+	VMOVUPS 127424(AX), Z10
+	VMOVUPS 127488(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop92:
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop92
+	VMOVUPS    Z0, 122304(AX)
+	VMOVUPS    Z1, 122368(AX)
+	VMOVUPS    Z2, 122432(AX)
+	VMOVUPS    Z3, 122496(AX)
+	VMOVUPS    122560(AX), Z0
+	VMOVUPS    122624(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 122560(AX)
+	VMOVUPS    Z1, 122624(AX)
+	VMOVUPS    Z4, 124800(AX)
+	VMOVUPS    Z5, 124864(AX)
+	VMOVUPS    Z6, 124928(AX)
+	VMOVUPS    Z7, 124992(AX)
+	VMOVUPS    125056(AX), Z0
+	VMOVUPS    125120(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 125056(AX)
+	VMOVUPS    Z1, 125120(AX)
+	VMOVUPS    Z8, 127296(AX)
+	VMOVUPS    Z9, 127360(AX)
+	VMOVUPS    Z10, 127424(AX)
+	VMOVUPS    Z11, 127488(AX)
+	VMOVUPS    127552(AX), Z0
+	VMOVUPS    127616(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 127552(AX)
+	VMOVUPS    Z1, 127616(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop93:
+	VMOVUPS 122688(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 122688(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 125184(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 125184(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 127680(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 127680(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop93
+	VMOVUPS 132288(AX), Z0
+	VMOVUPS 132352(AX), Z1
+	VMOVUPS 132416(AX), Z2
+	VMOVUPS 132480(AX), Z3
+	VMOVUPS 134784(AX), Z4
+	VMOVUPS 134848(AX), Z5
+	VMOVUPS 134912(AX), Z6
+	VMOVUPS 134976(AX), Z7
+	VMOVUPS 137280(AX), Z8
+	VMOVUPS 137344(AX), Z9
+	VMOVUPS 137408(AX), Z10
+	VMOVUPS 137472(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop94:
+	MOVLQZX    292(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop94
+	VMOVUPS    Z0, 132288(AX)
+	VMOVUPS    Z1, 132352(AX)
+	VMOVUPS    Z2, 132416(AX)
+	VMOVUPS    Z3, 132480(AX)
+	VMOVUPS    132544(AX), Z0
+	VMOVUPS    132608(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 132544(AX)
+	VMOVUPS    Z1, 132608(AX)
+	VMOVUPS    Z4, 134784(AX)
+	VMOVUPS    Z5, 134848(AX)
+	VMOVUPS    Z6, 134912(AX)
+	VMOVUPS    Z7, 134976(AX)
+	VMOVUPS    135040(AX), Z0
+	VMOVUPS    135104(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 135040(AX)
+	VMOVUPS    Z1, 135104(AX)
+	VMOVUPS    Z8, 137280(AX)
+	VMOVUPS    Z9, 137344(AX)
+	VMOVUPS    Z10, 137408(AX)
+	VMOVUPS    Z11, 137472(AX)
+	VMOVUPS    137536(AX), Z0
+	VMOVUPS    137600(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 137536(AX)
+	VMOVUPS    Z1, 137600(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop95:
+	VMOVUPS 132672(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 132672(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 135168(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 135168(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 137664(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 137664(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop95
+	VMOVUPS 142272(AX), Z0
+	VMOVUPS 142336(AX), Z1
+	VMOVUPS 142400(AX), Z2
+	VMOVUPS 142464(AX), Z3
+	VMOVUPS 144768(AX), Z4
+	VMOVUPS 144832(AX), Z5
+	VMOVUPS 144896(AX), Z6
+	VMOVUPS 144960(AX), Z7
+	VMOVUPS 147264(AX), Z8
+	VMOVUPS 147328(AX), Z9
+	VMOVUPS 147392(AX), Z10
+	VMOVUPS 147456(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop96:
+	MOVLQZX    296(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    192(DX)(R10*8), Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    192(DX)(R10*8), Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop96
+	VMOVUPS    Z0, 142272(AX)
+	VMOVUPS    Z1, 142336(AX)
+	VMOVUPS    Z2, 142400(AX)
+	VMOVUPS    Z3, 142464(AX)
+	VMOVUPS    142528(AX), Z0
+	VMOVUPS    142592(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 142528(AX)
+	VMOVUPS    Z1, 142592(AX)
+	VMOVUPS    Z4, 144768(AX)
+	VMOVUPS    Z5, 144832(AX)
+	VMOVUPS    Z6, 144896(AX)
+	VMOVUPS    Z7, 144960(AX)
+	VMOVUPS    145024(AX), Z0
+	VMOVUPS    145088(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 145024(AX)
+	VMOVUPS    Z1, 145088(AX)
+	VMOVUPS    Z8, 147264(AX)
+	VMOVUPS    Z9, 147328(AX)
+	VMOVUPS    Z10, 147392(AX)
+	VMOVUPS    Z11, 147456(AX)
+	VMOVUPS    147520(AX), Z0
+	VMOVUPS    147584(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 147520(AX)
+	VMOVUPS    Z1, 147584(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop97:
+	VMOVUPS 142656(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 142656(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 145152(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 145152(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 147648(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 147648(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop97
+	VMOVUPS 152256(AX), Z0
+	VMOVUPS 152320(AX), Z1
+	VMOVUPS 152384(AX), Z2
+	VMOVUPS 152448(AX), Z3
+	VMOVUPS 154752(AX), Z4
+	VMOVUPS 154816(AX), Z5
+	VMOVUPS 154880(AX), Z6
+	VMOVUPS 154944(AX), Z7
+	VMOVUPS 157248(AX), Z8
+	VMOVUPS 157312(AX), Z9
+	VMOVUPS 157376(AX), Z10
+	VMOVUPS 157440(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop98:
+	MOVLQZX    300(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     256(DX)(R10*8), Z12, Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     (DX)(R10*8), Z12, Z13
+	VPANDD     64(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     256(DX)(R10*8), Z15, Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     (DX)(R10*8), Z15, Z16
+	VPANDD     64(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     256(DX)(R10*8), Z18, Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     (DX)(R10*8), Z18, Z19
+	VPANDD     64(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     256(DX)(R10*8), Z21, Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     (DX)(R10*8), Z21, Z22
+	VPANDD     64(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     256(DX)(R10*8), Z24, Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     (DX)(R10*8), Z24, Z25
+	VPANDD     64(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop98
+	VMOVUPS    Z0, 152256(AX)
+	VMOVUPS    Z1, 152320(AX)
+	VMOVUPS    Z2, 152384(AX)
+	VMOVUPS    Z3, 152448(AX)
+	VMOVUPS    152512(AX), Z0
+	VMOVUPS    152576(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 152512(AX)
+	VMOVUPS    Z1, 152576(AX)
+	VMOVUPS    Z4, 154752(AX)
+	VMOVUPS    Z5, 154816(AX)
+	VMOVUPS    Z6, 154880(AX)
+	VMOVUPS    Z7, 154944(AX)
+	VMOVUPS    155008(AX), Z0
+	VMOVUPS    155072(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 155008(AX)
+	VMOVUPS    Z1, 155072(AX)
+	VMOVUPS    Z8, 157248(AX)
+	VMOVUPS    Z9, 157312(AX)
+	VMOVUPS    Z10, 157376(AX)
+	VMOVUPS    Z11, 157440(AX)
+	VMOVUPS    157504(AX), Z0
+	VMOVUPS    157568(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 157504(AX)
+	VMOVUPS    Z1, 157568(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop99:
+	VMOVUPS 152640(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 152640(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 155136(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 155136(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 157632(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 157632(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop99
+	VMOVUPS 9984(AX), Z0
+	VMOVUPS 10048(AX), Z1
+	VMOVUPS 10112(AX), Z2
+	VMOVUPS 10176(AX), Z3
+	VMOVUPS 19968(AX), Z4
+	VMOVUPS 20032(AX), Z5
+	VMOVUPS 20096(AX), Z6
+	VMOVUPS 20160(AX), Z7
+	VMOVUPS 29952(AX), Z8
+	VMOVUPS 30016(AX), Z9
+	VMOVUPS 30080(AX), Z10
+	VMOVUPS 30144(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop100:
+	MOVLQZX    (DI), R10
+	VMOVUPS    128(DX)(R10*8), Z12
+	VMOVUPS    192(DX)(R10*8), Z13
+	VPANDD     Z13, Z12, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z0
+	VPTERNLOGD $0xd4, Z0, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z4
+	VPTERNLOGD $0xd4, Z4, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z1
+	VPTERNLOGD $0xd4, Z1, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z5
+	VPTERNLOGD $0xd4, Z5, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z2
+	VPTERNLOGD $0xd4, Z2, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z6
+	VPTERNLOGD $0xd4, Z6, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z15
+	VMOVUPS    192(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z18
+	VMOVUPS    192(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z21
+	VMOVUPS    192(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    128(DX)(R10*8), Z24
+	VMOVUPS    192(DX)(R10*8), Z25
+	VPANDD     Z25, Z24, Z26
+	VPTERNLOGD $0x96, Z21, Z24, Z0
+	VPTERNLOGD $0xd4, Z0, Z24, Z21
+	VPTERNLOGD $0x96, Z22, Z25, Z4
+	VPTERNLOGD $0xd4, Z4, Z25, Z22
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z1
+	VPTERNLOGD $0xd4, Z1, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z5
+	VPTERNLOGD $0xd4, Z5, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z2
+	VPTERNLOGD $0xd4, Z2, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z6
+	VPTERNLOGD $0xd4, Z6, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z3
+	VPTERNLOGD $0xd4, Z3, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z7
+	VPTERNLOGD $0xd4, Z7, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z12, (R8)
+	VMOVUPS    Z13, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop100
+	VMOVUPS    Z0, 9984(AX)
+	VMOVUPS    Z1, 10048(AX)
+	VMOVUPS    Z2, 10112(AX)
+	VMOVUPS    Z3, 10176(AX)
+	VMOVUPS    10240(AX), Z0
+	VMOVUPS    10304(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 10240(AX)
+	VMOVUPS    Z1, 10304(AX)
+	VMOVUPS    Z4, 19968(AX)
+	VMOVUPS    Z5, 20032(AX)
+	VMOVUPS    Z6, 20096(AX)
+	VMOVUPS    Z7, 20160(AX)
+	VMOVUPS    20224(AX), Z0
+	VMOVUPS    20288(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 20224(AX)
+	VMOVUPS    Z1, 20288(AX)
+	VMOVUPS    Z8, 29952(AX)
+	VMOVUPS    Z9, 30016(AX)
+	VMOVUPS    Z10, 30080(AX)
+	VMOVUPS    Z11, 30144(AX)
+	VMOVUPS    30208(AX), Z0
+	VMOVUPS    30272(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 30208(AX)
+	VMOVUPS    Z1, 30272(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop101:
+	VMOVUPS 10368(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 10368(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 20352(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 20352(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 30336(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 30336(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop101
+	VMOVUPS 49920(AX), Z0
+	VMOVUPS 49984(AX), Z1
+	VMOVUPS 50048(AX), Z2
+	VMOVUPS 50112(AX), Z3
+	VMOVUPS 59904(AX), Z4
+	VMOVUPS 59968(AX), Z5
+	VMOVUPS 60032(AX), Z6
+	VMOVUPS 60096(AX), Z7
+	VMOVUPS 69888(AX), Z8
+	VMOVUPS 69952(AX), Z9
+	VMOVUPS 70016(AX), Z10
+	VMOVUPS 70080(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop102:
+	MOVLQZX    304(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     128(DX)(R10*8), Z12, Z13
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     128(DX)(R10*8), Z24, Z25
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop102
+	VMOVUPS    Z0, 49920(AX)
+	VMOVUPS    Z1, 49984(AX)
+	VMOVUPS    Z2, 50048(AX)
+	VMOVUPS    Z3, 50112(AX)
+	VMOVUPS    50176(AX), Z0
+	VMOVUPS    50240(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 50176(AX)
+	VMOVUPS    Z1, 50240(AX)
+	VMOVUPS    Z4, 59904(AX)
+	VMOVUPS    Z5, 59968(AX)
+	VMOVUPS    Z6, 60032(AX)
+	VMOVUPS    Z7, 60096(AX)
+	VMOVUPS    60160(AX), Z0
+	VMOVUPS    60224(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 60160(AX)
+	VMOVUPS    Z1, 60224(AX)
+	VMOVUPS    Z8, 69888(AX)
+	VMOVUPS    Z9, 69952(AX)
+	VMOVUPS    Z10, 70016(AX)
+	VMOVUPS    Z11, 70080(AX)
+	VMOVUPS    70144(AX), Z0
+	VMOVUPS    70208(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 70144(AX)
+	VMOVUPS    Z1, 70208(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop103:
+	VMOVUPS 50304(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 50304(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 60288(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 60288(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 70272(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 70272(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop103
+	VMOVUPS 89856(AX), Z0
+	VMOVUPS 89920(AX), Z1
+	VMOVUPS 89984(AX), Z2
+	VMOVUPS 90048(AX), Z3
+	VMOVUPS 99840(AX), Z4
+	VMOVUPS 99904(AX), Z5
+	VMOVUPS 99968(AX), Z6
+	VMOVUPS 100032(AX), Z7
+	VMOVUPS 109824(AX), Z8
+	VMOVUPS 109888(AX), Z9
+	VMOVUPS 109952(AX), Z10
+	VMOVUPS 110016(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop104:
+	MOVLQZX    308(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    320(DX)(R10*8), Z12
+	VPANDD     128(DX)(R10*8), Z12, Z13
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    320(DX)(R10*8), Z24
+	VPANDD     128(DX)(R10*8), Z24, Z25
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop104
+	VMOVUPS    Z0, 89856(AX)
+	VMOVUPS    Z1, 89920(AX)
+	VMOVUPS    Z2, 89984(AX)
+	VMOVUPS    Z3, 90048(AX)
+	VMOVUPS    90112(AX), Z0
+	VMOVUPS    90176(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 90112(AX)
+	VMOVUPS    Z1, 90176(AX)
+	VMOVUPS    Z4, 99840(AX)
+	VMOVUPS    Z5, 99904(AX)
+	VMOVUPS    Z6, 99968(AX)
+	VMOVUPS    Z7, 100032(AX)
+	VMOVUPS    100096(AX), Z0
+	VMOVUPS    100160(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 100096(AX)
+	VMOVUPS    Z1, 100160(AX)
+	VMOVUPS    Z8, 109824(AX)
+	VMOVUPS    Z9, 109888(AX)
+	VMOVUPS    Z10, 109952(AX)
+	VMOVUPS    Z11, 110016(AX)
+	VMOVUPS    110080(AX), Z0
+	VMOVUPS    110144(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 110080(AX)
+	VMOVUPS    Z1, 110144(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop105:
+	VMOVUPS 90240(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 90240(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 100224(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 100224(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 110208(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 110208(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop105
+	VMOVUPS 129792(AX), Z0
+	VMOVUPS 129856(AX), Z1
+	VMOVUPS 129920(AX), Z2
+	VMOVUPS 129984(AX), Z3
+	VMOVUPS 139776(AX), Z4
+	VMOVUPS 139840(AX), Z5
+	VMOVUPS 139904(AX), Z6
+	VMOVUPS 139968(AX), Z7
+	VMOVUPS 149760(AX), Z8
+	VMOVUPS 149824(AX), Z9
+	VMOVUPS 149888(AX), Z10
+	VMOVUPS 149952(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop106:
+	MOVLQZX    312(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VPANDD     320(DX)(R10*8), Z12, Z12
+	VPANDD     128(DX)(R10*8), Z12, Z13
+	VPANDD     192(DX)(R10*8), Z12, Z12
+	VPANDD     Z12, Z13, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z0
+	VPTERNLOGD $0xd4, Z0, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z4
+	VPTERNLOGD $0xd4, Z4, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z1
+	VPTERNLOGD $0xd4, Z1, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z5
+	VPTERNLOGD $0xd4, Z5, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z2
+	VPTERNLOGD $0xd4, Z2, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z6
+	VPTERNLOGD $0xd4, Z6, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VPANDD     320(DX)(R10*8), Z15, Z15
+	VPANDD     128(DX)(R10*8), Z15, Z16
+	VPANDD     192(DX)(R10*8), Z15, Z15
+	VPANDD     Z15, Z16, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z0
+	VPTERNLOGD $0xd4, Z0, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z4
+	VPTERNLOGD $0xd4, Z4, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z1
+	VPTERNLOGD $0xd4, Z1, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z5
+	VPTERNLOGD $0xd4, Z5, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VPANDD     320(DX)(R10*8), Z18, Z18
+	VPANDD     128(DX)(R10*8), Z18, Z19
+	VPANDD     192(DX)(R10*8), Z18, Z18
+	VPANDD     Z18, Z19, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z0
+	VPTERNLOGD $0xd4, Z0, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z4
+	VPTERNLOGD $0xd4, Z4, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VPANDD     320(DX)(R10*8), Z21, Z21
+	VPANDD     128(DX)(R10*8), Z21, Z22
+	VPANDD     192(DX)(R10*8), Z21, Z21
+	VPANDD     Z21, Z22, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VPANDD     320(DX)(R10*8), Z24, Z24
+	VPANDD     128(DX)(R10*8), Z24, Z25
+	VPANDD     192(DX)(R10*8), Z24, Z24
+	VPANDD     Z24, Z25, Z26
+	VPTERNLOGD $0x96, Z22, Z25, Z0
+	VPTERNLOGD $0xd4, Z0, Z25, Z22
+	VPTERNLOGD $0x96, Z21, Z24, Z4
+	VPTERNLOGD $0xd4, Z4, Z24, Z21
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z19, Z22, Z1
+	VPTERNLOGD $0xd4, Z1, Z22, Z19
+	VPTERNLOGD $0x96, Z18, Z21, Z5
+	VPTERNLOGD $0xd4, Z5, Z21, Z18
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z16, Z19, Z2
+	VPTERNLOGD $0xd4, Z2, Z19, Z16
+	VPTERNLOGD $0x96, Z15, Z18, Z6
+	VPTERNLOGD $0xd4, Z6, Z18, Z15
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z13, Z16, Z3
+	VPTERNLOGD $0xd4, Z3, Z16, Z13
+	VPTERNLOGD $0x96, Z12, Z15, Z7
+	VPTERNLOGD $0xd4, Z7, Z15, Z12
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z13, (R8)
+	VMOVUPS    Z12, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop106
+	VMOVUPS    Z0, 129792(AX)
+	VMOVUPS    Z1, 129856(AX)
+	VMOVUPS    Z2, 129920(AX)
+	VMOVUPS    Z3, 129984(AX)
+	VMOVUPS    130048(AX), Z0
+	VMOVUPS    130112(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 130048(AX)
+	VMOVUPS    Z1, 130112(AX)
+	VMOVUPS    Z4, 139776(AX)
+	VMOVUPS    Z5, 139840(AX)
+	VMOVUPS    Z6, 139904(AX)
+	VMOVUPS    Z7, 139968(AX)
+	VMOVUPS    140032(AX), Z0
+	VMOVUPS    140096(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 140032(AX)
+	VMOVUPS    Z1, 140096(AX)
+	VMOVUPS    Z8, 149760(AX)
+	VMOVUPS    Z9, 149824(AX)
+	VMOVUPS    Z10, 149888(AX)
+	VMOVUPS    Z11, 149952(AX)
+	VMOVUPS    150016(AX), Z0
+	VMOVUPS    150080(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 150016(AX)
+	VMOVUPS    Z1, 150080(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop107:
+	VMOVUPS 130176(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 130176(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 140160(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 140160(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 150144(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 150144(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop107
+	VMOVUPS 39936(AX), Z0
+	VMOVUPS 40000(AX), Z1
+	VMOVUPS 40064(AX), Z2
+	VMOVUPS 40128(AX), Z3
+	VMOVUPS 79872(AX), Z4
+	VMOVUPS 79936(AX), Z5
+	VMOVUPS 80000(AX), Z6
+	VMOVUPS 80064(AX), Z7
+	VMOVUPS 119808(AX), Z8
+	VMOVUPS 119872(AX), Z9
+	VMOVUPS 119936(AX), Z10
+	VMOVUPS 120000(AX), Z11
+	MOVQ    rows+32(FP), DI
+	MOVQ    CX, R8
+	MOVQ    blocks+40(FP), R9
+
+loop108:
+	MOVLQZX    316(DI), R10
+	PREFETCHT1 (BX)(R10*8)
+	PREFETCHT1 64(BX)(R10*8)
+	PREFETCHT1 128(BX)(R10*8)
+	PREFETCHT1 192(BX)(R10*8)
+	PREFETCHT1 256(BX)(R10*8)
+	PREFETCHT1 320(BX)(R10*8)
+	MOVLQZX    (DI), R10
+	VMOVUPS    256(DX)(R10*8), Z12
+	VMOVUPS    320(DX)(R10*8), Z13
+	VPANDD     Z13, Z12, Z14
+	MOVLQZX    4(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VMOVUPS    320(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z0
+	VPTERNLOGD $0xd4, Z0, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z4
+	VPTERNLOGD $0xd4, Z4, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z8
+	VPTERNLOGD $0xd4, Z8, Z17, Z14
+	MOVLQZX    8(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VMOVUPS    320(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    12(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z1
+	VPTERNLOGD $0xd4, Z1, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z5
+	VPTERNLOGD $0xd4, Z5, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z9
+	VPTERNLOGD $0xd4, Z9, Z17, Z14
+	MOVLQZX    16(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VMOVUPS    320(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    20(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    24(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    28(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VMOVUPS    320(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z2
+	VPTERNLOGD $0xd4, Z2, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z6
+	VPTERNLOGD $0xd4, Z6, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z10
+	VPTERNLOGD $0xd4, Z10, Z17, Z14
+	MOVLQZX    32(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z15
+	VMOVUPS    320(DX)(R10*8), Z16
+	VPANDD     Z16, Z15, Z17
+	MOVLQZX    36(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z0
+	VPTERNLOGD $0xd4, Z0, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z4
+	VPTERNLOGD $0xd4, Z4, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z8
+	VPTERNLOGD $0xd4, Z8, Z20, Z17
+	MOVLQZX    40(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    44(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VMOVUPS    320(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z1
+	VPTERNLOGD $0xd4, Z1, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z5
+	VPTERNLOGD $0xd4, Z5, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z9
+	VPTERNLOGD $0xd4, Z9, Z20, Z17
+	MOVLQZX    48(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z18
+	VMOVUPS    320(DX)(R10*8), Z19
+	VPANDD     Z19, Z18, Z20
+	MOVLQZX    52(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VMOVUPS    320(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z0
+	VPTERNLOGD $0xd4, Z0, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z4
+	VPTERNLOGD $0xd4, Z4, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z8
+	VPTERNLOGD $0xd4, Z8, Z23, Z20
+	MOVLQZX    56(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z21
+	VMOVUPS    320(DX)(R10*8), Z22
+	VPANDD     Z22, Z21, Z23
+	MOVLQZX    60(DI), R10
+	VMOVUPS    256(DX)(R10*8), Z24
+	VMOVUPS    320(DX)(R10*8), Z25
+	VPANDD     Z25, Z24, Z26
+	VPTERNLOGD $0x96, Z21, Z24, Z0
+	VPTERNLOGD $0xd4, Z0, Z24, Z21
+	VPTERNLOGD $0x96, Z22, Z25, Z4
+	VPTERNLOGD $0xd4, Z4, Z25, Z22
+	VPTERNLOGD $0x96, Z23, Z26, Z8
+	VPTERNLOGD $0xd4, Z8, Z26, Z23
+	VPTERNLOGD $0x96, Z18, Z21, Z1
+	VPTERNLOGD $0xd4, Z1, Z21, Z18
+	VPTERNLOGD $0x96, Z19, Z22, Z5
+	VPTERNLOGD $0xd4, Z5, Z22, Z19
+	VPTERNLOGD $0x96, Z20, Z23, Z9
+	VPTERNLOGD $0xd4, Z9, Z23, Z20
+	VPTERNLOGD $0x96, Z15, Z18, Z2
+	VPTERNLOGD $0xd4, Z2, Z18, Z15
+	VPTERNLOGD $0x96, Z16, Z19, Z6
+	VPTERNLOGD $0xd4, Z6, Z19, Z16
+	VPTERNLOGD $0x96, Z17, Z20, Z10
+	VPTERNLOGD $0xd4, Z10, Z20, Z17
+	VPTERNLOGD $0x96, Z12, Z15, Z3
+	VPTERNLOGD $0xd4, Z3, Z15, Z12
+	VPTERNLOGD $0x96, Z13, Z16, Z7
+	VPTERNLOGD $0xd4, Z7, Z16, Z13
+	VPTERNLOGD $0x96, Z14, Z17, Z11
+	VPTERNLOGD $0xd4, Z11, Z17, Z14
+	VMOVUPS    Z12, (R8)
+	VMOVUPS    Z13, 256(R8)
+	VMOVUPS    Z14, 512(R8)
+	ADDQ       $0x00000040, DI
+	ADDQ       $0x00000040, R8
+	SUBQ       $0x00000001, R9
+	JG         loop108
+	VMOVUPS    Z0, 39936(AX)
+	VMOVUPS    Z1, 40000(AX)
+	VMOVUPS    Z2, 40064(AX)
+	VMOVUPS    Z3, 40128(AX)
+	VMOVUPS    40192(AX), Z0
+	VMOVUPS    40256(AX), Z1
+	VMOVUPS    (CX), Z2
+	VMOVUPS    64(CX), Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z0
+	VPTERNLOGD $0xd4, Z0, Z3, Z2
+	VMOVUPS    128(CX), Z3
+	VMOVUPS    192(CX), Z12
+	VPTERNLOGD $0x96, Z3, Z12, Z0
+	VPTERNLOGD $0xd4, Z0, Z12, Z3
+	VPTERNLOGD $0x96, Z2, Z3, Z1
+	VPTERNLOGD $0xd4, Z1, Z3, Z2
+	VMOVUPS    Z0, 40192(AX)
+	VMOVUPS    Z1, 40256(AX)
+	VMOVUPS    Z4, 79872(AX)
+	VMOVUPS    Z5, 79936(AX)
+	VMOVUPS    Z6, 80000(AX)
+	VMOVUPS    Z7, 80064(AX)
+	VMOVUPS    80128(AX), Z0
+	VMOVUPS    80192(AX), Z1
+	VMOVUPS    256(CX), Z3
+	VMOVUPS    320(CX), Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z0
+	VPTERNLOGD $0xd4, Z0, Z4, Z3
+	VMOVUPS    384(CX), Z4
+	VMOVUPS    448(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VPTERNLOGD $0x96, Z3, Z4, Z1
+	VPTERNLOGD $0xd4, Z1, Z4, Z3
+	VMOVUPS    Z0, 80128(AX)
+	VMOVUPS    Z1, 80192(AX)
+	VMOVUPS    Z8, 119808(AX)
+	VMOVUPS    Z9, 119872(AX)
+	VMOVUPS    Z10, 119936(AX)
+	VMOVUPS    Z11, 120000(AX)
+	VMOVUPS    120064(AX), Z0
+	VMOVUPS    120128(AX), Z1
+	VMOVUPS    512(CX), Z4
+	VMOVUPS    576(CX), Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z0
+	VPTERNLOGD $0xd4, Z0, Z5, Z4
+	VMOVUPS    640(CX), Z5
+	VMOVUPS    704(CX), Z6
+	VPTERNLOGD $0x96, Z5, Z6, Z0
+	VPTERNLOGD $0xd4, Z0, Z6, Z5
+	VPTERNLOGD $0x96, Z4, Z5, Z1
+	VPTERNLOGD $0xd4, Z1, Z5, Z4
+	VMOVUPS    Z0, 120064(AX)
+	VMOVUPS    Z1, 120128(AX)
+	MOVQ       $0x00000000, DI
+	MOVQ       upper+16(FP), R8
+
+loop109:
+	VMOVUPS 40320(AX)(DI*1), Z0
+	VPXORD  Z2, Z0, Z1
+	VMOVUPS Z1, 40320(AX)(DI*1)
+	VPANDD  Z0, Z2, Z2
+	VMOVUPS 80256(AX)(DI*1), Z0
+	VPXORD  Z3, Z0, Z1
+	VMOVUPS Z1, 80256(AX)(DI*1)
+	VPANDD  Z0, Z3, Z3
+	VMOVUPS 120192(AX)(DI*1), Z0
+	VPXORD  Z4, Z0, Z1
+	VMOVUPS Z1, 120192(AX)(DI*1)
+	VPANDD  Z0, Z4, Z4
+	ADDQ    $0x00000040, DI
+	SUBQ    $0x00000001, R8
+	JG      loop109
+	ADDQ    $0x00000040, AX
+	ADDQ    $0x00000040, DX
+	ADDQ    $0x00000000, BX
+	SUBQ    $0x00000001, SI
+	JG      loop67
+	VZEROUPPER
+	RET
+
+// func fold6AVX512(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+// Requires: AVX, AVX512F
+TEXT ·fold6AVX512(SB), NOSPLIT, $0-32
+	MOVQ sums+0(FP), AX
+	MOVQ counters+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ groups+24(FP), BX
+
+loop110:
+	VMOVUPS   2496(CX), Z0
+	VPSUBD    42432(CX), Z0, Z0
+	VPSUBD    82368(CX), Z0, Z0
+	VPADDD    122304(CX), Z0, Z0
+	VMOVUPS   4992(CX), Z1
+	VPSUBD    44928(CX), Z1, Z1
+	VPSUBD    84864(CX), Z1, Z1
+	VPADDD    124800(CX), Z1, Z1
+	VMOVUPS   7488(CX), Z2
+	VPSUBD    47424(CX), Z2, Z2
+	VPSUBD    87360(CX), Z2, Z2
+	VPADDD    127296(CX), Z2, Z2
+	VMOVUPS   9984(CX), Z3
+	VPSUBD    49920(CX), Z3, Z3
+	VPSUBD    89856(CX), Z3, Z3
+	VPADDD    129792(CX), Z3, Z3
+	VMOVUPS   12480(CX), Z4
+	VPSUBD    52416(CX), Z4, Z4
+	VPSUBD    92352(CX), Z4, Z4
+	VPADDD    132288(CX), Z4, Z4
+	VMOVUPS   14976(CX), Z5
+	VPSUBD    54912(CX), Z5, Z5
+	VPSUBD    94848(CX), Z5, Z5
+	VPADDD    134784(CX), Z5, Z5
+	VMOVUPS   17472(CX), Z6
+	VPSUBD    57408(CX), Z6, Z6
+	VPSUBD    97344(CX), Z6, Z6
+	VPADDD    137280(CX), Z6, Z6
+	VMOVUPS   19968(CX), Z7
+	VPSUBD    59904(CX), Z7, Z7
+	VPSUBD    99840(CX), Z7, Z7
+	VPADDD    139776(CX), Z7, Z7
+	VMOVUPS   22464(CX), Z8
+	VPSUBD    62400(CX), Z8, Z8
+	VPSUBD    102336(CX), Z8, Z8
+	VPADDD    142272(CX), Z8, Z8
+	VMOVUPS   24960(CX), Z9
+	VPSUBD    64896(CX), Z9, Z9
+	VPSUBD    104832(CX), Z9, Z9
+	VPADDD    144768(CX), Z9, Z9
+	VMOVUPS   27456(CX), Z10
+	VPSUBD    67392(CX), Z10, Z10
+	VPSUBD    107328(CX), Z10, Z10
+	VPADDD    147264(CX), Z10, Z10
+	VMOVUPS   29952(CX), Z11
+	VPSUBD    69888(CX), Z11, Z11
+	VPSUBD    109824(CX), Z11, Z11
+	VPADDD    149760(CX), Z11, Z11
+	VMOVUPS   32448(CX), Z12
+	VPSUBD    72384(CX), Z12, Z12
+	VPSUBD    112320(CX), Z12, Z12
+	VPADDD    152256(CX), Z12, Z12
+	VMOVUPS   34944(CX), Z13
+	VPSUBD    74880(CX), Z13, Z13
+	VPSUBD    114816(CX), Z13, Z13
+	VPADDD    154752(CX), Z13, Z13
+	VMOVUPS   37440(CX), Z14
+	VPSUBD    77376(CX), Z14, Z14
+	VPSUBD    117312(CX), Z14, Z14
+	VPADDD    157248(CX), Z14, Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    39936(CX), Z14, Z14
+	VPSUBD    119808(CX), Z14, Z14
+	VPADDD    79872(CX), Z14, Z14
+	VPSUBD    119808(CX), Z14, Z14
+	VPADDD    119808(CX), Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   (AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, (AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   64(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 64(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   128(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 128(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   192(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 192(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   256(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 256(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   320(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 320(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   384(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 384(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   448(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 448(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   512(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 512(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   576(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 576(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   640(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 640(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   704(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 704(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   768(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 768(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   832(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 832(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   896(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 896(AX)
+	VMOVUPS   39936(CX), Z0
+	VPSUBD    119808(CX), Z0, Z0
+	VPADDD    79872(CX), Z0, Z0
+	VPSUBD    119808(CX), Z0, Z0
+	VPADDD    119808(CX), Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   960(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 960(AX)
+	VMOVUPS   42432(CX), Z0
+	VPSUBD    122304(CX), Z0, Z0
+	VMOVUPS   44928(CX), Z1
+	VPSUBD    124800(CX), Z1, Z1
+	VMOVUPS   47424(CX), Z2
+	VPSUBD    127296(CX), Z2, Z2
+	VMOVUPS   49920(CX), Z3
+	VPSUBD    129792(CX), Z3, Z3
+	VMOVUPS   52416(CX), Z4
+	VPSUBD    132288(CX), Z4, Z4
+	VMOVUPS   54912(CX), Z5
+	VPSUBD    134784(CX), Z5, Z5
+	VMOVUPS   57408(CX), Z6
+	VPSUBD    137280(CX), Z6, Z6
+	VMOVUPS   59904(CX), Z7
+	VPSUBD    139776(CX), Z7, Z7
+	VMOVUPS   62400(CX), Z8
+	VPSUBD    142272(CX), Z8, Z8
+	VMOVUPS   64896(CX), Z9
+	VPSUBD    144768(CX), Z9, Z9
+	VMOVUPS   67392(CX), Z10
+	VPSUBD    147264(CX), Z10, Z10
+	VMOVUPS   69888(CX), Z11
+	VPSUBD    149760(CX), Z11, Z11
+	VMOVUPS   72384(CX), Z12
+	VPSUBD    152256(CX), Z12, Z12
+	VMOVUPS   74880(CX), Z13
+	VPSUBD    154752(CX), Z13, Z13
+	VMOVUPS   77376(CX), Z14
+	VPSUBD    157248(CX), Z14, Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    79872(CX), Z14, Z14
+	VPSUBD    119808(CX), Z14, Z14
+	VPADDD    119808(CX), Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2048(AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, 2048(AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2112(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2112(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2176(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2176(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2240(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2240(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2304(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2304(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2368(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2368(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2432(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2432(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2496(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2496(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2560(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2560(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2624(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2624(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2688(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2688(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2752(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2752(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2816(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2816(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2880(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2880(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   2944(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 2944(AX)
+	VMOVUPS   79872(CX), Z0
+	VPSUBD    119808(CX), Z0, Z0
+	VPADDD    119808(CX), Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   3008(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 3008(AX)
+	VMOVUPS   82368(CX), Z0
+	VPSUBD    122304(CX), Z0, Z0
+	VMOVUPS   84864(CX), Z1
+	VPSUBD    124800(CX), Z1, Z1
+	VMOVUPS   87360(CX), Z2
+	VPSUBD    127296(CX), Z2, Z2
+	VMOVUPS   89856(CX), Z3
+	VPSUBD    129792(CX), Z3, Z3
+	VMOVUPS   92352(CX), Z4
+	VPSUBD    132288(CX), Z4, Z4
+	VMOVUPS   94848(CX), Z5
+	VPSUBD    134784(CX), Z5, Z5
+	VMOVUPS   97344(CX), Z6
+	VPSUBD    137280(CX), Z6, Z6
+	VMOVUPS   99840(CX), Z7
+	VPSUBD    139776(CX), Z7, Z7
+	VMOVUPS   102336(CX), Z8
+	VPSUBD    142272(CX), Z8, Z8
+	VMOVUPS   104832(CX), Z9
+	VPSUBD    144768(CX), Z9, Z9
+	VMOVUPS   107328(CX), Z10
+	VPSUBD    147264(CX), Z10, Z10
+	VMOVUPS   109824(CX), Z11
+	VPSUBD    149760(CX), Z11, Z11
+	VMOVUPS   112320(CX), Z12
+	VPSUBD    152256(CX), Z12, Z12
+	VMOVUPS   114816(CX), Z13
+	VPSUBD    154752(CX), Z13, Z13
+	VMOVUPS   117312(CX), Z14
+	VPSUBD    157248(CX), Z14, Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    119808(CX), Z14, Z14
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4096(AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, 4096(AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4160(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4160(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4224(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4224(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4288(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4288(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4352(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4352(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4416(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4416(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4480(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4480(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4544(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4544(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4608(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4608(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4672(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4672(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4736(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4736(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4800(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4800(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4864(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4864(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4928(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4928(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   4992(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 4992(AX)
+	VMOVUPS   119808(CX), Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   5056(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 5056(AX)
+	VMOVUPS   122304(CX), Z0
+	VMOVUPS   124800(CX), Z1
+	VMOVUPS   127296(CX), Z2
+	VMOVUPS   129792(CX), Z3
+	VMOVUPS   132288(CX), Z4
+	VMOVUPS   134784(CX), Z5
+	VMOVUPS   137280(CX), Z6
+	VMOVUPS   139776(CX), Z7
+	VMOVUPS   142272(CX), Z8
+	VMOVUPS   144768(CX), Z9
+	VMOVUPS   147264(CX), Z10
+	VMOVUPS   149760(CX), Z11
+	VMOVUPS   152256(CX), Z12
+	VMOVUPS   154752(CX), Z13
+	VMOVUPS   157248(CX), Z14
+	VPSUBD    Z2, Z1, Z1
+	VPSUBD    Z4, Z3, Z3
+	VPSUBD    Z6, Z5, Z5
+	VPSUBD    Z8, Z7, Z7
+	VPSUBD    Z10, Z9, Z9
+	VPSUBD    Z12, Z11, Z11
+	VPSUBD    Z14, Z13, Z13
+	VPSUBD    Z2, Z0, Z0
+	VPSUBD    Z5, Z3, Z3
+	VPSUBD    Z6, Z4, Z4
+	VPSUBD    Z9, Z7, Z7
+	VPSUBD    Z10, Z8, Z8
+	VPSUBD    Z13, Z11, Z11
+	VPSUBD    Z14, Z12, Z12
+	VPSUBD    Z4, Z0, Z0
+	VPSUBD    Z5, Z1, Z1
+	VPSUBD    Z6, Z2, Z2
+	VPSUBD    Z11, Z7, Z7
+	VPSUBD    Z12, Z8, Z8
+	VPSUBD    Z13, Z9, Z9
+	VPSUBD    Z14, Z10, Z10
+	VPSUBD    Z8, Z0, Z0
+	VPSUBD    Z9, Z1, Z1
+	VPSUBD    Z10, Z2, Z2
+	VPSUBD    Z11, Z3, Z3
+	VPSUBD    Z12, Z4, Z4
+	VPSUBD    Z13, Z5, Z5
+	VPSUBD    Z14, Z6, Z6
+	VPADDD    Z14, Z13, Z13
+	VPADDD    Z13, Z12, Z12
+	VPADDD    Z12, Z11, Z11
+	VPADDD    Z11, Z10, Z10
+	VPADDD    Z10, Z9, Z9
+	VPADDD    Z9, Z8, Z8
+	VPADDD    Z8, Z7, Z7
+	VPADDD    Z7, Z6, Z6
+	VPADDD    Z6, Z5, Z5
+	VPADDD    Z5, Z4, Z4
+	VPADDD    Z4, Z3, Z3
+	VPADDD    Z3, Z2, Z2
+	VPADDD    Z2, Z1, Z1
+	VPADDD    Z1, Z0, Z0
+	VCVTDQ2PS Z0, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6144(AX), Z15
+	VMULPS    (DX), Z15, Z15
+	VADDPS    Z0, Z15, Z0
+	VMOVUPS   Z0, 6144(AX)
+	VCVTDQ2PS Z1, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6208(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6208(AX)
+	VCVTDQ2PS Z2, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6272(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6272(AX)
+	VCVTDQ2PS Z3, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6336(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6336(AX)
+	VCVTDQ2PS Z4, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6400(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6400(AX)
+	VCVTDQ2PS Z5, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6464(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6464(AX)
+	VCVTDQ2PS Z6, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6528(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6528(AX)
+	VCVTDQ2PS Z7, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6592(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6592(AX)
+	VCVTDQ2PS Z8, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6656(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6656(AX)
+	VCVTDQ2PS Z9, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6720(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6720(AX)
+	VCVTDQ2PS Z10, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6784(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6784(AX)
+	VCVTDQ2PS Z11, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6848(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6848(AX)
+	VCVTDQ2PS Z12, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6912(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6912(AX)
+	VCVTDQ2PS Z13, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   6976(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 6976(AX)
+	VCVTDQ2PS Z14, Z0
+	VMULPS    64(DX), Z0, Z0
+	VMOVUPS   7040(AX), Z1
+	VMULPS    (DX), Z1, Z1
+	VADDPS    Z0, Z1, Z0
+	VMOVUPS   Z0, 7040(AX)
+	ADDQ      $0x00000040, CX
+	ADDQ      $0x00002000, AX
+	SUBQ      $0x00000001, BX
+	JG        loop110
 	VZEROUPPER
 	RET

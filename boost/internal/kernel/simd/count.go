@@ -11,18 +11,19 @@ const (
 	RowBlock = 16
 	// Lookahead is how many rows Count reads past its list, to fetch them early.
 	Lookahead = 4 * RowBlock
-	// RowUnits converts an example's number to the form that Count takes.
-	RowUnits = Planes * 4 * Lanes / 8
+	// RowUnits times the number of planes converts an example's number to the form that Count takes.
+	RowUnits = 4 * Lanes / 8
 	// Levels is the number of bits in a counter.
 	Levels = 32
 )
 
 // Counters count, for each feature of a tile, how often each product of its code's bits was 1.
-// They are bit-sliced: products[c-1][l] holds bit l of the counts for the planes named by c's bits.
-// Those 15 products determine the histogram of codes, and cost less to form than its 16 masks.
+// They are bit-sliced: products[c][l] holds bit l of the counts for the planes named by c's bits.
+// Those products determine the histogram of codes, and cost less to form than a mask for each code.
 type Counters struct {
-	products [Bins - 1]counter
+	products [MaxBins]counter
 	carries  [12]Vector
+	planes   Planes
 }
 
 // counter is Levels bit-sliced vectors. The spare levels take overflow and stagger the cache sets.
@@ -47,23 +48,24 @@ func (c *counter) invert(lowest int) {
 	}
 }
 
-// SetMinusOne sets each count to -1, with its lowest bit at the given level.
-func (c *Counters) SetMinusOne(lowest int) {
-	for p := range c.products {
+// SetMinusOne starts to count codes of so many planes. It sets each count to -1, with its lowest bit at a level.
+func (c *Counters) SetMinusOne(planes Planes, lowest int) {
+	c.planes = planes
+	for p := 1; p < planes.Bins(); p++ {
 		c.products[p].setMinusOne(lowest)
 	}
 }
 
 // Invert turns each count x, whose lowest bit is at the given level, into -x-1.
 func (c *Counters) Invert(lowest int) {
-	for p := range c.products {
+	for p := 1; p < c.planes.Bins(); p++ {
 		c.products[p].invert(lowest)
 	}
 }
 
 func words(v *Vector) *[Lanes / 2]uint64 { return (*[Lanes / 2]uint64)(unsafe.Pointer(v)) }
 
-// Count adds 2^level for each listed row of codes, where a row is the Planes vectors of an example.
+// Count adds 2^level for each listed row of codes, where a row is an example's vector for each plane.
 // The list is a multiple of RowBlock long, and has capacity for Lookahead more rows.
 func (isa ISA) Count(c *Counters, level int, codes []Vector, rows []uint32) {
 	if isa.asm == nil {
@@ -78,7 +80,7 @@ func (isa ISA) Count(c *Counters, level int, codes []Vector, rows []uint32) {
 	_ = c.products[0][level+5+upper]
 	for at := 0; at < len(rows); at += Lookahead {
 		blocks := min(len(rows)-at, Lookahead) / RowBlock
-		isa.asm.count(&c.products[0][level], &c.carries[0], upper, &codes[0], &rows[at], blocks)
+		isa.asm.count[c.planes-MinPlanes](&c.products[0][level], &c.carries[0], upper, &codes[0], &rows[at], blocks)
 	}
 }
 
@@ -88,20 +90,19 @@ func fullAdd(sum, a, b uint64) (newSum, carry uint64) {
 }
 
 func (c *Counters) countBlock(level int, codes []Vector, rows []uint32) {
+	var in [MaxBins][RowBlock]uint64
 	for word := range Lanes / 2 {
-		var in [Bins][RowBlock]uint64
 		for i, row := range rows[:RowBlock] {
-			planes := codes[row/RowUnits*Planes:][:Planes]
-			w, x := words(&planes[0])[word], words(&planes[1])[word]
-			y, z := words(&planes[2])[word], words(&planes[3])[word]
-			wx, yz := w&x, y&z
-			in[1][i], in[2][i], in[3][i] = w, x, wx
-			in[4][i], in[5][i], in[6][i], in[7][i] = y, y&w, y&x, y&wx
-			in[8][i], in[9][i], in[10][i], in[11][i] = z, z&w, z&x, z&wx
-			in[12][i], in[13][i], in[14][i], in[15][i] = yz, yz&w, yz&x, yz&wx
+			in[0][i] = math.MaxUint64
+			for plane := range c.planes {
+				bits := words(&codes[int(row/RowUnits)+int(plane)])[word]
+				for p := range 1 << plane {
+					in[1<<plane+p][i] = in[p][i] & bits
+				}
+			}
 		}
-		for p := range c.products {
-			c.products[p].add(level, word, &in[p+1])
+		for p := 1; p < c.planes.Bins(); p++ {
+			c.products[p].add(level, word, &in[p])
 		}
 	}
 }
@@ -126,14 +127,14 @@ func (c *counter) add(level, word int, bits *[RowBlock]uint64) {
 	}
 }
 
-// Sums hold, for Lanes features and each class, the weight in the bins after bin k. The last is always zero.
-// In a list of them, that of slot s is at [s/Lanes][class][k][s%Lanes].
+// Sums hold, for Lanes features and each class, the weight after each of the bins of a part. That after a feature's
+// last bin is always zero. In a list of them, bin k of slot s is at [s/Lanes*parts + k/Bins][class][k%Bins][s%Lanes].
 type Sums [2][Bins][Lanes]float32
 
 // Fold sets one class's sums to keep times themselves plus unit times the counted rows, where a
 // counter's 32 levels are read as an int32. It overwrites the counters.
 func (isa ISA) Fold(sums []Sums, class int, c *Counters, keep, unit float32) {
-	for p := range c.products {
+	for p := 1; p < c.planes.Bins(); p++ {
 		isa.Transpose(c.products[p][:], 1)
 	}
 	isa.blend(sums, class, c, keep, unit)
@@ -141,20 +142,21 @@ func (isa ISA) Fold(sums []Sums, class int, c *Counters, keep, unit float32) {
 
 // blend is Fold for counts that are plain numbers: that of slot s is at products[p][s/Lanes][s%Lanes].
 func (isa ISA) blend(sums []Sums, class int, c *Counters, keep, unit float32) {
-	_ = c.products[0][:Levels][len(sums)-1]
+	bins, parts := c.planes.Bins(), c.planes.Parts()
+	_ = c.products[0][:Levels][len(sums)/parts-1]
 	if isa.asm != nil {
-		factors := [2][Lanes]float32{filled(keep), filled(unit)}
-		isa.asm.fold(&sums[0][class][0][0], &c.products[0][0], hidden(&factors), len(sums))
+		factors, fold := [2][Lanes]float32{filled(keep), filled(unit)}, isa.asm.fold[c.planes-MinPlanes]
+		fold(&sums[0][class][0][0], &c.products[0][0], hidden(&factors), len(sums)/parts)
 		return
 	}
-	for group := range sums {
-		var counts [Bins]Vector
-		for code := 1; code < Bins; code++ {
-			counts[code] = c.products[code-1][group]
+	for group := range len(sums) / parts {
+		var counts [MaxBins]Vector
+		for code := 1; code < bins; code++ {
+			counts[code] = c.products[code][group]
 		}
 		// Inclusion and exclusion turn counts of products into counts of codes.
-		for bit := 1; bit < Bins; bit *= 2 {
-			for code := 1; code < Bins; code++ {
+		for bit := 1; bit < bins; bit *= 2 {
+			for code := 1; code < bins; code++ {
 				if code&bit == 0 {
 					for lane, count := range &counts[code|bit] {
 						counts[code][lane] -= count
@@ -163,10 +165,10 @@ func (isa ISA) blend(sums []Sums, class int, c *Counters, keep, unit float32) {
 			}
 		}
 		var after Vector
-		for code := Bins - 1; code >= 1; code-- {
-			out := &sums[group][class][code-1]
+		for bin := bins - 2; bin >= 0; bin-- {
+			out := &sums[group*parts+bin/Bins][class][bin%Bins]
 			for lane := range after {
-				after[lane] += counts[code][lane]
+				after[lane] += counts[bin+1][lane]
 				out[lane] = float32(out[lane]*keep) + float32(float32(int32(after[lane]))*unit)
 			}
 		}

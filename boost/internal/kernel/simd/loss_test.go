@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -69,31 +70,62 @@ func TestScanFindsTheLeastEstimate(t *testing.T) {
 	})
 }
 
-func TestBoundsAreTheLeastOfBinBounds(t *testing.T) {
-	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
-		for trial := range 30 {
+func TestBoundsAreThoseOfTheTwin(t *testing.T) {
+	eachSize(t, func(t *testing.T, isa ISA, planes int, random *rand.Rand) {
+		for trial, parts := 0, Planes(planes).Parts(); trial < 30; trial += 3 {
 			var slack Slack
-			sums := make([]Sums, 1+trial)
-			skip := make([]uint32, len(sums)*Lanes)
+			slots := (1 + trial) * Lanes
+			sums, skip := make([]Sums, (1+trial)*parts), make([]Vector, (1+trial)*parts)
 			for class := range 2 {
 				total := float32(random.IntN(1<<29) >> (trial * class))
 				slack.Total[class] = total
 				slack.Over[class], slack.Under[class] = total*random.Float32()/50, total*random.Float32()/50
-				for slot := range skip {
-					skip[slot] = random.Uint32() & 0x55550000
+				for slot := range slots {
 					left := 1.05 * total // sums may stray past both ends
-					for bin := range Bins - 1 {
-						left -= total * random.Float32() / 7
-						sums[slot/Lanes][class][bin][slot%Lanes] = left
+					for bin := range 1<<planes - 1 {
+						left -= total * random.Float32() / float32(7*parts)
+						sums[slot/Lanes*parts+bin/Bins][class][bin%Bins][slot%Lanes] = left
+						skip[slot/Lanes*parts+bin/Bins][slot%Lanes] = random.Uint32() & 0x55555555
 					}
 				}
 			}
 			for _, loss := range losses {
-				got := guarded[float32](t, len(skip), -7)
-				isa.Bounds(got, loss, sums, skip, &slack)
-				for slot, bound := range got {
-					if bins := BinBounds(loss, sums, skip[slot], slot, &slack); bound != slices.Min(bins[:]) {
-						t.Fatalf("loss %d, slot %d: got %v, want the least of %v", loss, slot, bound, bins)
+				got, byBin := guarded[float32](t, slots, -7), &guarded(t, 1, BinBounds{{7}})[0]
+				want, wantByBin := make([]float32, slots), new(BinBounds)
+				isa.Bounds(got, byBin, loss, sums, skip, &slack)
+				Go.Bounds(want, wantByBin, loss, sums, skip, &slack)
+				if !slices.Equal(got, want) || fmt.Sprint(byBin) != fmt.Sprint(wantByBin) { // Some are not numbers.
+					t.Fatalf("loss %d, %d planes: got %v, want %v", loss, planes, got, want)
+				}
+			}
+		}
+	})
+}
+
+func TestScreenSumsTheWeightAfterEachBin(t *testing.T) {
+	eachISA(t, func(t *testing.T, isa ISA, random *rand.Rand) {
+		for _, n := range []int{1, 17, 128, 129, ScreenBatch, 3*ScreenBatch + 5} {
+			var screener Screener
+			weights, batch := signedWeights(t, random, n, 0), &guarded(t, 1, Batch{Values: [ScreenBatch]float32{7}})[0]
+			screener.SetWeights(weights, Slack{})
+			h, want := &Histogram{Origin: -2, Scale: 10}, [2][MaxBins]float64{}
+			for i, w := range weights {
+				value := []float32{4 * float32(random.NormFloat64()), -2, 4.2, math.MaxFloat32, -math.MaxFloat32}[i*i%7%5]
+				for bin := 0; bin <= InnerBins && h.Bin(value) >= float32(bin); bin++ {
+					want[uint32(w)>>31][bin] += math.Abs(float64(w))
+				}
+				if batch.Values[i%ScreenBatch] = value; (i+1)%ScreenBatch == 0 || i+1 == n {
+					isa.Screen(h, &screener, batch, i/ScreenBatch*ScreenBatch)
+				}
+			}
+			var sums [MaxBins / Bins]Sums
+			screener.Fill(&sums, 3, h)
+			for class := range want {
+				for bin, weight := range want[class] {
+					const rounding = 32
+					over := float64(sums[bin/Bins][class][bin%Bins][3]) - weight
+					if over < -rounding || over > rounding+float64(screener.Slack.Over[class]) {
+						t.Fatalf("%d examples, class %d: %v too much after bin %d", n, class, over, bin)
 					}
 				}
 			}

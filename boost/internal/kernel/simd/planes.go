@@ -1,47 +1,59 @@
 package simd
 
+import "math/bits"
+
 const (
-	// Bins is the number of bins into which a feature's values are cut.
+	// Bins is the number of bins in a part. A feature's values are cut into one, two or four parts.
 	Bins = 16
-	// Planes is the number of bits in a bin's code.
-	Planes = 4
+	// MinPlanes and MaxPlanes are the range of Planes.
+	MinPlanes, MaxPlanes Planes = 4, 6
+	// MaxBins is the number of bins with MaxPlanes.
+	MaxBins = 1 << MaxPlanes
 	// TileWidth is the number of features whose bits fill a Vector.
 	TileWidth = 512
 )
 
+// Planes is the number of bits in a bin's code.
+type Planes int
+
+// Bins is the number of codes.
+func (p Planes) Bins() int { return 1 << p }
+
+// Parts is the number of times that they fill the constant Bins.
+func (p Planes) Parts() int { return 1 << p / Bins }
+
 // Vector holds a bit of each feature of a tile: that of slot s is bit s/Lanes of word s%Lanes.
 type Vector = [Lanes]uint32
 
-// Words hold 32 codes, a word for each of their bits.
-type Words = [Planes]uint32
+// Tree has the lower edge of each of a feature's bins, in the order of a binary search. Its length is that of
+// Planes.Bins. A bin holds the values from its edge up to, but without, the next. The first is below all values.
+type Tree []float32
 
-// Edges are ascending: bin k holds the values from Edges[k] up to, but without, Edges[k+1].
-// Edges[0] is below all values.
-type Edges [Bins]float32
+// Edge is the lower edge of a bin.
+func (t Tree) Edge(bin int) *float32 {
+	return &t[(bin|len(t))>>(bits.TrailingZeros(uint(bin|len(t)))+1)]
+}
 
-// Encode stores the codes of each Block of values, bit p of value i in bit i of word p.
-func (isa ISA) Encode(planes []Words, values []float32, edges *Edges) {
-	values = values[:Block*len(planes)]
+// Encode stores the codes of each Block of values, as a word for each plane: bit p of value i is bit i of word p.
+// The words lie stride apart.
+func (isa ISA) Encode(words []uint32, stride int, values []float32, tree Tree) {
+	planes, blocks := bits.TrailingZeros(uint(len(tree))), len(values)/Block
+	_ = words[(blocks*planes-1)*stride]
 	if isa.asm != nil {
-		var tree [Planes][Lanes]float32
-		for depth := range tree {
-			for path := range 1 << depth {
-				tree[depth][path] = edges[(2*path+1)*(Bins/2>>depth)]
-			}
-		}
-		isa.asm.encode(&planes[0], &values[0], len(planes), hidden(&tree))
+		isa.asm.encode[planes-int(MinPlanes)](&words[0], 4*stride, &values[0], blocks, &tree[0])
 		return
 	}
-	for block := range planes {
-		var p0, p1, p2, p3 uint32
-		for _, value := range values[block*Block:][:Block] {
-			b3 := uint32(one(value >= edges[8]))
-			b2 := uint32(one(value >= edges[(8*b3+4)%Bins]))
-			b1 := uint32(one(value >= edges[(8*b3+4*b2+2)%Bins]))
-			b0 := uint32(one(value >= edges[(8*b3+4*b2+2*b1+1)%Bins]))
-			p0, p1, p2, p3 = p0>>1|b0<<31, p1>>1|b1<<31, p2>>1|b2<<31, p3>>1|b3<<31
+	for block := range blocks {
+		var codes [MaxPlanes]uint32
+		for i, value := range values[block*Block:][:Block] {
+			for node, plane := int32(1), planes-1; plane >= 0; plane-- {
+				bit := one(value >= tree[node])
+				node, codes[plane] = 2*node+bit, codes[plane]|uint32(bit)<<i
+			}
 		}
-		planes[block] = Words{p0, p1, p2, p3}
+		for plane, word := range codes[:planes] {
+			words[(block*planes+plane)*stride] = word
+		}
 	}
 }
 

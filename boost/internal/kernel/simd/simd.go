@@ -31,9 +31,9 @@ type routines struct {
 	// combine is indexed by whether the table is narrow, then by whether there are more than 6 terms.
 	combine [2][2]func(dst, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32)
 	// scan is indexed by loss, then by whether the examples' numbers have 32 bits.
-	scan [3][2]func(least *[16]float32, order *byte, cuts *uint16, weights *int32, n int,
+	scan [3][2]func(out *[3][16]uint32, order *byte, cuts *uint16, weights *int32, n int,
 		totals *[2]int32, laneBits *[8]int32)
-	bound  [3]func(bounds, sums *float32, skip *uint32, box *[7][16]float32, groups int)
+	bound  [3]func(bounds, byBin, sums *float32, skip *uint32, box *[7][16]float32, groups, parts int)
 	tally  func(values *float32, weights *int32, n int, pivot float32) (signed, mass int32)
 	filter func(keptValues, values *float32, keptWeights, weights *int32, n int,
 		low, high float32, packing *[256][8]uint8) int
@@ -41,12 +41,17 @@ type routines struct {
 	extract func(keptValues, values *float32, keptWeights, weights *int32, n int,
 		low, high float32, marks *uint64) (kept int, signed, mass int32)
 	exchange  func(rows *[16]float32, pairs *[2]uint16, n int)
-	encode    func(planes *[4]uint32, values *float32, blocks int, tree *[4][16]float32)
 	transpose func(rows *[16]uint32, stride int)
-	count     func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
-	fold      func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+	screen    func(histogram *[128]uint32, values *float32, weights *[3][16]uint32, n int, origin, scale float32,
+		kept *uint32, packing *[256][8]uint8) (pos, neg int32)
 
-	countStrip func(counters, carries *[16]uint32, upper int, codes *[4]uint32, rows *uint32, blocks int,
+	// These three are indexed by the number of planes beyond MinPlanes.
+	encode [3]func(words *uint32, stride int, values *float32, blocks int, tree *float32)
+	count  [3]func(counters, carries *[16]uint32, upper int, codes *[16]uint32, rows *uint32, blocks int)
+	fold   [3]func(sums *float32, counters *[16]uint32, factors *[2][16]float32, groups int)
+
+	// countStrip is indexed by the part of the bins.
+	countStrip [4]func(counters, carries *[16]uint32, upper int, codes, rows *uint32, blocks int,
 		absent *[3][8]uint32, saved *[16]uint32)
 	pack   func(packed *uint64, weights *int32, n int)
 	capped func(weights *int32, n int, most int32) (signed, mass int32)

@@ -29,6 +29,9 @@ func (isa ISA) Pack(packed []uint64, weights []int32) {
 // TrackBatch is the most examples that one Track takes. Its sums then round by less than TrackTolerance.
 const TrackBatch, TrackTolerance = 1024, 2e-5
 
+// TrackUnits leaves room for a class below an example's number.
+const TrackUnits = 32
+
 // Tracked are approximate weights without their signs. The slices' length is a multiple of Lanes.
 type Tracked struct {
 	Approx  []float32
@@ -39,7 +42,7 @@ type Tracked struct {
 // Corrections is what Track has done to a batch.
 type Corrections struct {
 	Count int
-	// Rows has each corrected example times RowUnits, plus 1 in the negative class.
+	// Rows has each corrected example times TrackUnits, plus 1 in the negative class.
 	Rows [TrackBatch + Lanes]uint32
 	// Units is the size of each correction, which is not zero.
 	Units [TrackBatch + Lanes]int32
@@ -61,7 +64,7 @@ func (isa ISA) Track(c *Corrections, t Tracked, first int, keep [2]float32, unit
 	} else {
 		var rows [8]uint32
 		for lane := range rows {
-			rows[lane] = uint32(first+lane) * RowUnits
+			rows[lane] = uint32(first+lane) * TrackUnits
 		}
 		factors := [5][Lanes]float32{filled(keep[0]), filled(keep[1]), filled(unit), filled(1 / unit), filled(1)}
 		count, strays := isa.asm.track(&t.Approx[0], &t.Weights[0], &t.Classes[0], end-first,
@@ -87,7 +90,7 @@ func (c *Corrections) trackGo(errors *[4][8]float32, t Tracked, first int, keep 
 		approx = float32(float32(keep[class]*approx)+1) - 1 // This flushes to zero what would become a slow subnormal.
 		if off := (weight - approx) * perUnit; off >= 1 || off <= -1 {
 			units := int32(math.RoundToEven(float64(off)))
-			c.Rows[count], c.Units[count] = uint32(first+i)*RowUnits+uint32(class), units
+			c.Rows[count], c.Units[count] = uint32(first+i)*TrackUnits+uint32(class), units
 			approx, count = approx+float32(float32(units)*unit), count+1
 		}
 		t.Approx[i] = approx

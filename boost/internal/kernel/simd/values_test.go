@@ -21,7 +21,7 @@ func TestCombineAddsRows(t *testing.T) {
 					c.Factors[k] = random.Int32N(9) - 4
 				}
 				c.Factors[0] = 1
-				scale, want := make([]float32, n), make([]float32, n)
+				scale, want := table.Scales, make([]float32, n)
 				for i := range n {
 					sum := c.Least + [...]int32{0, span, random.Int32N(span)}[i%3]
 					scale[i] = random.Float32()
@@ -35,7 +35,7 @@ func TestCombineAddsRows(t *testing.T) {
 				}
 				from := Block * random.IntN(n/Block)
 				got := guarded[float32](t, n-from, -7)
-				if isa.Combine(got, table, &c, scale, from); !slices.Equal(got, want[from:]) {
+				if isa.Combine(got, new(table.Locate(c)), from); !slices.Equal(got, want[from:]) {
 					t.Errorf("%+v is wrong on examples %d to %d", c, from, n)
 				}
 			}
