@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"testing"
 
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
@@ -19,7 +20,10 @@ func onARM64(t *testing.T, arguments ...string) {
 	if testing.Short() {
 		t.Skip("cross-compiles")
 	}
-	emulator := mpitest.Need(t, "qemu-aarch64")
+	emulator, err := exec.LookPath("qemu-aarch64-static")
+	if err != nil {
+		emulator = mpitest.Need(t, "qemu-aarch64")
+	}
 	arguments = append([]string{"test", "-short", "-count=1", "-vet=off", "-exec", emulator}, arguments...)
 	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), arguments...)
 	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
@@ -63,5 +67,32 @@ func TestNothingIsFusedOnARM64(t *testing.T) {
 	}
 	for _, line := range regexp.MustCompile(`\S+\tFN?M(ADD|SUB)[SD]\t.*`).FindAll(listing, -1) {
 		t.Errorf("fused: %s", line)
+	}
+}
+
+// The compiler's listing leaves out the assembly, where a fused instruction may also be written as a number.
+func TestNoAssemblyIsFusedOnARM64(t *testing.T) {
+	t.Parallel()
+	files, err := filepath.Glob("internal/kernel/simd/*_arm64.[sh]")
+	if err != nil || len(files) == 0 {
+		t.Fatalf("no assembly: %v", err)
+	}
+	named := regexp.MustCompile(`\bV?FN?(ML[AS]|MADD|MSUB)\w*`)
+	encoded := regexp.MustCompile(`(?:ENCODE\(|WORD\s+\$\(?)(0x[[:xdigit:]]+)`)
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, name := range named.FindAll(text, -1) {
+			t.Errorf("%s: %s is fused", file, name)
+		}
+		for _, match := range encoded.FindAllSubmatch(text, -1) {
+			word, err := strconv.ParseUint(string(match[1]), 0, 32)
+			// These are FMLA and FMLS by vector, the same by element, and the scalar FMADD and its kin.
+			if err != nil || word&0xbf20fc00 == 0x0e20cc00 || word&0xaf80b400 == 0x0f801000 || word>>24 == 0x1f {
+				t.Errorf("%s: %s is fused, or no instruction", file, match[1])
+			}
+		}
 	}
 }

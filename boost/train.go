@@ -36,7 +36,7 @@ type Training struct {
 	// Kernel is auto, fine, scan or reference; empty means auto. Like all that follows, it changes
 	// the speed and not the model.
 	Kernel string
-	// ISA is auto, avx512, avx2 or go; empty means auto.
+	// ISA is auto, avx512, avx2, neon or go; empty means auto.
 	ISA string
 	// Farm sets threads, memory, scheduling and checkpoints.
 	Farm farm.Config

@@ -25,7 +25,7 @@ type DetectOptions struct {
 	MinSize, MaxSize image.Point
 	// Threads defaults to GOMAXPROCS. It does not change the result, and neither does ISA.
 	Threads int
-	// ISA is auto, avx512, avx2 or go.
+	// ISA is auto, avx512, avx2, neon or go.
 	ISA string
 }
 

@@ -71,7 +71,7 @@ func addKernel(flags *pflag.FlagSet, kernel *string) {
 }
 
 func addISA(flags *pflag.FlagSet, isa *string) {
-	addChoice(flags, isa, "isa", "auto", "the instruction `set`", "auto", "avx512", "avx2", "go")
+	addChoice(flags, isa, "isa", "auto", "the instruction `set`", "auto", "avx512", "avx2", "neon", "go")
 }
 
 func addThreads(flags *pflag.FlagSet, threads *int) {

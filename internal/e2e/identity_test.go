@@ -53,7 +53,7 @@ func TestSameModelFromEveryKernel(t *testing.T) {
 	} {
 		t.Run(learning, func(t *testing.T) {
 			id := newIdentity(t, learning)
-			for _, isa := range []string{"go", "avx2", "avx512"} {
+			for _, isa := range []string{"go", "avx2", "avx512", "neon"} {
 				t.Run(isa, func(t *testing.T) {
 					for _, flags := range searches {
 						o := alone(t, id.with(flags, "--isa", isa)...)

@@ -24,7 +24,7 @@ provided() {
 	libopenmpi-dev) pkg-config --exists ompi-c 2>/dev/null ;;
 	mpich) has mpirun.mpich || has mpichversion ;;
 	libmpich-dev) pkg-config --exists mpich 2>/dev/null ;;
-	qemu-user) has qemu-aarch64 ;;
+	qemu-user) has qemu-aarch64 || has qemu-aarch64-static ;;
 	nginx) has_admin nginx ;;
 	dpkg-dev) has dpkg-shlibdeps ;;
 	man-db) has mandb ;;

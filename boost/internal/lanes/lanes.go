@@ -24,7 +24,7 @@ type routines struct {
 	codes                func(codes *uint8, corners *[16]*uint16, n int)
 }
 
-// For returns the loops of an instruction set. AVX-512 runs the code for AVX2.
+// For returns the loops of an instruction set. AVX-512 runs the code for AVX2, and NEON plain Go.
 func For(isa simd.ISA) ISA {
 	if isa == simd.Go {
 		return ISA{}

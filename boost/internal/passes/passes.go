@@ -44,7 +44,7 @@ func bit(set bool) int {
 // ISA is one implementation of the passes. The zero value is pure Go.
 type ISA struct{ avx2 bool }
 
-// For returns the passes of an instruction set. AVX-512 runs the code for AVX2.
+// For returns the passes of an instruction set. AVX-512 runs the code for AVX2, and NEON plain Go.
 func For(isa simd.ISA) ISA { return ISA{isa.String() != simd.Go.String()} }
 
 // groups is the number of groups, from the start, that the assembly takes.

@@ -109,6 +109,7 @@ func TestScreenSumsTheWeightAfterEachBin(t *testing.T) {
 			weights, batch := signedWeights(t, random, n, 0), &guarded(t, 1, Batch{Values: [ScreenBatch]float32{7}})[0]
 			screener.SetWeights(weights, Slack{})
 			h, want := &Histogram{Origin: -2, Scale: 10}, [2][MaxBins]float64{}
+			twin := *h
 			for i, w := range weights {
 				value := []float32{4 * float32(random.NormFloat64()), -2, 4.2, math.MaxFloat32, -math.MaxFloat32}[i*i%7%5]
 				for bin := 0; bin <= InnerBins && h.Bin(value) >= float32(bin); bin++ {
@@ -116,7 +117,11 @@ func TestScreenSumsTheWeightAfterEachBin(t *testing.T) {
 				}
 				if batch.Values[i%ScreenBatch] = value; (i+1)%ScreenBatch == 0 || i+1 == n {
 					isa.Screen(h, &screener, batch, i/ScreenBatch*ScreenBatch)
+					Go.Screen(&twin, &screener, batch, i/ScreenBatch*ScreenBatch)
 				}
+			}
+			if *h != twin {
+				t.Fatalf("%d examples: got %v, want %v", n, *h, twin)
 			}
 			var sums [MaxBins / Bins]Sums
 			screener.Fill(&sums, 3, h)

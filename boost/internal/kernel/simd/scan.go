@@ -58,7 +58,7 @@ type Prefixes struct {
 func (isa ISA) Prefixes(p *Prefixes, o Orders, weights []int32, first, end int) {
 	cuts, order := o.cuts[first:end], o.memory[first*Lanes*indexBytes(len(o.cuts)):]
 	switch _ = weights[len(o.cuts)-1]; {
-	case isa.asm != nil:
+	case isa.asm != nil && isa.asm.scan[Error][0] != nil:
 		scan, totals := isa.asm.scan[Error][indexBytes(len(o.cuts))/4], [2]int32{}
 		scan((*[3]Vector)(unsafe.Pointer(hidden(p))), &order[0], &cuts[0], &weights[0], len(cuts), hidden(&totals), &laneBits)
 	case o.wide:
@@ -91,7 +91,7 @@ func (isa ISA) Scan(least *[Lanes]float32, loss Loss, o Orders, weights []int32,
 		for lane := range least {
 			least[lane] = float32(min(totals[1]+p.Lowest[lane], totals[0]-p.Highest[lane]))
 		}
-	case isa.asm != nil:
+	case isa.asm != nil && isa.asm.scan[loss][0] != nil:
 		var out [3]Vector
 		scan := isa.asm.scan[loss][indexBytes(len(weights))/4]
 		scan(hidden(&out), &o.memory[0], &o.cuts[0], &weights[0], len(weights), hidden(&totals), &laneBits)

@@ -1,5 +1,5 @@
 // Package simd holds the inner loops of the stump search. Each has a pure-Go twin, which
-// also says what the assembly for AVX2 and AVX-512 computes.
+// also says what the assembly for AVX2, AVX-512 and NEON computes.
 package simd
 
 //go:generate go run -C ../../../../internal/sys/_gen . simd avx2
@@ -27,6 +27,7 @@ type ISA struct {
 }
 
 // routines are the assembly functions of one instruction set.
+// Where scan, pack, capped or track is nil, its twin runs.
 type routines struct {
 	// combine is indexed by whether the table is narrow, then by whether there are more than 6 terms.
 	combine [2][2]func(dst, scale *float32, n int, table *byte, offsets *[9]int, factors *[9]int32, least int32)
@@ -74,10 +75,10 @@ var Go = ISA{name: "go"}
 
 func (isa ISA) String() string { return isa.name }
 
-// Available lists what this processor runs, the fastest first.
+// Available lists what this processor runs, the widest vectors first.
 func Available() []ISA { return append(accelerated(), Go) }
 
-// Named returns the implementation called avx512, avx2 or go, or the fastest for auto or "".
+// Named returns the implementation called avx512, avx2, neon or go, or the first available for auto or "".
 func Named(name string) (ISA, error) {
 	var names []string
 	for _, isa := range Available() {

@@ -4,7 +4,7 @@ import "math"
 
 // Capped sums the weights, and their magnitudes up to most each. The slice has room for Lanes more, which are zero.
 func (isa ISA) Capped(weights []int32, most int32) (signed, mass int64) {
-	if isa.asm != nil && len(weights) > 0 {
+	if isa.asm != nil && isa.asm.capped != nil && len(weights) > 0 {
 		sum, magnitudes := isa.asm.capped(&weights[:len(weights)+Lanes][0], len(weights), most)
 		return int64(sum), int64(magnitudes)
 	}
@@ -17,7 +17,7 @@ func (isa ISA) Capped(weights []int32, most int32) (signed, mass int64) {
 // Pack stores each positive weight in the lower half of a word and each negative one's magnitude in the upper, so
 // that one addition tallies both classes. Both slices have room for Lanes more items, and those weights are zero.
 func (isa ISA) Pack(packed []uint64, weights []int32) {
-	if size := len(weights) + Lanes; isa.asm != nil {
+	if size := len(weights) + Lanes; isa.asm != nil && isa.asm.pack != nil {
 		isa.asm.pack(&packed[:size][0], &weights[:size][0], len(weights))
 		return
 	}
@@ -59,7 +59,7 @@ func (isa ISA) Track(c *Corrections, t Tracked, first int, keep [2]float32, unit
 	end := min(first+TrackBatch, len(t.Approx))
 	t = Tracked{t.Approx[first:end], t.Classes[first:end], t.Weights[first:end]}
 	var errors [4][8]float32 // over by class, then under by class
-	if isa.asm == nil {
+	if isa.asm == nil || isa.asm.track == nil {
 		c.trackGo(&errors, t, first, keep, unit)
 	} else {
 		var rows [8]uint32

@@ -8,6 +8,7 @@ package nearest
 import (
 	"fmt"
 	"math"
+	"runtime"
 )
 
 // Value is a type in which rows are stored.
@@ -26,9 +27,9 @@ const (
 	AVX512
 )
 
-// ParseISA takes auto, avx512, avx2 or go.
+// ParseISA takes auto, avx512, avx2, neon or go. There is no code for NEON, so that runs plain Go.
 func ParseISA(name string) (ISA, error) {
-	if name == "auto" || name == "" {
+	if name == "auto" || name == "" || name == "neon" && runtime.GOARCH == "arm64" {
 		return widest(), nil
 	}
 	if isa, known := map[string]ISA{"go": Go, "avx2": AVX2, "avx512": AVX512}[name]; known && isa <= widest() {
