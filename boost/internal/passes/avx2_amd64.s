@@ -25,11 +25,11 @@ DATA wordShifts<>+28(SB)/4, $0x00000000
 GLOBL wordShifts<>(SB), RODATA|NOPTR, $32
 
 // func markBelowAVX2(below *uint8, values *float32, n int, pivot float32)
-// Requires: AVX, AVX2
+// Requires: AVX
 TEXT ·markBelowAVX2(SB), NOSPLIT, $0-28
 	MOVQ         below+0(FP), AX
 	MOVQ         values+8(FP), CX
-	VPBROADCASTD pivot+24(FP), Y0
+	VBROADCASTSS pivot+24(FP), Y0
 	MOVQ         n+16(FP), DX
 	MOVQ         $0x00000000, BX
 	MOVQ         $0x00000000, SI
@@ -51,7 +51,7 @@ loop1:
 TEXT ·neighboursAVX2(SB), NOSPLIT, $0-28
 	MOVQ         nearest+0(FP), AX
 	MOVQ         values+8(FP), CX
-	VPBROADCASTD pivot+24(FP), Y0
+	VBROADCASTSS pivot+24(FP), Y0
 	MOVL         $0xff800000, DX
 	VMOVD        DX, X1
 	VPBROADCASTD X1, Y1

@@ -111,7 +111,11 @@ func paramAddress(name string) Mem {
 	return param.Addr
 }
 
-func (t target) broadcastParam(name string) reg.VecVirtual { return t.broadcast(paramAddress(name)) }
+func (t target) broadcastParam(name string) reg.VecVirtual {
+	v := t.vec()
+	VBROADCASTSS(paramAddress(name), v)
+	return v
+}
 
 func pointer(name string) Mem          { return Mem{Base: Load(Param(name), GP64())} }
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }

@@ -1,27 +1,24 @@
-"""Random labels, where little can be pruned: auto against scan."""
+"""Random labels, where no feature stands out, against the baseline."""
 
-import statistics
-from collections.abc import Callable
 from functools import partial
 
 from ..bench import Bench
 from ..markdown import paragraph, ratio, spread, table
-from ..runs import Run
-
-MEASURES: dict[str, Callable[[Run], float]] = {
-    "Median": lambda r: statistics.median(r.seconds),
-    "Mean without the first three": lambda r: r.mean(skip=3),
-    "Mean of all": lambda r: r.mean(skip=0),
-}
 
 
 def run(bench: Bench) -> None:
-    train = partial(bench.train, data=bench.data.with_random_labels(), rounds=bench.rounds(40))
-    results = bench.interleave({kernel: partial(train, kernel=kernel) for kernel in ("auto", "scan")})
+    rounds = bench.rounds(200)
+    train = partial(bench.train, data=bench.data.with_random_labels(), rounds=rounds)
+    # The labels do not change the time of a scan.
+    baseline, results = bench.against_baseline(min(rounds, 10), {"auto": train})
+    base, runs = [r.round_s for r in baseline], results["auto"]
 
     rows = []
-    for name, measure in MEASURES.items():
-        auto, scan = ([1000 * measure(r) for r in results[kernel]] for kernel in ("auto", "scan"))
-        rows.append([name, spread(auto), spread(scan), ratio(auto, scan)])
-    paragraph(f"{len(results['auto'][0].seconds)} rounds on the same images with seeded random labels.")
-    table(["Time a round", "auto, ms", "scan, ms", "auto over scan"], rows)
+    for name, skip in {"Without round 1": 1, "The second half": len(runs[0].seconds) // 2}.items():
+        means = [r.mean(skip) for r in runs]
+        rows.append([name, spread(1000 * mean for mean in means), ratio(base, means)])
+    paragraph(
+        f"{len(runs[0].seconds)} rounds on the same images with seeded random labels. "
+        f"The baseline, {bench.baseline_name}, takes {spread(1000 * s for s in base)} ms a round."
+    )
+    table(["Rounds", "Mean, ms", "Speed-up"], rows)

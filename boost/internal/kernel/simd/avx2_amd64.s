@@ -1543,7 +1543,7 @@ TEXT ·tallyAVX2(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         weights+8(FP), CX
 	MOVQ         n+16(FP), DX
-	VPBROADCASTD pivot+24(FP), Y0
+	VBROADCASTSS pivot+24(FP), Y0
 	VPXOR        Y1, Y1, Y1
 	VPXOR        Y2, Y2, Y2
 
@@ -1589,8 +1589,8 @@ TEXT ·filterAVX2(SB), NOSPLIT, $0-64
 	MOVQ         keptWeights+16(FP), DX
 	MOVQ         weights+24(FP), BX
 	MOVQ         n+32(FP), SI
-	VPBROADCASTD low+40(FP), Y0
-	VPBROADCASTD high+44(FP), Y1
+	VBROADCASTSS low+40(FP), Y0
+	VBROADCASTSS high+44(FP), Y1
 	MOVQ         packing+48(FP), DI
 	MOVQ         $0x00000000, R8
 
@@ -1651,8 +1651,8 @@ TEXT ·screenAVX2(SB), NOSPLIT, $0-64
 	MOVQ         weights+16(FP), CX
 	MOVQ         kept+40(FP), DX
 	MOVQ         packing+48(FP), BX
-	VPBROADCASTD origin+32(FP), Y0
-	VPBROADCASTD scale+36(FP), Y1
+	VBROADCASTSS origin+32(FP), Y0
+	VBROADCASTSS scale+36(FP), Y1
 	MOVL         $0x0000003d, SI
 	VMOVD        SI, X2
 	VPBROADCASTD X2, Y2
@@ -27990,8 +27990,8 @@ TEXT ·extractAVX2(SB), NOSPLIT, $0-72
 	MOVQ         values+8(FP), AX
 	MOVQ         weights+24(FP), CX
 	MOVQ         marks+48(FP), DX
-	VPBROADCASTD low+40(FP), Y0
-	VPBROADCASTD high+44(FP), Y1
+	VBROADCASTSS low+40(FP), Y0
+	VBROADCASTSS high+44(FP), Y1
 	VPXOR        Y2, Y2, Y2
 	VPXOR        Y3, Y3, Y3
 	MOVQ         n+32(FP), BX

@@ -832,7 +832,7 @@ TEXT ·tallyAVX512(SB), NOSPLIT, $0-40
 	MOVQ         values+0(FP), AX
 	MOVQ         weights+8(FP), CX
 	MOVQ         n+16(FP), DX
-	VPBROADCASTD pivot+24(FP), Z0
+	VBROADCASTSS pivot+24(FP), Z0
 	VPXORD       Z1, Z1, Z1
 	VPXORD       Z2, Z2, Z2
 
@@ -877,8 +877,8 @@ TEXT ·filterAVX512(SB), NOSPLIT, $0-64
 	MOVQ         keptWeights+16(FP), DX
 	MOVQ         weights+24(FP), BX
 	MOVQ         n+32(FP), SI
-	VPBROADCASTD low+40(FP), Z0
-	VPBROADCASTD high+44(FP), Z1
+	VBROADCASTSS low+40(FP), Z0
+	VBROADCASTSS high+44(FP), Z1
 	MOVQ         packing+48(FP), DI
 	MOVQ         $0x00000000, DI
 
@@ -931,8 +931,8 @@ TEXT ·screenAVX512(SB), NOSPLIT, $0-64
 	MOVQ         weights+16(FP), CX
 	MOVQ         kept+40(FP), DX
 	MOVQ         packing+48(FP), BX
-	VPBROADCASTD origin+32(FP), Z0
-	VPBROADCASTD scale+36(FP), Z1
+	VBROADCASTSS origin+32(FP), Z0
+	VBROADCASTSS scale+36(FP), Z1
 	MOVL         $0x0000003d, BX
 	VMOVD        BX, X2
 	VPBROADCASTD X2, Z2

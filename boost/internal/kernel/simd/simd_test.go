@@ -24,7 +24,7 @@ func TestNamed(t *testing.T) {
 }
 
 // A processor with AVX-512 would run such code without complaint, so no other test can tell.
-func TestAVX2NeedsNoAVX512(t *testing.T) {
+func TestInstructionSetsAreNotMixed(t *testing.T) {
 	newer := regexp.MustCompile(`\b(Z\d+|K[0-7]|[XY](1[6-9]|2\d|3[01])|VPTERNLOG[DQ])\b|\.BCST|Requires:.*AVX512`)
 	for file, allowed := range map[string]bool{"avx2_amd64.s": false, "avx512_amd64.s": true} {
 		text, err := os.ReadFile(file)
@@ -33,6 +33,10 @@ func TestAVX2NeedsNoAVX512(t *testing.T) {
 		}
 		if found := newer.Find(text); (found != nil) != allowed {
 			t.Errorf("%s: found %q of AVX-512", file, found)
+		}
+		// Among AVX instructions, one of SSE costs hundreds of cycles.
+		if found := regexp.MustCompile(`\tMOV(SS|SD|UPS|OU) .*`).Find(text); found != nil {
+			t.Errorf("%s: found %q of SSE", file, found)
 		}
 	}
 }
