@@ -23,11 +23,13 @@ import (
 func init() { runtime.LockOSThread() }
 
 // Library names the MPI library and its version. It works without Init.
-func Library() string {
+func Library() string { return shortVersion(libraryDescription()) }
+
+func libraryDescription() string {
 	var text [C.MPI_MAX_LIBRARY_VERSION_STRING]C.char
 	var length C.int
 	C.MPI_Get_library_version(&text[0], &length)
-	return shortVersion(C.GoString(&text[0]))
+	return C.GoString(&text[0])
 }
 
 // errRankFailed is how Open MPI 5 refuses to talk to a rank that it knows to have failed.

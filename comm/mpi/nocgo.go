@@ -23,5 +23,8 @@ func InitElastic() (*World, error) { return Init() }
 // Close does nothing.
 func (*World) Close() error { return nil }
 
+// Transport is empty.
+func (*World) Transport() string { return "" }
+
 // Library says that there is none.
 func Library() string { return "no MPI (built without cgo)" }

@@ -47,6 +47,7 @@ func rankPrograms() map[string]func(*World) error {
 		"abort": abortFromLastRank, "stalled": stallInMidMessage, "deserter": neverClose, "huge": moveHugeData,
 		"round trips": countAllocations, "throughput": measureThroughput, "signals": keepSignals,
 		"flipped send": flipInSend, "flipped broadcast": flipInBroadcast, "hang-up": ignoreHangUp,
+		"transport": printTransport,
 	}
 	for _, scenario := range commtest.Scenarios {
 		programs[scenario.Name] = func(w *World) error { return scenario.Run(w) }
