@@ -2,33 +2,11 @@ package record
 
 import (
 	"errors"
-	"time"
 
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
 )
-
-// New fills in what the runtime knows of a job, in a process that started at began.
-func New(times *farm.Record, config farm.Config, ranks int, began time.Time) *Run {
-	run := &Run{
-		Format: Format, Started: began.UTC().Format(time.RFC3339),
-		Wall: time.Since(began).Seconds(), Setup: times.Began.Sub(began).Seconds() + times.Setup,
-		Imbalance: times.Imbalance(), Efficiency: times.Efficiency(),
-		Ranks: ranks, MasterWorks: config.MasterWorks || ranks == 1,
-		Policy: config.Sched.Policy, Chunk: config.Sched.Chunk, Topology: string(config.Topology), Slow: config.Slow,
-		ResumedFrom: times.Resumed, Lost: times.Lost, Message: times.Message, Worthwhile: times.Worthwhile,
-		Rounds: make([]Round, times.Resumed), Master: times.Master, Workers: times.Workers,
-		Idle: times.Idle, Simulated: times.Simulated,
-	}
-	if times.Simulated {
-		run.Wall, run.Setup = VirtualSeconds(times), times.Setup
-	}
-	for _, seconds := range times.Rounds {
-		run.Rounds = append(run.Rounds, Round{Seconds: seconds})
-	}
-	return run
-}
 
 // SetTraining adds the settings and the size of a job that trains.
 func (r *Run) SetTraining(plan boost.MemoryPlan, variant boost.Variant, kernel string) {

@@ -28,6 +28,10 @@ type Run struct {
 	ResumedFrom int     `json:"resumed_from"`
 	Lost        []int   `json:"lost_ranks,omitempty"`
 
+	POP POP `json:"pop"`
+	// SetupParts is zero in older records.
+	SetupParts SetupParts `json:"setup,omitzero"`
+
 	// Simulated says that the ranks were virtual. Platform is what they ran on, and PlatformName tells it from others.
 	Simulated    bool          `json:"simulated,omitempty"`
 	PlatformName string        `json:"platform_name,omitempty"`
@@ -46,6 +50,15 @@ type Run struct {
 	JobID       string          `json:"job_id"`
 	Version     string          `json:"version"`
 	Started     string          `json:"started"`
+
+	CommandLine []string `json:"command_line,omitempty"`
+	Commit      string   `json:"commit,omitempty"`
+	// Processor lists the workers' processor models, and Binding says which processors they may use.
+	Processor string `json:"processor,omitempty"`
+	Binding   string `json:"binding,omitempty"`
+	// RanksPerHost is the most ranks on one host, the master included. Simulated runs have none.
+	RanksPerHost int    `json:"ranks_per_host,omitempty"`
+	Transport    string `json:"transport,omitempty"`
 
 	Examples  int    `json:"examples"`
 	Features  int    `json:"features"`
@@ -71,6 +84,14 @@ type Run struct {
 	Rounds  []Round       `json:"rounds"`
 	Master  farm.Worker   `json:"master"`
 	Workers []farm.Worker `json:"workers"`
+}
+
+// SetupParts splits the time before the first round.
+type SetupParts struct {
+	Launch    float64 `json:"launch_s"`
+	Reading   float64 `json:"reading_s"`
+	Sending   float64 `json:"sending_s"`
+	Preparing float64 `json:"preparing_s"`
 }
 
 // Round is one round of boosting.
@@ -115,6 +136,9 @@ func Decode(file []byte) (*Run, error) {
 		return nil, err
 	case len(r.Workers) == 0:
 		return nil, errors.New(`it is not a run record: it lists no "workers"`)
+	}
+	if r.POP == (POP{}) {
+		r.Derive()
 	}
 	return r, nil
 }

@@ -18,6 +18,10 @@ func TestFormat1StillOpens(t *testing.T) {
 		r.Workers[0].Items+r.Workers[1].Items != r.Features || len(r.Slow) != 1 || r.Slow[0].From != 3 {
 		t.Errorf("got %+v", r)
 	}
+	total, largest := r.Useful()
+	if r.RanksPerHost != 3 || r.POP.LoadBalance != total/2/largest || r.POP.Parallel <= 0 || r.POP.Parallel >= 1 {
+		t.Errorf("derived %d ranks a host and %+v", r.RanksPerHost, r.POP)
+	}
 	// Fields may be added, but none may be lost or renamed.
 	file, errRead := os.ReadFile(path)
 	again, err := r.Encode()

@@ -6,7 +6,9 @@ import (
 	"strings"
 )
 
-var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+const schemePattern = `[A-Za-z][A-Za-z0-9+.-]*://`
+
+var scheme, schemeAnywhere = regexp.MustCompile("^" + schemePattern), regexp.MustCompile(schemePattern)
 
 // IsURL tells a URL from a path.
 func IsURL(address string) bool { return scheme.MatchString(address) }
@@ -24,4 +26,13 @@ func Redact(address string) string {
 		return start + "..."
 	}
 	return start + rest[user+1:query]
+}
+
+// RedactWithin is Redact for text such as --data=URL. As a URL's end is uncertain, all that follows counts as its part.
+func RedactWithin(text string) string {
+	found := schemeAnywhere.FindStringIndex(text)
+	if found == nil {
+		return text
+	}
+	return text[:found[0]] + Redact(text[found[0]:])
 }
