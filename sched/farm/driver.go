@@ -45,6 +45,8 @@ type driver struct {
 	// virtual is the comm again, if the rank runs in virtual time.
 	virtual *virtual.Rank
 
+	// cpus is the rank's binding.
+	cpus       []int
 	assignment assignment
 	parent     int
 	// lostEarly has the neighbours that fell silent before the node had started.
@@ -73,6 +75,7 @@ type driver struct {
 	codec    protocol.Codec
 	times    slab.Slab[float64]
 	meter    meter
+	setup    setupTimes
 
 	calls  *calls
 	values values
@@ -106,7 +109,7 @@ func (d *driver) probeHost() host.Info {
 		return d.virtual.Host()
 	}
 	info := host.Probe()
-	info.Directory = d.offerMemory()
+	info.Directory, d.cpus = d.offerMemory(), info.CPUs
 	return info
 }
 

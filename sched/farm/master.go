@@ -77,6 +77,7 @@ func (m *master) run() error {
 	if err := m.until(allIn); err != nil {
 		return err
 	}
+	m.setup.joined = m.now()
 	for _, rank := range m.monitor.Peers() {
 		if !m.lost[rank] {
 			m.awaited[rank] = true
@@ -89,11 +90,13 @@ func (m *master) run() error {
 	if err != nil {
 		return err
 	}
+	m.setup.read = m.now()
 	m.distribute(data)
 	if err := m.open(data, m.journal.Log()); err != nil {
 		return m.withRank(err)
 	}
 	m.result.Began, m.result.Setup, m.result.Resumed = m.start, m.meter.began, len(m.replayed)
+	m.result.SetupParts = m.setupParts()
 	if m.virtual != nil {
 		m.result.Began, m.result.Simulated = time.Now().Add(-duration(m.now())), true
 	}

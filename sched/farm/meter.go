@@ -7,6 +7,17 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
+// setupTimes has the moments at which the parts of a rank's set-up ended, but for the last, which is meter.began.
+// A worker has joined when it has its assignment, and the data has been read when the first of it arrives.
+type setupTimes struct{ joined, read, sent float64 }
+
+func (d *driver) setupParts() SetupParts {
+	t := d.setup
+	return SetupParts{
+		Joining: t.joined, Reading: t.read - t.joined, Sending: t.sent - t.read, Preparing: d.meter.began - t.sent,
+	}
+}
+
 // meter measures one rank's rounds.
 type meter struct {
 	began, roundBegan float64
@@ -74,18 +85,19 @@ func (m *meter) received(now float64, isAnswer bool) {
 
 // record is this rank's part so far.
 func (d *driver) record() Worker {
-	m, a := &d.meter, d.assignment
+	m, a, setup := &d.meter, d.assignment, d.setupParts()
 	w := Worker{
 		Rank: a.Place.Rank, Host: a.Place.Host, Site: a.Site, Threads: a.Place.Threads, Processors: a.Processors,
-		Compute: m.compute, Comm: m.comm, CPU: d.cpuSeconds() - m.cpu,
+		Compute: m.compute, Comm: m.comm, CPU: d.cpuSeconds() - m.cpu, Sending: setup.Sending, Preparing: setup.Preparing,
 		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...), Items: d.node.Held(),
 	}
 	if d.virtual != nil {
 		w.Comm = max(0, w.CPU-w.Compute)
-	} else {
-		w.PeakMemory = host.PeakResident()
 	}
 	w.Wait = max(0, d.now()-m.began-w.Compute-w.Comm)
+	if d.virtual == nil {
+		w.PeakMemory, w.Processor, w.CPUs = host.PeakResident(), host.Processor(), host.CPUList(d.cpus)
+	}
 	if counter, counts := d.job.(Counter); counts {
 		w.Counts = counter.Counts()
 	}

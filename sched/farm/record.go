@@ -8,6 +8,8 @@ type Record struct {
 	Began  time.Time
 	Setup  float64
 	Rounds []float64
+	// SetupParts sum to Setup.
+	SetupParts SetupParts
 	// Resumed counts the rounds that came from a checkpoint. They are not among the Rounds.
 	Resumed int
 	// Lost lists the ranks that had died, stalled or left by the end. They are not among the Workers.
@@ -25,6 +27,15 @@ type Record struct {
 	Simulated bool
 }
 
+// SetupParts are the seconds of set-up on rank 0. Its first round may begin while other ranks are still
+// receiving or preparing, which Worker.Sending and Worker.Preparing show.
+type SetupParts struct {
+	// Joining lasts until all ranks have said hello, and Reading is App.Load with the reading of a checkpoint.
+	Joining, Reading float64
+	// Sending gets the data on its way to the hosts, and Preparing is App.Open with the replay of a checkpoint.
+	Sending, Preparing float64
+}
+
 // Worker is one rank's part in a job. Compute, Comm and Wait cover its time from the first round on.
 type Worker struct {
 	Rank    int    `json:"rank"`
@@ -33,6 +44,12 @@ type Worker struct {
 	Threads int    `json:"threads"`
 	// Processors is how many the job's ranks on its host may use together.
 	Processors int `json:"host_processors,omitempty"`
+	// Processor is the model name, and CPUs the rank's binding, such as "0-3,8". A virtual rank has neither.
+	Processor string `json:"processor,omitempty"`
+	CPUs      string `json:"cpus,omitempty"`
+	// Sending is the rank's time for sending or receiving the data, and Preparing is as in SetupParts.
+	Sending   float64 `json:"sending_s,omitempty"`
+	Preparing float64 `json:"preparing_s,omitempty"`
 	// Items is what it holds at the end.
 	Items   int     `json:"features"`
 	Compute float64 `json:"compute_s"`

@@ -18,6 +18,7 @@ func (d *driver) open(data, log [][]byte) error {
 				return err
 			}
 		}
+		d.setup.sent = d.now()
 		d.job, err = d.app.Open(data, place)
 		// A job that is now to end sooner leaves the rest of the log unused.
 		for i := 0; err == nil && i < len(log) && !d.job.Plan().Done; i++ {

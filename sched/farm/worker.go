@@ -84,6 +84,7 @@ func (w *worker) run() error {
 	if err := w.convertUntil(func() bool { return w.assigned && w.data.Expected() && !w.data.Pending() }); err != nil {
 		return err
 	}
+	w.setup.joined = min(w.setup.joined, w.setup.read) // A broadcast may overtake the assignment.
 	if w.parent != 0 && !w.watched {
 		w.monitor.Remove(0)
 	}
@@ -109,6 +110,7 @@ func (w *worker) control(msg comm.Message) error {
 			return err
 		}
 		w.assigned, w.parent = true, w.assignment.Position.Ancestors[0]
+		w.setup.joined = w.now()
 		w.joinHost()
 		w.monitor.Add(w.parent, w.now())
 		for _, child := range w.assignment.Position.Children {
@@ -121,6 +123,7 @@ func (w *worker) control(msg comm.Message) error {
 		if err := json.Unmarshal(msg.Data, &sizes); err != nil {
 			return err
 		}
+		w.setup.read = w.now()
 		w.data.Expect(sizes)
 	case tagWatch:
 		w.watched = true
