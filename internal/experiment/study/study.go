@@ -30,8 +30,7 @@ const fileName = "study.json"
 // Study is study.json.
 type Study struct {
 	Format int `json:"format"`
-	// Train holds the flags that all points share, each as --name=value, sorted by name.
-	Train []string `json:"train"`
+	Task
 	// PerWorker is the number of examples for each worker in weak scaling, and zero in strong scaling.
 	PerWorker int `json:"examples_per_worker,omitempty"`
 	// Platform is the file that the simulated points run on, or empty for the built-in platform.
@@ -89,7 +88,7 @@ func Open(folder string, train []string, weak bool) (*Study, error) {
 		if slices.ContainsFunc(entries, clashes) {
 			return nil, fmt.Errorf("%w, yet it holds %s or %s: choose another --out", err, runsName, ReportName)
 		}
-		return &Study{Format: Format, Train: train, Folder: folder}, nil
+		return &Study{Format: Format, Task: Task{Train: train}, Folder: folder}, nil
 	case err != nil:
 		return nil, err
 	case !slices.Equal(s.Train, train):
