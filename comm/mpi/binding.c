@@ -49,10 +49,47 @@ int gb_init(int *rank, int *size, int *funneled) {
 	*funneled = provided >= MPI_THREAD_FUNNELED;
 	MPI_Comm_rank(MPI_COMM_WORLD, rank);
 	MPI_Comm_size(MPI_COMM_WORLD, size);
-	gb_link_world();
+	gb_link_world(MPI_COMM_WORLD);
 	// Since MPI 4, errors that belong to no communicator go to MPI_COMM_SELF.
 	MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
 	return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+}
+
+int gb_started_mpi(void) {
+	int started;
+	MPI_Initialized(&started);
+	return started;
+}
+
+// Each of these would make MPI_Comm_dup call the host's error handler, which by default aborts.
+const char *gb_obstacle_to_adopting(int fortran_handle) {
+	int ended, level, is_main, is_inter;
+	MPI_Finalized(&ended);
+	if (!gb_started_mpi() || ended)
+		return "MPI is not running";
+	MPI_Query_thread(&level);
+	if (level < MPI_THREAD_FUNNELED)
+		return "Go has threads, so start MPI with MPI_Init_thread and MPI_THREAD_FUNNELED or more";
+	MPI_Is_thread_main(&is_main);
+	if (level == MPI_THREAD_FUNNELED && !is_main)
+		return "with MPI_THREAD_FUNNELED, only the thread that started MPI may call it";
+	MPI_Comm comm = MPI_Comm_f2c(fortran_handle);
+	if (comm == MPI_COMM_NULL || comm == (MPI_Comm)0)
+		return "it is null or unknown";
+	MPI_Comm_test_inter(comm, &is_inter);
+	return is_inter ? "it is an intercommunicator" : NULL;
+}
+
+int gb_adopt(int fortran_handle, int *rank, int *size) {
+	MPI_Comm world;
+	int code = MPI_Comm_dup(MPI_Comm_f2c(fortran_handle), &world);
+	if (code != MPI_SUCCESS)
+		return code;
+	MPI_Comm_rank(world, rank);
+	MPI_Comm_size(world, size);
+	gb_link_world(world);
+	atomic_store(&wake_pending, 0); // An earlier world may have left one.
+	return MPI_Comm_set_errhandler(world, MPI_ERRORS_RETURN);
 }
 
 void gb_abort(int status) { MPI_Abort(MPI_COMM_WORLD, status); }
@@ -86,7 +123,7 @@ gb_started gb_receive(char *data, int length, MPI_Message message, enum gb_mode 
 
 gb_started gb_sum(int64_t *values, int count) {
 	gb_started started = {0};
-	started.code = MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, MPI_COMM_WORLD, &started.request);
+	started.code = MPI_Iallreduce(MPI_IN_PLACE, values, count, MPI_INT64_T, MPI_SUM, gb_world(), &started.request);
 	return started;
 }
 

@@ -15,6 +15,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unsafe"
 )
@@ -48,9 +49,16 @@ func check(action string, code C.int) error {
 	return fmt.Errorf("MPI could not %s: %s", action, strings.Join(strings.Fields(C.GoString(&text[0])), " "))
 }
 
-func initialize() (rank, size int, err error) {
+var openWakePipe = sync.OnceValue(func() error {
 	if failed, err := C.gb_open_wake_pipe(); failed != 0 {
-		return 0, 0, fmt.Errorf("MPI could not start: %w", err)
+		return fmt.Errorf("MPI could not start: %w", err)
+	}
+	return nil
+})
+
+func initialize() (rank, size int, err error) {
+	if err := openWakePipe(); err != nil {
+		return 0, 0, err
 	}
 	var cRank, cSize, funneled C.int
 	if err := check("start", C.gb_init(&cRank, &cSize, &funneled)); err != nil {
@@ -62,6 +70,20 @@ func initialize() (rank, size int, err error) {
 	return int(cRank), int(cSize), nil
 }
 
+func duplicate(fortranHandle int) (rank, size int, err error) {
+	if obstacle := C.gb_obstacle_to_adopting(C.int(fortranHandle)); obstacle != nil {
+		return 0, 0, fmt.Errorf("communicator %d cannot be adopted: %s", fortranHandle, C.GoString(obstacle))
+	}
+	if err := openWakePipe(); err != nil {
+		return 0, 0, err
+	}
+	var cRank, cSize C.int
+	err = check("duplicate the communicator", C.gb_adopt(C.int(fortranHandle), &cRank, &cSize))
+	return int(cRank), int(cSize), err
+}
+
+func freeDuplicate() error { return check("free its communicator", C.gb_free_world()) }
+func started() bool        { return C.gb_started_mpi() != 0 }
 func linksUCX() bool       { return C.gb_links_ucx() != 0 }
 func saveSignals()         { C.gb_save_signals() }
 func restoreSignals()      { C.gb_restore_signals() }
@@ -129,7 +151,7 @@ func (r *requests) receive(owner *transfer, staged []byte, message probed, how m
 	return r.add("receive", C.gb_receive(address(staged), C.int(len(staged)), message.handle, how), owner)
 }
 
-// sum returns where the totals of values over all ranks will be once its request is done. That memory is never freed.
+// sum returns where the totals of values over all ranks will be once its request is done. C owns that memory.
 func (r *requests) sum(values []int64) (totals []int64, err error) {
 	totals = unsafe.Slice((*int64)(C.malloc(C.size_t(len(values))*C.sizeof_int64_t)), len(values))
 	copy(totals, values)
@@ -140,8 +162,8 @@ func (r *requests) sum(values []int64) (totals []int64, err error) {
 func address(staged []byte) *C.char { return (*C.char)(unsafe.Pointer(unsafe.SliceData(staged))) }
 
 // allocate returns memory that C owns.
-func allocate(size int) []byte { return unsafe.Slice((*byte)(C.malloc(C.size_t(size))), size) }
-func free(buffer []byte)       { C.free(unsafe.Pointer(&buffer[0])) }
+func allocate(size int) []byte        { return unsafe.Slice((*byte)(C.malloc(C.size_t(size))), size) }
+func free[T byte | int64](buffer []T) { C.free(unsafe.Pointer(&buffer[0])) }
 
 func (r *requests) add(action string, started C.gb_started, owner *transfer) (done bool, err error) {
 	if err := check(action, started.code); err != nil || started.done != 0 {

@@ -49,6 +49,9 @@ void gb_restore_signals(void); // on the thread that saved them
 int gb_open_wake_pipe(void); // 0, or -1 with errno set
 int gb_speaks_slurm_pmi(void); // a truth value
 int gb_init(int *rank, int *size, int *funneled);
+int gb_started_mpi(void); // a truth value
+const char *gb_obstacle_to_adopting(int fortran_handle); // NULL if there is none
+int gb_adopt(int fortran_handle, int *rank, int *size);
 void gb_abort(int status);
 
 gb_started gb_send(char *data, int length, int to, int tag, enum gb_mode mode);
@@ -60,7 +63,9 @@ int gb_wait(gb_requests requests, gb_wait_limits limits, gb_events *events);
 void gb_wake(void);
 
 // Links give the ranks of all communicators one numbering.
-void gb_link_world(void);
+void gb_link_world(MPI_Comm world);
+MPI_Comm gb_world(void);
+int gb_free_world(void);
 int gb_link_parent(void);
 int gb_spawn(char **command, int count, int first_rank); // the command ends with NULL
 MPI_Comm gb_route(int *rank); // replaces the rank by its number in the communicator

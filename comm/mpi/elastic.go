@@ -43,7 +43,7 @@ func InitElastic() (*World, error) {
 func (e *elastic) connects(a, b int) bool { return min(a, b) == 0 || max(a, b) < e.firstSpawned }
 
 // Recovers implements comm.Elastic.
-func (*World) Recovers() bool { return Recovers() }
+func (w *World) Recovers() bool { return !w.adopted && Recovers() }
 
 // Abandon implements comm.Elastic.
 func (w *World) Abandon(rank int) {
@@ -80,7 +80,7 @@ func (w *World) Spawn(ranks int) error {
 	}
 	// Each version of Open MPI has its own way to set a variable, and env works with all.
 	command := slices.Concat([]string{"env", fmt.Sprintf("%s=%d", spawnVariable, w.size), program}, os.Args[1:])
-	defer w.watchdog("MPI_Comm_spawn", spawnTimeout).Stop()
+	defer w.watchdog("MPI_Comm_spawn", spawnTimeout)()
 	if err := spawn(command, ranks, w.size); err != nil {
 		return err
 	}

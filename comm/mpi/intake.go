@@ -87,8 +87,7 @@ func (w *World) unpack(in *intake, message probed, staged []byte) error {
 	case message.tag == segmentTag || len(staged) > shortSize:
 		return w.assemble(in, message, staged)
 	case message.tag == closeTag || message.tag == abortTag:
-		w.receiveControl(message, staged[0])
-		return nil
+		return w.receiveControl(message, staged[0])
 	case message.tag == lastBroadcastTag:
 		return w.endBroadcasts()
 	}

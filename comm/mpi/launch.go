@@ -2,6 +2,7 @@
 // MPICH with the build tag mpich. Without cgo it still builds, and Init fails.
 //
 // Every rank calls [Init] from its main goroutine, hands the [World] to the job, and closes it.
+// A program that starts MPI itself calls [Adopt] instead.
 // [Detect] tells whether a launcher such as mpirun started the program at all.
 package mpi
 

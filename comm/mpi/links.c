@@ -16,7 +16,9 @@ typedef struct {
 static link only_link, *links = &only_link;
 static int link_count = 1, failures_tolerated;
 
-void gb_link_world(void) { only_link.comm = MPI_COMM_WORLD; }
+void gb_link_world(MPI_Comm world) { only_link.comm = world; }
+MPI_Comm gb_world(void) { return only_link.comm; }
+int gb_free_world(void) { return MPI_Comm_free(&only_link.comm); }
 
 int gb_link_parent(void) {
 	int code = MPI_Comm_get_parent(&only_link.comm);

@@ -20,6 +20,12 @@ func Init() (*World, error) {
 // InitElastic fails as Init does.
 func InitElastic() (*World, error) { return Init() }
 
+// Adopt fails as Init does.
+func Adopt(int) (*World, error) { return Init() }
+
+// NeverExit does nothing.
+func (*World) NeverExit() {}
+
 // Close does nothing.
 func (*World) Close() error { return nil }
 

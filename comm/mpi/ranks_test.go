@@ -47,7 +47,7 @@ func rankPrograms() map[string]func(*World) error {
 		"abort": abortFromLastRank, "stalled": stallInMidMessage, "deserter": neverClose, "huge": moveHugeData,
 		"round trips": countAllocations, "throughput": measureThroughput, "signals": keepSignals,
 		"flipped send": flipInSend, "flipped broadcast": flipInBroadcast, "hang-up": ignoreHangUp,
-		"transport": printTransport,
+		"transport": printTransport, "never exit": outliveAbort,
 	}
 	for _, scenario := range commtest.Scenarios {
 		programs[scenario.Name] = func(w *World) error { return scenario.Run(w) }

@@ -4,7 +4,6 @@ package mpi
 
 import (
 	"math"
-	"os"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
@@ -62,37 +61,16 @@ func (w *World) closeElastic() error {
 	return w.drainUntil(closeTimeout, w.requests.empty)
 }
 
-// abortByMessage stands in for MPI_Abort, which hangs or ends no rank under a launcher that recovers.
-func (w *World) abortByMessage(status int) {
-	w.failure, w.aborting = nil, true
-	for _, p := range w.peers {
-		p.outbox.held = nil // The order to abort must not wait behind bulk data.
-	}
-	for rank := range w.size {
-		if rank != w.rank && (w.elastic == nil || w.elastic.connects(w.rank, rank)) {
-			_ = w.sendControl(rank, abortTag, byte(status)) // A failed rank needs no message.
-		}
-	}
-	if w.elastic != nil {
-		w.flush()
-		return
-	}
-	// Without a sign that the messages have arrived, allow them a moment.
-	_ = w.drainUntil(flushTimeout/4, func() bool { return false })
-}
-
 func (w *World) sendControl(to, tag int, value byte) error {
 	return w.post(to, newPacket(tag, []byte{value}))
 }
 
-func (w *World) receiveControl(message probed, value byte) {
+func (w *World) receiveControl(message probed, value byte) error {
 	switch {
 	case message.tag == closeTag && w.elastic != nil:
 		w.elastic.closing[message.from] = true
 	case message.tag == abortTag && !w.aborting:
-		if w.rank == 0 && w.elastic != nil { // Only rank 0 can reach every rank.
-			w.abortByMessage(int(value))
-		}
-		os.Exit(int(value))
+		return w.receiveAbort(int(value))
 	}
+	return nil
 }

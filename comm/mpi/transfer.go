@@ -3,6 +3,7 @@
 package mpi
 
 import (
+	"slices"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
@@ -13,7 +14,7 @@ import (
 const (
 	segmentTag       = int(comm.MaxTag) + 1 + iota
 	closeTag         // This is a rank's last message in an elastic job.
-	abortTag         // This carries an exit status where the launcher ignores MPI_Abort.
+	abortTag         // This carries an exit status where MPI_Abort is ignored or unwanted.
 	broadcastTag     // Ranks relay this down a tree.
 	lastBroadcastTag // This is empty, and follows all broadcasts.
 )
@@ -55,6 +56,13 @@ func newPools() pools {
 		small: pool{size: segmentSize / 8, limit: 32},
 		large: pool{size: segmentSize, limit: 24},
 	}
+}
+
+func (p *pools) freeSpare() {
+	for _, t := range slices.Concat(p.short.spare, p.small.spare, p.large.spare) {
+		free(t.buffer)
+	}
+	p.short.spare, p.small.spare, p.large.spare = nil, nil, nil
 }
 
 func (p *pools) fitting(length int) *pool {

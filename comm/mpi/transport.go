@@ -33,7 +33,9 @@ func openMPIComponents(maps string) string {
 	for _, match := range regexp.MustCompile(`/mca_(pml|btl|mtl)_(\w+)\.so`).FindAllStringSubmatch(maps, -1) {
 		loaded[match[1]] = append(loaded[match[1]], match[2])
 	}
-	names := func(framework string) []string { return slices.Compact(slices.Sorted(slices.Values(loaded[framework]))) }
+	names := func(framework string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(loaded[framework])))
+	}
 	pml := names("pml")
 	if len(pml) != 1 { // The components are built into the library, or were not unloaded.
 		return ""

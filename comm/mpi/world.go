@@ -9,6 +9,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
@@ -16,7 +17,8 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/slab"
 )
 
-// World is all the ranks of the job. The goroutine that called Init makes every call but Wake. Invariants:
+// World is all the ranks of the job. The goroutine that called Init or Adopt makes every call but Wake.
+// Invariants:
 //   - Transfers advance only while that goroutine is inside a call.
 //   - MPI reads and writes only buffers that C owns.
 //   - A message is delivered only when complete and checked, and never before an earlier match from the same sender.
@@ -25,6 +27,7 @@ type World struct {
 	rank, size          int
 	failure             error // Once it is set, every call returns it.
 	finalized, aborting bool
+	adopted, neverExits bool
 	elastic             *elastic // nil unless it came from InitElastic
 
 	requests      requests
@@ -55,6 +58,11 @@ type delivery struct {
 // joined says that this process has tried to start MPI.
 var joined bool
 
+// worldIsOpen says that the C half of the binding, which holds one communicator, is in use.
+var worldIsOpen atomic.Bool
+
+var errOneWorld = errors.New("this process has an MPI world already: close that before adopting a communicator")
+
 // librarySettings are the variables to set before MPI_Init, unless the environment has them.
 func librarySettings() map[string]string {
 	settings := map[string]string{
@@ -84,6 +92,9 @@ func join() (*World, error) {
 	if joined {
 		return nil, errors.New("MPI can be started only once in a process")
 	}
+	if started() {
+		return nil, errors.New("the program has started MPI already: pass a communicator to Adopt instead")
+	}
 	for name, value := range librarySettings() {
 		if err := os.Setenv(name, cmp.Or(os.Getenv(name), value)); err != nil {
 			return nil, err
@@ -97,6 +108,7 @@ func join() (*World, error) {
 		return nil, launch.mismatch(Library())
 	}
 	joined = true
+	worldIsOpen.Store(true)
 	w := &World{pools: newPools()}
 	var err error
 	if w.rank, w.size, err = initialize(); err != nil {
@@ -233,18 +245,6 @@ func (w *World) waitLimits(wait comm.Wait) waitLimits {
 // Wake implements comm.Comm.
 func (w *World) Wake() { wake() }
 
-// Abort implements comm.Comm. It does not return.
-func (w *World) Abort(status int) {
-	switch {
-	case w.finalized:
-	case Recovers():
-		w.abortByMessage(status)
-	default:
-		abort(status)
-	}
-	os.Exit(status)
-}
-
 // closeTimeout is how long Close waits with no sign of life from the other ranks.
 var closeTimeout = 30 * time.Second
 
@@ -252,12 +252,14 @@ var errClosed = errors.New("MPI has been closed")
 
 // Close completes this rank's sends, drops what it has not received and leaves the job.
 // All ranks must call it, within 30 seconds of each other. After an error the process
-// should exit with a failure, upon which the launcher ends the job.
+// should exit with a failure, upon which the launcher ends the job. An adopted World leaves MPI running.
 func (w *World) Close() error {
 	if w.finalized {
 		return nil
 	}
 	switch {
+	case w.adopted:
+		return w.closeAdopted()
 	case w.failure != nil:
 	case w.elastic == nil:
 		w.failure = w.quiesce()
@@ -272,16 +274,8 @@ func (w *World) Close() error {
 		return w.failure
 	}
 	w.failure, w.finalized = errClosed, true
-	defer w.watchdog("MPI_Finalize", closeTimeout).Stop()
+	defer w.watchdog("MPI_Finalize", closeTimeout)()
 	return errors.Join(unlink(), finalize())
-}
-
-// watchdog bounds a call that has no non-blocking form, so that only leaving the process can end its wait.
-func (w *World) watchdog(call string, limit time.Duration) *time.Timer {
-	return time.AfterFunc(limit, func() {
-		fmt.Fprintf(os.Stderr, "rank %d: %s did not return within %v\n", w.rank, call, limit)
-		os.Exit(1)
-	})
 }
 
 // quiesce leaves no request open and no message in flight, as MPI_Finalize demands.
@@ -299,7 +293,11 @@ func (w *World) quiesce() error {
 	if err != nil {
 		return err
 	}
-	return w.drainUntil(closeTimeout, func() bool { return w.requests.empty() && w.received == totals[w.rank] })
+	err = w.drainUntil(closeTimeout, func() bool { return w.requests.empty() && w.received == totals[w.rank] })
+	if err == nil { // Otherwise MPI may still write there.
+		free(totals)
+	}
+	return err
 }
 
 func (w *World) drainUntil(longestSilence time.Duration, done func() bool) error {

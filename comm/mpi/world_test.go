@@ -68,6 +68,13 @@ func TestUnderLaunchers(t *testing.T) {
 					t.Errorf("exit status %d, want 7\n%s", status, output)
 				}
 			})
+			t.Run("never exit", func(t *testing.T) { j.succeeds(t, 3, "never exit", smallSegment) })
+			t.Run("transport", func(t *testing.T) {
+				want := []string{`"pml ob1, btl self,vader"`, `"ch`}[i]
+				if output := j.succeeds(t, 2, "transport", smallSegment); !strings.Contains(output, want) {
+					t.Errorf("want %s in\n%s", want, output)
+				}
+			})
 			t.Run("elastic", func(t *testing.T) { j.succeeds(t, 3, "echo", smallSegment) })
 			t.Run("no slot to spawn in", func(t *testing.T) {
 				job{launcher: library.WithSlots(2), binary: j.binary}.succeeds(t, 2, "no spawn", smallSegment)
