@@ -8,8 +8,6 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -21,18 +19,18 @@ func init() { signal.Notify(stopSignals, syscall.SIGUSR1, syscall.SIGUSR2) }
 
 // interruptible returns a context that ends at a signal to stop, or when the process has run for limit.
 func (p *process) interruptible(ctx context.Context, limit time.Duration) context.Context {
-	ctx, cancel := context.WithCancelCause(ctx)
-	interrupt := func(cause string) { cancel(fmt.Errorf("%w by %s", farm.ErrInterrupted, cause)) }
 	signal.Notify(stopSignals, syscall.SIGTERM, syscall.SIGINT)
+	first := make(chan os.Signal, 1)
 	go func() {
-		interrupt(unix.SignalName((<-stopSignals).(syscall.Signal)))
+		first <- <-stopSignals
 		if !p.launched { // A second Ctrl-C ends the process, but a launcher may pass one on twice.
 			signal.Reset(syscall.SIGINT)
 		}
 	}()
-	if limit > 0 && p.launch.Rank == 0 {
-		time.AfterFunc(time.Until(p.began.Add(limit)), func() { interrupt("the time limit of " + limit.String()) })
+	if p.launch.Rank != 0 {
+		limit = 0
 	}
+	ctx, _ = farm.Interruptible(ctx, first, p.began, limit) // The context lasts as long as the process.
 	return ctx
 }
 
