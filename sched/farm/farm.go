@@ -100,7 +100,7 @@ type Config struct {
 	// Placement names a heuristic of package etc that maps Tasks to workers from their measured
 	// times and their deadlines. Without one, each worker that asks gets the most urgent tasks.
 	Placement string
-	// Retire lets workers rest when more of them are not worth using.
+	// Retire lets workers rest when more of them are not worth using, and calls them back when the load rises.
 	Retire bool
 	// MasterWorks gives rank 0 items too. A lone rank always has them.
 	MasterWorks bool

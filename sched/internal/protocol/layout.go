@@ -15,7 +15,7 @@ type Config struct {
 	MasterWorks bool
 	// PointToPoint sends verdicts to each worker. Only then may workers be lost or admitted.
 	PointToPoint bool
-	// Retire shrinks the pool to the number of workers worth using.
+	// Retire shrinks the pool, or grows it again, to the number of workers worth using.
 	Retire bool
 	// Flat keeps the auto topology to one master, as a pool whose size is set from outside needs.
 	Flat bool

@@ -132,3 +132,27 @@ func TestWorkersRetireWhenTheMasterIsTheBottleneck(t *testing.T) {
 		}
 	}
 }
+
+func TestRetiredWorkersReturnWhenTheLoadRises(t *testing.T) {
+	for ceiling, want := range map[int]int{0: 12, 9: 9} {
+		c := steadyCluster(t, protocol.Config{Topology: protocol.Master, Retire: true}, strings.Repeat("a", 13), 480, 40)
+		pool, retired := c.ranks[0].node.Pool(), 0
+		pool.MessageSeconds, pool.Target = 10, ceiling
+		c.onSend = func(_, _ int, m protocol.Message) {
+			if m.Kind == protocol.Verdict && m.Round == 20 && retired == 0 {
+				retired = len(pool.Workers())
+				for _, r := range c.ranks {
+					r.perItem = 20
+				}
+			}
+		}
+		c.finish(t)
+		holders := 0
+		for _, r := range c.ranks {
+			holders += min(r.node.Held(), 1)
+		}
+		if retired > 5 || holders != want {
+			t.Errorf("under a ceiling of %d, the pool went to %d and then %d, want %d", ceiling, retired, holders, want)
+		}
+	}
+}
