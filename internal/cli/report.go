@@ -16,10 +16,11 @@ func (p *process) reportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report RUN.json|STUDY... --out DIR|FILE.html",
 		Short: "Draw runs or studies as a web page, with SVG, PDF and CSV",
-		Long: `Report reads the records that train --report writes, and the folders of study. Runs with the same
-settings count as repeats, and all must have made the same model. The page needs no other file.`,
+		Long: `Report reads the records that train --report writes, and the folders of study. It names the largest
+loss of time, and what to try. Runs with the same settings count as repeats, and must have made the
+same model. Several studies are laid side by side, and never pooled. The page needs no other file.`,
 		Example: `  gridboost report run.json --out run.html
-  gridboost report scaling chunks --out figures`,
+  gridboost report cluster-a cluster-b --out figures`,
 		RunE: p.alone(func(_ *cobra.Command, paths []string) error {
 			if len(paths) == 0 || out == "" {
 				return badInput(errors.New("give records or studies, and --out, as in: report run.json --out run.html"))
@@ -51,6 +52,9 @@ func (p *process) writeReport(paths []string, out string, weak bool) error {
 		if err := safefile.WriteBytes(file.Path, file.Content); err != nil {
 			return err
 		}
+	}
+	for _, finding := range r.Findings {
+		p.notice(finding)
 	}
 	p.warn(r.Warnings...)
 	fmt.Fprintln(p.stdout, files[0].Path)

@@ -107,7 +107,7 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 		case err != nil:
 			return err
 		}
-		if err := t.save(result, c.Size()); err != nil {
+		if err := t.save(result, c); err != nil {
 			return err
 		}
 		progress.finish(result, t.began)
@@ -142,13 +142,13 @@ func checkForAllRanks(training boost.Training) error {
 	return training.Check()
 }
 
-func (t *trainer) save(result *boost.Result, ranks int) error {
+func (t *trainer) save(result *boost.Result, c comm.Comm) error {
 	model, err := result.Model.Encode()
 	if err == nil {
 		err = t.write(t.out, verbatim(model))
 	}
 	if err == nil && t.report != "" {
-		run := t.newRecord(result.Record, ranks, sha256.Sum256(model))
+		run := t.newRecord(result.Record, c, sha256.Sum256(model))
 		run.SetTraining(*t.plan, t.training.Variant, t.training.Kernel)
 		run.Stop, run.ISA, run.DataHash = string(result.Stop), result.ISA, result.DataHash
 		run.AlignRounds(result.Votes, t.votes)

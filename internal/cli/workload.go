@@ -61,7 +61,7 @@ func (w *workload) execute(command *cobra.Command, mistake error, job jobFunc) e
 		if w.clear(); err != nil || c.Rank() != 0 {
 			return err
 		}
-		return w.save(command.Name(), o, c.Size())
+		return w.save(command.Name(), o, c)
 	})
 }
 
@@ -99,7 +99,7 @@ type outcome struct {
 	counts   map[string]int64
 }
 
-func (w *workload) save(name string, o *outcome, ranks int) error {
+func (w *workload) save(name string, o *outcome, c comm.Comm) error {
 	hash := sha256.New()
 	err := w.deliver(o, hash)
 	if err != nil && o.fail != nil {
@@ -111,7 +111,7 @@ func (w *workload) save(name string, o *outcome, ranks int) error {
 	if err != nil || w.report == "" {
 		return err
 	}
-	run := w.newRecord(o.record, ranks, [sha256.Size]byte(hash.Sum(nil)))
+	run := w.newRecord(o.record, c, [sha256.Size]byte(hash.Sum(nil)))
 	run.Workload, run.Stop, run.Counts = name, "done", o.counts
 	run.DataHash, run.Examples, run.Threads = o.dataHash, o.size, o.record.Workers[0].Threads
 	return run.Write(w.report)

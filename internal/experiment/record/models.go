@@ -6,12 +6,14 @@ import "fmt"
 type File struct {
 	*Run
 	Path string
+	// Study is set where several studies are compared, and names the one that the run belongs to.
+	Study string
 }
 
 // ReadFile is Read for a record that will be told from others.
 func ReadFile(path string) (File, error) {
 	run, err := Read(path)
-	return File{run, path}, err
+	return File{Run: run, Path: path}, err
 }
 
 // Models makes sure that runs did the same work, as only then can their times be compared.

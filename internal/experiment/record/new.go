@@ -21,6 +21,9 @@ func New(times *farm.Record, config farm.Config, ranks int, began time.Time) *Ru
 	if times.Simulated {
 		run.Wall, run.Setup = VirtualSeconds(times), times.Setup
 	}
+	parts := times.SetupParts
+	run.SetupParts = SetupParts{run.Setup - times.Setup + parts.Joining, parts.Reading, parts.Sending, parts.Preparing}
+	run.Processor, run.Binding = run.processors(), run.binding()
 	for _, seconds := range times.Rounds {
 		run.Rounds = append(run.Rounds, Round{Seconds: seconds})
 	}

@@ -2,7 +2,9 @@ package record
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -23,13 +25,44 @@ func (r *Run) mostRanksOnAHost() (most int) {
 	return most
 }
 
-// Oversubscribed reports whether some host had more searching threads than processors.
-func (r *Run) Oversubscribed() bool {
-	threads := map[string]int{}
+func (r *Run) processors() string {
+	var models []string
 	for _, w := range r.Workers {
-		if threads[w.Host] += w.Threads; w.Processors > 0 && threads[w.Host] > w.Processors {
-			return true
+		if w.Processor != "" && !slices.Contains(models, w.Processor) {
+			models = append(models, w.Processor)
 		}
 	}
-	return false
+	return strings.Join(models, "; ")
 }
+
+// binding says which processors the ranks on the first worker's host may use. Each rank has its own list too.
+func (r *Run) binding() string {
+	const mostLists = 4
+	var lists []string
+	for _, w := range r.allRanks() {
+		if len(r.Workers) > 0 && w.Host == r.Workers[0].Host && w.CPUs != "" && !slices.Contains(lists, w.CPUs) {
+			lists = append(lists, w.CPUs)
+		}
+	}
+	switch len(lists) {
+	case 0:
+		return ""
+	case 1:
+		return "every rank on " + lists[0]
+	}
+	return "by rank on " + plural.List(lists, mostLists, "; ")
+}
+
+// Load is the most searching threads for each processor on any host, and at least 1.
+func (r *Run) Load() float64 {
+	load, threads := 1.0, map[string]int{}
+	for _, w := range r.Workers {
+		if threads[w.Host] += w.Threads; w.Processors > 0 {
+			load = max(load, float64(threads[w.Host])/float64(w.Processors))
+		}
+	}
+	return load
+}
+
+// Oversubscribed reports whether some host had more searching threads than processors.
+func (r *Run) Oversubscribed() bool { return r.Load() > 1 }

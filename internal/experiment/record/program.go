@@ -17,11 +17,14 @@ func commandLine() (words []string) {
 	return words
 }
 
+// packagedCommit is set by scripts/package, through the linker.
+var packagedCommit string
+
 // commit is the one that gridboost was built from. It is empty if the build does not say, or is another program's.
 func commit() string {
 	info, known := debug.ReadBuildInfo()
-	if !known || info.Main.Path != module {
-		return ""
+	if !known || info.Main.Path != module || packagedCommit != "" {
+		return packagedCommit
 	}
 	settings := map[string]string{}
 	for _, setting := range info.Settings {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
@@ -21,7 +22,8 @@ type Input struct {
 	Weak bool
 }
 
-// Load reads records and studies, and makes sure that they can be compared.
+// Load reads records and studies, and makes sure that the runs of each study can be compared.
+// Single records join the study if there is only one, and otherwise count as one more.
 func Load(paths []string, weak bool) (*Input, error) {
 	in := &Input{Weak: weak}
 	for _, path := range paths {
@@ -35,19 +37,46 @@ func Load(paths []string, weak bool) (*Input, error) {
 				return nil, fmt.Errorf("%s: %w", run.Path, err)
 			}
 			same := func(f record.File) bool { return f.Wall == run.Wall && safefile.Same(f.Path, run.Path) }
-			if !slices.ContainsFunc(earlier, same) {
+			if i := slices.IndexFunc(earlier, same); i < 0 {
 				in.Runs = append(in.Runs, run)
+			} else if in.Runs[i].Study == "" {
+				in.Runs[i].Study = run.Study
 			}
 		}
 	}
 	if len(in.Runs) == 0 {
 		return nil, fmt.Errorf("%s: no point of the study is done", paths[0])
 	}
-	models := record.Models{BySize: in.Weak}
-	if err := models.Add(in.Runs...); err != nil {
-		return nil, err
+	in.nameStudies()
+	for _, runs := range in.studies() {
+		models := record.Models{BySize: in.Weak}
+		if err := models.Add(runs...); err != nil {
+			return nil, err
+		}
 	}
 	return in, in.checkGrowth()
+}
+
+// studies groups the runs.
+func (in *Input) studies() [][]record.File {
+	return groupBy(in.Runs, func(run record.File) string { return run.Study })
+}
+
+// nameStudies shortens the studies' paths to their last parts where those differ. A lone study needs no name.
+func (in *Input) nameStudies() {
+	paths := each(in.studies(), func(runs []record.File) string { return runs[0].Study })
+	paths = slices.DeleteFunc(paths, func(path string) bool { return path == "" })
+	namesDiffer := len(groupBy(paths, filepath.Base)) == len(paths)
+	for i, run := range in.Runs {
+		switch {
+		case len(paths) < 2:
+			in.Runs[i].Study = ""
+		case run.Study == "":
+			in.Runs[i].Study = "(single records)"
+		case namesDiffer:
+			in.Runs[i].Study = filepath.Base(run.Study)
+		}
+	}
 }
 
 func (in *Input) read(path string) ([]record.File, error) {
@@ -58,6 +87,9 @@ func (in *Input) read(path string) ([]record.File, error) {
 		}
 		runs, missing, err := s.Runs()
 		in.Missing, in.Weak = append(in.Missing, missing...), in.Weak || s.Weak()
+		for i := range runs {
+			runs[i].Study = filepath.Clean(path)
+		}
 		return runs, err
 	}
 	run, err := record.ReadFile(path)
@@ -66,8 +98,12 @@ func (in *Input) read(path string) ([]record.File, error) {
 
 // checkGrowth keeps strong scaling out of a report on weak scaling.
 func (in *Input) checkGrowth() error {
-	first := in.Runs[0]
+	firsts := map[string]record.File{}
+	for _, runs := range in.studies() {
+		firsts[runs[0].Study] = runs[0]
+	}
 	for _, run := range in.Runs {
+		first := firsts[run.Study]
 		if in.Weak && run.Examples*workersOf(first.Run) != first.Examples*workersOf(run.Run) {
 			return fmt.Errorf("%s and %s differ in their examples for each worker (%d/%d and %d/%d), "+
 				"so they are not weak scaling",
@@ -84,6 +120,10 @@ func check(run *record.Run) error {
 	if run.Wall < 1e-9 || outside(longest, run.Wall, run.Setup, run.Message) {
 		return errors.New(`"wall_s", "setup_s" or "message_s" is not a possible time`)
 	}
+	if p := run.SetupParts; outside(longest, p.Launch, p.Reading, p.Sending, p.Preparing) ||
+		outside(1, run.POP.Parallel, run.POP.LoadBalance, run.POP.Communication) {
+		return errors.New(`"setup" or "pop" holds an impossible figure`)
+	}
 	if run.ResumedFrom < 0 || run.Chunk < 0 {
 		return errors.New(`"resumed_from" or "chunk" is negative`)
 	}
@@ -93,7 +133,7 @@ func check(run *record.Run) error {
 		}
 	}
 	for _, w := range run.Workers {
-		if outside(longest, w.Compute, w.Comm, w.Wait) || w.Items < 0 {
+		if outside(longest, w.Compute, w.Comm, w.Wait, w.Sending, w.Preparing) || w.Items < 0 {
 			return fmt.Errorf("the worker of rank %d has an impossible time or number of features", w.Rank)
 		}
 	}

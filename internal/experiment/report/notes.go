@@ -11,6 +11,14 @@ import (
 
 func (s *setting) title() string { return s.Name + " on " + plural.Count(s.Ranks, "rank") }
 
+// label is the setting's name in a table.
+func (s *setting) label() string {
+	if s.Oversubscribed {
+		return s.Name + " (oversubscribed)"
+	}
+	return s.Name
+}
+
 // notes say how to read the figures.
 func (r *Report) notes() []string {
 	notes := []string{masterNote(r.Runs)}
@@ -19,6 +27,9 @@ func (r *Report) notes() []string {
 		if r.Weak {
 			note += " As the examples grow with the workers, the ideal is a constant time: " +
 				"efficiency is that time over a run's, and speed-up is efficiency times workers."
+		}
+		if threadsDiffer(r.settings) {
+			note += " As the threads of a rank vary, speed-up and efficiency count cores: workers times threads."
 		}
 		notes = append(notes, note)
 	}
@@ -40,15 +51,17 @@ func (r *Report) baseNote() string {
 	bases := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool { return s.base != s })
 	sentences := each(bases, func(base *setting) string {
 		whose := "Speed-ups"
-		if len(bases) > 1 && base.Platform == "" {
+		if base.Study != "" {
+			whose = "Speed-ups in " + base.Study
+		} else if len(bases) > 1 && base.Platform == "" {
 			whose = "Real speed-ups"
 		} else if len(bases) > 1 {
 			whose = "Speed-ups on " + base.Platform
 		}
-		note := fmt.Sprintf("%s refer to %s (%s), the fastest setting with the fewest ranks.",
+		note := fmt.Sprintf("%s refer to %s (%s), the fastest setting of the least size.",
 			whose, base.title(), duration(base.Wall.Median))
-		if base.Workers > 1 {
-			note += fmt.Sprintf(" No run has one worker, so its own speed-up is taken to be %d.", base.Workers)
+		if base.size > 1 {
+			note += fmt.Sprintf(" Its own speed-up is taken to be %d.", base.size)
 		}
 		return note
 	})
@@ -99,7 +112,7 @@ func (r *Report) warnings() (warnings []string) {
 	}
 	for _, run := range r.Runs {
 		if !whole(run.Run) {
-			observe(run.Path, run.Run, oversubscribed(run.Run))
+			observe(run.Path, run.Run, run.Oversubscribed())
 		}
 		if run.ResumedFrom > 0 {
 			resumed = append(resumed, fmt.Sprintf("%s (after round %d)", run.Path, run.ResumedFrom))
@@ -122,9 +135,8 @@ func (r *Report) warnings() (warnings []string) {
 	warn("Resumed from a checkpoint, so timed only in part and left out of medians and speed-ups", resumed)
 	warn("Lost workers on the way, so left out of medians and speed-ups", lostWorkers)
 	warn("Points of the study that are not done", r.Missing)
-	if slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Threads != r.base.Threads }) {
-		warnings = append(warnings,
-			"The runs differ in threads for each rank, yet speed-up and efficiency count workers.")
+	if models := (record.Models{BySize: r.Weak}); len(r.studies()) > 1 && models.Add(r.Runs...) != nil {
+		warnings = append(warnings, "The studies have different results, so they may not have done the same work.")
 	}
 	return warnings
 }

@@ -75,17 +75,21 @@ func workerBars(name, title, unit string, workers []farm.Worker, layers ...*laye
 
 // runCharts show one run. Their names start with the prefix.
 func runCharts(prefix string, run *record.Run) []*chart {
+	items := "features"
+	if run.Workload != "" {
+		items = "items"
+	}
 	charts := []*chart{
 		workerBars(prefix+"workers", "Where each worker's time went", "seconds", run.Workers,
 			&layer{"computing", boxes{color: palette[0]}, func(w farm.Worker) float64 { return w.Compute }},
 			&layer{"communicating", boxes{color: palette[1]}, func(w farm.Worker) float64 { return w.Comm }},
 			&layer{"waiting", boxes{color: pale}, func(w farm.Worker) float64 { return w.Wait }}),
-		workerBars(prefix+"features", "Features of each worker", "features", run.Workers,
+		workerBars(prefix+"features", "Each worker's "+items, items, run.Workers,
 			&layer{"held at the end", boxes{color: palette[2]},
 				func(w farm.Worker) float64 { return float64(w.Items) }}),
 	}
 	if slices.ContainsFunc(run.Workers, func(w farm.Worker) bool { return len(w.RoundCompute) > 0 }) &&
-		roundsSeconds(run) > 0 {
+		run.RoundsSeconds() > 0 {
 		charts = append(charts, timeline(prefix+"timeline", run))
 	}
 	if len(run.Rounds)-run.ResumedFrom > 2 {
@@ -102,7 +106,7 @@ func timeline(name string, run *record.Run) *chart {
 		c.Y.Label.Text = fmt.Sprintf("rank (a row is the mean of %d workers)", len(rows[0]))
 	}
 	setup, computing, rest := &boxes{color: palette[4]}, &boxes{color: palette[0]}, &boxes{color: pale}
-	total := roundsSeconds(run)
+	total := run.RoundsSeconds()
 	for i, row := range rows {
 		bottom, top := float64(i)+gap(rows), float64(i+1)-gap(rows)
 		setup.all = append(setup.all, box{0, run.Setup, bottom, top})
@@ -142,7 +146,7 @@ func byRound(run *record.Run, first int, of func(record.Round) float64) (points 
 
 func roundTimes(name string, run *record.Run) *chart {
 	c := newChart(name, "Time of each round", "round", "milliseconds")
-	c.caption = fmt.Sprintf("Round %d took %s with preparing the features, and is left out.",
+	c.caption = fmt.Sprintf("Round %d took %s with its preparations, and is left out.",
 		run.ResumedFrom+1, duration(run.Rounds[run.ResumedFrom].Seconds))
 	milliseconds := func(r record.Round) float64 { return 1e3 * r.Seconds }
 	c.addLine("round", palette[0], byRound(run, run.ResumedFrom+1, milliseconds))

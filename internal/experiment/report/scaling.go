@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"image/color"
 	"slices"
 
@@ -13,12 +14,12 @@ import (
 
 // scalingCharts are those that have more than one value on their x axis.
 func (r *Report) scalingCharts() (charts []*chart) {
-	if len(r.settings) > 1 && r.base.Workers < r.settings[len(r.settings)-1].Workers {
+	if r.sizesDiffer() {
 		idealTime := func(workers float64) float64 {
 			if r.Weak {
 				return r.base.Wall.Median
 			}
-			return r.base.Wall.Median * float64(r.base.Workers) / workers
+			return r.base.Wall.Median * float64(r.base.size) / workers
 		}
 		linear := func(workers float64) float64 { return workers }
 		charts = append(charts,
@@ -26,28 +27,36 @@ func (r *Report) scalingCharts() (charts []*chart) {
 				func(s *setting) spread { return s.Wall }),
 			r.overWorkers("speedup", "Speed-up of the whole run", "speed-up", linear,
 				func(s *setting) spread { return s.Speedup }),
-			r.overWorkers("efficiency", "Efficiency of the whole run", "speed-up over workers", nil,
+			r.overWorkers("efficiency", "Efficiency of the whole run", "share of the ideal", nil,
 				func(s *setting) spread { return s.Efficiency }))
+		if r.base.Study != "" {
+			charts[0].caption = "The ideal is that of " + r.base.Study + "."
+		}
 		if r.base.Rounds.Median > 0 {
 			charts = append(charts, r.overWorkers("speedup-rounds", "Speed-up of the rounds, without set-up",
 				"speed-up", linear, func(s *setting) spread { return s.RoundsSpeedup }))
 		}
 	}
-	if c := r.overChunks(); c != nil {
-		charts = append(charts, c)
+	for _, a := range axes {
+		if c := r.overAxis(a); c != nil {
+			charts = append(charts, c)
+		}
 	}
 	return charts
 }
 
+func (r *Report) sizesDiffer() bool { return r.base.size < r.settings[len(r.settings)-1].size }
+
 // curves gathers samples under their names, in the order of first appearance.
 type curves []*curve
 
-func (all *curves) add(name string, s sample) *curve {
+// add makes the curve even without a sample, so that a name has the same colour in every chart.
+func (all *curves) add(name string, samples ...sample) *curve {
 	i := slices.IndexFunc(*all, func(v *curve) bool { return v.name == name })
 	if i < 0 {
 		i, *all = len(*all), append(*all, &curve{name: name})
 	}
-	(*all)[i].samples = append((*all)[i].samples, s)
+	(*all)[i].samples = append((*all)[i].samples, samples...)
 	return (*all)[i]
 }
 
@@ -57,6 +66,9 @@ func (all curves) draw(c *chart) (places []float64) {
 	for _, v := range all {
 		if v.style = style; !v.isolated {
 			style++
+		}
+		if len(v.samples) == 0 {
+			continue
 		}
 		c.Add(v)
 		c.addLegend(v.name, v)
@@ -70,32 +82,51 @@ func (all curves) draw(c *chart) (places []float64) {
 	return places
 }
 
+func (r *Report) mastersWork() bool {
+	return slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Ranks > 1 && s.MasterWorks })
+}
+
+func (r *Report) sizeAxis() string {
+	unit := "workers"
+	if threadsDiffer(r.settings) {
+		unit = "cores: workers times threads"
+	}
+	switch {
+	case !r.mastersWork():
+		return unit + " (master not counted)"
+	case slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Workers < s.Ranks }):
+		return unit + " (master counted where it works)"
+	}
+	return unit + " (master counted)"
+}
+
+// curvesOf gives a measure against the settings' size, without the settings for which it is nil.
+func (r *Report) curvesOf(measure func(*setting) *spread) (all curves) {
+	for _, s := range r.settings {
+		var points []sample
+		if value := measure(s); value != nil {
+			points = []sample{{float64(s.size), *value, s.Oversubscribed}}
+		}
+		// One rank and two both have one worker. If both were run, the former stands apart.
+		twoRanks := func(o *setting) bool {
+			return o.Ranks == 2 && o.Workers == 1 && o.Platform == "" && o.Study == s.Study
+		}
+		if s.Ranks > 1 || r.mastersWork() || !slices.ContainsFunc(r.settings, twoRanks) {
+			all.add(s.Name, points...)
+		} else if s.Study != "" && s == s.base {
+			all.add(s.Study+", a single rank", points...)
+		} else if s == s.base || s.Threads != s.base.Threads {
+			all.add("a single rank", points...).isolated = true
+		}
+	}
+	return all
+}
+
 // overWorkers draws a measure beside its ideal. Without an ideal, the measure is a share of 1.
 func (r *Report) overWorkers(name, title, unit string,
 	ideal func(workers float64) float64, measure func(*setting) spread) *chart {
-	mastersWork := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Ranks > 1 && s.MasterWorks })
-	mastersOnlySchedule := slices.ContainsFunc(r.settings, func(s *setting) bool { return s.Workers < s.Ranks })
-	axis := "workers (master not counted)"
-	if mastersWork && mastersOnlySchedule {
-		axis = "workers (master counted where it works)"
-	} else if mastersWork {
-		axis = "workers (master counted)"
-	}
-	c := newChart(name, title, axis, unit)
-	// One rank and two both have one worker. If both were run, the former stands apart.
-	twoRanks := slices.ContainsFunc(r.settings, func(s *setting) bool {
-		return s.Ranks == 2 && s.Workers == 1 && s.Platform == ""
-	})
-	var all curves
-	for _, s := range r.settings {
-		point := sample{float64(s.Workers), measure(s), s.Oversubscribed}
-		if s.Ranks > 1 || mastersWork || !twoRanks {
-			all.add(s.Name, point)
-		} else if s == s.base {
-			all.add("a single rank", point).isolated = true
-		}
-	}
-	places := all.draw(c)
+	c := newChart(name, title, r.sizeAxis(), unit)
+	places := r.curvesOf(func(s *setting) *spread { return new(measure(s)) }).draw(c)
 	var points plotter.XYs
 	const steps = 64
 	least, most := slices.Min(places), slices.Max(places)
@@ -115,25 +146,50 @@ func (r *Report) overWorkers(name, title, unit string,
 	return c
 }
 
-// overChunks is nil unless some method was run with several chunk sizes.
-func (r *Report) overChunks() *chart {
+// axis is a setting other than the size that a study may vary.
+type axis struct {
+	name, title, unit string
+	// take returns a setting's value, or 0 if it has none, and its method without that value.
+	take func(s setting) (int, method)
+}
+
+var axes = []axis{
+	{"chunk", "Time against chunk size", "items in a chunk", func(s setting) (chunk int, m method) {
+		chunk, s.Chunk = s.Chunk, 0
+		return chunk, s.method
+	}},
+	{"threads", "Time against threads", "threads a rank", func(s setting) (threads int, m method) {
+		threads, s.Threads = s.Threads, 0
+		return threads, s.method
+	}},
+	{"ranks-per-host", "Time against ranks a host", "ranks a host", func(s setting) (int, method) {
+		s.Placement = ""
+		return s.RanksPerHost, s.method
+	}},
+}
+
+// overAxis is nil unless some method was run on the same ranks with several values.
+func (r *Report) overAxis(a axis) *chart {
 	chosen := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool {
-		return s.Chunk == 0 || s.Ranks == 1 && r.settings[len(r.settings)-1].Ranks > 1
+		value, _ := a.take(*s)
+		return value <= 0 || a.name == "chunk" && s.Ranks == 1 && r.settings[len(r.settings)-1].Ranks > 1
 	})
 	methods := each(chosen, func(s *setting) method {
-		m := s.method
-		m.Chunk = 0
+		_, m := a.take(*s)
+		m.MasterWorks = m.MasterWorks && s.Ranks > 1
 		return m
 	})
 	var all curves
 	for i, s := range chosen {
-		all.add(methods[i].name(methods)+", "+plural.Count(s.Workers, "worker"),
-			sample{float64(s.Chunk), s.Wall, s.Oversubscribed})
+		value, _ := a.take(*s)
+		v := all.add(methods[i].name(methods)+", "+plural.Count(s.Ranks, "rank"),
+			sample{float64(value), s.Wall, s.Oversubscribed})
+		slices.SortStableFunc(v.samples, func(a, b sample) int { return cmp.Compare(a.x, b.x) })
 	}
-	if !slices.ContainsFunc(all, func(v *curve) bool { return len(v.samples) > 1 }) {
+	if !slices.ContainsFunc(all, func(v *curve) bool { return v.samples[0].x < v.samples[len(v.samples)-1].x }) {
 		return nil
 	}
-	c := newChart("chunk", "Time against chunk size", "features in a chunk", "seconds")
+	c := newChart(a.name, a.title, a.unit, "seconds")
 	markValues(&c.X, all.draw(c))
 	c.fromZero()
 	return c

@@ -4,79 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
-
-// method is how a run was spread, apart from its number of ranks.
-type method struct {
-	Policy, Topology, Kernel, ISA, Slow string
-	Chunk, Threads                      int
-	MasterWorks                         bool
-	// Platform is empty for a real run, and only for that.
-	Platform string
-}
-
-func methodOf(run *record.Run) method {
-	var slow []string
-	for _, s := range run.Slow {
-		slow = append(slow, fmt.Sprintf("%d:%g@%d", s.Rank, s.Factor, s.From))
-	}
-	return method{
-		run.Policy, run.Topology, run.Kernel, run.ISA, strings.Join(slow, " "), run.Chunk, run.Threads, run.MasterWorks,
-		platformOf(run),
-	}
-}
-
-func platformOf(run *record.Run) string {
-	if !run.Simulated {
-		return ""
-	}
-	return cmp.Or(run.PlatformName, "an unnamed platform")
-}
-
-// simulatedMark follows the title of anything that shows these runs.
-func simulatedMark(runs ...record.File) string {
-	switch {
-	case !slices.ContainsFunc(runs, func(run record.File) bool { return run.Simulated }):
-		return ""
-	case slices.ContainsFunc(runs, func(run record.File) bool { return !run.Simulated }):
-		return " (real and simulated)"
-	}
-	return " (simulated)"
-}
-
-func (m method) words() []string {
-	chunk, master, slow := fmt.Sprint("chunk ", m.Chunk), "", ""
-	if m.Chunk == 0 {
-		chunk = "default chunk"
-	}
-	if m.MasterWorks {
-		master = "master works"
-	}
-	if m.Slow != "" {
-		slow = "slow " + m.Slow
-	}
-	return []string{
-		m.Policy, chunk, m.Topology, "kernel " + m.Kernel, m.ISA, plural.Count(m.Threads, "thread"), slow, master,
-	}
-}
-
-// name gives the policy, and whatever else tells m from the others.
-func (m method) name(others []method) string {
-	var name []string
-	if m.Platform != "" {
-		name = append(name, "simulated on "+m.Platform)
-	}
-	for i, word := range m.words() {
-		if word != "" && (i == 0 || slices.ContainsFunc(others, func(o method) bool { return o.words()[i] != word })) {
-			name = append(name, word)
-		}
-	}
-	return strings.Join(name, ", ")
-}
 
 // spread sums up the repeats of a measurement.
 type spread struct{ Median, Least, Most float64 }
@@ -100,13 +31,19 @@ type setting struct {
 	method
 	Name           string
 	Ranks, Workers int
+	RanksPerHost   int
 	Runs           []record.File // is sorted with the fastest first
 	Oversubscribed bool
 	// base is the setting that this one's speed-ups refer to.
 	base *setting
+	// size counts the workers, or their threads if the report's settings differ in those.
+	size int
+	// growth is how many times the base's work the setting has, which is 1 in strong scaling.
+	growth float64
 
 	Wall, Rounds, Imbalance            spread
 	Speedup, RoundsSpeedup, Efficiency spread
+	efficiencies
 }
 
 func (s *setting) measure(of func(*record.Run) float64) spread {
@@ -116,21 +53,21 @@ func (s *setting) measure(of func(*record.Run) float64) spread {
 // typical is the run with the median time.
 func (s *setting) typical() record.File { return s.Runs[(len(s.Runs)-1)/2] }
 
-// settingsOf groups the whole runs, fewest workers first, and returns the fastest of the smallest.
+// settingsOf groups the whole runs, smallest first, and returns the fastest of the smallest.
 func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setting) {
 	type key struct {
 		method
-		ranks, workers int
-		platform       string
+		ranks, workers, ranksPerHost int
+		platform                     string
 	}
 	byKey := map[key]*setting{}
 	for _, run := range runs {
 		if !whole(run.Run) {
 			continue
 		}
-		k := key{methodOf(run.Run), run.Ranks, workersOf(run.Run), fmt.Sprint(run.Platform)}
+		k := key{methodOf(run), run.Ranks, workersOf(run.Run), run.RanksPerHost, fmt.Sprint(run.Platform)}
 		if byKey[k] == nil {
-			byKey[k] = &setting{method: k.method, Ranks: k.ranks, Workers: k.workers}
+			byKey[k] = &setting{method: k.method, Ranks: k.ranks, Workers: k.workers, RanksPerHost: k.ranksPerHost}
 			settings = append(settings, byKey[k])
 		}
 		byKey[k].Runs = append(byKey[k].Runs, run)
@@ -138,42 +75,80 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 	if len(settings) == 0 {
 		return nil, nil
 	}
+	countThreads := threadsDiffer(settings)
 	for _, s := range settings {
+		if s.size = s.Workers; countThreads {
+			s.size *= max(1, s.Threads)
+		}
 		slices.SortStableFunc(s.Runs, func(a, b record.File) int { return cmp.Compare(a.Wall, b.Wall) })
-		s.Wall, s.Rounds = s.measure(func(r *record.Run) float64 { return r.Wall }), s.measure(roundsSeconds)
+		s.Wall, s.Rounds = s.measure(func(r *record.Run) float64 { return r.Wall }), s.measure((*record.Run).RoundsSeconds)
 		s.Imbalance = s.measure(func(r *record.Run) float64 { return r.Imbalance })
-		s.Oversubscribed = slices.ContainsFunc(s.Runs, func(run record.File) bool { return oversubscribed(run.Run) })
+		s.Oversubscribed = slices.ContainsFunc(s.Runs, func(run record.File) bool { return run.Oversubscribed() })
 	}
+	notePlacement(settings)
 	nameSettings(settings)
 	slices.SortFunc(settings, func(a, b *setting) int {
-		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks,
+		return cmp.Or(a.size-b.size, a.Ranks-b.Ranks, cmp.Compare(a.Study, b.Study),
 			cmp.Compare(a.Policy, b.Policy), a.Chunk-b.Chunk, cmp.Compare(a.Name, b.Name))
 	})
 	for _, s := range settings {
 		base := smallest(slices.DeleteFunc(slices.Clone(settings), func(o *setting) bool { return !s.mayReferTo(o) }))
-		s.base = base
-		worth := float64(base.Workers) // the speed-up of a run that takes as long as the base
+		s.base, s.growth = base, 1
 		if weak {
-			worth = float64(s.Workers)
+			s.growth = float64(s.Workers) / float64(base.Workers)
 		}
+		worth := s.growth * float64(base.size) // the speed-up of a run that takes as long as the base
 		s.Speedup = s.Wall.speedupOver(worth * base.Wall.Median)
 		s.RoundsSpeedup = s.Rounds.speedupOver(worth * base.Rounds.Median)
-		s.Efficiency = s.Wall.speedupOver(worth * base.Wall.Median / float64(s.Workers))
+		s.Efficiency = s.Wall.speedupOver(worth * base.Wall.Median / float64(s.size))
+		s.measureEfficiencies(weak)
 	}
 	return settings, smallest(settings)
 }
 
-// smallest is the fastest setting among those with the fewest workers and ranks.
+// smallest is the fastest setting among those of the least size and with the fewest ranks.
 func smallest(settings []*setting) *setting {
 	return slices.MinFunc(settings, func(a, b *setting) int {
-		return cmp.Or(a.Workers-b.Workers, a.Ranks-b.Ranks, cmp.Compare(a.Wall.Median, b.Wall.Median))
+		return cmp.Or(a.size-b.size, a.Ranks-b.Ranks, byTime(a, b))
 	})
 }
 
-// mayReferTo keeps real runs and each platform apart. Only one real process with one thread is a base for all,
-// as it uses no network, and its processor time is what virtual ranks are charged.
+// widest lists the settings of the largest size, fastest first. The settings are sorted by size.
+func widest(settings []*setting) []*setting {
+	first := slices.IndexFunc(settings, func(s *setting) bool { return s.size == settings[len(settings)-1].size })
+	return slices.SortedStableFunc(slices.Values(settings[first:]), byTime)
+}
+
+func byTime(a, b *setting) int { return cmp.Compare(a.Wall.Median, b.Wall.Median) }
+
+func threadsDiffer(settings []*setting) bool {
+	return slices.ContainsFunc(settings, func(s *setting) bool { return s.Threads != settings[0].Threads })
+}
+
+// notePlacement makes the ranks a host a part of the method if they were varied, and did not just follow the ranks.
+func notePlacement(settings []*setting) {
+	varied := func(s *setting) bool {
+		return slices.ContainsFunc(settings, func(o *setting) bool {
+			return o.method == s.method && o.Ranks == s.Ranks && o.RanksPerHost != s.RanksPerHost
+		})
+	}
+	if !slices.ContainsFunc(settings, varied) {
+		return
+	}
+	for _, s := range settings {
+		if s.RanksPerHost == s.Ranks {
+			s.Placement = "one host"
+		} else if s.RanksPerHost > 0 {
+			s.Placement = plural.Count(s.RanksPerHost, "rank") + " a host"
+		}
+	}
+}
+
+// mayReferTo keeps studies, real runs and platforms apart. Only one real process with one thread is a base for all
+// of its study, as it uses no network, and its processor time is what virtual ranks are charged.
 func (s *setting) mayReferTo(base *setting) bool {
-	return base.Platform == s.Platform || base.Platform == "" && base.Ranks == 1 && base.Threads == 1
+	return base.Study == s.Study &&
+		(base.Platform == s.Platform || base.Platform == "" && base.Ranks == 1 && base.Threads == 1)
 }
 
 // nameSettings leaves out that a lone rank works, as it has no choice.
@@ -189,28 +164,23 @@ func nameSettings(settings []*setting) {
 	}
 }
 
-func roundsSeconds(run *record.Run) (sum float64) {
-	for _, round := range run.Rounds {
-		sum += round.Seconds
-	}
-	return sum
-}
-
-// oversubscribed reports whether some host had more searching threads than processors.
-func oversubscribed(run *record.Run) bool {
-	threads := map[string]int{}
-	for _, w := range run.Workers {
-		if threads[w.Host] += w.Threads; w.Processors > 0 && threads[w.Host] > w.Processors {
-			return true
-		}
-	}
-	return false
-}
-
 func each[T, U any](values []T, of func(T) U) []U {
 	results := make([]U, len(values))
 	for i, value := range values {
 		results[i] = of(value)
 	}
 	return results
+}
+
+// groupBy keeps the order of the values, within each group and among the groups' first.
+func groupBy[T any, K comparable](values []T, key func(T) K) (groups [][]T) {
+	index := map[K]int{}
+	for _, value := range values {
+		i, seen := index[key(value)]
+		if !seen {
+			i, index[key(value)], groups = len(groups), len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], value)
+	}
+	return groups
 }

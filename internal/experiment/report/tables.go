@@ -34,12 +34,14 @@ func (m method) cells() []string {
 		integers(m.Chunk, m.Threads)...)
 }
 
-// simulatedColumns end every CSV file.
+// simulatedColumns are in every CSV file.
 const simulatedColumns = ",simulated,platform"
 
 func simulatedCells(run record.File) []string {
 	return []string{strconv.FormatBool(run.Simulated), platformOf(run.Run)}
 }
+
+const popColumns = "parallel_efficiency,load_balance,communication_efficiency"
 
 func (s spread) cells() []string { return reals(s.Median, s.Least, s.Most) }
 
@@ -47,12 +49,20 @@ func (r *Report) summaryCSV() table {
 	t := header("ranks,workers,examples,runs," + methodColumns +
 		",oversubscribed,wall_s,wall_s_min,wall_s_max,rounds_s,rounds_s_min,rounds_s_max," +
 		"speedup,speedup_min,speedup_max,efficiency,efficiency_min,efficiency_max,rounds_speedup,imbalance" +
-		simulatedColumns)
+		simulatedColumns + ",study,version,ranks_per_host," + popColumns +
+		",computation_scalability,global_efficiency,karp_flatt")
 	for _, s := range r.settings {
+		karpFlatt := []string{""}
+		if s.KarpFlatt != nil {
+			karpFlatt = reals(s.KarpFlatt.Median)
+		}
 		t = append(t, slices.Concat(integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
 			s.cells(), []string{strconv.FormatBool(s.Oversubscribed)},
 			s.Wall.cells(), s.Rounds.cells(), s.Speedup.cells(), s.Efficiency.cells(),
-			reals(s.RoundsSpeedup.Median, s.Imbalance.Median), simulatedCells(s.Runs[0])))
+			reals(s.RoundsSpeedup.Median, s.Imbalance.Median), simulatedCells(s.Runs[0]),
+			[]string{s.Study, s.Version}, integers(s.RanksPerHost),
+			reals(s.Parallel.Median, s.LoadBalance.Median, s.Communication.Median),
+			reals(s.Scalability.Median, s.Global.Median), karpFlatt))
 	}
 	return t
 }
@@ -60,14 +70,21 @@ func (r *Report) summaryCSV() table {
 func (r *Report) runsCSV() table {
 	t := header("run,ranks,workers,examples,rounds,resumed_from,lost_ranks,worthwhile_workers," + methodColumns +
 		",wall_s,setup_s,rounds_s,imbalance,message_s,oversubscribed,job_id,model_sha256,idle_workers" +
-		simulatedColumns)
+		simulatedColumns + ",study,version,commit,processor,binding,transport,ranks_per_host," + popColumns +
+		",launch_s,reading_s,sending_s,preparing_s")
 	for _, run := range r.Runs {
+		parts := make([]string, 4)
+		if p := run.SetupParts; p != (record.SetupParts{}) {
+			parts = reals(p.Launch, p.Reading, p.Sending, p.Preparing)
+		}
 		t = append(t, slices.Concat([]string{run.Path},
 			integers(run.Ranks, workersOf(run.Run), run.Examples, len(run.Rounds)),
-			integers(run.ResumedFrom, len(run.Lost), run.Worthwhile), methodOf(run.Run).cells(),
-			reals(run.Wall, run.Setup, roundsSeconds(run.Run), run.Imbalance, run.Message),
-			[]string{strconv.FormatBool(oversubscribed(run.Run)), run.JobID, run.ModelHash},
-			integers(run.Idle), simulatedCells(run)))
+			integers(run.ResumedFrom, len(run.Lost), run.Worthwhile), methodOf(run).cells(),
+			reals(run.Wall, run.Setup, run.RoundsSeconds(), run.Imbalance, run.Message),
+			[]string{strconv.FormatBool(run.Oversubscribed()), run.JobID, run.ModelHash},
+			integers(run.Idle), simulatedCells(run),
+			[]string{run.Study, run.Version, run.Commit, run.Processor, run.Binding, run.Transport},
+			integers(run.RanksPerHost), reals(run.POP.Parallel, run.POP.LoadBalance, run.POP.Communication), parts))
 	}
 	return t
 }
@@ -97,11 +114,8 @@ func (r *Report) roundsCSV() table {
 func (r *Report) summaryTable() table {
 	t := header("Setting,Ranks,Workers,Examples,Runs,Seconds,Speed-up,Efficiency,Imbalance")
 	for _, s := range r.settings {
-		name := s.Name
-		if s.Oversubscribed {
-			name += " (oversubscribed)"
-		}
-		t = append(t, slices.Concat([]string{name}, integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
+		t = append(t, slices.Concat([]string{s.label()},
+			integers(s.Ranks, s.Workers, s.Runs[0].Examples, len(s.Runs)),
 			[]string{s.Wall.show(number), s.Speedup.show(number), s.Efficiency.show(percent)},
 			[]string{number(s.Imbalance.Median)}))
 	}
