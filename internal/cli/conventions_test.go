@@ -59,8 +59,8 @@ func TestAFlagIsTheSameEverywhere(t *testing.T) {
 		"variant no-reuse sched topology site slow scale work-dir positive negative")
 	sameDefault := strings.Fields("seed threads isa kernel features topology scale")
 	exceptions := map[string][]string{
-		"study":      {"sched", "chunk", "topology", "virtual-workers", "out"}, // lists to sweep; a folder
-		"simulate":   {"topology"},                                             // the papers' by default
+		"study":      {"sched", "chunk", "topology", "virtual-workers", "threads", "out"}, // lists to sweep; a folder
+		"simulate":   {"topology"},                                                        // the papers' by default
 		"cascade":    {"out"},
 		"report":     {"out"},
 		"run sort":   {"generate"}, // a count, where map has a class

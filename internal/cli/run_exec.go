@@ -60,9 +60,7 @@ func (e *execution) run(command *cobra.Command, words []string) error {
 		}
 	}
 	if !command.Flags().Changed("sched") {
-		if e.farm.config.Sched.Policy = "hff-factor"; len(e.names.fragments) > 0 {
-			e.farm.config.Sched.Policy = "hff"
-		}
+		e.farm.config.Sched.Policy = execPolicy(command.Flags())
 	}
 	var unreadable error
 	if e.launch.Rank == 0 { // the others need not reach the lists
@@ -88,6 +86,14 @@ func (e *execution) run(command *cobra.Command, words []string) error {
 		output.Abandon()
 	}
 	return err
+}
+
+// execPolicy is the default of --sched.
+func execPolicy(flags *pflag.FlagSet) string {
+	if flags.Changed("fragment") || flags.Changed("fragment-list") {
+		return "hff"
+	}
+	return "hff-factor"
 }
 
 func (e *execution) check(wordsBeforeDash int) error {

@@ -26,6 +26,7 @@ type simulation struct {
 	predictionError          float64
 	platform, workload, from string
 	preset                   string
+	allowOversubscribed      bool
 	result                   resultFlags
 }
 
@@ -56,6 +57,8 @@ record of a real run.`,
 	flags.StringVar(&s.workload, "workload", "", "a JSON `file` of items and costs (default: the 2009 paper's job)")
 	flags.StringVar(&s.from, "from", "",
 		"take platform, workload and settings from this run.json `file`; other flags override them")
+	flags.BoolVar(&s.allowOversubscribed, "allow-oversubscribed", false,
+		"take --from even if its run had more threads than processors")
 	addChoice(flags, &s.preset, "preset", "", "run a `set` of experiments", presets.Names()...)
 	s.result.register(flags)
 	return command
@@ -86,7 +89,7 @@ func (s *simulation) run(command *cobra.Command, _ []string) error {
 func (s *simulation) table(flags *pflag.FlagSet) (table *presets.Table, err error) {
 	allowed := []string{"preset", "json", "out"}
 	if s.preset == presets.Scaling {
-		allowed = append(allowed, "from", "platform", "workload")
+		allowed = append(allowed, "from", "allow-oversubscribed", "platform", "workload")
 	}
 	flags.Visit(func(f *pflag.Flag) {
 		if !slices.Contains(allowed, f.Name) {
@@ -152,6 +155,10 @@ func (s *simulation) load() (err error) {
 		}
 		if s.Scenario, err = run.Scenario(); err != nil {
 			return fmt.Errorf("%s: %w", s.from, err)
+		}
+		if run.Oversubscribed() && !s.allowOversubscribed {
+			return fmt.Errorf("%s: its run had more threads than processors on a host, so its times include waiting "+
+				"for one: use a run with fewer ranks or threads, or give --allow-oversubscribed", s.from)
 		}
 	}
 	if s.platform != "" {

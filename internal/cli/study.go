@@ -1,13 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -31,12 +31,13 @@ type studyRun struct {
 func (p *process) studyCommand() *cobra.Command {
 	s := &studyRun{process: p}
 	command := &cobra.Command{
-		Use:   "study --out DIR --ranks 1,2,3 [flags] -- TRAIN-FLAGS",
-		Short: "Time one training job over ranks, policies, chunks and topologies",
-		Long: `Study runs train for every combination of the settings, in shuffled order, and writes a report.
-It launches through scripts in DIR, which you may edit. Run it again to fill in missing points
-or to add new ones. Ranks have one thread each, unless the training flags give --threads.`,
+		Use:   "study --out DIR --ranks 1,2,3 [flags] -- [COMMAND] FLAGS",
+		Short: "Time one job over ranks, threads, policies, chunks and topologies",
+		Long: `Study runs a command for every combination of the settings, in shuffled order, and writes a report.
+The command is train, cascade, select or a workload of run; flags alone mean train. It launches through
+scripts in DIR, which you may edit. Run it again to fill in missing points or to add new ones.`,
 		Example: `  gridboost study --out scaling --ranks 1,2,3,5 -- --data x.npy --labels y.npy --rounds 50
+  gridboost study --out hybrid --ranks 2,4 --threads 1,8 --ranks-per-node 1,2 -- cascade --pos faces/ --neg others/
   gridboost study --out curve --ranks 1 --virtual-workers 4,16,64,256 -- --data x.npy --labels y.npy
   gridboost study --out chunks --ranks 65 --sched adaptive --chunk 64,256,1024 \
       --launcher sbatch --launcher-option=--partition=short -- --data x.npy --labels y.npy`,
@@ -45,6 +46,9 @@ or to add new ones. Ranks have one thread each, unless the training flags give -
 	flags := command.Flags()
 	flags.StringVar(&s.out, "out", "", "the study's `folder`")
 	flags.IntSliceVar(&s.sweep.Ranks, "ranks", nil, "the numbers of ranks, master included")
+	flags.IntSliceVar(&s.sweep.Threads, "threads", []int{1}, "the numbers of threads in each rank")
+	flags.IntSliceVar(&s.sweep.RanksPerNode, "ranks-per-node", nil,
+		"the numbers of ranks on each node (default: left to the launcher)")
 	flags.IntSliceVar(&s.sweep.VirtualWorkers, "virtual-workers", nil,
 		"the numbers of workers to simulate, each run as one process on this machine")
 	addPlatform(flags, &s.platform, "InfiniBand")
@@ -58,23 +62,37 @@ or to add new ones. Ranks have one thread each, unless the training flags give -
 	flags.BoolVar(&s.weak, "weak", false,
 		"let the examples grow with the workers; train's --examples then counts for one worker")
 	addChoice(flags, &s.launcher.Name, "launcher", "mpirun",
-		"the `program` that starts each run", "mpirun", "sbatch", "oarsub")
+		"the `program` that starts each run", "mpirun", "sbatch", "oarsub", "qsub")
 	flags.StringArrayVar(&s.launcher.Options, "launcher-option", nil,
 		"one `argument` for the launcher, such as --partition=short; repeatable")
+	s.launcher.Walltime = time.Hour
+	flags.Var((*durationFlag)(&s.launcher.Walltime), "walltime", "the time limit of each batch job")
+	flags.BoolVar(&s.launcher.ShareNodes, "share-nodes", false, "let batch jobs ask for cores, and not for whole nodes")
 	flags.BoolVar(&s.noWait, "no-wait", false, "submit the jobs and leave; run the command again to collect them")
 	flags.BoolVar(&s.dryRun, "dry-run", false, "write the scripts for editing, print the commands, and start nothing")
 	return command
 }
 
 func (s *studyRun) run(command *cobra.Command, arguments []string) error {
-	if err := s.resolveFlags(command.ArgsLenAtDash(), arguments); err != nil {
+	flags := command.Flags()
+	if err := s.resolveFlags(flags, arguments); err != nil {
 		return badInput(err)
 	}
-	if !command.Flags().Changed("topology") {
+	studied, err := s.parseStudied(arguments)
+	if err == nil {
+		err = s.checkAxes(flags, studied)
+	}
+	if err != nil {
+		return badInput(err)
+	}
+	if !flags.Changed("sched") {
+		s.sweep.Policies = []string{studied.defaultPolicy()}
+	}
+	if !flags.Changed("topology") {
 		s.sweep.Topologies = []string{string(study.DefaultTopology(s.out))}
 	}
-	points, t := s.sweep.Points(), s.newTrainer()
-	trainFlags, examples, err := t.checkTraining(arguments, points)
+	points := s.sweep.Points()
+	examples, err := studied.check(points)
 	if err != nil {
 		return badInput(err)
 	}
@@ -84,15 +102,17 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	}
 	defer lock.Close()
 	runner := &study.Runner{Launcher: s.launcher, Wait: !s.noWait, Progress: s.stderr}
-	if runner.Study, err = study.Open(s.out, trainFlags, s.weak); err == nil && s.weak {
+	if runner.Study, err = study.Open(s.out, studied.Task, s.weak); err == nil && s.weak {
 		largest := slices.MaxFunc(points, func(a, b study.Point) int { return a.Ranks - b.Ranks })
-		err = runner.SizeWeakly(t.examples, examples, largest.Ranks)
+		err = runner.SizeWeakly(studied.trainer.examples, examples, largest.Ranks)
 	}
 	if err == nil && len(s.sweep.VirtualWorkers) > 0 {
 		err = runner.Simulate(s.platform)
 	}
 	if err == nil && len(s.sweep.Ranks) > 0 {
-		err = s.launcher.Install(s.out)
+		unused := func(name string) bool { return !flags.Changed(name) }
+		forScripts := slices.DeleteFunc([]string{"ranks-per-node", "walltime", "share-nodes"}, unused)
+		err = cmp.Or(s.launcher.Install(s.out), s.launcher.CheckReads(s.out, forScripts))
 	}
 	if err != nil {
 		return badInput(err)
@@ -112,18 +132,23 @@ func (s *studyRun) run(command *cobra.Command, arguments []string) error {
 	return s.finish(runner, len(points))
 }
 
-func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
+func (s *studyRun) resolveFlags(flags *pflag.FlagSet, arguments []string) (err error) {
 	const mostRanks, mostPoints = 1 << 20, 100_000
 	if err := s.resolvePlatform(); err != nil {
 		return err
 	}
 	sweep := s.sweep
 	sizes := len(sweep.Ranks) + len(sweep.VirtualWorkers)
-	settings := sizes * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies)
+	settings := sizes * len(sweep.Policies) * len(sweep.Chunks) * len(sweep.Topologies) *
+		len(sweep.Threads) * max(1, len(sweep.RanksPerNode))
+	forBatch := firstGiven(flags, []string{"walltime", "share-nodes"})
+	if s.noWait {
+		forBatch = "--no-wait"
+	}
 	s.launcher.Library = mpi.Library()
 	switch {
-	case dash != 0 || len(arguments) == 0:
-		return errors.New("put the training flags, and nothing else, after --, " +
+	case flags.ArgsLenAtDash() != 0 || len(arguments) == 0:
+		return errors.New("put the training flags, or a command and its flags, after --, " +
 			"as in: study --out DIR --ranks 1,2,3 -- --data x.npy --labels y.npy")
 	case s.out == "":
 		return errors.New("give the study's folder as --out")
@@ -131,12 +156,16 @@ func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 		return fmt.Errorf("--ranks needs numbers from 1 to %d, such as 1,2,3", mostRanks)
 	case anyOutside(sweep.VirtualWorkers, sim.MaxVirtualWorkers):
 		return fmt.Errorf("--virtual-workers needs numbers from 1 to %d, such as 4,16,64", sim.MaxVirtualWorkers)
+	case anyOutside(sweep.Threads, maxThreads):
+		return fmt.Errorf("--threads needs numbers from 1 to %d, such as 1,2,4", maxThreads)
+	case anyOutside(sweep.RanksPerNode, mostRanks):
+		return fmt.Errorf("--ranks-per-node needs numbers from 1 to %d, such as 1,2,4", mostRanks)
 	case settings == 0 || slices.Contains(sweep.Policies, "") || slices.Contains(sweep.Topologies, ""):
 		return errors.New("--sched or --topology has an empty name")
 	case sweep.Repeats < 1 || sweep.Repeats > mostPoints/settings:
 		return fmt.Errorf("--repeats must be at least 1, and a study has at most %d runs", mostPoints)
-	case s.noWait && s.launcher.Name == "mpirun":
-		return errors.New("--no-wait needs --launcher sbatch or oarsub")
+	case forBatch != "" && s.launcher.Name == "mpirun":
+		return fmt.Errorf("%s needs --launcher sbatch, oarsub or qsub", forBatch)
 	case s.launch.Size > 1:
 		return errors.New("study starts its own jobs: run it without mpirun or srun")
 	case !study.HasMPI && anyOutside(sweep.Ranks, 1):
@@ -149,6 +178,23 @@ func (s *studyRun) resolveFlags(dash int, arguments []string) (err error) {
 		return err
 	}
 	return s.launcher.Check()
+}
+
+// checkAxes refuses the settings that the command, or virtual workers, cannot have.
+func (s *studyRun) checkAxes(flags *pflag.FlagSet, studied *studiedCommand) error {
+	switch virtual := len(s.sweep.VirtualWorkers) > 0; {
+	case flags.Changed("threads") && studied.flags.Changed("threads"):
+		return errors.New("give --threads either before the -- or after it")
+	case s.weak && studied.trainer == nil:
+		return fmt.Errorf("--weak is for train: %s has no --examples to grow", studied.Name())
+	case virtual && studied.flags.Lookup("virtual-workers") == nil:
+		return fmt.Errorf("%s cannot run on virtual workers", studied.Name())
+	case virtual && len(s.sweep.RanksPerNode) > 0:
+		return errors.New("--ranks-per-node does not go with --virtual-workers: each virtual rank is a host of its own")
+	case virtual:
+		return checkVirtual(farm.Config{Threads: slices.Max(s.sweep.Threads)}, "--virtual-workers")
+	}
+	return nil
 }
 
 // resolvePlatform checks the file, whose number of workers holds unless others are given.
@@ -184,68 +230,4 @@ func (s *studyRun) finish(runner *study.Runner, points int) error {
 		return fmt.Errorf("%d of %d points failed; run the same command to try them again", len(runner.Failed), points)
 	}
 	return nil
-}
-
-// checkTraining finds what train would refuse, before any job waits in a queue to be told so.
-// It returns the flags in the form of study.Study.Train, and the number of examples in the data.
-func (t *trainer) checkTraining(arguments []string, points []study.Point) (line []string, examples int, err error) {
-	flags := t.command().Flags()
-	if line, err = canonicalFlags(flags, arguments); err != nil {
-		return nil, 0, fmt.Errorf("in the training flags: %w", err)
-	}
-	if err := t.resolveFlags(flags); err != nil {
-		return nil, 0, err
-	}
-	for _, p := range points {
-		config := t.training.Farm
-		config.Sched.Policy, config.Sched.Chunk, config.Topology = p.Policy, p.Chunk, farm.Topology(p.Topology)
-		if err = config.Check(p.Ranks); err == nil && p.Simulated {
-			err = checkVirtual(config, "--virtual-workers")
-		}
-		if err != nil {
-			return nil, 0, err
-		}
-	}
-	examples, err = t.countExamples(flags)
-	return line, examples, err
-}
-
-// canonicalFlags parses train's flags, and spells them in one way whatever their order and the current folder.
-func canonicalFlags(flags *pflag.FlagSet, arguments []string) ([]string, error) {
-	values := map[string][]string{"threads": {"1"}}
-	err := flags.ParseAll(arguments, func(flag *pflag.Flag, value string) (err error) {
-		switch flag.Name {
-		case "sched", "chunk", "topology", "virtual-workers", "platform":
-			return fmt.Errorf("--%s is one of the study's settings: put it before the --", flag.Name)
-		case "out", "report", "picture", "status-file",
-			"checkpoint", "checkpoint-every", "time-limit", "workers", "workers-file":
-			return fmt.Errorf("--%s has no place in a study, "+
-				"where each point is one whole run with files and ranks of its own", flag.Name)
-		case "data", "labels", "pos", "neg":
-			if value, err = filepath.Abs(value); err != nil {
-				return err
-			}
-		}
-		if err := flags.Set(flag.Name, value); err != nil {
-			return err
-		}
-		if on, _ := strconv.ParseBool(value); flag.Value.Type() == "bool" {
-			value = strconv.FormatBool(on)
-		}
-		if _, repeatable := flag.Value.(pflag.SliceValue); !repeatable {
-			values[flag.Name] = nil
-		}
-		values[flag.Name] = append(values[flag.Name], value)
-		return nil
-	})
-	if err == nil && flags.NArg() > 0 {
-		err = fmt.Errorf("%q is not a flag", flags.Arg(0))
-	}
-	var line []string
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		for _, value := range values[name] {
-			line = append(line, "--"+name+"="+value)
-		}
-	}
-	return line, err
 }

@@ -47,13 +47,14 @@ func studyUnder(t *testing.T, m mpitest.MPI, flags string) (*study.Study, []reco
 }
 
 func TestStudyRunsEachPointAsAsked(t *testing.T) {
-	s, runs := studyUnder(t, mpitest.OpenMPI, "--ranks 1,3 --sched adaptive --chunk 50,400 --topology space")
+	s, runs := studyUnder(t, mpitest.OpenMPI,
+		"--ranks 1,3 --ranks-per-node 3 --sched adaptive --chunk 50,400 --topology space")
 	if len(runs) != 4 {
 		t.Fatalf("%d runs", len(runs))
 	}
 	for i, r := range runs {
 		got := study.Point{Ranks: r.Ranks, Policy: r.Policy, Chunk: r.Chunk, Topology: r.Topology, Repeat: 1}
-		if got != s.Points[i] {
+		if got.RanksPerNode = r.Ranks; got != s.Points[i] {
 			t.Errorf("%s ran as %+v", r.Path, got)
 		}
 		if r.Threads != 1 || r.Examples != 90 || r.Workers[0].Processors < 1 {
@@ -64,7 +65,7 @@ func TestStudyRunsEachPointAsAsked(t *testing.T) {
 }
 
 func TestWeakStudyGrowsWithTheWorkers(t *testing.T) {
-	_, runs := studyUnder(t, mpitest.MPICH, "--ranks 1,2,3 --weak")
+	_, runs := studyUnder(t, mpitest.MPICH, "--ranks 1,2,3 --ranks-per-node 3 --weak")
 	for _, r := range runs {
 		if want := map[int]int{1: 45, 2: 45, 3: 90}[r.Ranks]; r.Examples != want {
 			t.Errorf("%s has %d examples, want %d", r.Path, r.Examples, want)

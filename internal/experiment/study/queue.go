@@ -23,13 +23,13 @@ var jobID = regexp.MustCompile(`^\d\S*$`)
 
 func (r *Runner) submit(ctx context.Context, p Point, line []string, log io.Writer) error {
 	// A submission is never cut short, or a job could be queued without our knowing it.
-	submit := command(context.WithoutCancel(ctx), line)
+	submit := r.command(context.WithoutCancel(ctx), line)
 	submit.Stderr = log
 	answer, err := submit.Output()
 	id := strings.TrimSpace(string(answer))
 	if err == nil && !jobID.MatchString(id) {
-		return fmt.Errorf("%s printed %q instead of a job's number: look in the queue before you try again",
-			line[1], id)
+		return fmt.Errorf("%s.sh printed %q instead of a job's number: look in the queue before you try again",
+			r.Launcher.Name, id)
 	} else if err != nil {
 		fmt.Fprintf(log, "%s.sh: %v\n", r.Launcher.Name, err)
 		return r.collect(p)
@@ -56,7 +56,7 @@ func (r *Runner) stillQueued(ctx context.Context, jobs []Job) (queued []Job, err
 	for _, job := range jobs {
 		if _, asked := listed[job.Launcher]; !asked {
 			var stderr strings.Builder
-			list := command(ctx, script(r.Study, job.Launcher, "jobs"))
+			list := r.command(ctx, script(r.Study, job.Launcher, "jobs"))
 			list.Stderr = &stderr
 			answer, err := list.Output()
 			if err != nil {

@@ -85,7 +85,7 @@ func (r *Runner) start(ctx context.Context, p Point) error {
 	if r.Launcher.queues() && !r.local(p) {
 		return r.submit(ctx, p, line, log)
 	}
-	run := command(ctx, line)
+	run := r.command(ctx, line)
 	run.Stdout, run.Stderr = log, log
 	if err := run.Run(); ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -106,7 +106,7 @@ func (r *Runner) collect(p Point) error {
 			r.ended, r.total, p.Name(), r.cause(p), r.path(p, logName))
 		return nil
 	}
-	run, err := record.ReadFile(r.path(p, recordName))
+	run, err := r.record(p)
 	if err == nil {
 		err = r.models.Add(run)
 	}
@@ -118,7 +118,22 @@ func (r *Runner) collect(p Point) error {
 		seconds = fmt.Sprintf("%.3f simulated s", run.Wall)
 	}
 	fmt.Fprintf(r.Progress, "[%d/%d] %s %s\n", r.ended, r.total, p.Name(), seconds)
+	if most := mostOnAHost(run.Run); p.RanksPerNode > 0 && most > p.RanksPerNode {
+		fmt.Fprintf(r.Progress, "warning: %s had %d ranks on one host: give the launcher more hosts\n", p.Name(), most)
+	}
 	return nil
+}
+
+// mostOnAHost is needed as MPICH's launcher goes round its hosts again when they are too few.
+func mostOnAHost(run *record.Run) (most int) {
+	ranks := map[string]int{run.Master.Host: 1}
+	for _, w := range run.Workers {
+		if w.Rank != 0 {
+			ranks[w.Host]++
+		}
+		most = max(most, ranks[w.Host])
+	}
+	return most
 }
 
 // attemptMark starts the line that opens each attempt in a log.

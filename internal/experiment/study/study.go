@@ -1,4 +1,4 @@
-// Package study runs one training job under many settings, and keeps the runs in a folder.
+// Package study runs one job under many settings, and keeps the runs in a folder.
 // docs/studies.md describes the folder.
 package study
 
@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/input/imageset"
@@ -77,9 +75,9 @@ func decode(file []byte) (*Study, error) {
 	return s, nil
 }
 
-// Open returns the study in a folder if it was made for these flags, or a new one if the folder is
+// Open returns the study in a folder if it was made for this task, or a new one if the folder is
 // empty or absent. It writes nothing.
-func Open(folder string, train []string, weak bool) (*Study, error) {
+func Open(folder string, task Task, weak bool) (*Study, error) {
 	s, err := Read(folder)
 	switch {
 	case errors.Is(err, ErrNone):
@@ -88,12 +86,11 @@ func Open(folder string, train []string, weak bool) (*Study, error) {
 		if slices.ContainsFunc(entries, clashes) {
 			return nil, fmt.Errorf("%w, yet it holds %s or %s: choose another --out", err, runsName, ReportName)
 		}
-		return &Study{Format: Format, Task: Task{Train: train}, Folder: folder}, nil
+		return &Study{Format: Format, Task: task, Folder: folder}, nil
 	case err != nil:
 		return nil, err
-	case !slices.Equal(s.Train, train):
-		return nil, fmt.Errorf("%s was made for other training flags (there: %s; here: %s): choose another --out",
-			folder, difference(s.Train, train), difference(train, s.Train))
+	case s.differenceFrom(task) != "":
+		return nil, fmt.Errorf("%s was made for %s: choose another --out", folder, s.differenceFrom(task))
 	case weak != s.Weak():
 		return nil, fmt.Errorf("%s cannot hold both strong and weak scaling: choose another --out", folder)
 	}
@@ -125,11 +122,6 @@ func (s *Study) Simulate(file string) error {
 // local reports whether a point runs as a plain process. The real base of simulated points does too,
 // as another machine, or the time to start MPI, would distort their speed-ups.
 func (s *Study) local(p Point) bool { return p.Simulated || s.simulates && p.Ranks == 1 }
-
-func difference(flags, others []string) string {
-	only := slices.DeleteFunc(slices.Clone(flags), func(flag string) bool { return slices.Contains(others, flag) })
-	return cmp.Or(strings.Join(only, " "), "nothing more")
-}
 
 // Weak reports whether the examples grow with the workers.
 func (s *Study) Weak() bool { return s.PerWorker > 0 }
@@ -176,7 +168,6 @@ const (
 	ReportName = "report"
 	runsName   = "runs"
 	recordName = "run.json"
-	modelName  = "model.json"
 	logName    = "log"
 	jobName    = "job"
 )
@@ -185,28 +176,19 @@ func (s *Study) path(p Point, name string) string {
 	return filepath.Join(s.Folder, runsName, p.Name(), name)
 }
 
-// Done reports whether the point has its record, which training writes last.
+// Done reports whether the point has its record, which is written after the result.
 func (s *Study) Done(p Point) bool {
 	_, err := os.Stat(s.path(p, recordName))
 	return err == nil
 }
 
-// Arguments returns the command line of a point, from "train" on.
-func (s *Study) Arguments(p Point) []string {
-	arguments := append([]string{"train"}, s.Train...)
-	if s.Weak() { // this takes the place of the --examples that counts for one worker
-		isExamples := func(flag string) bool { return strings.HasPrefix(flag, "--examples=") }
-		arguments = slices.DeleteFunc(arguments, isExamples)
-		arguments = append(arguments, "--examples="+strconv.Itoa(s.PerWorker*s.Workers(p.Ranks)))
+// record leaves out the hash of a result that may vary, so that nothing compares it.
+func (s *Study) record(p Point) (record.File, error) {
+	run, err := record.ReadFile(s.path(p, recordName))
+	if err == nil && s.ResultsVary {
+		run.ModelHash = ""
 	}
-	if p.Simulated {
-		arguments = append(arguments, "--virtual-workers="+strconv.Itoa(p.Ranks-1))
-		if s.Platform != "" {
-			arguments = append(arguments, "--platform="+s.Platform)
-		}
-	}
-	return append(arguments, "--sched="+p.Policy, "--chunk="+strconv.Itoa(p.Chunk), "--topology="+p.Topology,
-		"--out="+s.path(p, modelName), "--report="+s.path(p, recordName))
+	return run, err
 }
 
 // Runs reads the records of the points that are done, and names the others.
@@ -216,7 +198,7 @@ func (s *Study) Runs() (runs []record.File, missing []string, err error) {
 			missing = append(missing, p.Name())
 			continue
 		}
-		run, err := record.ReadFile(s.path(p, recordName))
+		run, err := s.record(p)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -99,7 +99,7 @@ def predict(bench: Bench, source: Run, case: Case) -> float:
     record.write_text(json.dumps(source.record))
     flags = [f"--from={record}", f"--workers={case.workers}", f"--sched={case.policy}"]
     flags += [f"--slow={case.slow}"] if case.slow else []
-    process = execute([bench.options.gridboost, "simulate", "--json", *flags])
+    process = execute([bench.options.gridboost, "simulate", "--json", "--allow-oversubscribed", *flags])
     return float(json.loads(process.stdout)["seconds"])
 
 

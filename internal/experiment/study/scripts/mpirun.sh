@@ -4,6 +4,7 @@
 #   mpirun.sh start LIBRARY RANKS FOLDER [OPTION...] -- PROGRAM ARGUMENT...
 #
 # LIBRARY is what PROGRAM is built with: openmpi, mpich or none. The options are the --launcher-option values.
+# The study sets STUDY_RANKS_PER_NODE if the point has such a number.
 set -eo pipefail
 
 library=$2 ranks=$3
@@ -12,10 +13,10 @@ options=()
 while [ "$1" != -- ]; do options+=("$1"); shift; done
 shift
 
-# Debian installs both libraries' launchers, and gives the plain names to one of them.
+per_node=$STUDY_RANKS_PER_NODE
 case $library in
-openmpi) launcher=("$(command -v mpirun.openmpi || echo mpirun)" --bind-to none) ;;
-mpich) launcher=("$(command -v mpiexec.mpich || echo mpiexec)" -bind-to none) ;;
+openmpi) launcher=("${MPIRUN:-mpirun}" --bind-to none ${per_node:+--map-by "ppr:$per_node:node"}) ;;
+mpich) launcher=("${MPIRUN:-mpirun}" -bind-to none ${per_node:+-ppn "$per_node"}) ;;
 none) exec "$@" ;;
 esac
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# One point of the study as a Slurm job. Add your partition, account, time limit and modules here.
+# One point of the study as a Slurm job. Add your partition, account and modules here.
 #
 #   sbatch-job.sh LIBRARY PROGRAM ARGUMENT...
 #
