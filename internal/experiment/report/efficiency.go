@@ -1,10 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"slices"
-
-	"gonum.org/v1/plot"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 )
@@ -48,7 +45,7 @@ func (s *setting) measureEfficiencies(weak bool) {
 
 func (r *Report) efficiencySection() section {
 	s := section{
-		Heading: "Why it scales so",
+		Heading: "What limits the scaling",
 		Text: "Global efficiency is parallel efficiency times computation scalability, and parallel efficiency is " +
 			"load balance times communication efficiency. These cover the rounds. The Karp–Flatt serial fraction " +
 			"covers the whole run: a constant one means serial work, and a rising one means growing overhead.",
@@ -86,49 +83,17 @@ func (r *Report) efficiencySection() section {
 }
 
 func (r *Report) karpFlattChart() *chart {
-	defined := slices.DeleteFunc(slices.Clone(r.settings), func(s *setting) bool { return s.KarpFlatt == nil })
-	if len(defined) == 0 {
+	if !slices.ContainsFunc(r.settings, func(s *setting) bool { return s.KarpFlatt != nil }) {
 		return nil
 	}
 	c := newChart("karp-flatt", "Karp-Flatt fraction of the whole run", r.sizeAxis(), "serial fraction")
-	// The curves keep the order, and so the colours, that they have in the other charts.
 	all := r.curvesOf(func(s *setting) *spread { return s.KarpFlatt })
 	markValues(&c.X, all.draw(c))
-	least := c.Y.Min
-	c.fromZero()
-	c.Y.Min = min(0, 1.05*least) // A speed-up above the ideal makes the fraction negative.
+	c.Y.Min, c.Y.Max = min(0, 1.05*c.Y.Min), max(0, 1.05*c.Y.Max) // A speed-up above the ideal makes it negative.
 	return c
 }
 
 func popTable(run *record.Run) table {
 	return append(header("Parallel efficiency,Load balance,Communication efficiency"),
 		each([]float64{run.POP.Parallel, run.POP.LoadBalance, run.POP.Communication}, percent))
-}
-
-// costChart has a bar for each cause, and for each part of set-up.
-func costChart(name string, run *record.Run, scalability float64) *chart {
-	const visible = 0.0005
-	c := newChart(name, "Where the run's time went", "seconds", "")
-	c.caption = "Imbalance here includes the wait for each round's slowest worker."
-	var ticks plot.ConstantTicks
-	addBar := func(bars *boxes, label string, seconds float64) {
-		if row := float64(len(ticks)); seconds >= visible*run.Wall {
-			bars.all = append(bars.all, box{0, seconds, row + 0.15, row + 0.85})
-			ticks = append(ticks, plot.Tick{Value: row + 0.5, Label: label + " (" + percent(seconds/run.Wall) + ")"})
-		}
-	}
-	computing, lost, before := &boxes{color: palette[0]}, &boxes{color: palette[1]}, &boxes{color: palette[4]}
-	bars := map[cause]*boxes{useful: computing, setup: before}
-	for _, spent := range slices.Backward(costsOf(run, scalability)) {
-		for _, part := range slices.Backward(spent.parts) {
-			addBar(before, "set-up: "+string(part.cause), part.seconds)
-		}
-		if len(spent.parts) == 0 {
-			addBar(cmp.Or(bars[spent.cause], lost), string(spent.cause), spent.seconds)
-		}
-	}
-	c.Add(computing, lost, before)
-	c.Y.Tick.Marker, c.Y.Min, c.Y.Max = ticks, 0, float64(max(1, len(ticks)))
-	c.X.Max *= 1.05
-	return c
 }

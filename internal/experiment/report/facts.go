@@ -67,7 +67,7 @@ func (r *Report) studiesTable() table {
 			return s.Study != runs[0].Study
 		}); len(own) > 0 {
 			s := slices.MinFunc(own, byTime)
-			fastest.Values = duration(s.Wall.Median) + " with " + s.title()
+			fastest.Values = duration(s.Wall.Median) + " with " + strings.TrimPrefix(s.title(), s.Study+": ")
 		}
 		return append([]fact{fastest}, factsOf(runs)...)
 	})

@@ -18,10 +18,11 @@ func (r *Report) findings() (sentences []string) {
 	all := r.series()
 	for _, series := range all {
 		s := widest(series)[0]
+		run := s.typical().Run
 		isBase := func(other []*setting) bool { return other[0].Platform != s.Platform && other[0].base == s }
 		if !slices.ContainsFunc(all, isBase) {
 			sentences = append(sentences, fmt.Sprintf("On %s (%s), the %s",
-				plural.Count(s.Workers, "worker"), s.Name, finding(s.typical().Run, s.scalabilityOf(s.typical().Run))))
+				plural.Count(s.Workers, "worker"), s.Name, finding(run, s.scalabilityOf(run))))
 		}
 	}
 	return sentences

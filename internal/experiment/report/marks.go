@@ -59,7 +59,7 @@ type curve struct {
 }
 
 func (v *curve) pen() (draw.LineStyle, draw.GlyphStyle) {
-	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.CrossGlyph{}}
+	shapes := []draw.GlyphDrawer{draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.SquareGlyph{}}
 	ink := palette[v.style%len(palette)]
 	if v.isolated {
 		return draw.LineStyle{Color: color.Black, Width: 1},

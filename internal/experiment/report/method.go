@@ -71,8 +71,9 @@ func (m method) words() []string {
 // name gives the policy, and whatever else tells m from the others.
 func (m method) name(others []method) string {
 	var name []string
+	var study string
 	if m.Study != "" {
-		name = append(name, m.Study)
+		study = m.Study + ": "
 		others = slices.DeleteFunc(slices.Clone(others), func(o method) bool { return o.Study != m.Study })
 	}
 	if m.Platform != "" {
@@ -83,5 +84,5 @@ func (m method) name(others []method) string {
 			name = append(name, word)
 		}
 	}
-	return strings.Join(name, ", ")
+	return study + strings.Join(name, ", ")
 }

@@ -59,7 +59,7 @@ func (r *Report) baseNote() string {
 			whose = "Speed-ups on " + base.Platform
 		}
 		note := fmt.Sprintf("%s refer to %s (%s), the fastest setting of the least size.",
-			whose, base.title(), duration(base.Wall.Median))
+			whose, strings.TrimPrefix(base.title(), base.Study+": "), duration(base.Wall.Median))
 		if base.size > 1 {
 			note += fmt.Sprintf(" Its own speed-up is taken to be %d.", base.size)
 		}

@@ -1,12 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -96,6 +98,37 @@ func runCharts(prefix string, run *record.Run) []*chart {
 		charts = append(charts, roundTimes(prefix+"rounds", run))
 	}
 	return charts
+}
+
+// costChart has a bar for each cause, and for each part of set-up. The names stand above the bars, where a browser's
+// wider font does no harm.
+func costChart(name string, run *record.Run, scalability float64) *chart {
+	const visible = 0.005
+	c := newChart(name, "Where the run's time went", "seconds", "")
+	c.caption = "Imbalance here includes the wait for each round's slowest worker."
+	labels, style := new(plotter.Labels), c.Y.Tick.Label
+	style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
+	addBar := func(bars *boxes, label string, seconds float64) {
+		if row := float64(len(labels.XYs)); seconds >= visible*run.Wall {
+			bars.all = append(bars.all, box{0, seconds, row + 0.1, row + 0.5})
+			labels.XYs, labels.TextStyle = append(labels.XYs, plotter.XY{Y: row + 0.5}), append(labels.TextStyle, style)
+			labels.Labels = append(labels.Labels, label+": "+percent(seconds/run.Wall))
+		}
+	}
+	computing, lost, before := &boxes{color: palette[0]}, &boxes{color: palette[1]}, &boxes{color: palette[4]}
+	bars := map[cause]*boxes{useful: computing, setup: before}
+	for _, spent := range slices.Backward(costsOf(run, scalability)) {
+		for _, part := range slices.Backward(spent.parts) {
+			addBar(before, "set-up, "+string(part.cause), part.seconds)
+		}
+		if len(spent.parts) == 0 {
+			addBar(cmp.Or(bars[spent.cause], lost), string(spent.cause), spent.seconds)
+		}
+	}
+	c.Add(computing, lost, before, labels)
+	c.HideY()
+	c.Y.Min, c.Y.Max = 0, float64(max(1, len(labels.XYs)))
+	return c
 }
 
 // timeline draws each round's computing at its start, as the record does not say when in the round it was.

@@ -114,7 +114,7 @@ func (r *Report) curvesOf(measure func(*setting) *spread) (all curves) {
 		if s.Ranks > 1 || r.mastersWork() || !slices.ContainsFunc(r.settings, twoRanks) {
 			all.add(s.Name, points...)
 		} else if s.Study != "" && s == s.base {
-			all.add(s.Study+", a single rank", points...)
+			all.add(s.Study+": a single rank", points...)
 		} else if s == s.base || s.Threads != s.base.Threads {
 			all.add("a single rank", points...).isolated = true
 		}
