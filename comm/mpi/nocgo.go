@@ -29,6 +29,9 @@ func (*World) NeverExit() {}
 // Close does nothing.
 func (*World) Close() error { return nil }
 
+// Library is the function Library.
+func (*World) Library() string { return Library() }
+
 // Transport is empty.
 func (*World) Transport() string { return "" }
 

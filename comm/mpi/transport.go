@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// Library is the function Library, for those who have only a World.
+func (*World) Library() string { return Library() }
+
 // Transport names what carries this rank's messages, as far as the library tells, and is empty if it does not.
 // MPICH gives its device, such as "ch4:ucx". Open MPI gives the components that it has kept loaded, such as
 // "pml ob1, btl self,tcp,vader", of which it uses the best that reaches each peer. Call it before Close.

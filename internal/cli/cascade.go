@@ -109,9 +109,7 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		file, err := t.save(result.Cascade)
 		if err == nil && t.report != "" {
 			run := t.newRecord(result.Record, c, sha256.Sum256(file))
-			run.SetTraining(t.plan.Memory, t.training.Variant, t.training.Kernel)
-			run.Stop, run.ISA, run.DataHash = string(result.Ending), result.ISA, result.DataHash
-			run.Stages = result.Stages
+			run.SetCascade(t.training, *t.plan, result)
 			err = run.Write(t.report)
 		}
 		if err == nil {

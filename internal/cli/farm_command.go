@@ -10,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/record"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/mpi"
-	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -48,11 +48,12 @@ func (f *farmCommand) checkFiles() error {
 
 // newRecord starts the record of a job whose result has the given hash.
 func (f *farmCommand) newRecord(times *farm.Record, c comm.Comm, resultHash [sha256.Size]byte) *record.Run {
-	run := record.New(times, f.farm.config, c.Size(), f.began)
-	run.MPI, run.JobID, run.Version, run.ModelHash = mpi.Library(), jobID(), version(), fmt.Sprintf("%x", resultHash)
-	if world, isMPI := c.(*mpi.World); isMPI {
-		run.Transport = world.Transport()
-	}
+	return f.stamp(record.New(times, f.farm.config, c, f.began, resultHash))
+}
+
+// stamp adds to a record what only the command knows.
+func (f *farmCommand) stamp(run *record.Run) *record.Run {
+	run.MPI, run.Version = mpi.Library(), version()
 	if v := f.farm.virtual; v.platform != nil {
 		run.MPI, run.Platform, run.PlatformName = "", v.platform, v.name
 	}

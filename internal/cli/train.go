@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io"
 	"sync"
@@ -11,9 +10,9 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/boost/record"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/evaluate/picture"
-	"github.com/gridboost/gridboost/internal/experiment/record"
 	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -31,9 +30,9 @@ type trainer struct {
 	kindOfData func() (isTable bool, err error)
 
 	// These are filled in on rank 0 as the job runs.
-	set   *imageset.Set
-	plan  *boost.MemoryPlan
-	votes []record.TimedVote
+	set      *imageset.Set
+	plan     *boost.MemoryPlan
+	recorder *record.Recorder
 }
 
 func (p *process) newTrainer() *trainer { return &trainer{farmCommand: farmCommand{process: p}} }
@@ -86,14 +85,12 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 	t.kindOfData = sync.OnceValues(func() (bool, error) { return t.isTable(command.Flags()) })
 	progress := &progress{statusLine: t.statusLine, settings: t.training.Settings}
 	progress.simulated = t.farm.virtual.platform != nil
-	t.training.OnRound = func(round int, vote boost.Vote, seconds float64) {
-		t.votes = append(t.votes, record.TimedVote{Round: round, Seconds: seconds})
-		progress.round(round, vote, seconds)
-	}
+	t.training.OnRound = progress.round
 	t.training.OnPlan = func(plan boost.MemoryPlan) {
 		t.plan = &plan
 		progress.plan(plan)
 	}
+	t.recorder = record.Watch(&t.training, t.began)
 	return t.onFarm(command.Context(), &t.farm, func(ctx context.Context, c comm.Comm) error {
 		result, err := t.train(ctx, c, progress)
 		if c.Rank() != 0 {
@@ -148,11 +145,10 @@ func (t *trainer) save(result *boost.Result, c comm.Comm) error {
 		err = t.write(t.out, verbatim(model))
 	}
 	if err == nil && t.report != "" {
-		run := t.newRecord(result.Record, c, sha256.Sum256(model))
-		run.SetTraining(*t.plan, t.training.Variant, t.training.Kernel)
-		run.Stop, run.ISA, run.DataHash = string(result.Stop), result.ISA, result.DataHash
-		run.AlignRounds(result.Votes, t.votes)
-		err = run.Write(t.report)
+		var run *record.Run
+		if run, err = t.recorder.Run(result, c); err == nil {
+			err = t.stamp(run).Write(t.report)
+		}
 	}
 	if err != nil {
 		return err

@@ -1,11 +1,9 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
@@ -91,9 +89,4 @@ func awaitAbort(c comm.Comm, length time.Duration) {
 	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(time.Millisecond) {
 		_, _ = c.Recv(comm.AnyRank, comm.AnyTag, comm.Wait{Deadline: end}) // The job has failed already.
 	}
-}
-
-// jobID is the batch system's name for this job, if there is one.
-func jobID() string {
-	return cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("OAR_JOB_ID"), os.Getenv("PBS_JOBID"))
 }

@@ -24,6 +24,7 @@ var mayImport = []struct{ from, to string }{
 	{"sched/internal", "sched internal/sys !sched/farm !sched/sim !sched/reduce"},
 	{"sched", "sched/internal/measure"},
 	{"comm", "comm internal/sys !comm/mpi"},
+	{"docs/examples", "boost comm sched"},
 	{"", "internal/cli"},
 }
 
@@ -60,7 +61,8 @@ func TestImportsPointOneWay(t *testing.T) {
 			to, ours := strings.CutPrefix(path, module+"/")
 			pure := from == "sched" || from == "sched/internal/protocol"
 			impure := slices.Contains([]string{"os", "net", "time"}, path)
-			if ours && !allowed(from, to) || path == "C" && from != "comm/mpi" || pure && impure {
+			mayUseC := from == "comm/mpi" || covers("docs/examples", from)
+			if ours && !allowed(from, to) || path == "C" && !mayUseC || pure && impure {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
 		}

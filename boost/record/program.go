@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"os"
 	"runtime/debug"
 
@@ -34,4 +35,21 @@ func commit() string {
 		return settings["vcs.revision"] + "-dirty"
 	}
 	return settings["vcs.revision"]
+}
+
+// version is that of the module which the program depends on. It is empty if the build does not say.
+func version() string {
+	if info, known := debug.ReadBuildInfo(); known {
+		for _, dependency := range info.Deps {
+			if dependency.Path == module && dependency.Replace == nil {
+				return dependency.Version
+			}
+		}
+	}
+	return ""
+}
+
+// jobID is the batch system's name for this job, if there is one.
+func jobID() string {
+	return cmp.Or(os.Getenv("SLURM_JOB_ID"), os.Getenv("OAR_JOB_ID"), os.Getenv("PBS_JOBID"))
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -18,7 +19,7 @@ func TestNewDerivesEfficienciesAndPlacement(t *testing.T) {
 			{Rank: 1, Host: "a", Compute: 2, CPUs: "1-3", Processor: "old"},
 			{Rank: 2, Host: "b", Compute: 4, CPUs: "4", Processor: "new"},
 		},
-	}, farm.Config{}, 3, began)
+	}, farm.Config{}, local.New(3)[0], began, [32]byte{})
 	if r.SetupParts != (SetupParts{5, 3, 2, 1}) || r.Processor != "old; new" || r.Binding != "by rank on 0; 1-3" {
 		t.Errorf("got %+v, %q and %q", r.SetupParts, r.Processor, r.Binding)
 	}

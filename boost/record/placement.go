@@ -52,17 +52,3 @@ func (r *Run) binding() string {
 	}
 	return "by rank on " + plural.List(lists, mostLists, "; ")
 }
-
-// Load is the most searching threads for each processor on any host, and at least 1.
-func (r *Run) Load() float64 {
-	load, threads := 1.0, map[string]int{}
-	for _, w := range r.Workers {
-		if threads[w.Host] += w.Threads; w.Processors > 0 {
-			load = max(load, float64(threads[w.Host])/float64(w.Processors))
-		}
-	}
-	return load
-}
-
-// Oversubscribed reports whether some host had more searching threads than processors.
-func (r *Run) Oversubscribed() bool { return r.Load() > 1 }

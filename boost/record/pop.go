@@ -26,8 +26,8 @@ func (r *Run) Useful() (total, largest float64) {
 	return total, largest
 }
 
-// Derive fills in the fields that follow from the rounds and the ranks, which older records lack.
-func (r *Run) Derive() {
+// derive fills in the fields that follow from the rounds and the ranks, which older records lack.
+func (r *Run) derive() {
 	r.POP = POP{LoadBalance: 1}
 	if total, largest := r.Useful(); largest > 0 {
 		r.POP.LoadBalance = min(1, total/float64(len(r.Workers))/largest)
