@@ -136,8 +136,10 @@ func (c *studiedCommand) parseOperands(command *cobra.Command) (err error) {
 	case c.isExec():
 		c.Directory, err = os.Getwd()
 		return err
-	case len(c.Operands) > 0 && c.trainer != nil:
+	case len(c.Operands) > 0 && command.ValidateArgs(nil) == nil && command.ValidateArgs(c.Operands) != nil:
 		return fmt.Errorf("%q is not a flag", c.Operands[0])
+	case len(c.Operands) == 0 && c.Command == "run sort":
+		return errors.New("name a file to sort")
 	}
 	for i, path := range c.Operands {
 		if c.Operands[i], err = c.addInput(path); err != nil {
