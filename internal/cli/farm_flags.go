@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/internal/sys/host"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -59,7 +60,10 @@ type farmFlags struct {
 	sites      []string
 	timeLimit  durationFlag
 	statusFile string
+	trace      string
 	virtual    virtualFlags
+	// traced is set on rank 0 when a job with --trace has finished.
+	traced *farm.Trace
 }
 
 // register adds the flags to a command's own, to be listed under a heading of theirs.
@@ -78,6 +82,7 @@ func (f *farmFlags) register(own *pflag.FlagSet, item string) {
 	flags.BoolVar(&c.Survive, "survive", false, "carry on when workers die or stall")
 	flags.Var((*durationFlag)(&c.StallTimeout), "stall-timeout", "how long a rank may give no sign of life")
 	flags.StringVar(&f.statusFile, "status-file", "", "a `file` that reads \"running\", and at the end the exit status")
+	flags.StringVar(&f.trace, "trace", "", "a `file` for every rank's computing, messages and waiting, for Perfetto")
 	flags.IntVar(&c.Workers, "workers", 0, "use this many workers, and leave the other ranks idle (default: all)")
 	flags.StringVar(&c.WorkersFile, "workers-file", "", "watch this `file` for a new number of workers")
 	flags.VisitAll(func(flag *pflag.Flag) { annotate(flag, runtimeNote) })
@@ -86,10 +91,12 @@ func (f *farmFlags) register(own *pflag.FlagSet, item string) {
 
 // outputs lists the files that the runtime writes, except the status file.
 func (f *farmFlags) outputs() []namedPath {
+	paths := []namedPath{{"--trace", f.trace}}
 	if c := f.config.Checkpoints; c.Path != "" {
-		return []namedPath{{"--checkpoint", c.Path}, {"the checkpoint before --checkpoint", c.Previous()}}
+		paths = append(paths, namedPath{"--checkpoint", c.Path},
+			namedPath{"the checkpoint before --checkpoint", c.Previous()})
 	}
-	return nil
+	return paths
 }
 
 // resolve checks the flags, and fits the Go runtime to them. An interrupted job is saved beside out, if nowhere else.
@@ -98,6 +105,9 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, erro
 		return f.config, err
 	}
 	c := f.config
+	if f.trace != "" {
+		c.OnTrace = func(trace *farm.Trace) { f.traced = trace }
+	}
 	c.Checkpoints.Rescue = rescuePath(out)
 	c.Memory = int64(f.memory)
 	switch {
@@ -105,6 +115,8 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, erro
 		return c, errors.New("--checkpoint-every needs --checkpoint")
 	case c.Checkpoints.Path == "" && c.Checkpoints.Rescue == "" && f.timeLimit > 0:
 		return c, errors.New("--time-limit needs --checkpoint, or the work would be lost")
+	case safefile.Same(f.trace, c.WorkersFile):
+		return c, errors.New("--trace and --workers-file name the same file")
 	case flags.Changed("workers") && c.Workers < 1:
 		return c, errors.New("--workers must be at least 1")
 	case c.StallTimeout < 100*time.Millisecond:

@@ -41,6 +41,9 @@ func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Con
 			}
 		}
 		err := job(ctx, c)
+		if c.Rank() == 0 && f.traced != nil {
+			err = cmp.Or(err, p.write(f.trace, f.traced.Write))
+		}
 		saved, isSaved := errors.AsType[*farm.SavedError](err)
 		if isSaved && saved.Rounds > 0 && f.config.Checkpoints.Path == "" {
 			err = fmt.Errorf("%w: add --checkpoint %s to go on", err, saved.Path)

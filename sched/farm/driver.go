@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/slab"
 	"github.com/gridboost/gridboost/sched/internal/liveness"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/trace"
 	"github.com/gridboost/gridboost/sched/internal/virtual"
 )
 
@@ -76,6 +77,7 @@ type driver struct {
 	times    slab.Slab[float64]
 	meter    meter
 	setup    setupTimes
+	tracer   tracer
 
 	calls  *calls
 	values values
@@ -197,8 +199,11 @@ func (d *driver) timed(handle func() error) error {
 		return handle()
 	}
 	since := d.now()
+	d.tracer.label = trace.Label{}
 	err := handle()
-	d.meter.comm += d.now() - since
+	now := d.now()
+	d.meter.comm += now - since
+	d.traceUntil(now, d.meter.compute, d.tracer.label)
 	return err
 }
 

@@ -37,4 +37,8 @@ func (e effects) Prepare(items sched.Spans, itemized bool) bool {
 	return can
 }
 
-func (e effects) Applied(result []byte) { e.role.applied(result, e.meter.endRound(e.now())) }
+func (e effects) Applied(result []byte) {
+	seconds := e.meter.endRound(e.now())
+	e.traceMoves()
+	e.role.applied(result, seconds)
+}

@@ -57,9 +57,11 @@ func (d *driver) share(own []byte) (best []byte) {
 	_, complete := node.Bound()
 	offers := own != nil && (!x.offered || d.reoffers())
 	if offers || since > x.polledAt+d.pollInterval(complete) {
+		commBefore := d.meter.comm
 		x.err = d.offerAndPoll(node, own, offers)
 		x.polledAt = d.now()
 		x.seconds += x.polledAt - since
+		d.traceExchange(since, x.polledAt, commBefore)
 	}
 	best, _ = node.Bound()
 	return best

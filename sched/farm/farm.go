@@ -124,6 +124,8 @@ type Config struct {
 	Notice func(text string)
 	// OnWarning, if set, is told on rank 0 of bad news, such as a lost worker. Without it, Notice is told.
 	OnWarning func(Warning)
+	// OnTrace, if set on rank 0, has all ranks traced, and is given the trace when the job has finished.
+	OnTrace func(*Trace)
 }
 
 // Elastic reports whether ranks may go or come, so that the job needs a comm.Elastic.

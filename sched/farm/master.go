@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/panics"
 	"github.com/gridboost/gridboost/sched/internal/journal"
+	"github.com/gridboost/gridboost/sched/internal/trace"
 )
 
 // master is the role of rank 0.
@@ -28,6 +29,9 @@ type master struct {
 	data    [][]byte
 	journal *journal.Journal
 	result  Record
+	// ownTrace is rank 0's part of the trace, and traces has the workers' as they sent them.
+	ownTrace trace.Rank
+	traces   [][]byte
 	// idle is the number of idle workers in the latest round, and toldIdle the most that the user was told of.
 	idle, toldIdle int
 	warnedOfMemory bool
@@ -68,6 +72,9 @@ func (d *driver) runMaster() (*Record, error) {
 	}
 	for _, c := range end.Lost {
 		m.result.Lost = append(m.result.Lost, c.Rank)
+	}
+	if err := m.deliverTrace(); err != nil {
+		return nil, err
 	}
 	return &m.result, nil
 }
@@ -110,7 +117,7 @@ func (m *master) run() error {
 	if err := m.rounds(); err != nil {
 		return m.withRank(err)
 	}
-	m.result.Master = m.record()
+	m.ownTrace, m.result.Master = m.endTrace(), m.record()
 	m.result.Worthwhile, m.result.Message = m.node.Pool().Advice(), m.meter.messageCost()
 	if m.result.Idle > 0 {
 		m.result.Worthwhile = m.assignment.Place.Workers - m.result.Idle
@@ -209,8 +216,10 @@ func (m *master) control(msg comm.Message) error {
 		return m.reported(msg)
 	case tagRecord:
 		delete(m.awaited, msg.From)
-		m.result.Workers = append(m.result.Workers, Worker{})
-		return json.Unmarshal(msg.Data, &m.result.Workers[len(m.result.Workers)-1])
+		var report finalReport
+		err := json.Unmarshal(msg.Data, &report)
+		m.result.Workers, m.traces = append(m.result.Workers, report.Record), append(m.traces, report.Trace)
+		return err
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/trace"
 )
 
 // The driver's own messages. Lower tags are the kinds of package protocol.
@@ -34,6 +35,7 @@ const (
 	tagRefusal                          // A rank answers it with the text of an error.
 	tagBadRequest                       // A rank answers it with the text of an InputError.
 	tagConfirm                          // A large reply has arrived.
+	tagClock                            // A worker asks for the time on rank 0, or rank 0 tells it.
 )
 
 // ending is how a job has ended.
@@ -42,7 +44,13 @@ type ending struct {
 	Lost   []failedRank
 }
 
-func encode[T host.Info | assignment | []int | Worker | ending | pieceRequest](value T) []byte {
+// finalReport is a worker's last message.
+type finalReport struct {
+	Record Worker
+	Trace  []byte
+}
+
+func encode[T host.Info | assignment | []int | finalReport | ending | pieceRequest](value T) []byte {
 	data, _ := json.Marshal(value) // These types hold nothing that can fail.
 	return data
 }
@@ -63,6 +71,8 @@ func (d *driver) dispatch(msg comm.Message) error {
 	switch {
 	case d.takeCall(msg):
 		return nil
+	case msg.Tag == tagClock:
+		return d.takeClock(msg)
 	case msg.Tag >= tagHello:
 		return d.role.control(msg)
 	case !d.started:
@@ -83,6 +93,7 @@ func (d *driver) dispatch(msg comm.Message) error {
 	if p, wants := d.job.(Prefetcher); wants && d.busy && message.Kind == protocol.Assign && d.node.Pool() == nil {
 		p.Prefetch(message.Spans)
 	}
+	d.tracer.label = trace.Label{Message: message.Kind, From: int32(msg.From)}
 	since, round := d.now(), len(d.meter.roundCompute)
 	d.meter.received(since, message.Kind == protocol.Request)
 	err = d.node.Receive(since, msg.From, message)

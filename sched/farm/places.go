@@ -7,6 +7,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/shm"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
+	"github.com/gridboost/gridboost/sched/internal/trace"
 )
 
 // assignment is what rank 0 tells each rank about its part in the job.
@@ -25,6 +26,9 @@ type assignment struct {
 	Directory                   shm.Address
 	HasNeighbours, WithRankZero bool
 	Source                      int
+
+	// TraceLimit is the number of intervals that it may keep for the trace, or zero if there is none.
+	TraceLimit int
 }
 
 // assign divides each host's processors and memory among its ranks, and arranges them in the topology.
@@ -66,6 +70,9 @@ func assign(config Config, hosts []host.Info) ([]assignment, error) {
 		a.Oversubscribed, a.RanksShareCores = threadsOn[info.Name] > count, ranksOn[info.Name] > count
 		a.Dedicated = threadsOn[info.Name]+bit(!works[0] && info.Name == hosts[0].Name) <= count
 		a.Position.Oversubscribed = anyShares
+		if config.OnTrace != nil {
+			a.TraceLimit = trace.Limit(len(hosts))
+		}
 	}
 	assignSources(assignments, hosts, config.Elastic())
 	return assignments, nil

@@ -30,7 +30,11 @@ func (d *driver) open(data, log [][]byte) error {
 		return err
 	}
 	d.reportTrouble()
-	d.meter = meter{began: d.now(), roundBegan: d.now(), cpu: d.cpuSeconds()}
+	began := d.now()
+	d.meter = meter{began: began, roundBegan: began, cpu: d.cpuSeconds()}
+	if d.tracer.timeline != nil {
+		d.tracer.timeline.Begin(began)
+	}
 	if d.queueJob, _ = d.job.(queueJob); d.queueJob != nil {
 		d.node = taskqueue.NewNode(position, heartbeatQueue{d.queueJob, d}, effects{d})
 	} else {

@@ -19,6 +19,7 @@ func (m *master) assignAll() (err error) {
 	}
 	m.assignment = m.assignments[0]
 	m.joinHost()
+	m.startTrace()
 	for rank := 1; rank < len(m.hosts); rank++ {
 		if m.hosts[rank].Name != "" {
 			m.send(rank, tagAssignment, encode(m.assignments[rank]))

@@ -25,11 +25,14 @@ type chunk struct {
 	// seconds has the time for each span if the chunk is itemized, and total the time that has passed.
 	seconds []float64
 	total   float64
+	// began is on the computeClock.
+	began float64
 }
 
 // startChunk does the chunk that the state machines have asked for. A job that passes messages as it
 // works does so on this goroutine if it will be brief, and any other in the background.
 func (d *driver) startChunk() error {
+	d.traceMoves()
 	c := &d.chunk
 	d.chunkDue, c.slowdown = false, slowdown.Factor(d.config.Slow, d.comm.Rank(), d.node.Round()+1)
 	if d.virtual != nil {
@@ -56,6 +59,7 @@ func (d *driver) startChunk() error {
 
 func (d *driver) work() (err error) {
 	c, since := &d.chunk, d.computeClock()
+	c.began = since
 	timer, timesItself := d.job.(SpanTimer)
 	switch {
 	case !c.itemized:
@@ -119,6 +123,7 @@ func (d *driver) endChunk() error {
 		return d.exchange.err
 	}
 	d.meter.computed(c.total)
+	d.traceUntil(c.began+c.total+d.exchange.seconds, d.meter.compute, c.label())
 	d.meter.perItem[bit(c.prepares)] = c.total / c.slowdown / float64(max(1, c.items.Len()))
 	if c.seconds == nil {
 		c.seconds = d.times.Take(1)

@@ -99,7 +99,11 @@ func (w *worker) run() error {
 	if err := w.rounds(); err != nil {
 		return err
 	}
-	w.send(0, tagRecord, encode(w.record()))
+	report := finalReport{Record: w.record()}
+	if report.Trace, err = w.encodeTrace(); err != nil {
+		return err
+	}
+	w.send(0, tagRecord, encode(report))
 	return w.untilUncancelled(never)
 }
 
@@ -112,6 +116,7 @@ func (w *worker) control(msg comm.Message) error {
 		w.assigned, w.parent = true, w.assignment.Position.Ancestors[0]
 		w.setup.joined = w.now()
 		w.joinHost()
+		w.startTrace()
 		w.monitor.Add(w.parent, w.now())
 		for _, child := range w.assignment.Position.Children {
 			w.monitor.Add(child.Rank, w.now())
