@@ -21,7 +21,7 @@ func TestTraceAgreesWithTheRecord(t *testing.T) {
 			t.Errorf("--trace %s gives %+v", path, o)
 		}
 	}
-	launch(t, mpitest.Default(t), 3, append(train, tracePath, "--sched", "static", "--slow", "2:3")...).must(t)
+	launch(t, mpitest.OpenMPI, 3, append(train, tracePath, "--sched", "static", "--slow", "2:3")...).must(t)
 	type span struct {
 		Cat string
 		Pid int

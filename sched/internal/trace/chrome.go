@@ -112,6 +112,9 @@ func (w *writer) event(at int64, e event) {
 }
 
 func (w *writer) phase(category, name string, from, to int64) {
+	if to <= from {
+		return
+	}
 	w.event(from, event{Phase: "B", Category: category, Name: name, Track: phaseTrack})
 	w.event(to, event{Phase: "E", Category: category, Name: name, Track: phaseTrack})
 }

@@ -93,7 +93,7 @@ func (t *Timeline) push(next Interval) {
 }
 
 func (i *Interval) absorb(next Interval) {
-	*i = Interval{End: next.End, Comm: i.Comm + next.Comm, Compute: i.Compute + next.Compute, Label: Label{Merged: true}}
+	i.End, i.Comm, i.Compute, i.Label = next.End, i.Comm+next.Comm, i.Compute+next.Compute, Label{Merged: true}
 }
 
 // Move notes items that the rank has taken over, or given up if they are negative.
