@@ -99,7 +99,7 @@ func sharedValue(flag *pflag.Flag, value string) (string, error) {
 	case slices.Contains([]string{"sched", "chunk", "topology", "virtual-workers", "platform"}, name):
 		return "", fmt.Errorf("--%s is one of the study's settings: put it before the --", name)
 	case slices.Contains([]string{
-		"out", "report", "status-file", "time-limit", "workers", "workers-file", "generate",
+		"out", "report", "status-file", "time-limit", "trace", "workers", "workers-file", "generate",
 	}, name):
 		return "", fmt.Errorf("--%s has no place in a study, "+
 			"where each point is one whole run with files and ranks of its own", name)
