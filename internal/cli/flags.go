@@ -67,7 +67,7 @@ func addNoReuse(flags *pflag.FlagSet, on *bool) {
 
 func addKernel(flags *pflag.FlagSet, kernel *string) {
 	addChoice(flags, kernel, "kernel", "auto",
-		"the `search` (auto prunes; fine prunes more, in twice the memory)", "auto", "fine", "scan", "reference")
+		"the `search` (auto prunes; fine always uses the most bins)", "auto", "fine", "scan", "reference")
 }
 
 func addISA(flags *pflag.FlagSet, isa *string) {
