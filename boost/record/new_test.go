@@ -30,7 +30,9 @@ func TestNewDerivesEfficienciesAndPlacement(t *testing.T) {
 
 func TestCommandLineHoldsNoSecretOfAURL(t *testing.T) {
 	defer func(arguments []string) { os.Args = arguments }(os.Args)
-	os.Args = []string{"a@b?", "https://me:secret@h/x", "--data=https://h/x?secret", "get ftp://h/x,ftp://me:secret@h/y"}
+	os.Args = []string{
+		"a@b?", "https://me:secret@h/x", "--data=https://h/x?secret", "get ftp://h/x,ftp://me:secret@h/y",
+	}
 	want := []string{"a@b?", "https://h/x", "--data=https://h/x", "get ftp://h/y"}
 	if got := commandLine(); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)

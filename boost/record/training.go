@@ -38,7 +38,7 @@ func Watch(training *boost.Training, began time.Time) *Recorder {
 // Run returns the record of the finished training. Call it on rank 0, before c is closed.
 func (r *Recorder) Run(result *boost.Result, c comm.Comm) (*Run, error) {
 	if result == nil || r.plan == nil {
-		return nil, errors.New("there is nothing to record: only rank 0 of a watched training that has finished has a run")
+		return nil, errors.New("only rank 0 of a watched training that has finished has a run to record")
 	}
 	settings, err := r.training.WithDefaults()
 	if err != nil {

@@ -135,7 +135,8 @@ func TestWorkersRetireWhenTheMasterIsTheBottleneck(t *testing.T) {
 
 func TestRetiredWorkersReturnWhenTheLoadRises(t *testing.T) {
 	for ceiling, want := range map[int]int{0: 12, 9: 9} {
-		c := steadyCluster(t, protocol.Config{Topology: protocol.Master, Retire: true}, strings.Repeat("a", 13), 480, 40)
+		config := protocol.Config{Topology: protocol.Master, Retire: true}
+		c := steadyCluster(t, config, strings.Repeat("a", 13), 480, 40)
 		pool, retired := c.ranks[0].node.Pool(), 0
 		pool.MessageSeconds, pool.Target = 10, ceiling
 		c.onSend = func(_, _ int, m protocol.Message) {
