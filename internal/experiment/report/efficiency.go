@@ -49,7 +49,7 @@ func (r *Report) efficiencySection() section {
 		Text: "Global efficiency is parallel efficiency times computation scalability, and parallel efficiency is " +
 			"load balance times communication efficiency. These cover the rounds. The Karp–Flatt serial fraction " +
 			"covers the whole run: a constant one means serial work, and a rising one means growing overhead.",
-		Table: header("Setting,Workers,Global efficiency,Computation scalability,Parallel efficiency,Load balance," +
+		Table: header("Setting,Ranks,Global efficiency,Computation scalability,Parallel efficiency,Load balance," +
 			"Communication efficiency,Karp–Flatt fraction,Set-up share"),
 	}
 	setupShare := func(s *setting) spread { return s.measure(func(r *record.Run) float64 { return r.Setup / r.Wall }) }
@@ -59,7 +59,7 @@ func (r *Report) efficiencySection() section {
 			karpFlatt = number(v.KarpFlatt.Median)
 		}
 		shares := []spread{v.Global, v.Scalability, v.Parallel, v.LoadBalance, v.Communication}
-		s.Table = append(s.Table, slices.Concat([]string{v.label()}, integers(v.Workers),
+		s.Table = append(s.Table, slices.Concat([]string{v.label()}, integers(v.Ranks),
 			each(shares, func(share spread) string { return percent(share.Median) }),
 			[]string{karpFlatt, percent(setupShare(v).Median)}))
 	}

@@ -18,6 +18,9 @@ func factsOf(runs []record.File) []fact {
 		values := slices.DeleteFunc(each(runs, of), func(value string) bool { return value == "" })
 		// Shorter texts come first, which puts numbers in order too.
 		slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) })
+		if strings.Contains(strings.Join(values, ""), ",") {
+			return fact{name, some(slices.Compact(values), "; ")}
+		}
 		return fact{name, some(slices.Compact(values), ", ")}
 	}
 	count := func(name string, of func(record.File) int) fact {
@@ -67,7 +70,7 @@ func (r *Report) studiesTable() table {
 			return s.Study != runs[0].Study
 		}); len(own) > 0 {
 			s := slices.MinFunc(own, byTime)
-			fastest.Values = duration(s.Wall.Median) + " with " + strings.TrimPrefix(s.title(), s.Study+": ")
+			fastest.Values = duration(s.Wall.Median) + " (" + strings.TrimPrefix(s.title(), s.Study+": ") + ")"
 		}
 		return append([]fact{fastest}, factsOf(runs)...)
 	})

@@ -18,11 +18,14 @@ func (r *Report) findings() (sentences []string) {
 	all := r.series()
 	for _, series := range all {
 		s := widest(series)[0]
-		run := s.typical().Run
+		run, worker := s.typical().Run, "worker"
+		if s.Oversubscribed {
+			worker = "oversubscribed worker"
+		}
 		isBase := func(other []*setting) bool { return other[0].Platform != s.Platform && other[0].base == s }
 		if !slices.ContainsFunc(all, isBase) {
 			sentences = append(sentences, fmt.Sprintf("On %s (%s), the %s",
-				plural.Count(s.Workers, "worker"), s.Name, finding(run, s.scalabilityOf(run))))
+				plural.Count(s.Workers, worker), s.Name, finding(run, s.scalabilityOf(run))))
 		}
 	}
 	return sentences
@@ -51,7 +54,7 @@ var remedies = map[cause]string{
 	oversubscription: "no more ranks times --threads on a host than it has processors, or --virtual-workers",
 	setup:            "a longer job, or fewer ranks with more --threads each",
 	launch:           "a longer job, or fewer ranks with more --threads each",
-	reading:          "a faster disk, or the data as one uncompressed NumPy file",
+	reading:          "a faster disk, or a longer job",
 	sending:          "fewer hosts, a faster network, or a longer job",
 	preparing:        "more --threads for each rank, or a longer job",
 	saving:           "a faster disk for the results",
@@ -65,6 +68,8 @@ func remedy(c cause, run *record.Run) string {
 		busiest := slices.MaxFunc(run.Workers, func(a, b farm.Worker) int { return cmp.Compare(a.Compute, b.Compute) })
 		return fmt.Sprintf("fewer workers or a smaller --chunk, and look at rank %d on %s, which computed longest",
 			busiest.Rank, busiest.Host)
+	case c == reading && run.Workload == "" && len(run.Stages) == 0:
+		return "the data as one uncompressed NumPy file, " + remedies[c]
 	case (c == communication || c == extraComputation) && run.Topology != string(farm.Auto) && run.Workload == "":
 		return "--topology auto, " + remedies[c]
 	}

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/gridboost/gridboost/internal/experiment/record"
@@ -106,7 +107,7 @@ func costChart(name string, run *record.Run, scalability float64) *chart {
 	const visible = 0.005
 	c := newChart(name, "Where the run's time went", "seconds", "")
 	c.caption = "Imbalance here includes the wait for each round's slowest worker."
-	labels, style := new(plotter.Labels), c.Y.Tick.Label
+	labels, style := &plotter.Labels{Offset: vg.Point{Y: 2}}, c.Y.Tick.Label
 	style.XAlign, style.YAlign = draw.XLeft, draw.YBottom
 	addBar := func(bars *boxes, label string, seconds float64) {
 		if row := float64(len(labels.XYs)); seconds >= visible*run.Wall {
