@@ -16,7 +16,8 @@ func timed(setup, round float64, computing ...float64) record.File {
 	for i, seconds := range computing {
 		run.Workers[i].Compute, run.Workers[i].RoundCompute = seconds, nil
 	}
-	run.Derive()
+	file, _ := run.Encode() // Reading derives the efficiencies. The figures are finite, so neither step fails.
+	run.Run, _ = record.Decode(file)
 	return run
 }
 

@@ -81,7 +81,8 @@ func settingsOf(runs []record.File, weak bool) (settings []*setting, base *setti
 			s.size *= max(1, s.Threads)
 		}
 		slices.SortStableFunc(s.Runs, func(a, b record.File) int { return cmp.Compare(a.Wall, b.Wall) })
-		s.Wall, s.Rounds = s.measure(func(r *record.Run) float64 { return r.Wall }), s.measure((*record.Run).RoundsSeconds)
+		s.Wall = s.measure(func(r *record.Run) float64 { return r.Wall })
+		s.Rounds = s.measure((*record.Run).RoundsSeconds)
 		s.Imbalance = s.measure(func(r *record.Run) float64 { return r.Imbalance })
 		s.Oversubscribed = slices.ContainsFunc(s.Runs, func(run record.File) bool { return run.Oversubscribed() })
 	}
