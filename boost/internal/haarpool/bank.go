@@ -29,7 +29,8 @@ func (p *Pool) corners() int {
 func NewBank(pool *Pool, images haar.Images, norm haar.Normalization, isa simd.ISA, alloc search.Alloc) (*Bank, error) {
 	n := images.Len()
 	bankIn := func(memory []byte) *Bank { return &Bank{pool, isa, n, simd.TableIn(memory, pool.corners(), n)} }
-	memory, err := alloc(int(simd.TableBytes(pool.corners(), n)), func(memory []byte) { bankIn(memory).fill(images, norm) })
+	size := int(simd.TableBytes(pool.corners(), n))
+	memory, err := alloc(size, func(memory []byte) { bankIn(memory).fill(images, norm) })
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 )
 
-// The looseness starts at firstLooseness. It stays within these limits, the lower of which is divided by the parts of the bins.
+// The looseness starts at firstLooseness. It stays within these limits, the lower of which
+// is divided by the parts of the bins.
 const firstLooseness, leastLooseness, mostLooseness = 0.004, 0.003, 0.006
 
 // margin covers the rounding of the true weights, the total, the slack, and their sums with a bin's.

@@ -97,8 +97,9 @@ func (t *thread) updateSums(tl *tile, a *approximation) {
 	}
 	for class := range a.updates {
 		if u := &a.updates[class]; tl.strip != nil {
-			u.count(t.stripCounter, tl.planes, func(b batch) { t.isa.CountStrip(t.stripCounter, b.level, tl.strip, b.rows) })
-			t.isa.FoldStrip(tl.sums, class, t.stripCounter, t.counters, u.keep, u.unit)
+			c := t.stripCounter
+			u.count(c, tl.planes, func(b batch) { t.isa.CountStrip(c, b.level, tl.strip, b.rows) })
+			t.isa.FoldStrip(tl.sums, class, c, t.counters, u.keep, u.unit)
 		} else {
 			u.count(t.counters, tl.planes, func(b batch) { t.isa.Count(t.counters, b.level, tl.codes, b.rows) })
 			t.isa.Fold(tl.sums, class, t.counters, u.keep, u.unit)

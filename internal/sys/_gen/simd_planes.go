@@ -10,7 +10,8 @@ import (
 )
 
 func (t target) encode(planes int) {
-	t.function(fmt.Sprint("encode", planes), "func(words *uint32, stride int, values *float32, blocks int, tree *float32)",
+	t.function(fmt.Sprint("encode", planes),
+		"func(words *uint32, stride int, values *float32, blocks int, tree *float32)",
 		"finds the bins of 32 values a block by binary search, and stores their bits in words stride bytes apart.")
 	words, stride, values, tree := pointer("words"), integer("stride"), pointer("values"), pointer("tree")
 	one, root := t.constant(1), t.broadcast(tree.Offset(4))

@@ -53,7 +53,8 @@ func segmentIn(mapping []byte) *Segment {
 func newSegment(key uint64, size int) (s *Segment, id int, err error) {
 	mapping, id, err := create(headerBytes + size)
 	if err != nil {
-		return nil, 0, fmt.Errorf("%w of %d bytes (see kernel.shmmax, shmall and shmmni): %w", ErrUnavailable, size, err)
+		const text = "%w of %d bytes (see kernel.shmmax, shmall and shmmni): %w"
+		return nil, 0, fmt.Errorf(text, ErrUnavailable, size, err)
 	}
 	s = segmentIn(mapping)
 	s.header.key.Store(key)

@@ -46,7 +46,8 @@ func TestAValueIsBuiltOnceAndOutlivesItsBuilder(t *testing.T) {
 	var group sync.WaitGroup
 	segments := make([]*Segment, 8)
 	for i := range segments {
-		group.Go(func() { segments[i] = obtain(t, []*Directory{first, second}[i%2], value("a", "one", &builds), "one") })
+		d := []*Directory{first, second}[i%2]
+		group.Go(func() { segments[i] = obtain(t, d, value("a", "one", &builds), "one") })
 	}
 	group.Wait()
 	late := obtain(t, second, value("a", "one", &builds), "one")

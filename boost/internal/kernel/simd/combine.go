@@ -23,7 +23,9 @@ func TableBytes(rows, examples int) int64 { return (6*int64(rows) + 4) * int64(P
 func TableIn(memory []byte, rows, examples int) *Table {
 	stride := Padded(examples)
 	narrow, scales := 4*rows*stride, 6*rows*stride
-	return &Table{stride, View[int32](memory[:narrow]), View[uint16](memory[narrow:scales]), View[float32](memory[scales:])}
+	return &Table{
+		stride, View[int32](memory[:narrow]), View[uint16](memory[narrow:scales]), View[float32](memory[scales:]),
+	}
 }
 
 // Subset copies some examples to a new table.

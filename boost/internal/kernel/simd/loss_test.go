@@ -111,7 +111,8 @@ func TestScreenSumsTheWeightAfterEachBin(t *testing.T) {
 			h, want := &Histogram{Origin: -2, Scale: 10}, [2][MaxBins]float64{}
 			twin := *h
 			for i, w := range weights {
-				value := []float32{4 * float32(random.NormFloat64()), -2, 4.2, math.MaxFloat32, -math.MaxFloat32}[i*i%7%5]
+				values := []float32{4 * float32(random.NormFloat64()), -2, 4.2, math.MaxFloat32, -math.MaxFloat32}
+				value := values[random.IntN(8)%len(values)]
 				for bin := 0; bin <= InnerBins && h.Bin(value) >= float32(bin); bin++ {
 					want[uint32(w)>>31][bin] += math.Abs(float64(w))
 				}

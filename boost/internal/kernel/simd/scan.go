@@ -60,7 +60,8 @@ func (isa ISA) Prefixes(p *Prefixes, o Orders, weights []int32, first, end int) 
 	switch _ = weights[len(o.cuts)-1]; {
 	case isa.asm != nil && isa.asm.scan[Error][0] != nil:
 		scan, totals := isa.asm.scan[Error][indexBytes(len(o.cuts))/4], [2]int32{}
-		scan((*[3]Vector)(unsafe.Pointer(hidden(p))), &order[0], &cuts[0], &weights[0], len(cuts), hidden(&totals), &laneBits)
+		out := (*[3]Vector)(unsafe.Pointer(hidden(p)))
+		scan(out, &order[0], &cuts[0], &weights[0], len(cuts), hidden(&totals), &laneBits)
 	case o.wide:
 		prefixesGo(p, View[uint32](order), cuts, weights)
 	default:

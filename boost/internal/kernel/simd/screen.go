@@ -66,7 +66,8 @@ func (isa ISA) Screen(h *Histogram, s *Screener, b *Batch, first int) {
 	weights := s.weights[first/Lanes:]
 	values := b.Values[:min(ScreenBatch, len(weights)*Lanes)]
 	if isa.asm != nil {
-		pos, neg := isa.asm.screen(&h.inner, &values[0], &weights[0], len(values), h.Origin, h.Scale, &b.kept[0], &packing)
+		pos, neg := isa.asm.screen(&h.inner, &values[0], &weights[0], len(values), h.Origin, h.Scale,
+			&b.kept[0], &packing)
 		h.reached[0], h.reached[1] = h.reached[0]+pos, h.reached[1]+neg
 		return
 	}
