@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"errors"
 	"io"
 	"runtime/debug"
 	"time"
@@ -15,22 +16,25 @@ import (
 // process is what commands know of their surroundings.
 type process struct {
 	stdout, stderr io.Writer // discard everything on all ranks but 0
+	ownStdout      io.Writer
 	ownStderr      io.Writer // takes the errors that only this rank knows of
+	plainStderr    io.Writer // takes what other programs write, without times
 	*statusLine              // writes to stderr
 	launch         mpi.Launch
 	launched       bool
 	began          time.Time
 	statusFile     supervise.StatusFile // empty on all ranks but 0
 	concluded      bool
+	global         globalFlags
 }
 
 // Main runs the command and returns its exit status. Call it from the main goroutine.
 func Main(arguments []string, stdout, stderr io.Writer) int {
-	p := &process{stdout: stdout, stderr: stderr, ownStderr: stderr, began: time.Now()}
-	if p.launch, p.launched = mpi.Detect(); p.launch.Rank != 0 {
-		p.stdout, p.stderr = io.Discard, io.Discard
+	p := &process{ownStdout: stdout, ownStderr: timedIfFile(stderr), plainStderr: stderr, began: time.Now()}
+	if !wantsAlone(arguments) {
+		p.launch, p.launched = mpi.Detect()
 	}
-	p.statusLine = newStatusLine(p.stderr)
+	p.connectStreams()
 	root, running := p.commands(), false
 	root.SetArgs(arguments)
 	eachCommand(root, func(command *cobra.Command) {
@@ -39,10 +43,18 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 		}
 	})
 	command, err := root.ExecuteC()
-	if err != nil && !running {
+	if err != nil && !running && !errors.As(err, new(statusError)) {
 		err = misuse(command, err) // cobra has refused the flags or the arguments
 	}
 	return p.exit(err)
+}
+
+// connectStreams lets rank 0 alone write.
+func (p *process) connectStreams() {
+	if p.stdout, p.stderr = p.ownStdout, p.ownStderr; p.launch.Rank != 0 {
+		p.stdout, p.stderr = io.Discard, io.Discard
+	}
+	p.statusLine = newStatusLine(p.stderr)
 }
 
 // Commands returns the tree of commands, to be described and not run.

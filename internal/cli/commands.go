@@ -27,6 +27,7 @@ The exit status is 0 when done, 1 on failure, 2 for bad usage or input, and 75 a
 	}
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
+	p.addGlobalFlags(root)
 	addGroup(root, "Training", p.newTrainer().command(), p.predictCommand(), p.evalCommand(), p.selectCommand())
 	addGroup(root, "Detectors", p.checkCommand(), p.cascadeCommand(),
 		p.traincascadeCommand(), p.detectCommand(), p.exportCommand())
@@ -83,6 +84,11 @@ func (p *process) alone(run func(c *cobra.Command, args []string) error) func(*c
 		}
 		return run(c, args)
 	}
+}
+
+// spreads reports whether a command uses all ranks.
+func spreads(command *cobra.Command) bool {
+	return command.Flags().Lookup("survive") != nil || command.Name() == "doctor"
 }
 
 func (p *process) runCommand() *cobra.Command {

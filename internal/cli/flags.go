@@ -123,8 +123,10 @@ func listChoices[T ~string](flags *pflag.FlagSet, name string, choices ...T) {
 
 // addFormerName keeps a flag's earlier name working for scripts.
 func addFormerName(flags *pflag.FlagSet, former, name string) {
-	flags.VarPF(flags.Lookup(name).Value, former, "", "the former name of --"+name).Hidden = true
+	flags.VarPF(flags.Lookup(name).Value, former, "", formerNameOf+name).Hidden = true
 }
+
+const formerNameOf = "the former name of --"
 
 // parseEach parses the values of a repeatable flag.
 func parseEach[T any](flag string, texts []string, parse func(string) (T, error)) (values []T, _ error) {

@@ -53,7 +53,7 @@ output for a whole is its outputs for the parts, one after the other.`,
 }
 
 func (e *execution) run(command *cobra.Command, words []string) error {
-	e.Command.Words, e.Stderr = words, e.ownStderr
+	e.Command.Words, e.Stderr = words, e.plainStderr
 	e.Progress = func(done, queries int) {
 		if queries > 1 {
 			e.progress(fmt.Sprintf("query %d/%d", done, queries))

@@ -87,7 +87,7 @@ func (s *simulation) run(command *cobra.Command, _ []string) error {
 }
 
 func (s *simulation) table(flags *pflag.FlagSet) (table *presets.Table, err error) {
-	allowed := []string{"preset", "json", "out"}
+	allowed := []string{"preset", "json", "out", "alone", "flags-file", "log"}
 	if s.preset == presets.Scaling {
 		allowed = append(allowed, "from", "allow-oversubscribed", "platform", "workload")
 	}

@@ -48,6 +48,9 @@ OpenCV's flags:` + usage.String(),
 			}
 			err := legacy.parse(args, c.Flags())
 			if err == nil {
+				err = p.applyGlobalFlags(c, legacy.beside(c.Flags()))
+			}
+			if err == nil {
 				err = t.translate(legacy)
 			}
 			if err != nil {
@@ -108,6 +111,15 @@ func (l *legacyFlags) parse(args []string, own *pflag.FlagSet) error {
 		*list, args = append(*list, args[:words]...), args[words:]
 	}
 	return errors.Join(l.Parse(theirs), own.Parse(ours))
+}
+
+// beside returns our flags and OpenCV's as one set, which knows those that the command line has.
+func (l *legacyFlags) beside(own *pflag.FlagSet) *pflag.FlagSet {
+	both := newFlagSet()
+	both.AddFlagSet(own)
+	both.AddGoFlagSet(l.FlagSet)
+	l.Visit(func(f *flag.Flag) { both.Lookup(f.Name).Changed = true })
+	return both
 }
 
 func (l *legacyFlags) unknown(word, name string) error {

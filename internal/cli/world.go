@@ -61,6 +61,9 @@ func (p *process) runInWorld(start func() (*mpi.World, error), job func(c comm.C
 	if !p.launched {
 		return job(local.New(1)[0])
 	}
+	if err := claimRank(); err != nil {
+		return badInput(err)
+	}
 	world, err := start()
 	if err != nil {
 		return badInput(err)

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -32,7 +33,7 @@ func runScript(t testing.TB, folder string, environment []string, script string,
 	return run(t, command)
 }
 
-func TestHostfileFromOAR(t *testing.T) {
+func TestHostfileFromOARAndPBS(t *testing.T) {
 	folder := t.TempDir()
 	for name, nodes := range map[string]string{
 		"plain":    "b.x\nb.x\na.x\nb.x\n",
@@ -41,12 +42,13 @@ func TestHostfileFromOAR(t *testing.T) {
 		"counted":  "b.x slots=2 max_slots=4\na.x:1\nb.x\n",
 	} {
 		writeFile(t, filepath.Join(folder, name), []byte(nodes))
+		variable := map[bool]string{false: "OAR_NODEFILE=", true: "PBS_NODEFILE="}[name == "plain"]
 		for flag, want := range map[string]string{
 			"--form=openmpi": "b.x slots=3\na.x slots=1\n",
 			"--form=hydra":   "b.x:3\na.x:1\n",
 			"--slots=2":      "b.x slots=2\na.x slots=2\n",
 		} {
-			got := runScript(t, folder, []string{"OAR_NODEFILE=" + name}, "hostfile", flag).must(t)
+			got := runScript(t, folder, []string{variable + name}, "hostfile", flag).must(t)
 			if got != want {
 				t.Errorf("%s with %s: got %q, want %q", name, flag, got, want)
 			}
@@ -87,6 +89,7 @@ func TestScriptsRefuseBadInput(t *testing.T) {
 		"package --version 1.0/../x":        "give one such as 1.2.0",
 		"package --out":                     "--out needs a value",
 		"package --out bad":                 "give a folder that you can write to",
+		"pbs/rank-per-core.pbs train":       "submit this script with qsub",
 		"survive":                           "survive: usage",
 		"sites":                             "give a command",
 		"sites --delays 1.5 true":           "give whole milliseconds",
@@ -146,7 +149,7 @@ func linkProgram(t *testing.T, path string) {
 	}
 }
 
-// mockJob is a job script in a folder of mocks for Slurm, OAR and the launchers.
+// mockJob is a job script in a folder of mocks for Slurm, OAR, PBS and the launchers.
 type mockJob struct {
 	script, folder string
 	isOAR          bool
@@ -156,7 +159,8 @@ type mockJob struct {
 func newMockJob(t *testing.T, script string) *mockJob {
 	j := &mockJob{script: script, folder: t.TempDir(), isOAR: strings.HasSuffix(script, ".oar")}
 	for name, content := range map[string]string{
-		"srun": mockLauncher, "mpirun.openmpi": mockLauncher, "mpiexec.mpich": mockLauncher,
+		"srun": mockLauncher, "mpirun": mockLauncher,
+		"qstat":    "#!/bin/sh\necho '    Resource_List.walltime = 08:10:00'\n",
 		"oarsh":    "#!/bin/sh\nexit 1\n",
 		"squeue":   "#!/bin/sh\necho ${STATE:-RUNNING}\n",
 		"scontrol": "#!/bin/sh\necho scontrol $*\n",
@@ -174,6 +178,9 @@ func (j *mockJob) submit(t *testing.T, settings string, arguments ...string) str
 	job := fmt.Sprintf("SLURM_JOB_ID=7 SLURM_RESTART_COUNT=%d ", j.submissions)
 	if j.isOAR {
 		job = fmt.Sprintf("OAR_NODEFILE=nodes OAR_JOB_ID=%d ", 7+j.submissions)
+	}
+	if strings.HasSuffix(j.script, ".pbs") {
+		job = fmt.Sprintf("PBS_NODEFILE=nodes PBS_JOBID=%d.server ", 7+j.submissions)
 	}
 	j.submissions++
 	got := runScript(t, j.folder, strings.Fields(job+settings), j.script, arguments...)
@@ -310,4 +317,52 @@ func TestJobsFindTheBinary(t *testing.T) {
 		}
 		expect("", installed)
 	})
+}
+
+func TestJobsTakeAnyCommand(t *testing.T) {
+	t.Parallel()
+	for _, script := range []string{"slurm/rank-per-core.sbatch", "oar/rank-per-core.oar", "pbs/rank-per-core.pbs"} {
+		j := newMockJob(t, script)
+		writeFile(t, filepath.Join(j.folder, "mine"), []byte("--threads 2\n--checkpoint 'my own'\n"))
+		for line, want := range map[string]string{
+			"--rounds 3":                `train --rounds 3 --threads 1 .*--checkpoint gridboost-`,
+			"run exec -- cat --threads": `run exec --threads 1 .*--status-file \S+ -- cat --threads$`,
+			"select --flags-file mine":  `select --flags-file mine (--time-limit \S+ )?--status-file \S+$`,
+			"traincascade -w 9":         `traincascade -w 9 --threads 1 (--time-limit \S+ )?--status-file \S+$`,
+			"doctor":                    `doctor$`,
+		} {
+			status := j.submit(t, "OUTCOME=0", strings.Fields(line)...)
+			got := strings.Join(strings.Fields(j.read(t, "arguments")), " ")
+			if status != "0" || !regexp.MustCompile(`/gridboost `+want).MatchString(got) {
+				t.Errorf("%s %s: ended with %s after launching %s", script, line, status, got)
+			}
+		}
+		if got := j.submit(t, "", "completion", "bash"); !strings.Contains(got, "complete ") || j.read(t, "*.hosts") != "" {
+			t.Errorf("%s did not run a command without the launcher, or left its hostfile: %.80q", script, got)
+		}
+	}
+}
+
+func TestPBSJobsSaveBeforeTheWalltimeAndResume(t *testing.T) {
+	t.Parallel()
+	for script, hosts := range map[string]string{
+		"pbs/rank-per-core.pbs": "a slots=2\nb slots=1\n", "pbs/rank-per-node.pbs": "a slots=1\nb slots=1\n",
+	} {
+		j := newMockJob(t, script)
+		// PBS starts a job in the home folder.
+		home := runScript(t, t.TempDir(), []string{
+			"PBS_O_WORKDIR=" + j.folder, "PBS_O_PATH=" + j.folder, "PBS_NODEFILE=" + filepath.Join(j.folder, "nodes"),
+			"GRIDBOOST_ARGS=select --rounds 3", "OUTCOME=75",
+		}, script)
+		if got := j.read(t, "arguments"); home.status != 75 || j.read(t, "hosts") != hosts ||
+			!strings.Contains(got, "\n--time-limit\n29280s\n") {
+			t.Errorf("%s launched %q on %q, and ended with %+v", script, got, j.read(t, "hosts"), home)
+		}
+		if j.submit(t, "OUTCOME=75", "select", "--rounds", "3"); j.read(t, "*.checkpoint") != "run\nrun\n" {
+			t.Errorf("%s has the checkpoints %q", script, j.read(t, "*.checkpoint"))
+		}
+		if got := j.submit(t, "OUTCOME=0", "select", "--rounds", "3"); got != "0" || j.read(t, "gridboost-*") != "" {
+			t.Errorf("%s ended with %s and left %q", script, got, j.read(t, "gridboost-*"))
+		}
+	}
 }

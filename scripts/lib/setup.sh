@@ -105,9 +105,10 @@ need_build_tools() {
 test_packages=(mpich libmpich-dev qemu-user man-db ncbi-blast+
 	python3-numpy python3-sklearn python3-opencv opencv-data)
 
-# open_mpirun ARG...: Open MPI's launcher, even where plain mpirun is MPICH's,
+# open_mpirun ARG...: the first mpirun on PATH or, if that is MPICH's, Debian's name for Open MPI's,
 # allowed to run as root and with more ranks than cores.
 open_mpirun() {
-	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
-		"$(command -v mpirun.openmpi || echo mpirun)" --oversubscribe --bind-to none "$@"
+	local mpirun=mpirun
+	[[ $(readlink -f "$(type -P mpirun)") != *hydra ]] || mpirun=mpirun.openmpi
+	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "$mpirun" --oversubscribe --bind-to none "$@"
 }

@@ -1,9 +1,10 @@
 #!/bin/bash
 # One single-threaded rank per core; rank 0 only hands out work.
 #
-#   sbatch --ntasks=64 scripts/slurm/rank-per-core.sbatch --data x.npy --labels y.npy --out model.json
+#   sbatch --ntasks=64 scripts/slurm/rank-per-core.sbatch train --data x.npy --labels y.npy --out model.json
 #
-# The arguments go to gridboost train. GRIDBOOST names the binary (default: ./gridboost, or else the one on PATH).
+# The arguments are any gridboost command; flags alone mean train.
+# GRIDBOOST names the binary (default: ./gridboost, or else the one on PATH).
 # For a build with MPICH, set SLURM_MPI_TYPE=pmi2.
 # Two minutes before its time limit the job saves and requeues itself, up to GRIDBOOST_MAX_RESTARTS
 # times (default 20). The checkpoint is gridboost-JOBID.checkpoint, unless --checkpoint is given.
@@ -24,5 +25,5 @@ if ! GRIDBOOST=${GRIDBOOST:-$(PATH=.:$PATH type -P gridboost)}; then
 	exit 2
 fi
 
-exec "$GRIDBOOST" supervise --slurm -- \
-	srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 "$GRIDBOOST" train --threads 1 "$@"
+exec "$GRIDBOOST" supervise --slurm --default threads=1 --arguments $# -- \
+	srun --mpi="${SLURM_MPI_TYPE:-pmix}" --kill-on-bad-exit=1 "$GRIDBOOST" "$@"

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 const (
@@ -65,6 +66,37 @@ func (j *Job) OAR(prefix string) int {
 	return j.report(statusResubmit, "==> Asking OAR for restart %d of at most %d", restarts+1, limit)
 }
 
+// PBS runs a PBS job, whose files are named as OAR's are. Only an operator may requeue it, so the user submits again.
+func (j *Job) PBS(prefix string) int {
+	status, _ := j.runBatch(prefix)
+	remove(prefix + ".hosts")
+	if status == statusSaved {
+		return j.report(status, "==> The job has saved its work: submit it again to go on")
+	}
+	return status
+}
+
+// Once runs a batch job whose command has no checkpoint, and so no use for the scheduler's warning.
+// The prefix is that of OAR or PBS, or empty.
+func (j *Job) Once(prefix string) int {
+	if prefix != "" {
+		defer remove(prefix + ".hosts")
+	}
+	command := j.command(j.Line...)
+	if err := command.Start(); err != nil {
+		return j.report(127, "%v", err)
+	}
+	go func() {
+		for s := range j.Signals {
+			if s != syscall.SIGUSR1 && s != syscall.SIGUSR2 {
+				_ = command.Process.Signal(s) // It may have ended.
+			}
+		}
+	}()
+	_ = command.Wait() // The status tells all.
+	return shellStatus(command.ProcessState)
+}
+
 // runBatch runs the job with a checkpoint and a status file, which are named after prefix unless the user names them.
 func (j *Job) runBatch(prefix string) (status, maxRestarts int) {
 	setting := cmp.Or(os.Getenv("GRIDBOOST_MAX_RESTARTS"), "20")
@@ -72,7 +104,13 @@ func (j *Job) runBatch(prefix string) (status, maxRestarts int) {
 	if err != nil || maxRestarts < 0 {
 		return j.report(2, "GRIDBOOST_MAX_RESTARTS is '%s': give a whole number", setting), 0
 	}
-	j.ensureFlag("--checkpoint", prefix+".checkpoint")
+	for _, flag := range j.Defaults {
+		words := strings.SplitN(flag, "=", 2)
+		j.ensureFlag("--"+words[0], words[1:]...)
+	}
+	if !j.OwnCheckpoint {
+		j.ensureFlag("--checkpoint", prefix+".checkpoint")
+	}
 	file := StatusFile(j.ensureFlag("--status-file", prefix+".status"))
 	defer remove(prefix + ".status")
 	_ = file.reset() // Any other kind of file is for rank 0 to judge.

@@ -16,11 +16,17 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"github.com/gridboost/gridboost/internal/sys/flagfile"
 )
 
 // Job is a launcher that starts a gridboost command. Its exported methods run it, and return the job's exit status.
 type Job struct {
-	Line           []string
+	Line []string
+	// Defaults are flags, as NAME or NAME=VALUE, that a batch job's command gets unless it has them.
+	Defaults []string
+	// OwnCheckpoint is set for a command that names its checkpoint itself.
+	OwnCheckpoint  bool
 	Signals        <-chan os.Signal
 	Stdout, Stderr io.Writer
 	monitor        monitor
@@ -80,24 +86,44 @@ func (j *Job) run(file StatusFile) (state string, launcherStatus int) {
 	}
 	<-exited
 	state, _, _ = file.read()
-	if status := launcher.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		return state, 128 + int(status.Signal())
+	return state, shellStatus(launcher.ProcessState)
+}
+
+func shellStatus(ended *os.ProcessState) int {
+	if status := ended.Sys().(syscall.WaitStatus); status.Signaled() {
+		return 128 + int(status.Signal())
 	}
-	return state, launcher.ProcessState.ExitCode()
+	return ended.ExitCode()
 }
 
 // ensureFlag gives the gridboost command a flag unless it has it, and returns the value that counts, the last.
-func (j *Job) ensureFlag(name, byDefault string) string {
+// A switch has no default, and its value means nothing.
+func (j *Job) ensureFlag(name string, byDefault ...string) string {
 	end := j.endOfFlags()
-	for i, word := range slices.Backward(j.Line[:end]) {
-		if value, found := strings.CutPrefix(word, name+"="); found {
-			return value
-		} else if word == name && i+1 < end {
-			return j.Line[i+1]
+	var words []string
+	for _, path := range valuesOf("--flags-file", j.Line[:end]) {
+		inFile, _ := flagfile.Read(path) // The command itself reports a bad file.
+		for _, word := range inFile {
+			words = append(words, word.Text)
 		}
 	}
-	j.Line = slices.Insert(j.Line, end, name, byDefault)
-	return byDefault
+	if values := valuesOf(name, append(words, j.Line[:end]...)); len(values) > 0 {
+		return values[len(values)-1]
+	}
+	j.Line = slices.Insert(j.Line, end, append([]string{name}, byDefault...)...)
+	return strings.Join(byDefault, "")
+}
+
+// valuesOf returns what follows each mention of a flag.
+func valuesOf(name string, words []string) (values []string) {
+	for i, word := range words {
+		if value, found := strings.CutPrefix(word, name+"="); found {
+			values = append(values, value)
+		} else if word == name {
+			values = append(values, words[min(i+1, len(words)-1)])
+		}
+	}
+	return values
 }
 
 // endOfFlags is where gridboost's own arguments end: what follows -- in run exec belongs to another program.
@@ -115,6 +141,7 @@ func (j *Job) endOfFlags() int {
 func (j *Job) command(line ...string) *exec.Cmd {
 	command := exec.Command(line[0], line[1:]...)
 	command.Stdout, command.Stderr = j.Stdout, j.Stderr
+	command.WaitDelay = time.Second // A rank that outlives its launcher would keep the pipe of a timed log open.
 	return command
 }
 
