@@ -20,8 +20,8 @@ func writeFiles(t *testing.T, files map[string]string) {
 
 func TestFlagFilesYieldToTheCommandLine(t *testing.T) {
 	writeFiles(t, map[string]string{
-		"first":  "\ufeff# a job\r\n--rounds 3 --depth=2 \\\r\n--ignore a --ignore b --slow 1:2\r\n--master-works # too\r\n",
-		"second": `--depth 4 --target "it's #1" --data my\ 'x\y'.csv --positive -1`,
+		"first":  "\ufeff# a job\r\n--rounds 3 --chunk=2 \\\r\n--ignore a --ignore b --slow 1:2\r\n--master-works # too\r\n",
+		"second": `--chunk 4 --target "it's #1" --data my\ 'x\y'.csv --positive -1`,
 	})
 	p := new(process)
 	train, _, _ := p.commands().Find([]string{"train"})
@@ -32,7 +32,7 @@ func TestFlagFilesYieldToTheCommandLine(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, want := range map[string]string{
-		"rounds": "7", "slow": "[2:3]", "depth": "4", "ignore": "[a,b]", "master-works": "true",
+		"rounds": "7", "slow": "[2:3]", "chunk": "4", "ignore": "[a,b]", "master-works": "true",
 		"target": "it's #1", "data": `my x\y.csv`, "positive": "-1",
 	} {
 		if got := train.Flags().Lookup(name).Value.String(); got != want {
