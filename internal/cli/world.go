@@ -65,7 +65,9 @@ func (p *process) runInWorld(start func() (*mpi.World, error), job func(c comm.C
 		return badInput(err)
 	}
 	world, err := start()
-	if err != nil {
+	if err != nil && p.launch.Launcher == "srun" { // A shell from srun --pty looks like a rank.
+		return badInput(fmt.Errorf("%w; or %s", err, aloneHint))
+	} else if err != nil {
 		return badInput(err)
 	}
 	err = job(world)

@@ -105,10 +105,12 @@ need_build_tools() {
 test_packages=(mpich libmpich-dev qemu-user man-db ncbi-blast+
 	python3-numpy python3-sklearn python3-opencv opencv-data)
 
-# open_mpirun ARG...: the first mpirun on PATH or, if that is MPICH's, Debian's name for Open MPI's,
-# allowed to run as root and with more ranks than cores.
+# find_open_mpirun: the first mpirun on PATH or, if that is MPICH's, Debian's name for Open MPI's.
+find_open_mpirun() {
+	[[ $(readlink -f "$(type -P mpirun)") == *hydra ]] && echo mpirun.openmpi || echo mpirun
+}
+
+# open_mpirun ARG...: that launcher, allowed to run as root and with more ranks than cores.
 open_mpirun() {
-	local mpirun=mpirun
-	[[ $(readlink -f "$(type -P mpirun)") != *hydra ]] || mpirun=mpirun.openmpi
-	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "$mpirun" --oversubscribe --bind-to none "$@"
+	OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 "$(find_open_mpirun)" --oversubscribe --bind-to none "$@"
 }
