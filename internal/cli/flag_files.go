@@ -39,7 +39,7 @@ func (p *process) readFlagFiles(command *cobra.Command, flags *pflag.FlagSet) er
 func (p *process) abortOverFlagFile(err error) error {
 	if p.launch.Rank != 0 {
 		host, _ := os.Hostname() // The rank is enough without it.
-		err = fmt.Errorf("rank %d on %s: %w (every rank reads --flags-file, so keep it in a folder that all hosts share)",
+		err = fmt.Errorf("rank %d on %s: %w (every rank reads --flags-file, so all hosts must share it)",
 			p.launch.Rank, host, err)
 	}
 	if claimRank() != nil {

@@ -20,7 +20,8 @@ func writeFiles(t *testing.T, files map[string]string) {
 
 func TestFlagFilesYieldToTheCommandLine(t *testing.T) {
 	writeFiles(t, map[string]string{
-		"first":  "\ufeff# a job\r\n--rounds 3 --chunk=2 \\\r\n--ignore a --ignore b --slow 1:2\r\n--master-works # too\r\n",
+		"first": "\ufeff# a job\r\n--rounds 3 --chunk=2 \\\r\n--ignore a --ignore b --slow 1:2\r\n" +
+			"--master-works # too\r\n",
 		"second": `--chunk 4 --target "it's #1" --data my\ 'x\y'.csv --positive -1`,
 	})
 	p := new(process)

@@ -21,7 +21,7 @@ func TestASecondCommandInARankRunsAlone(t *testing.T) {
 		got := inRankShells(t, m, `"$0" doctor >/dev/null; sleep 0.2; "$0" doctor; echo "status $?"
 			"$0" doctor --json --alone; GRIDBOOST_ALONE=1 "$0" doctor --json`)
 		if strings.Count(got.stdout, "status 2") != 2 || strings.Count(got.stderr, "add --alone") != 1 ||
-			strings.Count(got.stdout, `"rank_count": 1`) != 4 {
+			strings.Count(got.stdout, `"rank_count":1,`) != 4 {
 			t.Errorf("%s: got %+v", m.Name, got)
 		}
 	}

@@ -337,7 +337,8 @@ func TestJobsTakeAnyCommand(t *testing.T) {
 				t.Errorf("%s %s: ended with %s after launching %s", script, line, status, got)
 			}
 		}
-		if got := j.submit(t, "", "completion", "bash"); !strings.Contains(got, "complete ") || j.read(t, "*.hosts") != "" {
+		got := j.submit(t, "", "completion", "bash")
+		if !strings.Contains(got, "complete ") || j.read(t, "*.hosts") != "" {
 			t.Errorf("%s did not run a command without the launcher, or left its hostfile: %.80q", script, got)
 		}
 	}
