@@ -21,7 +21,7 @@ func (p *process) readFlagFiles(command *cobra.Command, flags *pflag.FlagSet) er
 	for _, path := range slices.Backward(p.global.files) {
 		words, err := flagfile.Read(path)
 		if err == nil {
-			err = setFlags(flags, path, words)
+			err = setFlags(flags, path, words, flags.Set)
 		}
 		switch {
 		case err == nil:
@@ -58,14 +58,14 @@ func (p *process) abortOverFlagFile(err error) error {
 }
 
 // setFlags takes the words of one file, and passes over the flags that are set already.
-func setFlags(flags *pflag.FlagSet, path string, words []flagfile.Word) error {
+func setFlags(flags *pflag.FlagSet, path string, words []flagfile.Word, set func(name, value string) error) error {
 	given := map[string]bool{}
 	flags.VisitAll(func(f *pflag.Flag) { given[currentName(f)] = given[currentName(f)] || f.Changed })
 	for len(words) > 0 {
 		line := words[0].Line
 		flag, value, rest, err := nextFlag(flags, words)
 		if err == nil && !given[currentName(flag)] {
-			err = flags.Set(flag.Name, value)
+			err = set(flag.Name, value)
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %w", path, line, err)

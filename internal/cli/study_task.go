@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/gridboost/gridboost/internal/experiment/study"
+	"github.com/gridboost/gridboost/internal/sys/flagfile"
 	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -61,10 +62,11 @@ func (p *process) parseStudied(words []string) (*studiedCommand, error) {
 func (c *studiedCommand) isExec() bool { return c.Command == "run exec" }
 
 // parseFlags spells the flags in one way, whatever their order and the current folder.
-func (c *studiedCommand) parseFlags(words []string) error {
+func (c *studiedCommand) parseFlags(words []string) (err error) {
 	type setting struct{ name, value, sortKey string }
 	settings := []setting{{"threads", "1", "threads"}}
-	err := c.flags.ParseAll(words, func(flag *pflag.Flag, value string) error {
+	set := func(name, value string) error {
+		flag := c.flags.Lookup(name)
 		value, err := sharedValue(flag, value)
 		if err != nil {
 			return err
@@ -77,8 +79,8 @@ func (c *studiedCommand) parseFlags(words []string) error {
 		}
 		settings = append(settings, setting{flag.Name, value, key})
 		return c.flags.Set(flag.Name, value)
-	})
-	if err != nil {
+	}
+	if err := c.setFromWordsAndFiles(words, set); err != nil {
 		return err
 	}
 	slices.SortStableFunc(settings, func(a, b setting) int { return cmp.Compare(a.sortKey, b.sortKey) })
@@ -89,6 +91,30 @@ func (c *studiedCommand) parseFlags(words []string) error {
 			}
 		}
 		c.Train = append(c.Train, "--"+s.name+"="+s.value)
+	}
+	return nil
+}
+
+// setFromWordsAndFiles reads any --flags-file now, so that a later edit cannot change some of a study's runs.
+func (c *studiedCommand) setFromWordsAndFiles(words []string, set func(name, value string) error) error {
+	files := c.flags.StringArray("flags-file", nil, "")
+	err := c.flags.ParseAll(words, func(flag *pflag.Flag, value string) error {
+		if flag.Name == "flags-file" {
+			return flag.Value.Set(value)
+		}
+		return set(flag.Name, value)
+	})
+	if err != nil {
+		return err
+	}
+	for _, path := range slices.Backward(*files) {
+		fileWords, err := flagfile.Read(path)
+		if err == nil {
+			err = setFlags(c.flags, path, fileWords, set)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
