@@ -138,11 +138,10 @@ func (d *driver) endTrace() trace.Rank {
 }
 
 // encodeTrace measures the clock's offset once more, and returns the worker's part if it is being traced.
-func (w *worker) encodeTrace() ([]byte, error) {
-	if w.tracer.timeline == nil {
+func (w *worker) encodeTrace(part trace.Rank) ([]byte, error) {
+	if part.Timeline == nil {
 		return nil, nil
 	}
-	part := w.endTrace()
 	w.measureOffset(&w.tracer.after)
 	if err := w.untilUncancelled(func() bool { return w.tracer.measuring == nil }); err != nil {
 		return nil, err

@@ -46,8 +46,12 @@ func readTrace(t *testing.T, trace *farm.Trace, record *farm.Record) (file trace
 			end, seconds[e.Cat] = e.Ts+e.Dur, seconds[e.Cat]+e.Dur/1e6
 		}
 		near := func(a, b float64) bool { return math.Abs(a-b) <= 0.01*b+1e-6 }
-		if end == 0 || !near(seconds["compute"], w.Compute) || record.Simulated && !near(seconds["wait"], w.Wait) ||
-			!record.Simulated && !near(seconds["comm"], w.Comm) {
+		// The record is made just after the trace ends, which only a virtual rank's long job makes negligible.
+		agrees := near(seconds["comm"], w.Comm)
+		if record.Simulated {
+			agrees = near(seconds["compute"]+seconds["comm"]+seconds["wait"], w.Compute+w.Comm+w.Wait)
+		}
+		if end == 0 || !agrees || !near(seconds["compute"], w.Compute) {
 			t.Errorf("rank %d: the trace has %v, and the record %v, %v, %v", w.Rank, seconds, w.Compute, w.Comm, w.Wait)
 		}
 	}

@@ -99,8 +99,9 @@ func (w *worker) run() error {
 	if err := w.rounds(); err != nil {
 		return err
 	}
+	part := w.endTrace()
 	report := finalReport{Record: w.record()}
-	if report.Trace, err = w.encodeTrace(); err != nil {
+	if report.Trace, err = w.encodeTrace(part); err != nil {
 		return err
 	}
 	w.send(0, tagRecord, encode(report))
