@@ -38,7 +38,7 @@ func (s *Searcher) startingForm() form {
 	if f != coarsest || s.opts.Share == 0 {
 		return f
 	}
-	if s.threads[0].combiner != nil && s.opts.Share > fewFeatures {
+	if s.threads[0].combiner != nil && s.opts.Share > fewFeatures && s.opts.ISA.CountsCheaply() {
 		f++
 	}
 	if s.opts.Planes != nil {

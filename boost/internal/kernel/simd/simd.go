@@ -75,6 +75,10 @@ var Go = ISA{name: "go"}
 
 func (isa ISA) String() string { return isa.name }
 
+// CountsCheaply reports whether Count has an instruction for three inputs and whole vectors, which makes it
+// three times as fast.
+func (isa ISA) CountsCheaply() bool { return isa.name == "avx512" }
+
 // Available lists what this processor runs, the widest vectors first.
 func Available() []ISA { return append(accelerated(), Go) }
 
