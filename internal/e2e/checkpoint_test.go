@@ -80,6 +80,7 @@ func TestStopping(t *testing.T) {
 }
 
 func TestACheckpointTakesMoreRoundsButNoOtherJob(t *testing.T) {
+	t.Parallel()
 	a := newLongRun(t).attempt(t)
 	launch(t, mpitest.OpenMPI, 3, a.with("--checkpoint", a.checkpoint, "--rounds", "7")...).must(t)
 	other, _ := synthetic(9, 120, 8, 6).write(t, t.TempDir())
@@ -145,6 +146,7 @@ func TestAFullDiskLeavesTheLastFiles(t *testing.T) {
 
 // The fixture holds the first 5 rounds of the longRun. It must never be made anew.
 func TestFormat1CheckpointStillResumes(t *testing.T) {
+	t.Parallel()
 	a := newLongRun(t).attempt(t)
 	fixture := must(os.ReadFile(filepath.Join("testdata", "format1.checkpoint")))(t)
 	if !bytes.Contains(fixture, []byte(`{"format":1,`)) {

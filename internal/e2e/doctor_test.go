@@ -13,6 +13,7 @@ import (
 )
 
 func TestDoctorAlone(t *testing.T) {
+	t.Parallel()
 	sum := sha256.Sum256(must(os.ReadFile(build(t, mpitest.OpenMPI)))(t))
 	if text := alone(t, "doctor").must(t); !strings.Contains(text, fmt.Sprintf("%x on all ranks", sum[:6])) {
 		t.Errorf("the executable's hash is missing from\n%s", text)
@@ -20,6 +21,7 @@ func TestDoctorAlone(t *testing.T) {
 }
 
 func TestDoctorUnderLaunchers(t *testing.T) {
+	t.Parallel()
 	for _, m := range mpitest.All {
 		t.Run(m.Name, func(t *testing.T) {
 			report := fromJSON[doctor.Report](t, launch(t, m, 3, "doctor", "--json", "--site", "far=2").must(t))
@@ -33,6 +35,7 @@ func TestDoctorUnderLaunchers(t *testing.T) {
 }
 
 func TestDoctorFailsOnAnotherBuild(t *testing.T) {
+	t.Parallel()
 	other := filepath.Join(t.TempDir(), "other")
 	writeProgram(t, other, string(must(os.ReadFile(build(t, mpitest.OpenMPI)))(t))+"\n")
 	got := launch(t, mpitest.OpenMPI, 2, "doctor", "--json", ":", "-n", "1", other, "doctor")

@@ -176,6 +176,7 @@ func TestExecLeavesNoProcess(t *testing.T) {
 
 // A command that is an MPI program itself must not take itself for a rank.
 func TestExecHidesTheLauncher(t *testing.T) {
+	t.Parallel()
 	for _, m := range mpitest.All {
 		t.Run(m.Name, func(t *testing.T) {
 			program := build(t, m)

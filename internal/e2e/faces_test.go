@@ -21,6 +21,7 @@ func faces(t *testing.T, split string) (x, y string) {
 }
 
 func TestFacesReachTheTarget(t *testing.T) {
+	t.Parallel()
 	type evaluation struct{ Error float64 }
 	x, y := faces(t, "train")
 	model, report := filepath.Join(t.TempDir(), "model.json"), filepath.Join(t.TempDir(), "run.json")
@@ -51,6 +52,7 @@ func TestFacesReachTheTarget(t *testing.T) {
 
 // The yardstick is an independent exhaustive search. GRIDBOOST_TEST_HUGE=1 gives it all the faces.
 func TestEveryRoundFindsTheLeastError(t *testing.T) {
+	t.Parallel()
 	stride, rounds := 21, 8
 	if os.Getenv("GRIDBOOST_TEST_HUGE") == "1" {
 		stride, rounds = 1, 24

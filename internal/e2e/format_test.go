@@ -19,6 +19,7 @@ import (
 
 // The fixtures stand for the models that users keep: never write them anew.
 func TestFormat1ModelStillScores(t *testing.T) {
+	t.Parallel()
 	path := filepath.Join("testdata", "format1", "model.json")
 	model := fromJSON[plainModel](t, string(must(os.ReadFile(path))(t)))
 	model.replay(t, synthetic(1, 90, 8, 6)) // The model was trained on this set.
@@ -90,6 +91,7 @@ func referenceBelow(s boost.Stump, set images, i int) bool {
 }
 
 func TestFormat1TiltedAndLBPModelsStillScore(t *testing.T) {
+	t.Parallel()
 	set := synthetic(4, 50, 8, 6)
 	pixels := haar.Images{Width: set.width, Height: set.height, Pixels: set.pixels}
 	tiltedOrLBP := func(s boost.Stump) bool { return s.Feature.Tilted || s.Feature.LBP != nil }
@@ -111,6 +113,7 @@ func TestFormat1TiltedAndLBPModelsStillScore(t *testing.T) {
 }
 
 func TestFormat1TableModelStillPredicts(t *testing.T) {
+	t.Parallel()
 	const red, yellow, green, unseen = 0, 1, 2, 3
 	model, missing := openFixture(t, "table.json"), math.NaN()
 	for _, c := range []struct {

@@ -43,6 +43,7 @@ func (id identity) check(t *testing.T, o outcome) {
 }
 
 func TestSameModelFromEveryKernel(t *testing.T) {
+	t.Parallel()
 	searches := []string{
 		"--kernel auto --threads 1", "--kernel auto --threads 5",
 		"--kernel fine --threads 1", "--kernel fine --threads 4",
@@ -71,6 +72,7 @@ func TestSameModelFromEveryKernel(t *testing.T) {
 }
 
 func TestSameModelFromTooLittleMemory(t *testing.T) {
+	t.Parallel()
 	x, y := synthetic(3, 2000, 12, 12).write(t, t.TempDir())
 	id := identity{arguments: []string{"train", "--data", x, "--labels", y, "--rounds", "4", "--threads", "1"}}
 	id.want = alone(t, id.arguments...).must(t)
@@ -83,6 +85,7 @@ func TestSameModelFromTooLittleMemory(t *testing.T) {
 }
 
 func TestSameModelFromEveryJob(t *testing.T) {
+	t.Parallel()
 	id := newIdentity(t, "--no-reuse")
 	for _, m := range mpitest.All {
 		for _, job := range []struct {
@@ -116,6 +119,7 @@ func TestSameModelFromEveryJob(t *testing.T) {
 
 // Policies take turns with the topologies, as every pair would take too long.
 func TestSameModelFromEveryPolicyAndTopology(t *testing.T) {
+	t.Parallel()
 	id := newIdentity(t, "--no-reuse")
 	topologies := []string{"auto", "master", "tree", "elect", "space"}
 	for i, policy := range sched.Policies() {

@@ -44,6 +44,7 @@ func allowed(from, to string) bool {
 }
 
 func TestImportsPointOneWay(t *testing.T) {
+	t.Parallel()
 	for _, wrong := range [][2]string{
 		{"sched", "boost"}, {"sched/farm", "boost/haar"}, {"boost", "comm/mpi"},
 		{"internal/workload/qap", "internal/cli"}, {"comm", "sched"},

@@ -48,6 +48,7 @@ json.dump(answers, sys.stdout)
 `
 
 func TestKMeansAgreesWithScikitLearn(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	peer := run(t, exec.CommandContext(t.Context(), mpitest.Need(t, "/usr/bin/python3"), "-c", kmeansPeer, folder))
 	if strings.Contains(peer.stderr, "ModuleNotFoundError") && os.Getenv("GRIDBOOST_REQUIRE_ALL") != "1" {
@@ -78,6 +79,7 @@ func TestKMeansAgreesWithScikitLearn(t *testing.T) {
 }
 
 func TestKMeansIsTheSameEverywhere(t *testing.T) {
+	t.Parallel()
 	const n, columns, k = 20000, 33, 16
 	folder, random, values := t.TempDir(), rand.New(rand.NewPCG(1, 2)), make([]float64, n*columns)
 	for i := range values {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestStochasticOptima(t *testing.T) {
+	t.Parallel()
 	for name, want := range map[string]lshaped.Solution{
 		"lands": {Objective: 381.853333, X: []float64{8.0 / 3, 4, 10.0 / 3, 2}},
 		"pgp2":  {Objective: 447.324345, X: []float64{1.5, 5.5, 5, 5.5}},

@@ -32,6 +32,7 @@ var fenced = regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$")
 // A go block must be part of an example that go test runs. A bash block is not run, because it needs a cluster, root,
 // a build or a long time.
 func TestManualExamples(t *testing.T) {
+	t.Parallel()
 	samples, goExamples := writeSamples(t), goExamples(t)
 	for _, p := range pages(t) {
 		t.Run(filepath.Base(p.path), func(t *testing.T) {
@@ -142,6 +143,7 @@ func linkResolves(target, anchor string) bool {
 }
 
 func TestManualLinks(t *testing.T) {
+	t.Parallel()
 	all := pages(t)
 	readme := all[len(all)-1]
 	for _, p := range all {

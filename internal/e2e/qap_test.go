@@ -14,6 +14,7 @@ import (
 )
 
 func TestQAPLIBOptima(t *testing.T) {
+	t.Parallel()
 	for i, name := range []string{"nug15", "nug14", "nug12", "had12", "chr12a", "tai12a"} {
 		path := mpitest.Shared(t, "data/qaplib/"+name+".dat")
 		known := strings.Fields(string(must(os.ReadFile(strings.TrimSuffix(path, "dat") + "sln"))(t)))[1]

@@ -33,6 +33,7 @@ func reductionData(t *testing.T, rows, columns int) string {
 }
 
 func TestPCAAgreesWithNumPy(t *testing.T) {
+	t.Parallel()
 	const twin = `
 import sys, numpy as np
 x, got = np.load(sys.argv[1]) - 1e9, np.load(sys.argv[2])

@@ -34,6 +34,7 @@ func runScript(t testing.TB, folder string, environment []string, script string,
 }
 
 func TestHostfileFromOARAndPBS(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	for name, nodes := range map[string]string{
 		"plain":    "b.x\nb.x\na.x\nb.x\n",
@@ -57,6 +58,7 @@ func TestHostfileFromOARAndPBS(t *testing.T) {
 }
 
 func TestHostfileFromSlurm(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ nodes, tasks, want string }{
 		{"n[08-10,7],gpu", "2(x3),1,16", "n08:2 n09:2 n10:2 n7:1 gpu:16"},
 		{"r[1-2]n[9-10].x", "", "r1n9.x:1 r1n10.x:1 r2n9.x:1 r2n10.x:1"},
@@ -71,6 +73,7 @@ func TestHostfileFromSlurm(t *testing.T) {
 }
 
 func TestScriptsRefuseBadInput(t *testing.T) {
+	t.Parallel()
 	folder := t.TempDir()
 	writeFile(t, filepath.Join(folder, "bad"), []byte("a\n\nb slots=0\n"))
 	writeFile(t, filepath.Join(folder, "empty"), []byte("# none\n"))
@@ -105,6 +108,7 @@ func TestScriptsRefuseBadInput(t *testing.T) {
 }
 
 func TestBothFormsOfAHostfileAgree(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"one-cluster", "mixed-speeds", "four-sites"} {
 		path := filepath.Join(checkout, "hostfiles", name)
 		sources := map[string][]string{path: {path + ".hydra"}, path + ".hydra": {"--form=hydra", path}}
@@ -246,6 +250,7 @@ func TestJobsDoNotRequeueAfterFailureOrCancelling(t *testing.T) {
 }
 
 func TestJobsUseTheUsersOwnFiles(t *testing.T) {
+	t.Parallel()
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		own := []string{"--checkpoint", "my $(file)", "--status-file", "my status"}
 		got := []string{
@@ -265,6 +270,7 @@ func TestSlurmRequeuesOneTaskOfAnArray(t *testing.T) {
 }
 
 func TestOARJobsLaunchOnTheirNodes(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ script, library, want string }{
 		{"oar/rank-per-core.oar", "openmpi", "a slots=2\nb slots=1\n"},
 		{"oar/rank-per-node.oar", "mpich", "a:1\nb:1\n"},
@@ -298,6 +304,7 @@ func TestSurviveFindsTheBinary(t *testing.T) {
 }
 
 func TestJobsFindTheBinary(t *testing.T) {
+	t.Parallel()
 	forEachJobScript(t, func(t *testing.T, j *mockJob) {
 		here, bin := filepath.Join(j.folder, "gridboost"), t.TempDir()
 		installed := filepath.Join(bin, "gridboost")

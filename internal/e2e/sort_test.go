@@ -73,6 +73,7 @@ func awkwardLines(count int, end string) string {
 }
 
 func TestRunSortAgreesWithSort(t *testing.T) {
+	t.Parallel()
 	lines := awkwardLines(3000, "\n")
 	sorted := newSortCase(t, lines).want
 	reversed := slices.Collect(strings.Lines(sorted))

@@ -47,6 +47,7 @@ func studyUnder(t *testing.T, m mpitest.MPI, flags string) (*study.Study, []reco
 }
 
 func TestStudyRunsEachPointAsAsked(t *testing.T) {
+	t.Parallel()
 	s, runs := studyUnder(t, mpitest.OpenMPI,
 		"--ranks 1,3 --ranks-per-node 3 --sched adaptive --chunk 50,400 --topology space")
 	if len(runs) != 4 {
@@ -65,6 +66,7 @@ func TestStudyRunsEachPointAsAsked(t *testing.T) {
 }
 
 func TestWeakStudyGrowsWithTheWorkers(t *testing.T) {
+	t.Parallel()
 	_, runs := studyUnder(t, mpitest.MPICH, "--ranks 1,2,3 --ranks-per-node 3 --weak")
 	for _, r := range runs {
 		if want := map[int]int{1: 45, 2: 45, 3: 90}[r.Ranks]; r.Examples != want {

@@ -77,6 +77,7 @@ func bestStump(names []string, columns [][]float64, orders [][]int, weights []fl
 }
 
 func TestRealTablesEqualBruteForceOnAnyRanks(t *testing.T) {
+	t.Parallel()
 	eachRealTable(t, func(t *testing.T, table realTable) {
 		const rounds = 40
 		train := []string{"train", "--data", table.path, "--target", "label", "--rounds", strconv.Itoa(rounds)}
@@ -117,6 +118,7 @@ func TestRealTablesEqualBruteForceOnAnyRanks(t *testing.T) {
 }
 
 func TestSelectionIsTheSameOnAnyRanks(t *testing.T) {
+	t.Parallel()
 	path := mpitest.Shared(t, filepath.Join("data", "tables", "colon.csv"))
 	line := append(strings.Fields("select --target label --top 5 --cv 4 --stability 6 --permutations 4 --json"),
 		"--data", path)
@@ -156,6 +158,7 @@ var (
 )
 
 func TestCrossValidationMatchesScikitLearn(t *testing.T) {
+	t.Parallel()
 	python := mpitest.Need(t, "/usr/bin/python3")
 	if exec.Command(python, "-c", "import sklearn").Run() != nil {
 		mpitest.Missing(t, "python3-sklearn is not installed")
@@ -175,6 +178,7 @@ func TestCrossValidationMatchesScikitLearn(t *testing.T) {
 
 // Had the columns been selected before the folds were made, the wide tables would score far better.
 func TestCrossValidationIsAtChanceOnShuffledLabels(t *testing.T) {
+	t.Parallel()
 	eachRealTable(t, func(t *testing.T, table realTable) {
 		const shuffles = 5
 		random, path := rand.New(rand.NewPCG(0, 0)), filepath.Join(t.TempDir(), "shuffled.csv")
