@@ -258,6 +258,9 @@ func (b *Booster) vote(sides *[2][2]float64) {
 	if b.tree.nodes[0].Split.Candidate < 0 {
 		votes[0] = votes[1]
 	}
+	for leaf := range votes {
+		votes[leaf] *= b.settings.rate()
+	}
 	var vote Vote
 	vote.Node, vote.Deeper = b.tree.finish(votes)
 	if !slices.ContainsFunc(votes, func(vote float64) bool { return math.Abs(vote) >= minVote }) {
@@ -279,7 +282,7 @@ func (b *Booster) reasonToStop(last Vote) Stop {
 	switch target := b.settings.TargetError; {
 	case target != nil && last.TrainError <= *target:
 		return StopTarget
-	case last.Error == 0 && !b.continueIfPerfect:
+	case last.Error == 0 && !b.continueIfPerfect && b.settings.rate() == 1:
 		return StopPerfect
 	case len(b.votes) >= b.settings.Rounds:
 		return StopRounds

@@ -24,6 +24,8 @@ type Settings struct {
 	Depth int
 	// Trim is the share of the weight, in the lightest examples, that the search leaves out.
 	Trim float64
+	// LearningRate multiplies every vote; zero means 1. With less, a perfect stump or tree does not end training.
+	LearningRate float64
 }
 
 // WithDefaults fills in what was left out, and reports what is out of range.
@@ -47,9 +49,14 @@ func (s Settings) WithDefaults() (Settings, error) {
 	if !(s.Trim >= 0 && s.Trim < 1) {
 		return s, fmt.Errorf("%v of the weight cannot be trimmed: give a share from 0 to under 1", s.Trim)
 	}
+	if !(s.LearningRate >= 0 && s.LearningRate <= 1) {
+		return s, fmt.Errorf("a learning rate of %v is out of range: it is above 0 and at most 1", s.LearningRate)
+	}
 	_, err := search.LossNamed(string(s.Variant))
 	return s, err
 }
+
+func (s Settings) rate() float64 { return cmp.Or(s.LearningRate, 1) }
 
 // Stop is why training ended.
 type Stop string

@@ -164,6 +164,9 @@ func (s Settings) identity(in *input) map[string]string {
 	identity["the job"] = "train"
 	identity["the variant"] = string(s.Variant)
 	identity["no-reuse"] = strconv.FormatBool(s.NoReuse)
+	if s.rate() != 1 {
+		identity["the learning rate"] = digest.Share(s.LearningRate)
+	}
 	if s.Trim > 0 {
 		identity["the trimming"] = digest.Share(s.Trim)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/backgrounds"
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
+	"github.com/gridboost/gridboost/boost/internal/learner"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -139,7 +140,7 @@ func (j *job) beginStage() (err error) {
 		j.searcher.ShareBounds(j.exchange)
 	}
 	j.mined = false
-	j.booster, err = boost.NewBooster(learner{j.searcher}, labels, j.boosterSettings())
+	j.booster, err = boost.NewBooster(learner.Of{Searcher: j.searcher}, labels, j.boosterSettings())
 	return err
 }
 

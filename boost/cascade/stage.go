@@ -9,17 +9,6 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/search"
 )
 
-// learner is the boost.Learner of a stage.
-type learner struct{ search.Searcher }
-
-func (l learner) Search(round *boost.Round, features []int32) (boost.Split, error) {
-	return boost.Split(l.Best(round.Number, round.Weights, features)), nil
-}
-
-func (l learner) Sides(split boost.Split, below []bool) error {
-	return search.Sides(l, search.Split(split), below)
-}
-
 // StageReport describes a stage on the examples that it is trained on.
 type StageReport struct {
 	// Stage counts from 1.

@@ -48,3 +48,28 @@ func blendRowAVX2(row *uint8, upper *uint8, lower *uint8, groups *byte, n int, w
 //
 //go:noescape
 func codesAVX2(codes *uint8, corners *[16]*uint16, n int)
+
+// gradientsAVX2 sums the gradient's magnitude and its share in each direction over some rows, for 16 columns at a time.
+//
+//go:noescape
+func gradientsAVX2(sums *uint16, pixels *uint8, stride int, rows int, n int)
+
+// addPairsAVX2 adds neighbouring items.
+//
+//go:noescape
+func addPairsAVX2(sums *uint16, items *uint16, n int)
+
+// amplifyAVX2 multiplies shifted items by their gains, and stores them as bytes.
+//
+//go:noescape
+func amplifyAVX2(bytes *uint8, items *uint16, gains *uint16, n int, shift int)
+
+// smoothAVX2 applies the filter 1 2 1 in both directions.
+//
+//go:noescape
+func smoothAVX2(smoothed *uint8, bytes *uint8, stride int, n int)
+
+// softCascadeAVX2 adds the trees' leaves for 16 windows at a time, until all of them are rejected.
+//
+//go:noescape
+func softCascadeAVX2(scores *int16, bytes *uint8, n int, trees *byte, count int, floor int)

@@ -620,3 +620,236 @@ loop16:
 	JG           loop16
 	VZEROUPPER
 	RET
+
+// func gradientsAVX2(sums *uint16, pixels *uint8, stride int, rows int, n int)
+// Requires: AVX, AVX2
+TEXT ·gradientsAVX2(SB), NOSPLIT, $0-40
+	MOVQ         sums+0(FP), AX
+	MOVQ         pixels+8(FP), CX
+	MOVQ         stride+16(FP), DX
+	MOVQ         n+32(FP), BX
+	ADDQ         BX, BX
+	MOVL         $0x6eda6eda, SI
+	VMOVD        SI, X0
+	VPBROADCASTD X0, Y0
+	MOVQ         n+32(FP), SI
+
+loop17:
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  CX, DI
+	MOVQ  rows+24(FP), R8
+
+loop18:
+	VPMOVZXBW 2(DI)(DX*2), Y8
+	VPMOVZXBW (DI), Y9
+	VPSUBW    Y9, Y8, Y8
+	VPMOVZXBW 2(DI), Y9
+	VPMOVZXBW (DI)(DX*2), Y10
+	VPSUBW    Y10, Y9, Y9
+	VPMOVZXBW 2(DI)(DX*1), Y10
+	VPMOVZXBW (DI)(DX*1), Y11
+	VPSUBW    Y11, Y10, Y10
+	VPMOVZXBW 1(DI)(DX*2), Y11
+	VPMOVZXBW 1(DI), Y12
+	VPSUBW    Y12, Y11, Y11
+	VPADDW    Y9, Y8, Y12
+	VPADDW    Y10, Y10, Y10
+	VPADDW    Y10, Y12, Y10
+	VPSUBW    Y9, Y8, Y8
+	VPADDW    Y11, Y11, Y9
+	VPADDW    Y9, Y8, Y8
+	VPMULHRSW Y0, Y10, Y9
+	VPSRAW    $0x01, Y8, Y11
+	VPADDW    Y11, Y9, Y12
+	VPSUBW    Y11, Y9, Y9
+	VPMULHRSW Y0, Y8, Y11
+	VPSRAW    $0x01, Y10, Y13
+	VPADDW    Y13, Y11, Y14
+	VPSUBW    Y13, Y11, Y11
+	VPXOR     Y13, Y13, Y13
+	VPABSW    Y10, Y10
+	VPMAXSW   Y10, Y13, Y13
+	VPABSW    Y12, Y12
+	VPMAXSW   Y12, Y13, Y13
+	VPABSW    Y14, Y14
+	VPMAXSW   Y14, Y13, Y13
+	VPABSW    Y8, Y8
+	VPMAXSW   Y8, Y13, Y13
+	VPABSW    Y11, Y11
+	VPMAXSW   Y11, Y13, Y13
+	VPABSW    Y9, Y9
+	VPMAXSW   Y9, Y13, Y13
+	VPADDW    Y13, Y1, Y1
+	VPMULHRSW Y0, Y13, Y13
+	VPSUBUSW  Y13, Y10, Y10
+	VPADDW    Y10, Y2, Y2
+	VPSUBUSW  Y13, Y12, Y10
+	VPADDW    Y10, Y3, Y3
+	VPSUBUSW  Y13, Y14, Y10
+	VPADDW    Y10, Y4, Y4
+	VPSUBUSW  Y13, Y8, Y8
+	VPADDW    Y8, Y5, Y5
+	VPSUBUSW  Y13, Y11, Y8
+	VPADDW    Y8, Y6, Y6
+	VPSUBUSW  Y13, Y9, Y8
+	VPADDW    Y8, Y7, Y7
+	ADDQ      DX, DI
+	SUBQ      $0x00000001, R8
+	JG        loop18
+	MOVQ      AX, DI
+	VMOVUPS   Y1, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y2, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y3, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y4, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y5, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y6, (DI)
+	ADDQ      BX, DI
+	VMOVUPS   Y7, (DI)
+	ADDQ      BX, DI
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, SI
+	JG        loop17
+	VZEROUPPER
+	RET
+
+// func addPairsAVX2(sums *uint16, items *uint16, n int)
+// Requires: AVX, AVX2
+TEXT ·addPairsAVX2(SB), NOSPLIT, $0-24
+	MOVQ sums+0(FP), AX
+	MOVQ items+8(FP), CX
+	MOVQ n+16(FP), DX
+
+loop19:
+	VMOVUPS (CX), Y0
+	VPHADDW 32(CX), Y0, Y0
+	VPERMQ  $0xd8, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000040, CX
+	SUBQ    $0x00000010, DX
+	JG      loop19
+	VZEROUPPER
+	RET
+
+// func amplifyAVX2(bytes *uint8, items *uint16, gains *uint16, n int, shift int)
+// Requires: AVX, AVX2
+TEXT ·amplifyAVX2(SB), NOSPLIT, $0-40
+	MOVQ  bytes+0(FP), AX
+	MOVQ  items+8(FP), CX
+	MOVQ  gains+16(FP), DX
+	MOVQ  shift+32(FP), BX
+	VMOVQ BX, X0
+	MOVQ  n+24(FP), BX
+
+loop20:
+	VMOVUPS   (CX), Y1
+	VPSLLW    X0, Y1, Y1
+	VPMULHUW  (DX), Y1, Y1
+	VPACKUSWB Y1, Y1, Y1
+	VPERMQ    $0xd8, Y1, Y1
+	VMOVUPS   X1, (AX)
+	ADDQ      $0x00000010, AX
+	ADDQ      $0x00000020, CX
+	ADDQ      $0x00000020, DX
+	SUBQ      $0x00000010, BX
+	JG        loop20
+	VZEROUPPER
+	RET
+
+// func smoothAVX2(smoothed *uint8, bytes *uint8, stride int, n int)
+// Requires: AVX, AVX2
+TEXT ·smoothAVX2(SB), NOSPLIT, $0-32
+	MOVQ smoothed+0(FP), AX
+	MOVQ bytes+8(FP), CX
+	MOVQ stride+16(FP), DX
+	MOVQ n+24(FP), BX
+
+loop21:
+	VMOVUPS (CX), Y0
+	VPAVGB  2(CX), Y0, Y0
+	VPAVGB  1(CX), Y0, Y0
+	VMOVUPS (CX)(DX*1), Y1
+	VPAVGB  2(CX)(DX*1), Y1, Y1
+	VPAVGB  1(CX)(DX*1), Y1, Y1
+	VMOVUPS (CX)(DX*2), Y2
+	VPAVGB  2(CX)(DX*2), Y2, Y2
+	VPAVGB  1(CX)(DX*2), Y2, Y2
+	VPAVGB  Y2, Y0, Y0
+	VPAVGB  Y1, Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x00000020, BX
+	JG      loop21
+	VZEROUPPER
+	RET
+
+// func softCascadeAVX2(scores *int16, bytes *uint8, n int, trees *byte, count int, floor int)
+// Requires: AVX, AVX2
+TEXT ·softCascadeAVX2(SB), NOSPLIT, $0-48
+	MOVQ         scores+0(FP), AX
+	MOVQ         bytes+8(FP), CX
+	MOVQ         floor+40(FP), DX
+	VMOVQ        DX, X0
+	VPBROADCASTW X0, Y0
+	MOVL         $0x80008000, DX
+	VMOVD        DX, X1
+	VPBROADCASTD X1, Y1
+	MOVQ         n+16(FP), DX
+
+loop22:
+	MOVQ     trees+24(FP), BX
+	VPXOR    Y2, Y2, Y2
+	VPCMPEQW Y2, Y2, Y3
+	MOVQ     count+32(FP), SI
+
+loop23:
+	MOVLQSX      4(BX), DI
+	VPBROADCASTW 14(BX), Y4
+	VPMOVZXBW    (CX)(DI*1), Y5
+	VPCMPGTW     Y5, Y4, Y4
+	VPBROADCASTW 18(BX), Y5
+	VPBROADCASTW 20(BX), Y6
+	VPBLENDVB    Y4, Y5, Y6, Y4
+	MOVLQSX      8(BX), DI
+	VPBROADCASTW 16(BX), Y5
+	VPMOVZXBW    (CX)(DI*1), Y6
+	VPCMPGTW     Y6, Y5, Y5
+	VPBROADCASTW 22(BX), Y6
+	VPBROADCASTW 24(BX), Y7
+	VPBLENDVB    Y5, Y6, Y7, Y5
+	MOVLQSX      (BX), DI
+	VPBROADCASTW 12(BX), Y6
+	VPMOVZXBW    (CX)(DI*1), Y7
+	VPCMPGTW     Y7, Y6, Y6
+	VPBLENDVB    Y6, Y4, Y5, Y4
+	VPADDSW      Y4, Y2, Y2
+	VPCMPGTW     Y0, Y2, Y4
+	VPAND        Y4, Y3, Y3
+	VPTEST       Y3, Y3
+	JZ           done
+	ADDQ         $0x0000001c, BX
+	SUBQ         $0x00000001, SI
+	JG           loop23
+
+done:
+	VPBLENDVB Y3, Y2, Y1, Y2
+	VMOVUPS   Y2, (AX)
+	ADDQ      $0x00000020, AX
+	ADDQ      $0x00000010, CX
+	SUBQ      $0x00000010, DX
+	JG        loop22
+	VZEROUPPER
+	RET

@@ -102,4 +102,6 @@ type Stump struct {
 	Codes      *kernel.CodeSet
 	Categories []string
 	Missing    string
+	// Index is the feature of a family that only numbers them.
+	Index int
 }

@@ -52,6 +52,11 @@ func (t target) cascadeRoutines() {
 	t.unzip()
 	t.blendRow()
 	t.codes()
+	t.gradients()
+	t.addPairs()
+	t.amplify()
+	t.smooth()
+	t.softCascade()
 }
 
 func (t target) searchRoutines() {
