@@ -32,11 +32,6 @@ type tree struct {
 	pending []int32 // the leaves that may be split; the first is being searched
 }
 
-// includes reports whether an example takes part in the present search.
-func (t *tree) includes(example int) bool {
-	return len(t.nodes) == 0 || t.leaves[example] == t.pending[0]
-}
-
 // grow takes the result of the present search.
 func (t *tree) grow(split Split, below passes.Bits, round *Round, maxDepth int) {
 	number, depth := len(t.nodes), 1
@@ -45,12 +40,11 @@ func (t *tree) grow(split Split, below passes.Bits, round *Round, maxDepth int) 
 		return
 	}
 	var sizes [2]int
-	for i := range t.leaves {
-		if t.includes(i) {
-			side := 1 - below.At(i)
-			t.leaves[i] = int32(2*number + side)
-			sizes[side]++
-		}
+	if number == 0 {
+		clear(t.leaves)
+		sizes = t.divide(0, 0, below)
+	} else {
+		sizes = t.divide(t.pending[0], int32(2*number), below)
 	}
 	if number > 0 {
 		parent := t.pending[0]
@@ -63,6 +57,16 @@ func (t *tree) grow(split Split, below passes.Bits, round *Round, maxDepth int) 
 			t.pending = append(t.pending, int32(2*number+side))
 		}
 	}
+}
+
+// divide moves the examples of a leaf to two others, and counts them. It has no branch, as sides are hard to predict.
+func (t *tree) divide(leaf, first int32, below passes.Bits) (sizes [2]int) {
+	all, above := int32(0), int32(0)
+	for i, old := range t.leaves {
+		inLeaf, side := -int32(bit(old == leaf)), int32(1-below.At(i))
+		t.leaves[i], all, above = old&^inLeaf|(first+side)&inLeaf, all-inLeaf, above+side&inLeaf
+	}
+	return [2]int{int(all - above), int(above)}
 }
 
 // finish returns the nodes with the votes of their leaves, and starts the next tree.

@@ -3,6 +3,7 @@ package boost
 import (
 	"slices"
 
+	"github.com/gridboost/gridboost/boost/internal/kernel/simd"
 	"github.com/gridboost/gridboost/boost/internal/portable"
 )
 
@@ -76,12 +77,20 @@ func (b *Booster) startSearch() {
 	if b.settings.Trim == 0 && len(b.tree.nodes) == 0 {
 		return
 	}
-	var total Tally
-	for i, w := range b.examples.Weights {
-		b.round.Weights[i] *= int32(bit(w >= b.minWeight && b.tree.includes(i)))
-		total.Add(b.round.Weights[i])
+	rounded := b.round.Weights
+	for i := 0; b.settings.Trim > 0 && i < len(rounded); i++ {
+		rounded[i] *= int32(bit(b.examples.Weights[i] >= b.minWeight))
 	}
-	b.round.objective.Total = total
+	if len(b.tree.nodes) > 0 {
+		for i, searched, leaves := 0, b.tree.pending[0], b.tree.leaves[:len(rounded)]; i < len(rounded); i++ {
+			rounded[i] &= -int32(bit(leaves[i] == searched))
+		}
+	}
+	var signed, mass int64
+	for _, w := range rounded {
+		signed, mass = signed+int64(w), mass+int64(max(w, -w))
+	}
+	b.round.objective.Total.Pos, b.round.objective.Total.Neg = simd.ByClass(signed, mass)
 }
 
 func bit(set bool) int {

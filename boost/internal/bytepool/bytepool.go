@@ -161,14 +161,26 @@ func (s *Searcher) search(best *cut, candidates []int32) {
 	}
 	for block, active := range s.active {
 		column := func(i int) []uint8 { return s.bank.column(block, features[i]) }
-		count(&histograms, active, column(0), column(1), column(2), column(3))
+		if len(candidates) == together {
+			countTogether(&histograms, active, column(0), column(1), column(2), column(3))
+			continue
+		}
+		for i := range candidates {
+			count(&histograms[i], active, column(i))
+		}
 	}
 	for i, candidate := range candidates {
 		s.tryThresholds(best, cut{candidate: int(candidate), feature: features[i]}, &histograms[i])
 	}
 }
 
-func count(h *[together]histogram, active []example, a, b, c, d []uint8) {
+func count(h *histogram, active []example, values []uint8) {
+	for _, e := range active {
+		h[values[e.index]] += e.packed
+	}
+}
+
+func countTogether(h *[together]histogram, active []example, a, b, c, d []uint8) {
 	b, c, d = b[:len(a)], c[:len(a)], d[:len(a)]
 	for _, e := range active {
 		h[0][a[e.index]] += e.packed

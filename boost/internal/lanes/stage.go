@@ -51,7 +51,9 @@ type Node struct {
 // leastContrast is one over the standard deviation that a window must exceed.
 const leastContrast = 0.1
 
-func bytesOf[T Block | Node | Tree | tapGroup](items []T) *byte { return (*byte)(unsafe.Pointer(&items[0])) }
+func bytesOf[T Block | Node | Tree | tapGroup](items []T) *byte {
+	return (*byte)(unsafe.Pointer(&items[0]))
+}
 
 // Contrast sets the scales of windows of a size, and rejects the faint ones.
 // It returns the blocks that are still alive, in order and in the same memory.
