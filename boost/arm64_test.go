@@ -59,7 +59,7 @@ func TestNothingIsFusedOnARM64(t *testing.T) {
 	t.Parallel()
 	command := exec.CommandContext(t.Context(), mpitest.Need(t, "go"), "build", "-gcflags=-S", ".", "./cascade",
 		"./internal/haarpool", "./internal/lanes", "./internal/search", "./internal/tablepool",
-		"./internal/passes", "./internal/portable")
+		"./channels", "./internal/aggregate", "./internal/passes", "./internal/portable")
 	command.Env = append(os.Environ(), "GOARCH=arm64", "CGO_ENABLED=0")
 	listing, err := command.CombinedOutput()
 	if err != nil || !bytes.Contains(listing, []byte("FMULD")) {

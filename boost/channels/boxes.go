@@ -25,7 +25,9 @@ func (b box) common(other box) float64 {
 	if b.left >= other.right || other.left >= b.right || b.top >= other.bottom || other.top >= b.bottom {
 		return 0
 	}
-	return box{max(b.left, other.left), max(b.top, other.top), min(b.right, other.right), min(b.bottom, other.bottom)}.area()
+	b.left, b.top = max(b.left, other.left), max(b.top, other.top)
+	b.right, b.bottom = min(b.right, other.right), min(b.bottom, other.bottom)
+	return b.area()
 }
 
 // iou is the intersection over the union.
@@ -78,7 +80,8 @@ func (g Geometry) suppress(hits []hit, most int) (kept []hit) {
 			break
 		}
 		b := g.boxAt(h.placement)
-		if !slices.ContainsFunc(boxes, func(better box) bool { return b.common(better) > 0 && b.overlap(better) >= g.Overlap }) {
+		covers := func(better box) bool { return b.common(better) > 0 && b.overlap(better) >= g.Overlap }
+		if !slices.ContainsFunc(boxes, covers) {
 			kept, boxes = append(kept, h), append(boxes, b)
 		}
 	}

@@ -48,7 +48,8 @@ func (d *Detector) Detect(photo image.Image, options DetectOptions) ([]Detection
 	}
 	scale := cmp.Or(options.Scale, defaultScale)
 	if !(scale >= minScale) {
-		return nil, fmt.Errorf("a scale of %v is out of range: it is a ratio of at least %v, such as 1.1", scale, minScale)
+		return nil, fmt.Errorf("a scale of %v is out of range: it is a ratio of at least %v, such as 1.1",
+			scale, minScale)
 	}
 	bounds := photo.Bounds()
 	steps := d.within(options.MinSize, options.MaxSize).steps(bounds.Size(), scale)

@@ -130,7 +130,8 @@ func (d *Detector) Check() error {
 	}
 	for i, t := range d.Trees {
 		if slices.Min(t.Features[:]) < 0 || slices.Max(t.Features[:]) >= d.Features() {
-			return fmt.Errorf("tree %d has the features %v, and the window has 0 to %d", i+1, t.Features, d.Features()-1)
+			return fmt.Errorf("tree %d has the features %v, and the window has 0 to %d",
+				i+1, t.Features, d.Features()-1)
 		}
 	}
 	return nil

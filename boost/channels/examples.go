@@ -1,7 +1,6 @@
 package channels
 
 import (
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"image"
@@ -46,7 +45,7 @@ func (in *inbox) take(pass int) (byPhoto map[int][]uint8) {
 // samplesOf returns the new examples of a photo, and the place of the first.
 func (j *job) samplesOf(photo int) (samples []sample, first int) {
 	from := func(photo int) int {
-		i, _ := slices.BinarySearchFunc(j.samples, photo, func(s sample, photo int) int { return cmp.Compare(s.photo, photo) })
+		i, _ := slices.BinarySearchFunc(j.samples, photo, func(s sample, photo int) int { return s.photo - photo })
 		return i
 	}
 	first = from(photo)
@@ -117,7 +116,8 @@ func (j *job) fillBlock(block []uint8) error {
 			place(photo, byPhoto[photo])
 		}
 	}
-	return j.extract(sched.Spans{{To: len(j.photos)}}, func(photo int) bool { return byPhoto[photo] == nil }, func(d []byte) error {
+	isLacking := func(photo int) bool { return byPhoto[photo] == nil }
+	return j.extract(sched.Spans{{To: len(j.photos)}}, isLacking, func(d []byte) error {
 		place(int(binary.LittleEndian.Uint32(d[4:])), d[deliveryHead:])
 		return nil
 	})

@@ -166,7 +166,8 @@ func (j *job) Apply(result []byte) (err error) {
 
 func (j *job) beginBoosting() (err error) {
 	if !slices.Contains(j.labels, false) {
-		return farm.InputError{Err: errors.New("the photos have no window beside the objects: give pictures without them")}
+		err = errors.New("the photos have no window beside the objects: give pictures without them")
+		return farm.InputError{Err: err}
 	}
 	trees := max(1, j.Trees/[passes]int{16, 4, 1, 1}[j.pass])
 	settings := boost.Settings{Variant: boost.Gentle, Rounds: trees, Depth: 2, LearningRate: learningRate}

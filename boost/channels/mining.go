@@ -43,7 +43,9 @@ func decodeFindings(result []byte, photos int) (findings []finding, err error) {
 		h := hit{placement{number(1), number(2), number(3)}, int16(binary.LittleEndian.Uint16(b[16:]))}
 		findings = append(findings, finding{binary.LittleEndian.Uint32(b), h, b[18] == 1})
 	}
-	slices.SortFunc(findings, func(a, b finding) int { return cmp.Or(byScore(a.hit, b.hit), cmp.Compare(a.Photo, b.Photo)) })
+	slices.SortFunc(findings, func(a, b finding) int {
+		return cmp.Or(byScore(a.hit, b.hit), cmp.Compare(a.Photo, b.Photo))
+	})
 	return findings, nil
 }
 
@@ -75,7 +77,8 @@ func (j *job) mine(items sched.Spans) ([]byte, error) {
 				found = finding{uint32(number), h, true}.append(found)
 			}
 		}
-		hits = slices.DeleteFunc(hits, func(h hit) bool { return !p.HasNegatives || !p.isNegative(g.boxAt(h.placement)) })
+		mayBeObject := func(h hit) bool { return !p.HasNegatives || !p.isNegative(g.boxAt(h.placement)) }
+		hits = slices.DeleteFunc(hits, mayBeObject)
 		for _, h := range negativeGeometry(g).suppress(hits, quota) {
 			found = finding{uint32(number), h, false}.append(found)
 		}
@@ -131,6 +134,7 @@ func (j *job) validate(findings []finding) {
 	const iou = 0.5
 	points, rounded := curve(scenes, iou), func(x float64) float64 { return math.Round(1000*x) / 1000 }
 	chosen := balanced(points, floor)
-	v.AveragePrecision, v.Precision, v.Recall = rounded(areaUnder(points)), rounded(chosen.precision), rounded(chosen.recall)
+	v.AveragePrecision = rounded(areaUnder(points))
+	v.Precision, v.Recall = rounded(chosen.precision), rounded(chosen.recall)
 	j.validation, j.minScore = v, rounded(chosen.score)
 }

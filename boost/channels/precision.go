@@ -52,7 +52,8 @@ func curve(scenes []Scene, iou float64) (points []point) {
 		if most >= iou && !taken[nearest] {
 			taken[nearest], right = true, right+1
 		}
-		points = append(points, point{f.Score, float64(right) / float64(len(points)+1), float64(right) / float64(max(objects, 1))})
+		precision, recall := float64(right)/float64(len(points)+1), float64(right)/float64(max(objects, 1))
+		points = append(points, point{f.Score, precision, recall})
 	}
 	return points
 }

@@ -91,7 +91,8 @@ func (s *scanner) scan(hits []hit, d *Detector, photo *aggregate.Photo, t tile) 
 	for _, tree := range d.Trees {
 		laidOut := lanes.Tree{Leaves: tree.Leaves}
 		for node, feature := range tree.Features {
-			laidOut.Offsets[node], laidOut.Thresholds[node] = int32(s.grid.Offset(feature, cells)), int16(tree.Thresholds[node])
+			laidOut.Offsets[node] = int32(s.grid.Offset(feature, cells))
+			laidOut.Thresholds[node] = int16(tree.Thresholds[node])
 		}
 		s.trees = append(s.trees, laidOut)
 	}

@@ -28,7 +28,7 @@ type Settings struct {
 	Trees int
 	// Negatives is the most that each pass adds; the default is 5000.
 	Negatives int
-	// Seed varies the copies, the first negatives, the photos that are kept aside and the features that a tree is offered.
+	// Seed varies the copies, the first negatives, the photos that are kept aside and each tree's features.
 	Seed uint64
 }
 
@@ -106,7 +106,8 @@ func (s Settings) choose(photos []photo) (r recipe, misshapen int, err error) {
 			if !isUsable(object) {
 				continue
 			}
-			sizes, aspects = append(sizes, math.Sqrt(boxOf(object).area())), append(aspects, float64(object.Dx())/float64(object.Dy()))
+			sizes = append(sizes, math.Sqrt(boxOf(object).area()))
+			aspects = append(aspects, float64(object.Dx())/float64(object.Dy()))
 			if overlaps = append(overlaps, mostOverlap(p.Objects, i)); p.IsCrop {
 				crops++
 			}
@@ -114,9 +115,11 @@ func (s Settings) choose(photos []photo) (r recipe, misshapen int, err error) {
 	}
 	switch {
 	case len(sizes) < MinBoxes && given >= MinBoxes:
-		return r, 0, fmt.Errorf("the boxes are too small: only %d of %d have %d pixels a side", len(sizes), given, minBoxSide)
+		return r, 0, fmt.Errorf("the boxes are too small: only %d of %d have %d pixels a side",
+			len(sizes), given, minBoxSide)
 	case len(sizes) < MinBoxes:
-		return r, 0, fmt.Errorf("too few boxes to learn from: there are %d, and a detector needs at least %d", given, MinBoxes)
+		return r, 0, fmt.Errorf("too few boxes to learn from: there are %d, and a detector needs at least %d",
+			given, MinBoxes)
 	case quantile(sizes, 0.5) < minBoxSize:
 		return r, 0, fmt.Errorf("the boxes are too small: half of them have under %d pixels; enlarge the photos",
 			minBoxSize*minBoxSize)
@@ -132,12 +135,16 @@ func (s Settings) choose(photos []photo) (r recipe, misshapen int, err error) {
 			"width over height is from %.2g to %.2g; train a detector for each shape",
 			g.Window[0], g.Window[1], misshapen, len(aspects), aspects[0], aspects[len(aspects)-1])
 	}
-	if !slices.ContainsFunc(photos, func(p photo) bool { return p.HasNegatives && len(g.steps(p.Size, defaultScale)) > 0 }) {
-		err = errors.New("no photo is left for negatives: give pictures without the object that are larger than the window")
+	if err := g.check(); err != nil {
+		return r, 0, err
+	}
+	givesNegatives := func(p photo) bool { return p.HasNegatives && len(g.steps(p.Size, defaultScale)) > 0 }
+	if !slices.ContainsFunc(photos, givesNegatives) {
+		return r, 0, errors.New("no photo gives negatives: add pictures without the object, larger than the window")
 	}
 	const wanted, mostCopies = 4000, 64
 	copies := cmp.Or(s.Copies, max(2, min(wanted/len(sizes), mostCopies)))
-	return recipe{g, copies, s.Mirror, cmp.Or(s.Trees, 512), cmp.Or(s.Negatives, 5000), s.Seed}, misshapen, cmp.Or(g.check(), err)
+	return recipe{g, copies, s.Mirror, cmp.Or(s.Trees, 512), cmp.Or(s.Negatives, 5000), s.Seed}, misshapen, nil
 }
 
 func mostOverlap(objects []image.Rectangle, i int) (most float64) {
@@ -163,7 +170,8 @@ func (s Settings) geometry(sizes []float64, aspect, overlap float64, crops int) 
 	g.MinSize = hundredths(max(0.85*quantile(sizes, 0.01), g.size()/maxEnlargement+0.01))
 	g.MaxSize = hundredths(max(1.25*quantile(sizes, 0.99), g.MinSize, 2*s.MinSize))
 	if crops > 0 {
-		// A crop tells neither what is around an object nor how large it appears. Its edge cells show that it is a crop.
+		// A crop tells neither what is around an object nor how large it appears.
+		// Its edge cells would show the trees that it is a crop.
 		g.Context, g.MinSize, g.MaxSize = -1, hundredths(g.size()), 0
 	}
 	if s.MaxSize > 0 && s.MaxSize < g.MinSize {

@@ -57,7 +57,7 @@ type Training struct {
 
 	// OnPlan, if set, is called on rank 0 before the data is sent.
 	OnPlan func(Plan)
-	// OnRound, if set, is called on rank 0 after each round but the last. A pass has no trees while it gathers examples.
+	// OnRound, if set, is called on rank 0 after each round but the last. A pass has no trees at first.
 	OnRound func(pass PassReport, seconds float64)
 	// OnPass, if set, is called on rank 0 with the detector of each pass. Its error ends the job.
 	OnPass func(d *Detector, pass PassReport) error
@@ -122,7 +122,9 @@ func Train(ctx context.Context, c comm.Comm, t Training, load func() (*Data, err
 		ShareMemory: true,
 		Identity: func() map[string]string {
 			settings, _ := json.Marshal(s.recipe) // Its numbers are finite.
-			return map[string]string{"the job": "channels", "the photos": s.set.Digest, "the settings": digest.Of(settings)}
+			return map[string]string{
+				"the job": "channels", "the photos": s.set.Digest, "the settings": digest.Of(settings),
+			}
 		},
 		Open: func(parts [][]byte, place farm.Place) (farm.Job, error) {
 			d, err := search.Shared(place, "dataset", 0, func() (dataset, error) { return openDataset(parts) })

@@ -49,10 +49,13 @@ func small() channels.Training {
 	}
 }
 
-func train(ctx context.Context, t *testing.T, training channels.Training, ranks int, all []channels.Photo) ([]byte, error) {
+func train(
+	ctx context.Context, t *testing.T, training channels.Training, ranks int, all []channels.Photo,
+) ([]byte, error) {
 	t.Helper()
 	result, err := mpitest.InProcess(t, ranks, func(c comm.Comm) (*channels.Result, error) {
-		return channels.Train(ctx, c, training, func() (*channels.Data, error) { return &channels.Data{Photos: all}, nil })
+		load := func() (*channels.Data, error) { return &channels.Data{Photos: all}, nil }
+		return channels.Train(ctx, c, training, load)
 	})
 	if err != nil {
 		return nil, err
@@ -102,7 +105,8 @@ func TestADetectorFindsItsColour(t *testing.T) {
 		t.Errorf("found %v and %v around %v", got, want, p.Objects)
 	}
 	for _, size := range []image.Point{{}, {d.Window[0] - 1, 100}} {
-		if found, err := d.Detect(image.NewGray(image.Rectangle{Max: size}), channels.DetectOptions{}); found != nil || err != nil {
+		found, err := d.Detect(image.NewGray(image.Rectangle{Max: size}), channels.DetectOptions{})
+		if found != nil || err != nil {
 			t.Errorf("a photo of %v gives %v, %v", size, found, err)
 		}
 	}
@@ -114,11 +118,13 @@ func TestCropsAndBackgroundsGiveADetector(t *testing.T) {
 		picture := p.Picture.(*image.RGBA)
 		crop := image.NewRGBA(p.Objects[0].Inset(-4).Intersect(picture.Rect))
 		draw.Draw(crop, crop.Rect, picture, crop.Rect.Min, draw.Src)
-		all = append(all, channels.Photo{Picture: crop, IsCrop: true}, channels.Photo{Picture: picture, Ignored: p.Objects})
+		all = append(all, channels.Photo{Picture: crop, IsCrop: true})
+		all = append(all, channels.Photo{Picture: picture, Ignored: p.Objects})
 	}
 	d, _ := trained(t, all)
 	p := photos(2, 1)[0]
-	if found, _ := d.Detect(p.Picture, channels.DetectOptions{}); len(found) == 0 || !found[0].Box.Overlaps(p.Objects[0]) {
+	found, _ := d.Detect(p.Picture, channels.DetectOptions{})
+	if len(found) == 0 || !found[0].Box.Overlaps(p.Objects[0]) {
 		t.Errorf("found %v, want %v", found, p.Objects)
 	}
 }
@@ -128,8 +134,9 @@ func TestOneDetectorHoweverItIsTrained(t *testing.T) {
 	_, want := trained(t, all)
 	for i, p := range all {
 		var file bytes.Buffer
-		all[i] = channels.Photo{Path: filepath.Join(folder, fmt.Sprint(i)), Size: p.Picture.Bounds().Size(), Objects: p.Objects}
-		if err := errors.Join(png.Encode(&file, p.Picture), os.WriteFile(all[i].Path, file.Bytes(), 0o600)); err != nil {
+		path := filepath.Join(folder, fmt.Sprint(i))
+		all[i] = channels.Photo{Path: path, Size: p.Picture.Bounds().Size(), Objects: p.Objects}
+		if err := errors.Join(png.Encode(&file, p.Picture), os.WriteFile(path, file.Bytes(), 0o600)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -194,7 +201,8 @@ func TestDamagedDetectorsAreRefused(t *testing.T) {
 
 func TestAveragePrecisionTakesTheBestPrecisionFromEachRecallOn(t *testing.T) {
 	at := func(x int) image.Rectangle { return image.Rect(x, 0, x+10, 10) }
-	scene := channels.Scene{Objects: []image.Rectangle{at(0), at(20), at(40), at(60)}, Ignored: []image.Rectangle{at(80)}}
+	scene := channels.Scene{Objects: []image.Rectangle{at(0), at(20), at(40), at(60)}}
+	scene.Ignored = []image.Rectangle{at(80)}
 	// These are right, taken already, ignored, too far off, right and right.
 	for i, x := range []int{0, 1, 81, 25, 22, 40} {
 		scene.Found = append(scene.Found, channels.Detection{Box: at(x), Score: float64(-i)})

@@ -54,7 +54,8 @@ func TestAnEdgeShowsInItsOrientationAndItsMirrorImage(t *testing.T) {
 			picture.Set(x, y, color.RGBA{R: uint8(max(0, min(128+slope, 255))), A: 255})
 		}
 		for mirrored, want := range map[bool]int{false: orientation, true: (6 - orientation) % 6} {
-			got := features(lanes.ISA{}, picture, 4, Region{X: 30, Y: 30, Step: 1, Cells: image.Rect(0, 0, 1, 1), Mirrored: mirrored})
+			centre := Region{X: 30, Y: 30, Step: 1, Cells: image.Rect(0, 0, 1, 1), Mirrored: mirrored}
+			got := features(lanes.ISA{}, picture, 4, centre)
 			if strongest := slices.Index(got[4:], slices.Max(got[4:])); strongest != want || got[2] <= neutral {
 				t.Errorf("a red edge across %v, mirrored %v, has the channels %v", normal, mirrored, got)
 			}

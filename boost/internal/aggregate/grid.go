@@ -33,7 +33,8 @@ type Region struct {
 
 // Grid computes and holds the channels of a region. It serves one goroutine.
 type Grid struct {
-	// Values has channel c of the region's cell x, y at c*Plane + y*Stride + x. It has lanes.Row spare bytes at its end.
+	// Values has channel c of the region's cell x, y at c*Plane + y*Stride + x.
+	// It has at least lanes.Row spare bytes at its end.
 	Values        []uint8
 	Stride, Plane int
 

@@ -72,7 +72,8 @@ type cut struct {
 
 // NewSearcher implements search.Family with a *Searcher.
 func (b *Bank) NewSearcher(opts kernel.Options) search.Searcher {
-	return &Searcher{bank: b, opts: opts, active: make([][]example, len(b.Blocks)), best: make([]cut, max(opts.Threads, 1))}
+	active, best := make([][]example, len(b.Blocks)), make([]cut, max(opts.Threads, 1))
+	return &Searcher{bank: b, opts: opts, active: active, best: best}
 }
 
 // Offer draws the features for the next searches from a number, which stands for the seed and the tree.
@@ -128,7 +129,8 @@ func (s *Searcher) Best(round int, weights, candidates []int32) search.Split {
 		s.best[thread] = cut{candidate: -1}
 	}
 	parallel.For(len(s.best), (len(candidates)+together-1)/together, func(thread, i int) {
-		if s.search(&s.best[thread], candidates[i*together:min((i+1)*together, len(candidates))]); thread == 0 && s.exchange != nil {
+		s.search(&s.best[thread], candidates[i*together:min((i+1)*together, len(candidates))])
+		if thread == 0 && s.exchange != nil {
 			s.exchange(nil)
 		}
 	})
