@@ -15,6 +15,7 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/evaluate/detect"
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
@@ -35,23 +36,35 @@ type cascadeTrainer struct {
 
 func (p *process) cascadeCommand() *cobra.Command {
 	t := &cascadeTrainer{farmCommand: farmCommand{process: p}}
+	onChannels := &channelTrainer{cascadeTrainer: t}
 	command := &cobra.Command{
 		Use:   "cascade",
-		Short: "Train a detector that OpenCV can load",
+		Short: "Train a detector: on channel features, or one that OpenCV can load",
 		Long: `Cascade trains a Viola-Jones detector, and writes it as cascade.xml after every stage. Each stage
 learns from the positives that pass the stages before, and from windows of the backgrounds that do.
-The file depends on the data and the learning settings alone.`,
-		Example: `  gridboost cascade --pos faces/ --neg backgrounds/ --mirror --out detector
+With --features channels it trains boosted trees on colour and gradients instead, which suit most
+objects better, and writes detector.json after every pass.
+Either file depends on the data and the learning settings alone.`,
+		Example: `  gridboost cascade --features channels --pos annotations.json --out detector
+  gridboost cascade --pos faces/ --neg backgrounds/ --mirror --out detector
   gridboost cascade --pos annotations.json --class sign --features lbp --out detector
   mpirun -np 9 gridboost cascade --pos info.dat --neg bg.txt --window 48x24 --out detector --checkpoint saved`,
 		Args: cobra.NoArgs,
-		RunE: func(c *cobra.Command, _ []string) error { return t.run(c.Context(), c.Flags()) },
+		RunE: func(c *cobra.Command, _ []string) error {
+			if t.training.Features == channelFeatures {
+				return onChannels.run(c.Context(), c.Flags())
+			}
+			if flag := firstGiven(c.Flags(), channelOnlyFlags); flag != "" {
+				return badInput(fmt.Errorf("%s goes with --features channels", flag))
+			}
+			return t.run(c.Context(), c.Flags())
+		},
 	}
 	flags, s := command.Flags(), &t.training
 	s.Settings, _ = s.WithDefaults() // the defaults are in range
 	t.samples.register(flags)
-	flags.StringVar(&t.folder, "out", "", "the `folder` for cascade.xml; it is created")
-	addFeatures(flags, &s.Features)
+	flags.StringVar(&t.folder, "out", "", "the `folder` for cascade.xml or detector.json; it is created")
+	addFeatures(flags, &s.Features, channelFeatures)
 	flags.IntVar(&s.Stages, "stages", s.Stages, "the most stages to train")
 	flags.Float64Var(&s.HitRate, "hit-rate", s.HitRate, "the share of the positives that each stage must pass")
 	flags.Float64Var(&s.FalseAlarm, "false-alarm", s.FalseAlarm, "the share of the negatives that each stage may pass")
@@ -64,7 +77,9 @@ The file depends on the data and the learning settings alone.`,
 		"leave the lightest examples, up to this share of the weight, out of each search")
 	flags.IntVar(&s.Positives, "positives", 0, "the most positives for a stage (default: all that pass)")
 	flags.IntVar(&s.Negatives, "negatives", 0,
-		"the negatives for a stage (default: as many as the positives, at least 5000)")
+		"the negatives for a stage (default: as many as the positives, at least 5000), "+
+			"or for channels those that a pass adds (default: 5000)")
+	onChannels.register(flags)
 	t.registerExtras(flags)
 	_ = command.MarkFlagRequired("pos") // the flags exist
 	_ = command.MarkFlagRequired("out")
@@ -84,7 +99,12 @@ func (t *cascadeTrainer) registerExtras(flags *pflag.FlagSet) {
 	t.farm.virtual.register(flags)
 }
 
-func (t *cascadeTrainer) path() string { return filepath.Join(t.folder, "cascade.xml") }
+func (t *cascadeTrainer) path() string {
+	if t.training.Features == channelFeatures {
+		return filepath.Join(t.folder, detect.ChannelsName)
+	}
+	return filepath.Join(t.folder, detect.CascadeName)
+}
 
 func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 	if err := t.resolveFlags(flags); err != nil {
@@ -126,25 +146,28 @@ func (t *cascadeTrainer) sources() string {
 	return t.samples.Pos + " against " + t.samples.Neg
 }
 
-func (t *cascadeTrainer) resolveFlags(flags *pflag.FlagSet) (err error) {
+// prepareFolder creates the output folder, and resolves the runtime's flags.
+func (t *cascadeTrainer) prepareFolder(flags *pflag.FlagSet) (farm.Config, error) {
 	if t.folder == "" {
-		return errors.New("the output folder has no name")
+		return farm.Config{}, errors.New("the output folder has no name")
 	}
 	if t.launch.Rank == 0 {
 		if err := os.MkdirAll(t.folder, 0o777); err != nil {
-			return fmt.Errorf("cannot create the output folder: %w", err)
+			return farm.Config{}, fmt.Errorf("cannot create the output folder: %w", err)
 		}
 	}
 	t.inputs = []namedPath{{"the positives", t.samples.Pos}, {"the backgrounds", t.samples.Neg}}
 	t.outputs = []namedPath{{"the cascade", t.path()}, {"--report", t.report}}
-	if t.training.Farm, err = t.configure(flags, t.path()); err != nil {
+	return t.configure(flags, t.path())
+}
+
+func (t *cascadeTrainer) resolveFlags(flags *pflag.FlagSet) (err error) {
+	if t.training.Farm, err = t.prepareFolder(flags); err != nil {
 		return err
 	}
-	// To the library a zero means the default, which is not what someone who typed it meant.
-	for _, name := range []string{"stages", "hit-rate", "false-alarm", "max-trees", "depth", "positives", "negatives"} {
-		if flags.Changed(name) && flags.Lookup(name).Value.String() == "0" {
-			return fmt.Errorf("--%s must be more than 0", name)
-		}
+	err = checkNotZero(flags, "stages", "hit-rate", "false-alarm", "max-trees", "depth", "positives", "negatives")
+	if err != nil {
+		return err
 	}
 	if t.training.Settings, err = t.training.WithDefaults(); err != nil {
 		return err
@@ -210,12 +233,24 @@ func (t *cascadeTrainer) onPlan(plan cascade.Plan) {
 	t.notice(describeMemory(plan.Memory))
 }
 
+// mayShow keeps lines of progress rare, above all in a log.
+func (t *cascadeTrainer) mayShow() bool {
+	since := time.Since(t.shown)
+	return since >= 30*time.Second || t.terminal && since >= 100*time.Millisecond
+}
+
+func (t *cascadeTrainer) timeSoFar() string {
+	text := fmt.Sprintf("%.1f s", time.Since(t.began).Seconds())
+	if t.farm.virtual.platform != nil {
+		text += " on this machine"
+	}
+	return text
+}
+
 // onRound shows the stage in training.
 func (t *cascadeTrainer) onRound(s cascade.StageReport, _ float64) {
-	if since := time.Since(t.shown); since < 100*time.Millisecond || !t.terminal && since < 30*time.Second {
-		return
-	}
 	switch {
+	case !t.mayShow():
 	case s.Negatives == 0:
 		t.show(fmt.Sprintf("stage %d: mining negatives", s.Stage))
 	case s.Trees > 0:
@@ -229,12 +264,9 @@ func (t *cascadeTrainer) onStage(c *cascade.Cascade, s cascade.StageReport) erro
 	if _, err := t.save(c); err != nil {
 		return err
 	}
-	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %.1f s",
+	line := fmt.Sprintf("stage %d: %s; hits %.4f of %d, false alarms %.3f of %d; acceptance before it %.3g; %s",
 		s.Stage, plural.Count(s.Trees, "tree"), s.HitRate, s.Positives, s.FalseAlarm, s.Negatives,
-		s.Acceptance, time.Since(t.began).Seconds())
-	if t.farm.virtual.platform != nil {
-		line += " on this machine"
-	}
+		s.Acceptance, t.timeSoFar())
 	if s.FalseAlarm > t.training.FalseAlarm {
 		line += "; it misses the false-alarm rate"
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"io"
 
@@ -44,6 +45,10 @@ func (p *process) checkCommand() *cobra.Command {
 }
 
 func (c *checker) run() error {
+	if c.features == channelFeatures {
+		return badInput(errors.New("check judges the grey crops that Haar and LBP learn from; " +
+			"with --features lbp it lists the problems in the files, which are the same for channels"))
+	}
 	settings, err := cascade.Settings{Recipe: cascade.Recipe{Features: c.features}}.WithDefaults()
 	if err != nil {
 		return badInput(err)

@@ -61,7 +61,7 @@ func TestAFlagIsTheSameEverywhere(t *testing.T) {
 	exceptions := map[string][]string{
 		"study":      {"sched", "chunk", "topology", "virtual-workers", "threads", "out"}, // lists to sweep; a folder
 		"simulate":   {"topology"},                                                        // the papers' by default
-		"cascade":    {"out"},
+		"cascade":    {"out", "features"},
 		"report":     {"out"},
 		"run sort":   {"generate"}, // a count, where map has a class
 		"run exec":   {"data"},     // repeatable

@@ -102,7 +102,7 @@ func (s *sampleFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Neg, "neg", "", "the backgrounds: a `path` to a folder, bg.txt, image or array")
 	s.registerChoice(flags)
 	flags.Var(windowOf(&s.Width, &s.Height), "window",
-		"the detector's size (default: the objects' shape, at about the area of 24x24)")
+		"the detector's size (default: the objects' shape, for Haar and LBP at about the area of 24x24)")
 	flags.IntVar(&s.MaxSide, "max-side", 0, "shrink backgrounds until no side is longer than so many `pixels`")
 	flags.BoolVar(&s.NoPhotoNegatives, "no-photo-negatives", false,
 		"take no negatives from annotated photos, as when not every object has a box")

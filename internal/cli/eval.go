@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/evaluate/recall"
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
@@ -22,10 +21,10 @@ func (p *process) evalCommand() *cobra.Command {
 	var scenes sceneFlags
 	command := &cobra.Command{
 		Use:   "eval",
-		Short: "Measure a model on labelled data, or a cascade on annotated scenes",
+		Short: "Measure a model on labelled data, or a detector on annotated scenes",
 		Long: `Eval prints a model's error, the area under the ROC curve and the counts of mistakes.
 It uses the model's window, and its two classes unless others are named.
-For a cascade, it prints the recall against the false boxes per image.`,
+For a detector, it prints the average precision, and the recall against the false boxes per image.`,
 		Example: `  gridboost eval --model model.json --data test_x.npy --labels test_y.npy
   gridboost eval --model model.json --pos faces/ --neg others/ --json
   gridboost eval --cascade cascade.xml --scenes val.json --plot curve.png --misses misses.png`,
@@ -35,7 +34,7 @@ For a cascade, it prints the recall against the false boxes per image.`,
 				return badInput(err)
 			}
 			if scenes.cascadePath != "" {
-				return p.evalScenes(&scenes, s.result)
+				return p.evalScenes(command.Flags(), &scenes, s.result)
 			}
 			examples, err := p.classify(&s, true)
 			if err != nil {
@@ -53,7 +52,7 @@ For a cascade, it prints the recall against the false boxes per image.`,
 // checkEvalFlags refuses the flags of one use of eval in the other.
 func checkEvalFlags(flags *pflag.FlagSet) error {
 	given := func(name string) bool { return flags.Lookup(name).Value.String() != "" }
-	owner, foreign := "cascade", "scenes class images iou false-per-image scale plot misses"
+	owner, foreign := "cascade", "scenes class images iou false-per-image scale neighbors plot misses"
 	switch {
 	case given("model") == given("cascade"):
 		return errors.New("give either --model with labelled images, or --cascade with --scenes")
@@ -77,7 +76,7 @@ type sceneFlags struct {
 }
 
 func (f *sceneFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.cascadePath, "cascade", "", "instead of --model: a cascade's XML `file`")
+	flags.StringVar(&f.cascadePath, "cascade", "", "instead of --model: the `file` of a detector, JSON or XML")
 	flags.StringVar(&f.scenes.Pos, "scenes", "",
 		"and the `path` of annotations: info.dat, YOLO, COCO, Pascal VOC or lines of corners")
 	f.scenes.registerChoice(flags)
@@ -85,18 +84,19 @@ func (f *sceneFlags) register(flags *pflag.FlagSet) {
 	flags.Float64Var(&f.FalsePerImage, "false-per-image", 0.5,
 		"the `number` of false boxes at which to report the recall")
 	addScale(flags, &f.Scale)
+	flags.IntVar(&f.Neighbors, "neighbors", 3, "for XML: the `number` that detect is given, for the average precision")
 	addPlot(flags, &f.plot, "recall against false boxes")
 	flags.StringVar(&f.misses, "misses", "", "a PNG `file` for a picture of the objects that were missed")
 }
 
-func (p *process) evalScenes(f *sceneFlags, result resultFlags) error {
+func (p *process) evalScenes(flags *pflag.FlagSet, f *sceneFlags, result resultFlags) error {
 	format, err := plotFormat(f.plot)
 	inputs := []namedPath{{"--cascade", f.cascadePath}, {"--scenes", f.scenes.Pos}}
 	outputs := []namedPath{result.path(), {"--plot", f.plot}, {"--misses", f.misses}}
 	if err := cmp.Or(f.Check(), err, checkOutputs(inputs, outputs...)); err != nil {
 		return badInput(err)
 	}
-	detector, err := cascade.Read(f.cascadePath)
+	detector, err := readDetector(f.cascadePath, flags, &f.DetectOptions)
 	if err != nil {
 		return badInput(err)
 	}

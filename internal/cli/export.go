@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/internal/evaluate/detect"
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/vec"
@@ -70,9 +70,13 @@ func (e *exporter) convert() ([]byte, error) {
 	if e.layout != "current" && e.layout != "old" {
 		return nil, fmt.Errorf("unknown layout %q: choose current or old", e.layout)
 	}
-	c, err := cascade.Read(e.cascade)
+	detector, err := detect.Read(e.cascade)
 	if err != nil {
 		return nil, err
+	}
+	c := detector.Cascade
+	if c == nil {
+		return nil, fmt.Errorf("%s is a detector on channel features, which OpenCV's XML cannot hold", e.cascade)
 	}
 	if e.stages < 0 || e.stages > len(c.Stages) {
 		return nil, fmt.Errorf("%d stages are asked for, but %s has %d", e.stages, e.cascade, len(c.Stages))

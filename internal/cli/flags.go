@@ -50,11 +50,11 @@ func addClasses(flags *pflag.FlagSet, positive, negative *string) {
 }
 
 func addScale(flags *pflag.FlagSet, ratio *float64) {
-	flags.Float64Var(ratio, "scale", 1.1, "the `ratio` between one size of box and the next")
+	flags.Float64Var(ratio, "scale", 1.1, "the `ratio` between one size of box and the next; for channels, 1.09 unless given")
 }
 
-func addFeatures(flags *pflag.FlagSet, set *string) {
-	addChoice(flags, set, "features", "basic", "the `set` of image features", boost.FeatureSets()...)
+func addFeatures(flags *pflag.FlagSet, set *string, more ...string) {
+	addChoice(flags, set, "features", "basic", "the `set` of image features", append(more, boost.FeatureSets()...)...)
 }
 
 func addVariant(flags *pflag.FlagSet, variant *boost.Variant, byDefault boost.Variant) {
@@ -90,6 +90,16 @@ func checkAtLeast(flags *pflag.FlagSet, least int, names ...string) error {
 	for _, name := range names {
 		if number, _ := flags.GetInt(name); flags.Changed(name) && number < least { // the flag is an integer
 			return fmt.Errorf("--%s must be at least %d", name, least)
+		}
+	}
+	return nil
+}
+
+// checkNotZero is for flags whose zero means the default to the library, which is not what someone who typed it meant.
+func checkNotZero(flags *pflag.FlagSet, names ...string) error {
+	for _, name := range names {
+		if flags.Changed(name) && flags.Lookup(name).Value.String() == "0" {
+			return fmt.Errorf("--%s must be more than 0", name)
 		}
 	}
 	return nil

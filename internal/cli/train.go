@@ -113,6 +113,9 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 }
 
 func (t *trainer) resolveFlags(flags *pflag.FlagSet) (err error) {
+	if t.training.Features == channelFeatures {
+		return errors.New("channel features need the photos around the objects: use cascade --features channels")
+	}
 	t.inputs = t.data.inputs()
 	t.outputs = []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
 	if t.training.Farm, err = t.configure(flags, t.out); err != nil {

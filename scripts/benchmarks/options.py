@@ -35,6 +35,10 @@ class Options:
     scenes: Path | None
     braun: Path | None
     scorer: Path | None
+    objects: Path | None
+    classes: list[str]
+    mirror: list[str]
+    channels_baseline: Path | None
     gridboost: Path
     out: Path
     list_needs: bool
@@ -48,6 +52,10 @@ def _count(text: str) -> int:
 
 def _counts(text: str) -> list[int]:
     return [_count(part) for part in text.split(",")]
+
+
+def _names(text: str) -> list[str]:
+    return text.split(",")
 
 
 def _rows(text: str) -> list[str]:
@@ -96,6 +104,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--scenes", type=_folder, metavar="FOLDER", help="has images/ to detect in, and their annotations")
     add("--scorer", type=_file, metavar="SCRIPT", help='given a cascade and --scenes, prints {"recall": R}')
     add("--braun", type=_folder, metavar="FOLDER", help="has u_*.0 and reference.csv (default: generated)")
+    add("--objects", type=_folder, metavar="FOLDER", help="its folders have train.json, test.json, images/")
+    add("--classes", type=_names, default=[], metavar="A,B", help="some classes of --objects (default: all)")
+    add("--mirror", type=_names, default=[], metavar="A,B", help="the folders of --objects to mirror")
+    add("--channels-baseline", type=_file, metavar="SCRIPT", help='prints {"ap": A, "train_s": S} for a class')
     add("--gridboost", type=_file, metavar="FILE", help="measure this binary, not the fresh build")
     add("--out", type=Path, metavar="FOLDER", help="default: out/bench")
     add("--list-needs", action="store_true", help=argparse.SUPPRESS)

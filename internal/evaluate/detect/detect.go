@@ -1,10 +1,11 @@
-// Package detect runs a cascade over image files, and writes or draws what it finds.
+// Package detect runs a detector of either kind over image files, and writes or draws what it finds.
 package detect
 
 import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"runtime"
 	"slices"
@@ -15,7 +16,6 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/csvtext"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
-	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // ImagesAmong replaces each folder by its images.
@@ -48,10 +48,12 @@ type Result struct {
 	Hits   []int     `json:"hits"`
 }
 
-// Search is a cascade and the images to run it on.
+// Search is a detector and the images to run it on.
 type Search struct {
-	Cascade *cascade.Cascade
-	Options cascade.DetectOptions
+	Detector Detector
+	Options  cascade.DetectOptions
+	// MinScore is nil to keep every box, and to draw those that reach the detector's own least score.
+	MinScore *float64
 	// Drawings is nil, or has the path of a copy of each image that shows its boxes.
 	Images, Drawings []string
 }
@@ -71,17 +73,19 @@ func (s Search) Run() ([]Result, error) {
 
 func (s Search) search(i int) (Result, error) {
 	f := Result{Image: s.Images[i]}
-	picture, err := gray.Load(f.Image)
-	if err != nil {
-		return f, farm.InputError{Err: err}
+	detections, err := s.Detector.Find(f.Image, s.Options)
+	leastDrawn := math.Inf(-1)
+	if s.MinScore != nil {
+		detections = AtLeast(detections, *s.MinScore)
+	} else if s.Detector.Channels != nil {
+		leastDrawn = s.Detector.Channels.MinScore
 	}
-	detections, err := s.Cascade.Detect(picture, s.Options)
 	for _, found := range detections {
 		f.Boxes = append(f.Boxes, [4]int{found.Box.Min.X, found.Box.Min.Y, found.Box.Dx(), found.Box.Dy()})
 		f.Scores, f.Hits = append(f.Scores, found.Score), append(f.Hits, found.Hits)
 	}
 	if err == nil && s.Drawings != nil {
-		err = drawDetections(s.Drawings[i], f.Image, detections)
+		err = drawDetections(s.Drawings[i], f.Image, AtLeast(detections, leastDrawn))
 	}
 	return f, err
 }

@@ -2,9 +2,7 @@ package detect
 
 import (
 	"fmt"
-	"image"
 	"image/color"
-	"image/draw"
 	"image/png"
 	"io"
 	"os"
@@ -51,41 +49,14 @@ func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 }
 
 func drawDetections(drawing, source string, detections []cascade.Detection) error {
-	canvas, err := uprightColorCopy(source)
+	photo, err := gray.LoadColor(source)
 	if err != nil {
 		return farm.InputError{Err: err}
 	}
+	canvas := gray.OnWhite(photo)
 	for _, d := range detections {
 		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), color.RGBA{G: 255, A: 255})
 	}
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	return safefile.Write(drawing, func(w io.Writer) error { return encoder.Encode(w, canvas) })
-}
-
-// uprightColorCopy is what gray.Load returns, in colour.
-func uprightColorCopy(path string) (*image.RGBA, error) {
-	header, err := gray.LoadHeader(path)
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	decoded, _, err := image.Decode(file)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	stored := image.NewRGBA(image.Rectangle{Max: header.Stored})
-	upright := image.NewRGBA(image.Rectangle{Max: header.Size()})
-	draw.Draw(stored, stored.Rect, image.White, image.Point{}, draw.Src)
-	draw.Draw(stored, stored.Rect, decoded, decoded.Bounds().Min, draw.Over)
-	for y := range header.Stored.Y {
-		for x := range header.Stored.X {
-			to := header.Upright(image.Rect(x, y, x+1, y+1)).Min
-			upright.SetRGBA(to.X, to.Y, stored.RGBAAt(x, y))
-		}
-	}
-	return upright, nil
 }

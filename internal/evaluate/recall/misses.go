@@ -35,7 +35,8 @@ func (e *Evaluation) DrawMisses(w io.Writer) error {
 		}
 		tiles = append(tiles, m.tile(photo))
 	}
-	title := fmt.Sprintf("%s missed with --neighbors %d", plural.Count(len(e.misses), "object"), e.Neighbors)
+	flag, value := e.Curve.Best(e.FalsePerImage).setting()
+	title := fmt.Sprintf("%s missed with --%s %s", plural.Count(len(e.misses), "object"), flag, value)
 	if len(tiles) < len(e.misses) {
 		title = fmt.Sprintf("%d of %s", len(tiles), title)
 	}

@@ -5,7 +5,6 @@ import (
 	"image/color"
 	"io"
 	"slices"
-	"strconv"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -18,7 +17,7 @@ var (
 	markColor  = color.RGBA{R: 255, G: 140, A: 255}
 )
 
-// Plot draws the curve with its neighbour counts, and marks the recall at a number of false boxes per image.
+// Plot draws the curve with its settings, and marks the recall at a number of false boxes per image.
 func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 	// A loose setting can give hundreds of false boxes, and would squeeze the useful part flat.
 	const widest = 10 // The axis ends at about this multiple of marked.
@@ -34,7 +33,8 @@ func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 		near := func(other plotter.XY) bool { return at.X-other.X < right/30 && at.Y-other.Y < 0.04 }
 		if !slices.ContainsFunc(labelled.XYs, near) && at.X <= right {
 			labelled.XYs = append(labelled.XYs, at)
-			labelled.Labels = append(labelled.Labels, strconv.Itoa(point.Neighbors))
+			_, value := point.setting()
+			labelled.Labels = append(labelled.Labels, value)
 		}
 	}
 	line, dots, err := plotter.NewLinePoints(all)
@@ -59,7 +59,8 @@ func (c Curve) Plot(w io.Writer, format, title string, marked float64) error {
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = title, "false boxes per image", "recall"
 	p.Add(grid, line, dots, labels, mark)
 	p.Legend.Padding = 6
-	p.Legend.Add("by --neighbors", line, dots)
+	flag, _ := c[0].setting()
+	p.Legend.Add("by --"+flag, line, dots)
 	p.Legend.Add(fmt.Sprintf("%.3f at %g", c.At(marked), marked), mark)
 	p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, right, 0, 1
 	drawn, err := p.WriterTo(18*vg.Centimeter, 12*vg.Centimeter, format)

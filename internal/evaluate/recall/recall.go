@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strconv"
 )
 
 // Truth is the annotated boxes of one photo.
@@ -50,11 +51,21 @@ func area(r image.Rectangle) int { return r.Dx() * r.Dy() }
 
 // Point is the outcome of one setting of the detector.
 type Point struct {
-	Neighbors     int     `json:"neighbors"`
-	Found         int     `json:"found"`
-	False         int     `json:"false"`
-	Recall        float64 `json:"recall"`
-	FalsePerImage float64 `json:"false_per_image"`
+	// The setting is Neighbors for a cascade, and MinScore for channel features.
+	Neighbors     int      `json:"neighbors,omitempty"`
+	MinScore      *float64 `json:"min_score,omitempty"`
+	Found         int      `json:"found"`
+	False         int      `json:"false"`
+	Recall        float64  `json:"recall"`
+	FalsePerImage float64  `json:"false_per_image"`
+}
+
+// setting returns the flag of detect that gives this point, without its dashes, and its value.
+func (p Point) setting() (flag, value string) {
+	if p.MinScore != nil {
+		return "min-score", strconv.FormatFloat(*p.MinScore, 'g', -1, 64)
+	}
+	return "neighbors", strconv.Itoa(p.Neighbors)
 }
 
 // Curve has a point for each setting, and is not empty.

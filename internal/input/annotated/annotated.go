@@ -28,6 +28,8 @@ type Source struct {
 	NoPhotoNegatives bool
 	// Strict makes an unreadable background an error.
 	Strict bool
+	// Gray has DecodeWhole drop the colours.
+	Gray bool
 }
 
 func (src Source) window() image.Point { return image.Pt(src.Width, src.Height) }
@@ -65,9 +67,9 @@ func Open(src Source) (*Samples, error) {
 	return s, s.firstFatal()
 }
 
-// Finish takes the error of each of Data.Files, and returns what Load would.
+// Finish takes the error of each of Data.Files or of Whole, and returns what Load would.
 func (s *Samples) Finish(errs []error) (warnings []string, err error) {
-	for i, p := range s.backgroundPhotos {
+	for i, p := range s.pending {
 		if p.err = errs[i]; p.err != nil {
 			s.unreadable(p)
 		}

@@ -60,17 +60,21 @@ func (s *Samples) unreadable(p *photo) {
 	}
 }
 
-// addBackground rounds the objects of a shrunk photo outwards, so that they stay covered.
 func (s *Samples) addBackground(p *photo) {
 	from := p.header.Size()
 	to := sizeWithin(from, s.src.MaxSide)
 	file := cascade.BackgroundFile{Path: p.path, Size: to}
 	for _, r := range p.objects() {
-		right, bottom := (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y
-		file.Objects = append(file.Objects, image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, right, bottom))
+		file.Objects = append(file.Objects, shrinkOutwards(r, from, to))
 	}
-	s.Data.Files, s.backgroundPhotos = append(s.Data.Files, file), append(s.backgroundPhotos, p)
+	s.Data.Files, s.pending = append(s.Data.Files, file), append(s.pending, p)
 	s.backgroundOrigins = append(s.backgroundOrigins, p.path)
+}
+
+// shrinkOutwards moves a box to a shrunk photo, and rounds it so that its object stays covered.
+func shrinkOutwards(r image.Rectangle, from, to image.Point) image.Rectangle {
+	right, bottom := (r.Max.X*to.X+from.X-1)/from.X, (r.Max.Y*to.Y+from.Y-1)/from.Y
+	return image.Rect(r.Min.X*to.X/from.X, r.Min.Y*to.Y/from.Y, right, bottom)
 }
 
 func (s *Samples) isBackground(p *photo) bool {

@@ -46,6 +46,9 @@ func (s *Samples) vecPositives() error {
 	shape, err := file.Shape()
 	s.Proposal = shape
 	window := cmp.Or(s.src.window(), shape)
+	if s.uncut && err == nil && area(window) != file.Area {
+		window = shape
+	}
 	switch {
 	case window == image.Point{}:
 		return at(s.src.Pos, err)
@@ -70,7 +73,9 @@ func (s *Samples) arrayPositives() error {
 		return err
 	}
 	size, window := image.Pt(set.Width, set.Height), s.src.window()
-	if window == (image.Point{}) {
+	if s.uncut {
+		window = size
+	} else if window == (image.Point{}) {
 		s.Proposal = proposeWindow([]image.Point{size})
 		window = s.Proposal
 	}

@@ -47,13 +47,17 @@ func (p *photo) bounds() image.Rectangle { return image.Rectangle{Max: p.header.
 // objects are the parts of the photo that its boxes cover.
 func (p *photo) objects() (rects []image.Rectangle) {
 	for _, b := range p.boxes {
-		// A box without width or height still marks an object.
-		r := image.Rectangle{b.rect.Min, image.Pt(max(b.rect.Max.X, b.rect.Min.X+1), max(b.rect.Max.Y, b.rect.Min.Y+1))}
-		if r = r.Intersect(p.bounds()); !r.Empty() {
+		if r := p.covered(b); !r.Empty() {
 			rects = append(rects, r)
 		}
 	}
 	return rects
+}
+
+// covered is the part of the photo under a box. A box without width or height still marks an object.
+func (p *photo) covered(b box) image.Rectangle {
+	r := image.Rectangle{b.rect.Min, image.Pt(max(b.rect.Max.X, b.rect.Min.X+1), max(b.rect.Max.Y, b.rect.Min.Y+1))}
+	return r.Intersect(p.bounds())
 }
 
 // hasRoom is false if one box alone leaves no room for a window beside it.

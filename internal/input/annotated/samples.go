@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/cascade"
+	"github.com/gridboost/gridboost/boost/channels"
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
@@ -30,6 +31,10 @@ type Samples struct {
 	Data            cascade.Data
 	// Faint marks the positives that a Haar detector would reject, if Inspect looked for them.
 	Faint []bool
+	// Whole has the uncut photos, if OpenWhole listed them.
+	Whole []channels.Photo
+	// Shrinkage is the largest factor by which MaxSide shrinks an object in Whole.
+	Shrinkage float64
 
 	src    Source
 	memory int64 // in bytes, or 0 if unknown
@@ -37,8 +42,10 @@ type Samples struct {
 	keepGoing bool
 	// lazy says that files which are only backgrounds are not decoded.
 	lazy bool
-	// photos are the files of Pos and Neg, each once, and backgroundPhotos those in Data.Files.
-	photos, backgroundPhotos []*photo
+	// uncut says that photos are listed in Whole, and that crops keep their size.
+	uncut bool
+	// photos are the files of Pos and Neg, each once, and pending those in Data.Files or Whole.
+	photos, pending []*photo
 	// origins and backgroundOrigins name the places that Data came from.
 	origins, backgroundOrigins []string
 	// listed counts the backgrounds of Neg.
@@ -74,7 +81,11 @@ func (s *Samples) run() {
 		s.fail(Impossible, err)
 		return
 	}
-	for _, step := range []func() error{s.readPositives, s.readBackgrounds, s.decode, s.checkBackgroundsLeft} {
+	gather := s.decode
+	if s.uncut {
+		gather = s.listWhole
+	}
+	for _, step := range []func() error{s.readPositives, s.readBackgrounds, gather, s.checkBackgroundsLeft} {
 		if err := step(); err != nil {
 			s.fail(Impossible, err)
 		}

@@ -1,5 +1,5 @@
-// Package gray reads image files as 8-bit grey and resizes them. It uses
-// integer arithmetic only, so every CPU gives the same pixels.
+// Package gray reads image files as 8-bit grey, or in colour, and resizes them.
+// It uses integer arithmetic only, so every CPU gives the same pixels.
 package gray
 
 import (
@@ -66,18 +66,26 @@ func Load(path string) (*image.Gray, error) {
 // Decode returns the image in data, upright as its EXIF orientation says.
 // The result starts at (0, 0) and its rows have no padding.
 func Decode(data []byte) (*image.Gray, error) {
-	_, format, err := storedSize(data)
+	decoded, turn, err := decodeStored(data)
 	if err != nil {
 		return nil, err
 	}
+	return turn.upright(convert(decoded)), nil
+}
+
+func decodeStored(data []byte) (image.Image, orientation, error) {
+	_, format, err := storedSize(data)
+	if err != nil {
+		return nil, orientation{}, err
+	}
 	decoded, _, err := image.Decode(buffered(data))
 	if err != nil {
-		return nil, damaged(format, err)
+		return nil, orientation{}, damaged(format, err)
 	}
 	if decoded.Bounds().Empty() {
-		return nil, errors.New("the image has no pixels")
+		return nil, orientation{}, errors.New("the image has no pixels")
 	}
-	return readOrientation(data, format).upright(convert(decoded)), nil
+	return decoded, readOrientation(data, format), nil
 }
 
 // bufferBytes is small, as the default buffers would be most of the garbage from reading small images.

@@ -29,7 +29,11 @@ func decodeNetpbmConfig(r io.Reader) (image.Config, error) {
 	if err != nil {
 		return image.Config{}, err
 	}
-	return image.Config{ColorModel: color.GrayModel, Width: file.width, Height: file.height}, nil
+	model := color.GrayModel
+	if file.channels == 3 {
+		model = color.RGBAModel
+	}
+	return image.Config{ColorModel: model, Width: file.width, Height: file.height}, nil
 }
 
 func decodeNetpbm(r io.Reader) (image.Image, error) {
@@ -44,16 +48,19 @@ func decodeNetpbm(r io.Reader) (image.Image, error) {
 		read, _ := io.ReadFull(file.r, pixels[:cap(pixels)]) // The loop below meets the same error.
 		pixels = pixels[:read]
 	}
-	for len(pixels) < total {
-		pixel, err := file.pixel()
+	for done := len(pixels); done < total; done++ {
+		pixels, err = file.appendPixel(pixels)
 		if errors.Is(err, io.EOF) {
-			return nil, fmt.Errorf("truncated: expected %d pixels, found %d", total, len(pixels))
+			return nil, fmt.Errorf("truncated: expected %d pixels, found %d", total, done)
 		} else if err != nil {
-			return nil, fmt.Errorf("row %d, column %d: %w", len(pixels)/file.width, len(pixels)%file.width, err)
+			return nil, fmt.Errorf("row %d, column %d: %w", done/file.width, done%file.width, err)
 		}
-		pixels = append(pixels, pixel)
 	}
-	return &image.Gray{Pix: pixels, Stride: file.width, Rect: image.Rect(0, 0, file.width, file.height)}, nil
+	bounds := image.Rect(0, 0, file.width, file.height)
+	if file.channels == 3 {
+		return &image.RGBA{Pix: pixels, Stride: 4 * file.width, Rect: bounds}, nil
+	}
+	return &image.Gray{Pix: pixels, Stride: file.width, Rect: bounds}, nil
 }
 
 func readNetpbmHeader(r io.Reader) (*netpbm, error) {
@@ -78,22 +85,22 @@ func readNetpbmHeader(r io.Reader) (*netpbm, error) {
 	return file, nil
 }
 
-func (f *netpbm) pixel() (uint8, error) {
-	var levels [3]uint8
-	for channel := range f.channels {
+// appendPixel adds a grey level, or red, green, blue and full opacity.
+func (f *netpbm) appendPixel(pixels []uint8) ([]uint8, error) {
+	for range f.channels {
 		sample, err := f.sample()
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		if sample > f.white {
-			return 0, fmt.Errorf("the value %d exceeds the header's maximum of %d", sample, f.white)
+			return nil, fmt.Errorf("the value %d exceeds the header's maximum of %d", sample, f.white)
 		}
-		levels[channel] = rescale(sample, f.white)
+		pixels = append(pixels, rescale(sample, f.white))
 	}
-	if f.channels == 1 {
-		return levels[0], nil
+	if f.channels == 3 {
+		pixels = append(pixels, 255)
 	}
-	return Luma(levels[0], levels[1], levels[2]), nil
+	return pixels, nil
 }
 
 func (f *netpbm) sample() (int, error) {

@@ -59,10 +59,25 @@ func (o orientation) upright(src *image.Gray) *image.Gray {
 	if o == (orientation{}) {
 		return src
 	}
-	stored := src.Rect.Size()
-	dst := image.NewGray(image.Rectangle{Max: o.uprightSize(stored)})
-	for y := range dst.Rect.Dy() {
-		for x := range dst.Rect.Dx() {
+	dst := image.NewGray(image.Rectangle{Max: o.uprightSize(src.Rect.Size())})
+	o.turn(dst.Pix, src.Pix, src.Rect.Size(), 1)
+	return dst
+}
+
+func (o orientation) uprightColor(src *image.RGBA) *image.RGBA {
+	if o == (orientation{}) {
+		return src
+	}
+	dst := image.NewRGBA(image.Rectangle{Max: o.uprightSize(src.Rect.Size())})
+	o.turn(dst.Pix, src.Pix, src.Rect.Size(), 4)
+	return dst
+}
+
+// turn copies pixels of so many bytes between images whose rows have no padding.
+func (o orientation) turn(dst, src []uint8, stored image.Point, pixelBytes int) {
+	size := o.uprightSize(stored)
+	for y := range size.Y {
+		for x := range size.X {
 			fromX, fromY := x, y
 			if o.transpose {
 				fromX, fromY = y, x
@@ -73,8 +88,9 @@ func (o orientation) upright(src *image.Gray) *image.Gray {
 			if o.flipY {
 				fromY = stored.Y - 1 - fromY
 			}
-			dst.Pix[y*dst.Stride+x] = src.Pix[fromY*src.Stride+fromX]
+			for i := range pixelBytes {
+				dst[(y*size.X+x)*pixelBytes+i] = src[(fromY*stored.X+fromX)*pixelBytes+i]
+			}
 		}
 	}
-	return dst
 }
