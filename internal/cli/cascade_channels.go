@@ -115,7 +115,8 @@ func (t *channelTrainer) load() (*channels.Data, error) {
 		return nil, badInput(err)
 	}
 	if !slices.ContainsFunc(samples.Whole, func(p channels.Photo) bool { return !p.IsCrop && !p.NoNegatives }) {
-		return nil, badInput(fmt.Errorf("%s gives no negatives: give pictures without the object as --neg", t.samples.Pos))
+		return nil, badInput(
+			fmt.Errorf("%s gives no negatives: give pictures without the object as --neg", t.samples.Pos))
 	}
 	t.shrinkage = samples.Shrinkage
 	return &channels.Data{Photos: samples.Whole, OnFiles: func(errs []error) error {
@@ -164,7 +165,8 @@ func (t *channelTrainer) onPlan(plan channels.Plan) {
 	t.chosen = &plan
 	g := t.unshrunk(plan.Geometry)
 	if plan.Small > 0 {
-		t.warn(fmt.Sprintf("%d of %d boxes are too small to learn from, and are left out", plan.Small, plan.Small+plan.Boxes))
+		t.warn(fmt.Sprintf("%d of %d boxes are too small to learn from, and are left out",
+			plan.Small, plan.Small+plan.Boxes))
 	}
 	if plan.Misshapen > 0 {
 		t.warn(fmt.Sprintf("%d of %d boxes differ so much from the window's shape that no detection can match them",
@@ -174,11 +176,11 @@ func (t *channelTrainer) onPlan(plan channels.Plan) {
 		plan.Boxes, plural.Count(plan.Photos, "picture"), plan.Aside))
 	settings := fmt.Sprintf("using --window %dx%d --cell %d --context %d --copies %d --overlap %g",
 		g.Window[0], g.Window[1], g.Cell, g.Context, plan.Copies, g.Overlap)
+	sizes := fmt.Sprintf("from %.0f", g.MinSize)
 	if g.MaxSize > 0 {
-		t.notice(fmt.Sprintf("%s, for boxes of %.0f to %.0f pixels (the root of the area)", settings, g.MinSize, g.MaxSize))
-	} else {
-		t.notice(fmt.Sprintf("%s, for boxes from %.0f pixels (the root of the area)", settings, g.MinSize))
+		sizes += fmt.Sprintf(" to %.0f", g.MaxSize)
 	}
+	t.notice(fmt.Sprintf("%s, for boxes %s pixels (the root of the area)", settings, sizes))
 	t.notice(describeMemory(plan.Memory))
 }
 

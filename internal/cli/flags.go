@@ -50,7 +50,8 @@ func addClasses(flags *pflag.FlagSet, positive, negative *string) {
 }
 
 func addScale(flags *pflag.FlagSet, ratio *float64) {
-	flags.Float64Var(ratio, "scale", 1.1, "the `ratio` between one size of box and the next; for channels, 1.09 unless given")
+	flags.Float64Var(ratio, "scale", 1.1,
+		"the `ratio` between one size of box and the next; for channels, 1.09 unless given")
 }
 
 func addFeatures(flags *pflag.FlagSet, set *string, more ...string) {

@@ -107,7 +107,9 @@ def _parser() -> argparse.ArgumentParser:
     add("--objects", type=_folder, metavar="FOLDER", help="its folders have train.json, test.json, images/")
     add("--classes", type=_names, default=[], metavar="A,B", help="some classes of --objects (default: all)")
     add("--mirror", type=_names, default=[], metavar="A,B", help="the folders of --objects to mirror")
-    add("--channels-baseline", type=_file, metavar="SCRIPT", help='prints {"ap": A, "train_s": S} for a class')
+    add(
+        "--channels-baseline", type=_file, metavar="SCRIPT", help='prints {"ap": A, "train_s": S} for a class'
+    )
     add("--gridboost", type=_file, metavar="FILE", help="measure this binary, not the fresh build")
     add("--out", type=Path, metavar="FOLDER", help="default: out/bench")
     add("--list-needs", action="store_true", help=argparse.SUPPRESS)

@@ -31,7 +31,7 @@ func TestMatch(t *testing.T) {
 }
 
 func TestCurve(t *testing.T) {
-	curve := Curve{{1, 9, 10, 0.9, 1}, {2, 5, 2, 0.5, 0.2}, {3, 4, 2, 0.4, 0.2}}
+	curve := Curve{{1, nil, 9, 10, 0.9, 1}, {2, nil, 5, 2, 0.5, 0.2}, {3, nil, 4, 2, 0.4, 0.2}}
 	for _, c := range []struct {
 		at, recall float64
 		neighbors  int

@@ -45,12 +45,12 @@ type Evaluation struct {
 	// Neighbors or MinScore is the setting that finds most within FalsePerImage, or else comes nearest to it.
 	Neighbors int      `json:"neighbors,omitempty"`
 	MinScore  *float64 `json:"min_score,omitempty"`
+	IoU       float64  `json:"iou"`
+	Objects   int      `json:"objects"`
+	Images    int      `json:"images"`
 	// AP is the average precision of the boxes that detect gives.
-	AP      float64 `json:"ap"`
-	IoU     float64 `json:"iou"`
-	Objects int     `json:"objects"`
-	Images  int     `json:"images"`
-	Curve   Curve   `json:"curve"`
+	AP    float64 `json:"ap"`
+	Curve Curve   `json:"curve"`
 
 	missesAt map[int][]miss // are the objects that each point of the curve does not find
 	misses   []miss         // are those of the best setting

@@ -57,7 +57,8 @@ func (s *Samples) listWhole() error {
 // compareColors looks only at the first object and the first background, as a set is usually of one kind.
 func (s *Samples) compareColors() {
 	isPositive := func(p channels.Photo) bool { return p.IsCrop || len(p.Objects) > 0 }
-	if slices.ContainsFunc(s.Whole, func(p channels.Photo) bool { return isPositive(p) && !p.IsCrop && !p.NoNegatives }) {
+	givesBoth := func(p channels.Photo) bool { return isPositive(p) && !p.IsCrop && !p.NoNegatives }
+	if slices.ContainsFunc(s.Whole, givesBoth) {
 		return
 	}
 	object := slices.IndexFunc(s.Whole, isPositive)
@@ -78,7 +79,8 @@ func (s *Samples) compareColors() {
 		return "in colour"
 	}
 	if a, b := kindOf(s.Whole[object]), kindOf(s.Whole[background]); a != b && a != "" && b != "" {
-		s.warn(Doubtful, fmt.Errorf("%s is %s and %s is %s, so the detector may learn only that difference: give --gray",
+		s.warn(Doubtful, fmt.Errorf("%s is %s and %s is %s, "+
+			"so the detector may learn only that difference: give --gray",
 			s.src.Pos, a, s.src.Neg, b))
 	}
 }

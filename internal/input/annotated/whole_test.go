@@ -12,8 +12,9 @@ import (
 
 func TestWholePhotosKeepTheirBoxes(t *testing.T) {
 	folder := files{
-		"a.png": pngOf(pattern(80, 60, 1)), "neg/b.png": pngOf(pattern(40, 30, 2)), "neg/c.png": pngOf(pattern(40, 30, 3)),
-		"info.dat": "a.png 3 10 10 20 20 66 40 20 20 50 2 2 2\n",
+		"a.png": pngOf(pattern(80, 60, 1)), "neg/b.png": pngOf(pattern(40, 30, 2)),
+		"neg/c.png": pngOf(pattern(40, 30, 3)),
+		"info.dat":  "a.png 3 10 10 20 20 66 40 20 20 50 2 2 2\n",
 	}.write(t)
 	src := Source{
 		Pos: filepath.Join(folder, "info.dat"), Neg: filepath.Join(folder, "neg"),

@@ -138,11 +138,13 @@ def detection(bench: Bench, objects: Objects) -> None:
         paragraph("Detection is not timed: it needs python3-opencv.")
         return
     tall, photos = squeezed(bench, objects)
-    bench.once("a window of 64x128", partial(train, bench, tall, "--window=64x128", "--cell=4", "--context=0"))
+    bench.once(
+        "a window of 64x128", partial(train, bench, tall, "--window=64x128", "--cell=4", "--context=0")
+    )
     cases = {"detect": partial(with_gridboost, bench, photos), "HOG": partial(with_hog, photos)}
     ours, hog = ([1000 * run.per_photo for run in runs] for runs in bench.interleave(cases).values())
     paragraph(
-        f"Detection in {len(photos)} JPEG photos of {WIDTH}x{HEIGHT}, at eight scales an octave from 64x128 up. "
+        f"Detection in {len(photos)} JPEG photos of {WIDTH}x{HEIGHT}, eight scales an octave from 64x128. "
         f"The detector is for {objects.name}, in photos narrowed to suit that window. "
         "Times include decoding, and gridboost's start."
     )
@@ -164,7 +166,10 @@ def scaling(bench: Bench, objects: Objects, alone: Run) -> None:
     }
     table(
         [f"Training for {objects.name}", "One thread, s", f"Simulated on {workers} workers, s", "Speed-up"],
-        ([name, number(one), number(spread_out), number(one / spread_out)] for name, (one, spread_out) in times.items()),
+        (
+            [name, number(one), number(spread_out), number(one / spread_out)]
+            for name, (one, spread_out) in times.items()
+        ),
     )
 
 
