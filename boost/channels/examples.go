@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
 	"image"

@@ -138,6 +138,12 @@ func (s Settings) choose(photos []photo) (r recipe, misshapen int, err error) {
 	if err := g.check(); err != nil {
 		return r, 0, err
 	}
+	// A box cannot match one of under half or over twice its area.
+	least, most := sizes[0], sizes[len(sizes)-1]
+	if crops == 0 && (g.MinSize > most*math.Sqrt2 || g.MaxSize > 0 && g.MaxSize*math.Sqrt2 < least) {
+		return r, 0, fmt.Errorf("no box is near the range of sizes that is asked for: theirs are from %.0f to %.0f",
+			least, most)
+	}
 	givesNegatives := func(p photo) bool { return p.HasNegatives && len(g.steps(p.Size, defaultScale)) > 0 }
 	if !slices.ContainsFunc(photos, givesNegatives) {
 		return r, 0, errors.New("no photo gives negatives: add pictures without the object, larger than the window")

@@ -179,6 +179,15 @@ func TestUnfitBoxesAreRefused(t *testing.T) {
 	}
 }
 
+func TestSizesWithoutBoxesAreRefused(t *testing.T) {
+	training := small()
+	training.MinSize = 50
+	_, err := train(t.Context(), t, training, 1, photos(1, 12))
+	if err == nil || !strings.Contains(err.Error(), "range") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestDamagedDetectorsAreRefused(t *testing.T) {
 	d := channels.Detector{Floor: -2, Trees: []channels.Tree{{Features: [3]int{1, 2, 3}}}}
 	d.Window, d.Cell, d.MinSize, d.Overlap = [2]int{8, 8}, 4, 8, 0.5

@@ -23,7 +23,7 @@ Row = tuple[str, str, str]  # the measure, its figure and its target
 
 
 class Runs:
-    """One pass over the jobs that rows share. Each is run when a row first needs it, and added to `earlier`."""
+    """One pass over the jobs that rows share. Each is run when first needed, and added to `earlier`."""
 
     def __init__(self, bench: Bench, earlier: dict[str, list[Run]]) -> None:
         self.bench = bench
