@@ -126,7 +126,7 @@ func (t target) scan(kind string, indexBytes int) {
 
 // scanner keeps the running sums of one vector of orders.
 type scanner struct {
-	step  func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)
+	step    func(w reg.VecVirtual, atCut func(reg.VecVirtual) reg.VecVirtual)
 	results []reg.VecVirtual
 }
 
