@@ -45,7 +45,8 @@ type Booster struct {
 	examples        passes.Examples
 	minWeight       float64 // lighter examples are trimmed
 	tree            tree
-	aboveIsPositive bool // at the root, by the integer weights
+	atRoot          []int32 // the round's weights in the search for the tree's root
+	aboveIsPositive bool    // at the root, by the integer weights
 	round           Round
 	votes           []Vote
 	stop            Stop
@@ -184,7 +185,13 @@ func (b *Booster) Apply(result []byte) error {
 	if err := b.findSides(split); err != nil {
 		return err
 	}
-	masses, below := b.examples.Weigh()
+	var masses [2][2]float64
+	var below Tally
+	if b.tree.leaves == nil {
+		masses, below = b.examples.Weigh()
+	} else {
+		below = b.examples.TallyBelow() // A tree's leaves are weighed once it has grown.
+	}
 	if below != split.Below {
 		return fmt.Errorf("candidate %d does not split the examples as its search said", split.Candidate)
 	}
@@ -194,14 +201,15 @@ func (b *Booster) Apply(result []byte) error {
 	if split, err = b.stored(split); err != nil {
 		return err
 	}
+	if len(b.tree.nodes) == 0 && b.tree.leaves != nil {
+		b.atRoot = append(b.atRoot[:0], b.round.Weights...)
+	}
 	b.tree.grow(split, b.examples.Below, &b.round, b.settings.Depth)
 	if b.settings.NoReuse {
 		b.retire(split)
 	}
 	if len(b.tree.pending) == 0 {
 		b.vote(&masses)
-	} else {
-		b.normalize(1) // This changes no weight, but brings back the examples that the last search left out.
 	}
 	b.startSearch()
 	return nil

@@ -78,17 +78,19 @@ func (b *Booster) startSearch() {
 		return
 	}
 	rounded := b.round.Weights
-	for i := 0; b.settings.Trim > 0 && i < len(rounded); i++ {
-		rounded[i] *= int32(bit(b.examples.Weights[i] >= b.minWeight))
-	}
-	if len(b.tree.nodes) > 0 {
-		for i, searched, leaves := 0, b.tree.pending[0], b.tree.leaves[:len(rounded)]; i < len(rounded); i++ {
-			rounded[i] &= -int32(bit(leaves[i] == searched))
+	if len(b.tree.nodes) == 0 {
+		var total Tally
+		for i, w := range b.examples.Weights {
+			rounded[i] *= int32(bit(w >= b.minWeight))
+			total.Add(rounded[i])
 		}
+		b.round.objective.Total = total
+		return
 	}
 	var signed, mass int64
-	for _, w := range rounded {
-		signed, mass = signed+int64(w), mass+int64(max(w, -w))
+	for i, searched, leaves := 0, b.tree.pending[0], b.tree.leaves[:len(rounded)]; i < len(rounded); i++ {
+		w := b.atRoot[i] & -int32(bit(leaves[i] == searched))
+		rounded[i], signed, mass = w, signed+int64(w), mass+int64(max(w, -w))
 	}
 	b.round.objective.Total.Pos, b.round.objective.Total.Neg = simd.ByClass(signed, mass)
 }

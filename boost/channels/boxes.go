@@ -57,10 +57,15 @@ type hit struct {
 
 // byScore is a total order, with the highest score first.
 func byScore(a, b hit) int {
-	if a.Score != b.Score {
+	switch {
+	case a.Score != b.Score:
 		return int(b.Score) - int(a.Score)
+	case a.Step != b.Step:
+		return cmp.Compare(a.Step, b.Step)
+	case a.Y != b.Y:
+		return cmp.Compare(a.Y, b.Y)
 	}
-	return cmp.Or(cmp.Compare(a.Step, b.Step), cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X))
+	return cmp.Compare(a.X, b.X)
 }
 
 // maxHits bounds the time and the memory for one photo.

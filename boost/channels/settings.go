@@ -173,8 +173,9 @@ func (s Settings) geometry(sizes []float64, aspect, overlap float64, crops int) 
 	hundredths := func(x float64) float64 { return math.Round(100*x) / 100 }
 	// Objects that touch need a milder suppression than lone ones.
 	g.Overlap = hundredths(max(0.4, min(overlap+0.1, 0.7)))
-	g.MinSize = hundredths(max(0.85*quantile(sizes, 0.01), float64(g.size()/maxEnlargement)+0.01))
-	g.MaxSize = hundredths(max(1.25*quantile(sizes, 0.99), g.MinSize, 2*s.MinSize))
+	// New boxes may lie beyond the few that were seen, and large sizes cost little to search.
+	g.MinSize = hundredths(max(0.8*quantile(sizes, 0.005), float64(g.size()/maxEnlargement)+0.01))
+	g.MaxSize = hundredths(max(1.5*quantile(sizes, 0.995), g.MinSize, 2*s.MinSize))
 	if crops > 0 {
 		// A crop tells neither what is around an object nor how large it appears.
 		// Its edge cells would show the trees that it is a crop.

@@ -109,6 +109,17 @@ func (e *Examples) Weigh() (masses [2][2]float64, below kernel.Tally) {
 	return masses, below
 }
 
+// TallyBelow is Weigh's tally alone.
+func (e *Examples) TallyBelow() (below kernel.Tally) {
+	var signed, mass int64
+	for i, w := range e.Rounded {
+		w &= -int32(e.Below.At(i))
+		signed, mass = signed+int64(w), mass+int64(max(w, -w))
+	}
+	below.Pos, below.Neg = simd.ByClass(signed, mass)
+	return below
+}
+
 // Reweigh multiplies each weight by the factor of its side and class, and adds the vote of its side to
 // each score. It returns the sum of the weights, and the number of scores that give the wrong class.
 func (e *Examples) Reweigh(factors *[2][2]float64, votes *[2]float64) (sum float64, wrong int) {
