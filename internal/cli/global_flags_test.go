@@ -76,7 +76,8 @@ func TestLinesInFilesHaveTimes(t *testing.T) {
 	Main([]string{"bogus"}, io.Discard, stderr)
 	_, _, piped := gridboost(line + " --log log")
 	const timed = `(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\S+ .*\n)+`
-	for name, want := range map[string]string{"log": "^earlier\n" + timed + "$", "stderr": "^" + timed + "gridboost: "} {
+	patterns := map[string]string{"log": "^earlier\n" + timed + "$", "stderr": "^" + timed + "gridboost: "}
+	for name, want := range patterns {
 		if got, _ := os.ReadFile(name); !regexp.MustCompile(want).Match(got) {
 			t.Errorf("%s holds %q", name, got)
 		}

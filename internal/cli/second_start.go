@@ -20,7 +20,8 @@ const aloneHint = "add --alone, or set GRIDBOOST_ALONE=1, to run it as one proce
 // claimRank refuses to start MPI in a rank that is known to have started it before, where MPI_Init would abort.
 func claimRank() error {
 	if markedBefore() || launcherHungUp() {
-		return errors.New("an earlier program in this rank has started MPI, which a rank can do only once: " + aloneHint)
+		return errors.New("an earlier program in this rank has started MPI, which a rank can do only once: " +
+			aloneHint)
 	}
 	return nil
 }

@@ -88,7 +88,8 @@ func (d *driver) record() Worker {
 	m, a, setup := &d.meter, d.assignment, d.setupParts()
 	w := Worker{
 		Rank: a.Place.Rank, Host: a.Place.Host, Site: a.Site, Threads: a.Place.Threads, Processors: a.Processors,
-		Compute: m.compute, Comm: m.comm, CPU: d.cpuSeconds() - m.cpu, Sending: setup.Sending, Preparing: setup.Preparing,
+		Compute: m.compute, Comm: m.comm, CPU: d.cpuSeconds() - m.cpu,
+		Sending: setup.Sending, Preparing: setup.Preparing,
 		RoundCompute: append(make([]float32, len(d.replayed)), m.roundCompute...), Items: d.node.Held(),
 	}
 	if d.virtual != nil {

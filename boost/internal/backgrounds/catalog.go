@@ -34,17 +34,19 @@ type Catalog []byte
 const offsetBytes = 8
 
 func newCatalog(all []Background) Catalog {
-	c := make([]byte, offsetBytes*(len(all)+1))
-	for i, b := range all {
-		binary.LittleEndian.PutUint64(c[offsetBytes*i:], uint64(len(c)))
+	var offsets, c []byte
+	first := offsetBytes * (len(all) + 1)
+	markOffset := func() { offsets = binary.LittleEndian.AppendUint64(offsets, uint64(first+len(c))) }
+	for _, b := range all {
+		markOffset()
 		c = appendNumbers(c, b.Size.X, b.Size.Y, b.length, len(b.Objects))
 		for _, r := range b.Objects {
 			c = appendNumbers(c, r.Min.X, r.Min.Y, r.Max.X, r.Max.Y)
 		}
 		c = append(append(c, b.sum[:]...), b.Path...)
 	}
-	binary.LittleEndian.PutUint64(c[offsetBytes*len(all):], uint64(len(c)))
-	return c
+	markOffset()
+	return append(offsets, c...)
 }
 
 func (c Catalog) offset(i int) int { return int(binary.LittleEndian.Uint64(c[offsetBytes*i:])) }

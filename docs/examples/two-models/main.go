@@ -110,7 +110,7 @@ func examples() (*boost.Examples, error) {
 			if positive && pixel%side >= side/2 {
 				value += 20
 			}
-			e.Images.Pixels = append(e.Images.Pixels, uint8(value))
+			e.Pixels = append(e.Pixels, uint8(value))
 		}
 	}
 	return e, nil
