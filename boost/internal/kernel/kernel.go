@@ -125,7 +125,7 @@ type Footprint struct {
 
 // Measure returns the footprint of searching `held` of a pool's features. The size of the pool does not matter.
 func Measure(examples, _, held int, opts Options) Footprint {
-	const approxPerExample, threadPerExample, perThread, perHeldFeature = 96, 128, 1 << 18, 48
+	const approxPerExample, threadPerExample, perThread, perHeldFeature = 96, 128, 1 << 18, 80
 	padded, batches := int64(simd.Padded(examples)), int64(min(held, opts.Threads*screenBatch))*batchBytes
 	f := Footprint{Fixed: approxPerExample*padded + int64(opts.Threads)*(threadPerExample*padded+perThread) +
 		perHeldFeature*int64(held) + batches}

@@ -39,7 +39,7 @@ func (s *Searcher) makeOverflow() {
 	if s.threads[0].combiner != nil && count > 0 {
 		o.binsBytes = min(len(st.asked)*(skipBytes+treeBytes), int(share))
 	}
-	o.bytes = count*size + int64(o.binsBytes)
+	o.bytes = count*size + int64(o.binsBytes)*9/8 // The bins are on the heap, where garbage adds an eighth.
 	for i := len(st.blocks) - 1; i >= 0 && st.spare < o.bytes; i-- {
 		if b := st.blocks[i]; b != nil {
 			st.release(b.features)
