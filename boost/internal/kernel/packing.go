@@ -90,7 +90,7 @@ func (s *Searcher) fill(st *store, blocks []*block) {
 	}
 	r.draw()
 	combiner, size := s.threads[0].combiner, 1
-	bySpan := st.form != sorted && combiner != nil && (uncoded >= manyFeatures || r.drawnTable != nil)
+	bySpan := st.form != sorted && combiner != nil && (s.spansPay(uncoded) || r.drawnTable != nil)
 	if bySpan {
 		if r.drawnTable == nil {
 			r.drawnTable = combiner.Table().Subset(r.drawn[:])
@@ -117,6 +117,13 @@ func (s *Searcher) fill(st *store, blocks []*block) {
 		}
 		return placed
 	})
+}
+
+// spansPay reports whether coding span by span saves the cost of gathering the drawn examples. That cost is the same
+// for every worker, and too high for one with a small share of the pool.
+func (s *Searcher) spansPay(uncoded int) bool {
+	const leastValues = 1 << 24
+	return uncoded >= manyFeatures && (s.round.exchange == nil || s.opts.Share*s.source.Examples() >= leastValues)
 }
 
 // repack makes the features of the sparse blocks pending. Their codes are kept if there is room.
