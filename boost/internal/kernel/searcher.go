@@ -289,7 +289,7 @@ func (s *Searcher) refineCandidate(thread, i int) bool {
 	return true
 }
 
-// searchQueue is refineQueue, but screens the candidates of a Combiner if they are many. A worker with few features
+// searchQueue is refineQueue, but screens the candidates of a Combiner if they are many. A worker among others
 // starts with a poor limit, so it searches some of them singly while the others' bounds are on their way.
 func (s *Searcher) searchQueue() {
 	all, many := s.queue, leastScreened*len(s.threads)
@@ -298,7 +298,7 @@ func (s *Searcher) searchQueue() {
 		return
 	}
 	slices.Sort(all)
-	if s.isOneOfMany() && s.current == s.store {
+	if s.round.exchange != nil && s.current == s.store {
 		s.queue, all = all[:many/2], all[many/2:]
 		s.refineQueue()
 	}
