@@ -101,9 +101,9 @@ func (d *driver) offerAndPoll(node *protocol.Node, own []byte, offers bool) (err
 	}
 	d.meter.comm += d.now() - since
 	// A worker with a core of its own never waits, as even needless work costs it nothing. One that
-	// shares its core leaves it to those who have yet to make their offers, for half a round at most.
+	// shares its core leaves it to those who have yet to make their offers, for 3/4 of a round at most.
 	// With a whole one, a bound that never comes would make each round longer than the last.
-	deadline := d.now() + min(d.meter.usual()/2, longestInline)
+	deadline := d.now() + min(0.75*d.meter.usual(), longestInline)
 	for err == nil && first && x.expects && d.assignment.Oversubscribed && d.now() < deadline {
 		if _, complete := node.Bound(); complete {
 			break
