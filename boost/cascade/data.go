@@ -3,12 +3,14 @@ package cascade
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/backgrounds"
+	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -103,8 +105,11 @@ func (t Training) readBackgrounds(d *Data, places []farm.Place) (*backgrounds.Se
 			return nil
 		},
 	}
-	// What is wrong with the data is reported once it is known which backgrounds are left.
+	// Only a lack of memory is reported now, and other faults once it is known which backgrounds are left.
 	if m, err := t.newMemory(d, sizesOf(all)); err == nil {
+		if _, err := m.plan(places); errors.As(err, new(*search.TooLargeError)) {
+			return nil, farm.InputError{Err: err}
+		}
 		reading.Room = m.roomAt(places[0])
 	}
 	return backgrounds.Read(all, reading)

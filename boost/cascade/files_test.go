@@ -123,3 +123,16 @@ func TestAnUnreadableFileIsRefusedByDefault(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAHugeFileIsRefusedBeforeAnyIsDecoded(t *testing.T) {
+	_, data := inBothForms(t)
+	data.Files[3].Size = image.Pt(10_000, 10_000)
+	decode := func(file []byte) (*image.Gray, error) {
+		t.Error("a file is decoded")
+		return decodeRaw(file)
+	}
+	_, err := trainOn(t, 1, Training{Decode: decode, Farm: farm.Config{Memory: 400 << 20}}, data)
+	if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), "of memory") {
+		t.Errorf("got %v", err)
+	}
+}

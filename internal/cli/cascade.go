@@ -156,6 +156,7 @@ func (t *cascadeTrainer) prepareFolder(flags *pflag.FlagSet) (farm.Config, error
 			return farm.Config{}, fmt.Errorf("cannot create the output folder: %w", err)
 		}
 	}
+	t.samples.Memory, t.samples.Threads = int64(t.farm.memory), t.farm.config.Threads
 	t.inputs = []namedPath{{"the positives", t.samples.Pos}, {"the backgrounds", t.samples.Neg}}
 	t.outputs = []namedPath{{"the cascade", t.path()}, {"--report", t.report}}
 	return t.configure(flags, t.path())

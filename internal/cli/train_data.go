@@ -104,8 +104,7 @@ func (t *trainer) loadImages(p *progress) (*boost.Examples, error) {
 
 func (t *trainer) loadAllRows() (*boost.Rows, error) {
 	t.table.adopt(t.data)
-	given, free := int64(t.farm.memory), host.Probe().Memory // Either is 0 if there is none.
-	t.table.Memory = min(cmp.Or(given, free), cmp.Or(free, given))
+	t.table.Memory = host.Room(int64(t.farm.memory))
 	set, err := tabular.Load(t.table.Source)
 	if err != nil {
 		return nil, err

@@ -2,8 +2,10 @@ package farm
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/sched/internal/journal"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
 	"github.com/gridboost/gridboost/sched/internal/transfer"
@@ -16,6 +18,12 @@ func (m *master) assignAll() (err error) {
 	}
 	if err := checkSites(m.config.Sites, m.places()); err != nil {
 		return err
+	}
+	for rank, info := range m.hosts {
+		if info.HostMemory > 0 && m.config.Memory > info.Memory {
+			m.warnOfMemory(fmt.Sprintf("a ulimit leaves rank %d on %s only %v of its budget of %v, so it may run out",
+				rank, info.Name, host.Bytes(info.Memory), host.Bytes(m.config.Memory)))
+		}
 	}
 	m.assignment = m.assignments[0]
 	m.joinHost()

@@ -40,10 +40,10 @@ func RoomBytes(sizes []image.Point, workers int) int64 {
 	return min(all, 2*all/int64(max(workers, 1))+largestBytes(sizes, few))
 }
 
-// LoadingBytes is the memory for one batch. It is never taken for more than all pictures need.
+// LoadingBytes is the memory for one batch. A batch is at most all pictures.
 func LoadingBytes(sizes []image.Point, threads int) int64 {
 	threads = max(threads, 1)
-	return min(KeptBytes(sizes), decodingBytes*(largestBytes(sizes, threads)+int64(threads)*batchPixels/2))
+	return decodingBytes * min(KeptBytes(sizes), largestBytes(sizes, threads)+int64(threads)*batchPixels/2)
 }
 
 // largestBytes is the memory of the largest few pictures.

@@ -30,6 +30,9 @@ type Source struct {
 	Strict bool
 	// Gray has DecodeWhole drop the colours.
 	Gray bool
+	// Memory and Threads are those of a rank. Zero means all that are free.
+	Memory  int64
+	Threads int
 }
 
 func (src Source) window() image.Point { return image.Pt(src.Width, src.Height) }
@@ -50,7 +53,7 @@ func (src Source) validate() error {
 // There is one warning for each kind of problem that does not stop training. Backgrounds that are files are
 // decoded to check them, but not kept.
 func Load(src Source) (data *cascade.Data, warnings []string, err error) {
-	s := newSamples(src, host.Probe().Memory)
+	s := newSamples(src, host.Room(src.Memory))
 	s.run()
 	if err := s.firstFatal(); err != nil {
 		return nil, nil, err
@@ -61,7 +64,7 @@ func Load(src Source) (data *cascade.Data, warnings []string, err error) {
 // Open is Load for training, which has the workers decode the files that are only backgrounds.
 // Their errors must be given to Finish.
 func Open(src Source) (*Samples, error) {
-	s := newSamples(src, host.Probe().Memory)
+	s := newSamples(src, host.Room(src.Memory))
 	s.lazy = true
 	s.run()
 	return s, s.firstFatal()

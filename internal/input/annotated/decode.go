@@ -1,6 +1,7 @@
 package annotated
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"runtime"
@@ -11,6 +12,7 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // decodingBytes is what a pixel takes while it is decoded: its colours, and grey twice.
@@ -23,7 +25,7 @@ func (s *Samples) decode() error {
 	}
 	crops := make([][]uint8, len(s.photos))
 	extract := func(wanted func(*photo) bool) {
-		parallel.For(runtime.GOMAXPROCS(0), len(s.photos), func(_, i int) {
+		parallel.For(s.src.threads(), len(s.photos), func(_, i int) {
 			if p := s.photos[i]; wanted(p) {
 				crops[i], p.err = s.extract(p)
 			}
@@ -116,18 +118,25 @@ func (src Source) DecodeBackground(file []byte) (*image.Gray, error) {
 	return src.shrunk(picture), nil
 }
 
+func (src Source) threads() int { return cmp.Or(src.Threads, runtime.GOMAXPROCS(0)) }
+
+// checkMemory refuses photos by their headers, as the largest may all be decoded at once.
 func (s *Samples) checkMemory() error {
-	var crops, largest int
-	for _, p := range s.photos {
-		crops += len(p.boxes)
-		largest = max(largest, area(p.header.Size()))
+	largest := slices.SortedFunc(slices.Values(s.photos), func(a, b *photo) int {
+		return area(b.header.Size()) - area(a.header.Size())
+	})
+	threads, crops, pixels := min(s.src.threads(), len(largest)), 0, 0
+	for i, p := range largest {
+		if crops += len(p.boxes); i < threads {
+			pixels += area(p.header.Size())
+		}
 	}
 	// The crops are held twice while they are joined.
-	threads := min(runtime.GOMAXPROCS(0), len(s.photos))
-	if need := int64(2*crops*area(s.Window()) + decodingBytes*largest*threads); s.memory > 0 && need > s.memory {
-		return fmt.Errorf("reading %d crops, and photos of up to %d pixels on %d threads, needs %v of memory, "+
-			"and %v is free; use fewer crops or smaller photos",
-			crops, largest, threads, host.Bytes(need), host.Bytes(s.memory))
+	if need := int64(2*crops*area(s.Window()) + decodingBytes*pixels); s.memory > 0 && need > s.memory {
+		return fmt.Errorf("%s: reading photos of up to its %s pixels on %s, and %s, needs %v of memory, "+
+			"and there is %v; use smaller photos, fewer --threads or more --memory",
+			largest[0].path, sizeText(largest[0].header.Size()), plural.Count(threads, "thread"),
+			plural.Count(crops, "crop"), host.Bytes(need), host.Bytes(s.memory))
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 // Inspect reads all that can be read of src, and looks for what would spoil training as well as
 // for what would stop it. The contrast of crops matters to Haar features only.
 func Inspect(src Source, forHaar bool) *Samples {
-	s := newSamples(src, host.Probe().Memory)
+	s := newSamples(src, host.Room(src.Memory))
 	s.keepGoing = true
 	s.run()
 	s.findEnlarged()

@@ -136,7 +136,7 @@ func TestMemoryIsCheckedBeforeDecoding(t *testing.T) {
 	t.Chdir(files{"pos/a.png": firstPNG, "neg/a.pgm": "P5 2000 2000 255\n"}.write(t))
 	s := newSamples(Source{Pos: "pos", Neg: "neg"}, 20<<20)
 	s.run()
-	wantIn(t, fmt.Sprint(s.firstFatal()), "photos of up to 4000000 pixels", "20", "MiB is free")
+	wantIn(t, fmt.Sprint(s.firstFatal()), "a.pgm: reading photos of up to its 2000x2000 pixels", "there is 20")
 }
 
 func TestOpenAndFinishSayWhatLoadSays(t *testing.T) {

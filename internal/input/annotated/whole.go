@@ -13,7 +13,7 @@ import (
 // OpenWhole is Open for channel features: it fills in Whole, and decodes no file.
 // The errors of those photos must be given to Finish.
 func OpenWhole(src Source) (*Samples, error) {
-	s := newSamples(src, host.Probe().Memory)
+	s := newSamples(src, host.Room(src.Memory))
 	s.uncut = true
 	s.run()
 	return s, s.firstFatal()
@@ -21,6 +21,9 @@ func OpenWhole(src Source) (*Samples, error) {
 
 // listWhole puts the files first, as Finish expects.
 func (s *Samples) listWhole() error {
+	if err := s.checkMemory(); err != nil {
+		return err
+	}
 	s.Shrinkage = 1
 	for _, p := range s.photos {
 		from := p.header.Size()

@@ -2,6 +2,7 @@
 package host
 
 import (
+	"cmp"
 	"math"
 	"os"
 	"runtime"
@@ -18,8 +19,10 @@ type Info struct {
 	CPUs []int `json:"cpus"`
 	// CPUQuota is the control group's limit in processors, or 0 if it has none.
 	CPUQuota float64 `json:"cpu_quota,omitempty"`
-	// Memory is how many more bytes the ranks on this host can take together, or 0 if that is unknown.
+	// Memory is how many more bytes this process can take, or 0 if that is unknown.
 	Memory int64 `json:"memory,omitempty"`
+	// HostMemory is what the ranks on this host can take together. It is 0 unless a ulimit makes Memory less.
+	HostMemory int64 `json:"host_memory,omitempty"`
 	// Directory is set by a rank that offers to share memory.
 	Directory shm.Address `json:"directory,omitzero"`
 }
@@ -37,13 +40,29 @@ func Probe() Info {
 		}
 	}
 	root := os.DirFS("/")
-	memory := min(systemMemory(), memoryRoom(root), slurmMemory(os.Getenv))
-	if memory == unlimited {
-		memory = 0
-	} else {
-		memory = max(memory, 1) // since 0 would mean unknown
+	// Each thread that is yet to start maps a stack, and Go maps its heap in large steps.
+	const stackBytes, otherThreads, heapStep = 8 << 20, 8, 64 << 20
+	own := ulimitRoom(root, stackBytes*int64(len(cpus)+otherThreads)+heapStep)
+	together := min(systemMemory(), memoryRoom(root), slurmMemory(os.Getenv))
+	info := Info{Name: name, PID: os.Getpid(), CPUs: cpus, CPUQuota: cpuQuota(root), Memory: known(min(together, own))}
+	if own < together {
+		info.HostMemory = known(together)
 	}
-	return Info{Name: name, PID: os.Getpid(), CPUs: cpus, CPUQuota: cpuQuota(root), Memory: memory}
+	return info
+}
+
+// known keeps 0 for a memory that is unknown.
+func known(memory int64) int64 {
+	if memory == unlimited {
+		return 0
+	}
+	return max(memory, 1)
+}
+
+// Room is the memory that this process may take under a budget. Either is 0 if it is unknown.
+func Room(budget int64) int64 {
+	free := Probe().Memory
+	return min(cmp.Or(budget, free), cmp.Or(free, budget))
 }
 
 // Threads says how many threads each rank should run, which is at least one. Every processor
@@ -91,8 +110,8 @@ func MemoryShares(ranks []Info, working []bool) []int64 {
 	shares := make([]int64, len(ranks))
 	for _, workers := range workersByHost(ranks, working) {
 		for _, rank := range workers {
-			if memory := ranks[rank].Memory; memory > 0 {
-				shares[rank] = max(memory/int64(len(workers)), 1)
+			if own := ranks[rank].Memory; own > 0 {
+				shares[rank] = min(max(cmp.Or(ranks[rank].HostMemory, own)/int64(len(workers)), 1), own)
 			}
 		}
 	}

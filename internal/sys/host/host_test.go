@@ -136,3 +136,24 @@ func TestBytes(t *testing.T) {
 		}
 	}
 }
+
+func TestAUlimitBindsEachRankAndNotTheirHost(t *testing.T) {
+	for limits, want := range map[string]int64{
+		"Max data size unlimited unlimited bytes\nMax address space unlimited unlimited bytes\n": unlimited,
+		"Max data size unlimited unlimited bytes\nMax address space 9216 unlimited bytes\n":      4072,
+		"Max data size 3072 9999 bytes\nMax address space 9216 unlimited bytes\n":                1000,
+		"Max address space 100 100 bytes\n":                                                      0,
+	} {
+		root := fstest.MapFS{
+			"proc/self/limits": {Data: []byte(limits)},
+			"proc/self/status": {Data: []byte("VmSize:\t 5 kB\nVmData:\t 2 kB\n")},
+		}
+		if got := ulimitRoom(root, 24); got != want {
+			t.Errorf("%q leaves %d bytes, want %d", limits, got, want)
+		}
+	}
+	ranks := []Info{{Memory: 100, HostMemory: 900}, {Memory: 400, HostMemory: 900}, {Memory: 900}}
+	if got := MemoryShares(ranks, []bool{true, true, true}); !slices.Equal(got, []int64{100, 300, 300}) {
+		t.Errorf("the shares are %v, want 100, 300 and 300", got)
+	}
+}

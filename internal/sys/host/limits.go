@@ -27,6 +27,20 @@ func memoryRoom(root fs.FS) int64 {
 	return room
 }
 
+// ulimitRoom is what ulimit -v and ulimit -d leave to this process, beside so many bytes.
+func ulimitRoom(root fs.FS, reserved int64) int64 {
+	room, status := unlimited, read(root, "proc/self/status")
+	limits := strings.NewReplacer("Max address space", "VmSize:", "Max data size", "VmData:").
+		Replace(read(root, "proc/self/limits"))
+	for _, key := range []string{"VmSize:", "VmData:"} {
+		if limit, found := entry(limits, key); found {
+			kibibytes, _ := entry(status, key)
+			room = min(room, max(limit-kibibytes<<10-reserved, 0))
+		}
+	}
+	return room
+}
+
 // groupRoom counts the page cache as room, because the kernel drops it before it kills.
 func groupRoom(root fs.FS, group, limitFile, usageFile, statPrefix string) int64 {
 	const noLimitInVersion1 = 1 << 62 // it reports a number just under 2⁶³
