@@ -231,7 +231,11 @@ func replaceAWorker(a attempt, m mpitest.MPI) {
 	j.signal(j.ranks()[1], syscall.SIGKILL)
 	j.await(`rank 1 .* going on without it`)
 	a.setWorkers(j, 3)
-	j.await(`(?s)has joined.*has joined`)
+	j.await(`(?s)has joined.*has joined|on an unknown host`)
+	if j.shows(regexp.MustCompile(`unexpected process identifier`)) {
+		a.undisturbed(j.end())
+		a.t.Skip("a new rank took the dead one's port, which Open MPI was still dialling")
+	}
 	j.signal(j.ranks()[3], syscall.SIGKILL)
 	if !a.survives(j, 1, 3).worked(4) {
 		a.t.Errorf("rank 4 has not worked:\n%s", j.end().stderr)

@@ -1,6 +1,7 @@
 package farm
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -35,8 +36,8 @@ func (m *master) silent(rank int) error {
 }
 
 func (m *master) lose(rank int, reason string) error {
-	text := fmt.Sprintf("rank %d on %s %s; going on without it", rank, m.hosts[rank].Name, reason)
-	m.config.Warn(WarnWorkerLost, text)
+	where := cmp.Or(m.hosts[rank].Name, "an unknown host") // It may never have said hello.
+	m.config.Warn(WarnWorkerLost, fmt.Sprintf("rank %d on %s %s; going on without it", rank, where, reason))
 	m.lost[rank] = true
 	m.calls.lose(rank)
 	delete(m.awaited, rank)
