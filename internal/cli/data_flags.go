@@ -98,7 +98,7 @@ type sampleFlags struct{ annotated.Source }
 
 func (s *sampleFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&s.Pos, "pos", "",
-		"the objects: a `path` to crops (folder, .vec, array) or annotations (info.dat, YOLO, COCO, Pascal VOC)")
+		"the objects: a `path` to crops (folder, .vec, array) or annotations ("+annotated.Formats+")")
 	flags.StringVar(&s.Neg, "neg", "", "the backgrounds: a `path` to a folder, bg.txt, image or array")
 	s.registerChoice(flags)
 	flags.Var(windowOf(&s.Width, &s.Height), "window",

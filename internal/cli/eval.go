@@ -78,7 +78,7 @@ type sceneFlags struct {
 func (f *sceneFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.cascadePath, "cascade", "", "instead of --model: the `file` of a detector, JSON or XML")
 	flags.StringVar(&f.scenes.Pos, "scenes", "",
-		"and the `path` of annotations: info.dat, YOLO, COCO, Pascal VOC or lines of corners")
+		"and the `path` of annotations: "+annotated.Formats)
 	f.scenes.registerChoice(flags)
 	flags.Float64Var(&f.IoU, "iou", 0.3, "the intersection over union from which a box finds an object")
 	flags.Float64Var(&f.FalsePerImage, "false-per-image", 0.5,

@@ -17,11 +17,17 @@ var errNoClasses = errors.New("it has no classes, so leave out --class")
 
 func (c class) String() string { return norm.NFC.String(cmp.Or(c.name, c.number)) }
 
+// isOfEveryClass is true of a region that is to be ignored and has no label.
+func (b *box) isOfEveryClass() bool { return b.ignored && b.class == class{} }
+
 // keepClass drops the boxes of other classes, and returns the name of the one that is kept.
 func keepClass(photos []*photo, wanted string) (string, error) {
 	counts, numbered := map[string]int{}, map[string]string{}
 	for _, p := range photos {
 		for _, b := range p.boxes {
+			if b.isOfEveryClass() {
+				continue
+			}
 			counts[b.class.String()]++
 			numbered[b.class.number] = b.class.String()
 		}
@@ -52,7 +58,9 @@ func keepClass(photos []*photo, wanted string) (string, error) {
 		return "", fmt.Errorf("no box is of the class %q; there are %s", wanted, listed)
 	}
 	for _, p := range photos {
-		p.boxes = slices.DeleteFunc(p.boxes, func(b box) bool { return b.class.String() != wanted })
+		p.boxes = slices.DeleteFunc(p.boxes, func(b box) bool {
+			return b.class.String() != wanted && !b.isOfEveryClass()
+		})
 	}
 	return wanted, nil
 }

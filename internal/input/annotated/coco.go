@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -65,10 +64,10 @@ func (r *reader) coco(path, text string) (photos []*photo, err error) {
 		return nil, at(path, err)
 	}
 	if len(file.Images) == 0 {
-		return nil, fmt.Errorf(`%s: it is JSON, but not COCO: it lists no "images"`, path)
+		return nil, fmt.Errorf(`%s: it is JSON, but not COCO or LabelMe: it lists no "images" or "shapes"`, path)
 	}
 	// annotations/instances_train2017.json describes train2017/.
-	split := withoutExtension(filepath.Base(path))
+	split := stemOf(path)
 	split = split[strings.LastIndex(split, "_")+1:]
 	find := finderFor(path, r.images,
 		".", split, "images/"+split, "images", "data", "../"+split, "../images/"+split, "../images", "..")
@@ -116,6 +115,7 @@ func (a cocoAnnotation) box() (box, error) {
 	if err != nil {
 		return box{}, err
 	}
-	ignored := isSet(string(a.IsCrowd)) || isSet(string(a.Ignore))
-	return box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3], ignored: ignored}, nil
+	b := cornerAndSize.box(n)
+	b.ignored = isSet(string(a.IsCrowd)) || isSet(string(a.Ignore))
+	return b, nil
 }

@@ -23,7 +23,8 @@ func TestListedNamesKeepTheirBytes(t *testing.T) {
 func TestVOCHeedsItsDeclaredEncodingUnlessItIsUTF8(t *testing.T) {
 	for _, c := range [][2]string{{"latin1", "\xe9"}, {"latin1", "é"}, {"unknown", "é"}} {
 		start := `<?xml version="1.0" encoding="` + c[0] + `"?>`
-		file, err := decodeVOC(start + "<annotation><filename>" + c[1] + "</filename></annotation>")
+		var file vocFile
+		err := decodeXML(start+"<annotation><filename>"+c[1]+"</filename></annotation>", &file)
 		if err != nil || file.Filename != "é" {
 			t.Errorf("%q: got %q, %v", c, file.Filename, err)
 		}

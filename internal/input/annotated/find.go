@@ -11,6 +11,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 var rooted = regexp.MustCompile(`^([A-Za-z]:)?/`)
@@ -37,11 +39,59 @@ func finderFor(file, images string, folders ...string) finder {
 func (f finder) photo(name, place string) *photo {
 	name = unquoted(name)
 	for _, spelling := range slices.Compact([]string{name, norm.NFC.String(name), norm.NFD.String(name)}) {
-		if path := firstFile(f.candidates(spelling)...); path != "" {
-			return &photo{path: path, place: place}
+		paths := f.candidates(spelling)
+		if i := slices.IndexFunc(paths, isFile); i >= 0 {
+			return &photo{path: paths[i], place: place, guess: f.ambiguity(name, paths[i], paths[i+1:])}
 		}
 	}
+	if path := f.moved(name); path != "" {
+		guess := fmt.Errorf("the folder of %s is gone, so %s is used", name, path)
+		return &photo{path: path, place: place, guess: guess}
+	}
 	return &photo{path: name, place: place, err: notFound(name)}
+}
+
+// namesake returns the photo with that stem and the likely extension or a usual one, or nil.
+func (f finder) namesake(stem, likely, place string) *photo {
+	for _, suffix := range []string{likely, ".jpg", ".png", ".jpeg", ".JPG", ".PNG", ".JPEG", ".bmp"} {
+		if p := f.photo(stem+suffix, place); p.err == nil && suffix != "" && extension(suffix) != ".xml" {
+			return p
+		}
+	}
+	return nil
+}
+
+// ambiguity is an error if a relative name leads to a second file, unless the user's folder settles it.
+func (f finder) ambiguity(name, chosen string, others []string) error {
+	if name = strings.ReplaceAll(name, `\`, "/"); rooted.MatchString(name) ||
+		f.images != "" && slices.Contains(joinSuffixes(f.images, name), chosen) {
+		return nil
+	}
+	for _, other := range slices.Compact(others) {
+		if other != chosen && isFile(other) && safefile.Canonical(other) != safefile.Canonical(chosen) {
+			return fmt.Errorf("%s could be %s or %s, and the first is used", name, chosen, absolute(other))
+		}
+	}
+	return nil
+}
+
+// moved finds a photo without the first folders of its name, or returns "". A photo that is missing from a folder
+// that still exists has not moved, and must not be taken for another of its name.
+func (f finder) moved(name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if !strings.Contains(name, "/") ||
+		slices.ContainsFunc(f.candidates(name), func(path string) bool { return isFolder(filepath.Dir(path)) }) {
+		return ""
+	}
+	return firstFile(f.bySuffix(name)...)
+}
+
+// bySuffix joins each folder but the working directory with the ends of a name.
+func (f finder) bySuffix(name string) (paths []string) {
+	for _, folder := range f.folders[:len(f.folders)-1] {
+		paths = append(paths, joinSuffixes(folder, name)...)
+	}
+	return paths
 }
 
 // notFound shows what cannot be seen in a name, as that is the likely cause.
@@ -62,12 +112,8 @@ func (f finder) candidates(name string) (paths []string) {
 		paths = joinSuffixes(f.images, slashed)
 	}
 	if rooted.MatchString(slashed) {
-		paths = append(paths, slashed)
 		// The set may have come from another machine, with its folders as they were.
-		for _, folder := range f.folders[:len(f.folders)-1] {
-			paths = append(paths, joinSuffixes(folder, slashed)...)
-		}
-		return paths
+		return append(append(paths, slashed), f.bySuffix(slashed)...)
 	}
 	for _, folder := range f.folders {
 		paths = append(paths, filepath.Join(folder, slashed), filepath.Join(folder, name))
@@ -123,6 +169,8 @@ func absolute(path string) string {
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
 func withoutExtension(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+
+func stemOf(path string) string { return withoutExtension(filepath.Base(path)) }
 
 func filter(paths []string, keep func(path string) bool) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !keep(path) })

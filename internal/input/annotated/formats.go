@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
-	"github.com/gridboost/gridboost/internal/sys/plural"
 )
+
+// Formats names the forms of annotations that are read, for help and messages.
+const Formats = "info.dat, lines of corners, CSV, YOLO, COCO, Pascal VOC, LabelMe or dlib"
 
 // mostListed is the most files or classes that a message offers to choose from.
 const mostListed = 100
@@ -41,15 +42,25 @@ func (r *reader) read(path string) ([]*photo, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	table := findBoxTable(text)
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		return nil, fmt.Errorf("%s: the file is empty", path)
+	case strings.HasPrefix(start, "<") && isDlib(text):
+		return r.dlib(path, text)
 	case strings.HasPrefix(start, "<"):
 		return r.voc(path, text)
+	case isLabelMe(text) && !isCOCO(text):
+		return r.labelMe(path, text)
 	case startsAsJSON.MatchString(start) || isCOCO(text):
 		return r.coco(path, text)
 	case yamlKey.MatchString(text):
 		return r.yoloConfig(path, text)
+	case table != nil:
+		return r.table(path, text, table)
+	}
+	if documents := vocImageSet(path, text); documents != nil {
+		return r.readEach(documents, r.voc), nil
 	}
 	return r.list(path, text)
 }
@@ -57,49 +68,6 @@ func (r *reader) read(path string) ([]*photo, error) {
 func (r *reader) text(path string) (string, error) {
 	r.Files = append(r.Files, path)
 	return readText(path)
-}
-
-// folder takes images for crops only if no annotations lie among them.
-func (r *reader) folder(folder string) ([]*photo, error) {
-	files, err := infile.List(folder)
-	if err != nil {
-		return nil, err
-	}
-	top := filter(files, func(path string) bool { return filepath.Dir(path) == filepath.Clean(folder) })
-	if configs := filter(withExtension(top, ".yaml", ".yml"), textMatches(yamlKey.MatchString)); len(configs) > 0 {
-		return r.readSingleSet(folder, configs)
-	}
-	if documents := withExtension(files, ".xml"); slices.ContainsFunc(documents, textMatches(vocRoot.MatchString)) {
-		return r.vocFiles(documents), nil
-	}
-	if photos, err := r.yoloFolder(folder, files); len(photos) > 0 || err != nil {
-		return photos, err
-	}
-	if sets := filter(withExtension(files, ".json"), textMatches(isCOCO)); len(sets) > 0 {
-		return r.readSingleSet(folder, sets)
-	}
-	if lists := filter(withExtension(top, ".dat", ".info", ".lst", ".txt"), textMatches(isBoxList)); len(lists) > 0 {
-		return r.readSingleSet(folder, lists)
-	}
-	crops := photosAt(files)
-	if len(crops) == 0 {
-		return nil, fmt.Errorf("%s: the folder holds neither images nor annotations", folder)
-	}
-	if unread := withExtension(files, ".json", ".xml", ".csv"); len(unread) > 0 {
-		r.warn(Doubtful, fmt.Errorf("%s is not COCO or Pascal VOC, so each image in %s is taken whole, as a crop",
-			unread[0], folder))
-	}
-	return r.crops(crops), nil
-}
-
-func (r *reader) readSingleSet(folder string, files []string) ([]*photo, error) {
-	if len(files) > 1 {
-		return nil, fmt.Errorf("%s holds several sets of annotations; give one of %s",
-			folder, plural.List(files, mostListed, ", "))
-	}
-	photos, err := r.read(files[0])
-	r.format += ", " + filepath.Base(files[0])
-	return photos, err
 }
 
 func (r *reader) crops(photos []*photo) []*photo {

@@ -46,13 +46,28 @@ var layouts = map[string]layout{
 	"info.dat, odd names": {files{
 		"my cafe\u0301 2.png": firstPNG, "b #1": secondPNG, "i": "my café 2.png 2 2 4 8 6 20 10 8 6\nb #1 1 0 0 8 6",
 	}, Source{Pos: "i"}},
-	"info.dat, beside first":   {elsewhere.with(files{"a.png": secondPNG, "far/i": infoDat}), Source{Pos: "far/i"}},
 	"info.dat, working folder": {twoPhotos.with(files{"lists/i": infoDat}), Source{Pos: "lists/i"}},
 	"info.dat, --images":       {elsewhere.with(files{"i": "old/" + infoDat}), Source{Pos: "i", Images: "far"}},
 	"info.dat, its folder":     {elsewhere.with(files{"far/info.dat": infoDat}), Source{Pos: "far"}},
 	"corners": {files{
 		"s/images/a.png": firstPNG, "s/images/b.png": secondPNG, "s/boxes.txt": cornerLines,
 	}, Source{Pos: "s/boxes.txt"}},
+	"info.dat, below": {files{
+		"s/t/a.png": firstPNG, "s/t/b.png": secondPNG, "s/t/info.dat": infoDat,
+	}, Source{Pos: "s"}},
+	"corners with commas": among("train.txt", commaLines, "1"),
+	"CSV":                 among("boxes.csv", boxesCSV, "cat"),
+	"CSV, sizes": among("boxes.csv", "Cats\n\nBBox X;BBox Y;BBox Width;BBox Height;Image Name;Width\n"+
+		"2,2;4;8;6;a.png;40\n20;10;8;6;\"a.png\";40\n;;;;b.png\n0;0;8;6;b.png;40\n", ""),
+	"CSV, centres": among("boxes.tsv", "\tpath\tcx\tcy\tw\th\n0\ta.png\t6\t7\t8\t6\n1\ta.png\t24\t13\t8\t6\n"+
+		"2\tb.png\t4\t3\t8\t6\n", ""),
+	"CSV, the box's size too": among("boxes.csv", "img,x0,y0,x1,y1,width,height\na.png,2,4,10,10,8,6\n"+
+		"a.png,20,10,28,16,8,6\nb.png,0,0,8,6,8,6\n", ""),
+	"LabelMe": {twoPhotos.with(files{"a.json": firstLabelMe, "b.json": secondLabelMe}), Source{Pos: "."}},
+	"dlib":    among("cats.xml", dlibXML, "cat"),
+	"VOC, an image set": {vocSet.with(files{"voc/ImageSets/Main/test.txt": "a\nb  1\n"}), Source{
+		Pos: "voc/ImageSets/Main/test.txt", Class: "cat",
+	}},
 	"YOLO, data.yaml":     {yoloSet, Source{Pos: "set/data.yaml", Class: "cat"}},
 	"YOLO, its folder":    {yoloSet, Source{Pos: "set", Class: "Cat"}},
 	"YOLO, images folder": {yoloSet, Source{Pos: "set/images/train", Class: "cat"}},
@@ -158,7 +173,14 @@ func TestRefusals(t *testing.T) {
 		`line 1: "a\u00a0b.png": no such image`:                                 infoAs("a\u00a0b.png 0"),
 		"line 1: x.png: no such image, nor is any other found":                  infoAs("x.png 0\ny.png 0"),
 		"c: line 1: not valid JSON":                                             coco("{", "// exported\n{"),
-		"info.dat: it is not text":                                              infoAs("a\x00b"),
+		"line 1: a table of boxes needs a header":                               infoAs("a.png,2,4,10,10,cat"),
+		`line 2: "" is not a coordinate`:                                        infoAs("file,x,y,w,h\na.png,2,4,8"),
+		`line 1: "5,5" is not xmin,ymin`:                                        infoAs("a.png 2,4,10,10 5,5"),
+		"image 1, box 1: a <box> needs": infoAs(strings.Replace(
+			dlibXML, "top=", "y=", 1)),
+		"shapes[0]: a point has 1 numbers": infoAs(strings.Replace(
+			secondLabelMe, "8, ", "", 1)),
+		"info.dat: it is not text": infoAs("a\x00b"),
 		"line 2: b.png: unreadable PNG": withInfo(files{
 			"b.png": secondPNG[:len(secondPNG)/2],
 		}, Source{}),

@@ -59,7 +59,7 @@ func leadsOutside(text, root string) bool {
 
 func FuzzList(f *testing.F) {
 	fuzzFile(f, twoPhotos, "list", Source{Pos: "list"}, infoDat, cornerLines, "a.png\nb.png",
-		"a.png 1 35 15 8 6", "1 2")
+		"a.png 1 35 15 8 6", "1 2", boxesCSV, commaLines, firstLabelMe, dlibXML)
 }
 
 func FuzzBackgroundList(f *testing.F) {

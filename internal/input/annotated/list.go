@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -15,6 +16,9 @@ import (
 
 // nameEnd finds the end of an image's name, which may hold spaces.
 var nameEnd = regexp.MustCompile(`(?i)\.(?:png|jpe?g|p[gpn]m|bmp|gif|tiff?)["']?(\d*)(?:\s|$)`)
+
+// commaBox matches xmin,ymin,xmax,ymax and an optional class.
+var commaBox = regexp.MustCompile(`^(-?[\d.]+,){3}-?[\d.]+(,[^,]+)?$`)
 
 // entry is a line of a list: an image's name, and the fields after it.
 type entry struct {
@@ -63,6 +67,10 @@ func isBoxList(text string) bool {
 	})
 }
 
+func isCommaList(text string) bool { return slices.ContainsFunc(splitEntries(text), entry.hasCommaBox) }
+
+func (e entry) hasCommaBox() bool { return len(e.fields) > 0 && commaBox.MatchString(e.fields[0]) }
+
 // list reads info.dat, lines of corners, or the names of images alone, as most of its lines suggest.
 func (r *reader) list(path, text string) ([]*photo, error) {
 	entries := splitEntries(text)
@@ -83,6 +91,13 @@ func (r *reader) list(path, text string) ([]*photo, error) {
 	}
 	parse, find := countedBoxes, finderFor(path, r.images)
 	switch r.format = "info.dat"; {
+	case slices.ContainsFunc(entries, entry.hasCommaBox):
+		classes := findClassNames(filepath.Dir(path))
+		defer r.warnOfShift(classes)
+		parse, find, r.format = classes.commaBoxes, finderFor(path, r.images, ".", "images"), "lines of corners"
+	case isCSV(entries[0].name) && find.photo(entries[0].name, "").err != nil:
+		return nil, fmt.Errorf("%s: a table of boxes needs a header with filename, and xmin, ymin, xmax and ymax "+
+			"or x, y, width and height", lineOf(path, entries[0].number))
 	case withCorners+withCount == 0:
 		return r.imageFiles(listedPhotos(path, text, find), findClassNames(filepath.Dir(path))), nil
 	case withCorners > withCount:
@@ -148,9 +163,30 @@ func countedBoxes(e entry, place string) (boxes []box, err error) {
 			e.fields[0], len(numbers)-1)
 	}
 	for n := range slices.Chunk(numbers[1:], 4) {
-		b := box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3], place: place}
-		if numbers[0] > 1 {
+		b := cornerAndSize.box(n)
+		if b.place = place; numbers[0] > 1 {
 			b.place = fmt.Sprintf("%s, box %d", place, len(boxes)+1)
+		}
+		boxes = append(boxes, b)
+	}
+	return boxes, nil
+}
+
+// commaBoxes reads a box from each field, and names its class if that is a number.
+func (c *yoloClasses) commaBoxes(e entry, place string) (boxes []box, err error) {
+	for _, field := range e.fields {
+		if !commaBox.MatchString(field) {
+			return nil, fmt.Errorf("%.40q is not xmin,ymin,xmax,ymax,class, as in the other boxes", field)
+		}
+		parts := strings.Split(field, ",")
+		n, err := parseCoordinates(parts[:4])
+		if err != nil {
+			return nil, err
+		}
+		b := twoCorners.box(n)
+		b.place, b.class.name = place, strings.Join(parts[4:], "")
+		if number, err := strconv.Atoi(b.class.name); err == nil {
+			b.class = c.numbered(number)
 		}
 		boxes = append(boxes, b)
 	}

@@ -59,7 +59,7 @@ func (s *Samples) vecPositives() error {
 		return fmt.Errorf("%s: its crops have %d pixels, but a window of %s has %d",
 			s.src.Pos, file.Area, sizeText(window), area(window))
 	}
-	for _, warning := range file.Warnings(window) {
+	for _, warning := range file.Warnings(window, s.src.window()) {
 		s.warn(Doubtful, fmt.Errorf("%s: %s", s.src.Pos, warning))
 	}
 	s.Data.Positives = haar.Images{Width: window.X, Height: window.Y, Pixels: file.Pixels}

@@ -2,6 +2,7 @@ package annotated
 
 import (
 	"image"
+	"slices"
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 )
@@ -18,6 +19,10 @@ type photo struct {
 	isCrop bool
 	// listed says that it is among the backgrounds of Source.Neg.
 	listed bool
+	// split is the held-out split that it belongs to, if any.
+	split string
+	// guess says how the file was chosen, if its name could mean another.
+	guess error
 
 	header gray.Header
 	err    error // from finding or reading the file
@@ -37,6 +42,36 @@ type box struct {
 	rect image.Rectangle
 	// usable says that the box gives a positive.
 	usable bool
+}
+
+// boxLayout says what the four numbers of a box are.
+type boxLayout int
+
+const (
+	twoCorners boxLayout = iota
+	cornerAndSize
+	centreAndSize
+)
+
+func (l boxLayout) box(n []float64) box {
+	switch l {
+	case cornerAndSize:
+		return box{left: n[0], top: n[1], right: n[0] + n[2], bottom: n[1] + n[3]}
+	case centreAndSize:
+		return box{left: n[0] - n[2]/2, top: n[1] - n[3]/2, right: n[0] + n[2]/2, bottom: n[1] + n[3]/2}
+	default:
+		return box{left: n[0], top: n[1], right: n[2], bottom: n[3]}
+	}
+}
+
+// boxAround returns the bounds of points, which are given as x, y, x, y and so on.
+func boxAround(n []float64) box {
+	b := box{left: n[0], top: n[1], right: n[0], bottom: n[1]}
+	for corner := range slices.Chunk(n, 2) {
+		b.left, b.right = min(b.left, corner[0]), max(b.right, corner[0])
+		b.top, b.bottom = min(b.top, corner[1]), max(b.bottom, corner[1])
+	}
+	return b
 }
 
 // class is a category. Formats give it a name, a number, both or neither.

@@ -24,6 +24,7 @@ const (
 	Enlarged        Kind = "enlarged-box"
 	OtherSize       Kind = "other-size"
 	Unlabelled      Kind = "unlabelled-photo"
+	GuessedPath     Kind = "guessed-path"
 	Doubtful        Kind = "doubtful"
 	Faint           Kind = "faint-crop"
 	Duplicate       Kind = "duplicate"

@@ -11,7 +11,7 @@ import (
 func TestUsersFiles(t *testing.T) {
 	t.Chdir(mpitest.Shared(t, "data/opencv"))
 	for _, c := range []struct{ pos, neg, want string }{
-		{"cars/cars.vec", "cars/bg.txt", "550 of 48x24, 512 backgrounds []"},
+		{"cars/cars.vec", "cars/bg.txt", "550 of 48x24, 512 backgrounds [cars/cars.vec: a .vec does not"},
 		{"cars/cars.info", "cars/neg", "550 of 38x15, 516 backgrounds []"},
 		{"cars/pos", "", "550 of 38x15, 0 backgrounds []"},
 		{"malaria/info.dat", "", "165 of 24x24, 13 backgrounds [malaria/info.dat: line 6: " +

@@ -145,6 +145,7 @@ func (r *reader) photosOf(path, wanted string) (photos []*photo, class string, e
 	if err != nil {
 		return nil, "", err
 	}
+	named = r.chooseSplit(path, named)
 	if class, err = keepClass(named, wanted); err != nil {
 		return nil, "", at(path, err)
 	}
@@ -177,6 +178,9 @@ func (log *problemLog) readHeaders(photos []*photo) {
 	})
 	for _, p := range photos {
 		log.Files = append(log.Files, p.path)
+		if p.guess != nil {
+			log.warn(GuessedPath, at(p.place, p.guess))
+		}
 	}
 }
 
@@ -227,6 +231,9 @@ func (s *Samples) listBackgrounds() (photos []*photo, err error) {
 		var files []string
 		files, err = infile.List(path)
 		photos = photosAt(files)
+		if labels := s.firstUnreadLabels(files, photos); labels != "" && absolute(path) != absolute(s.src.Pos) {
+			s.warn(Doubtful, fmt.Errorf("%s looks like boxes, but is not used for the backgrounds", labels))
+		}
 	case isFile(path) && gray.IsImage(path):
 		photos = []*photo{{path: path}}
 	default:

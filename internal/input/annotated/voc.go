@@ -14,10 +14,15 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
-var vocRoot = regexp.MustCompile(`<annotation[\s>]`)
+var (
+	vocRoot = regexp.MustCompile(`<annotation[\s>]`)
+	// imageSetFlag ends the lines of a list for one class, and says whether the photo shows it.
+	imageSetFlag = regexp.MustCompile(`\s+(-1|0|1)$`)
+)
 
 type vocFile struct {
 	XMLName  xml.Name
@@ -45,29 +50,30 @@ func (o *vocObject) UnmarshalXML(d *xml.Decoder, start xml.StartElement) error {
 	return d.DecodeElement(&o.fields, &start)
 }
 
-func (r *reader) vocFiles(paths []string) (photos []*photo) {
-	for _, path := range paths {
-		text, err := r.text(path)
-		if err == nil && strings.Contains(text, "<opencv_storage") {
-			continue // a cascade, trained into the same folder
+// vocImageSet returns the XML files that a list such as ImageSets/Main/train.txt names, or nil for any other file.
+func vocImageSet(path, text string) (documents []string) {
+	for _, above := range []string{"..", "../.."} {
+		sets := filepath.Join(path, above)
+		if filepath.Base(absolute(sets)) != "ImageSets" || gray.HasImageExtension(strings.TrimSpace(text)) {
+			continue
 		}
-		var found []*photo
-		if err == nil {
-			found, err = r.voc(path, text)
+		for _, l := range splitLines(text) {
+			id := imageSetFlag.ReplaceAllString(l.Text, "")
+			documents = append(documents, filepath.Join(sets, "../Annotations", id+".xml"))
 		}
-		if err != nil {
-			r.fail(Malformed, err)
-		}
-		photos = append(photos, found...)
 	}
-	return photos
+	return documents
 }
 
 func (r *reader) voc(path, text string) ([]*photo, error) {
 	r.format = "Pascal VOC"
-	file, err := decodeVOC(text)
-	if err != nil {
+	var file vocFile
+	if err := decodeXML(text, &file); err != nil {
 		return nil, at(path, err)
+	}
+	if root := file.XMLName.Local; root != "annotation" {
+		return nil, fmt.Errorf("%s: it is XML, but not Pascal VOC or dlib: its root is <%s>, "+
+			"not <annotation> or <dataset>", path, root)
 	}
 	p := file.photo(path, r.images)
 	p.declared = declaredSize(file.Width, file.Height)
@@ -94,34 +100,29 @@ func fromOne(coordinate float64) float64 {
 	return coordinate - 1
 }
 
-func decodeVOC(text string) (file vocFile, err error) {
+func decodeXML[T vocFile | dlibFile](text string, file *T) error {
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.CharsetReader = func(label string, input io.Reader) (io.Reader, error) {
 		declared, _ := htmlindex.Get(label) // with an unknown label, the parser refuses what is not UTF-8
 		rest, err := io.ReadAll(input)
 		return bytes.NewReader(infile.ToUTF8(rest, cmp.Or(declared, encoding.Nop))), err
 	}
-	err = decoder.Decode(&file)
+	err := decoder.Decode(file)
 	if syntax, is := errors.AsType[*xml.SyntaxError](err); is {
-		return file, fmt.Errorf("line %d: not valid XML: %s", syntax.Line, syntax.Msg)
+		return fmt.Errorf("line %d: not valid XML: %s", syntax.Line, syntax.Msg)
 	}
-	switch {
-	case errors.Is(err, io.EOF):
-		err = errors.New("the file holds no XML element")
-	case err == nil && file.XMLName.Local != "annotation":
-		err = fmt.Errorf("it is XML, but not Pascal VOC: its root is <%s>, not <annotation>", file.XMLName.Local)
+	if errors.Is(err, io.EOF) {
+		return errors.New("the file holds no XML element")
 	}
-	return file, err
+	return err
 }
 
 // photo prefers the image that is named like the XML file: renaming a pair leaves <filename> stale.
 func (f vocFile) photo(path, images string) *photo {
 	find := finderFor(path, images, ".", "../JPEGImages", "../images", "JPEGImages", "images", "..")
-	stem, named := withoutExtension(filepath.Base(path)), strings.TrimSpace(f.Filename)
-	for _, suffix := range []string{filepath.Ext(named), ".jpg", ".png", ".jpeg", ".JPG", ".PNG", ".JPEG", ".bmp"} {
-		if p := find.photo(stem+suffix, path); p.err == nil && suffix != "" && extension(suffix) != ".xml" {
-			return p
-		}
+	stem, named := stemOf(path), strings.TrimSpace(f.Filename)
+	if p := find.namesake(stem, filepath.Ext(named), path); p != nil {
+		return p
 	}
 	p := find.photo(cmp.Or(named, stem+".jpg"), path)
 	if p.err != nil {

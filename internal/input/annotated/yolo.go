@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 // maxRelative is the most that a YOLO coordinate can be without being meant as pixels.
@@ -19,6 +20,23 @@ type yoloClasses struct {
 	names map[int]string
 	// keypoints says that the numbers after a box are not the corners of an outline.
 	keypoints bool
+	// file is where the names are from, and shift a sign that they do not go with the numbers.
+	file, shift string
+}
+
+func (c *yoloClasses) numbered(number int) class {
+	name, named := c.names[number]
+	if !named && len(c.names) > 0 && c.shift == "" {
+		c.shift = fmt.Sprintf("it has %s, but the labels use the number %d, counted from 0",
+			plural.Count(len(c.names), "name"), number)
+	}
+	return class{name, strconv.Itoa(number)}
+}
+
+func (r *reader) warnOfShift(c *yoloClasses) {
+	if c.shift != "" {
+		r.warn(Doubtful, fmt.Errorf("%s: %s, so the names of the classes may be shifted", c.file, c.shift))
+	}
 }
 
 // labelFileOf returns the label file of an image, or "" if it has none.
@@ -62,7 +80,9 @@ func (r *reader) yoloFolder(folder string, files []string) ([]*photo, error) {
 	}
 	switch {
 	case slices.ContainsFunc(photos, func(p *photo) bool { return labelOf(p.path) != "" }):
-		photos = r.yolo(photos, labelOf, findClassNames(folder))
+		classes := findClassNames(folder)
+		photos = r.yolo(photos, labelOf, classes)
+		r.warnOfShift(classes)
 		r.reportOrphans(folder, texts, photos, labelOf)
 		return photos, nil
 	case slices.ContainsFunc(texts, textMatches(isYOLOLabels)):
@@ -104,7 +124,12 @@ func isYOLOLabels(text string) bool {
 // imageFiles takes images for photos if any has YOLO labels, and else for crops.
 func (r *reader) imageFiles(photos []*photo, classes *yoloClasses) []*photo {
 	if slices.ContainsFunc(photos, func(p *photo) bool { return p.err == nil && labelFileOf(p.path) != "" }) {
+		defer r.warnOfShift(classes)
 		return r.yolo(photos, labelFileOf, classes)
+	}
+	if i := slices.IndexFunc(photos, func(p *photo) bool { return p.err == nil }); i >= 0 {
+		folder := filepath.Dir(photos[i].path)
+		r.warnOfLabelsNear(photos, append(labelFilesIn(folder), filesAround(folder)...))
 	}
 	return r.crops(photos)
 }
@@ -157,15 +182,10 @@ func (c *yoloClasses) box(text string) (box, error) {
 		return box{}, errors.New("YOLO's coordinates are shares of the photo's size, from 0 to 1, " +
 			"and these look like pixels")
 	}
-	b := box{relative: true, class: class{c.names[int(index)], strconv.Itoa(int(index))}}
+	b := boxAround(n)
 	if len(n) == 4 {
-		b.left, b.top, b.right, b.bottom = n[0]-n[2]/2, n[1]-n[3]/2, n[0]+n[2]/2, n[1]+n[3]/2
-		return b, nil
+		b = centreAndSize.box(n)
 	}
-	b.left, b.top, b.right, b.bottom = n[0], n[1], n[0], n[1]
-	for corner := range slices.Chunk(n, 2) {
-		b.left, b.right = min(b.left, corner[0]), max(b.right, corner[0])
-		b.top, b.bottom = min(b.top, corner[1]), max(b.bottom, corner[1])
-	}
+	b.relative, b.class = true, c.numbered(int(index))
 	return b, nil
 }

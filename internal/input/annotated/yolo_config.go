@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
 var yamlKey = regexp.MustCompile(`(?m)(^|\r)["']?(train|val|names)["']?\s*:(\s|$)`)
@@ -19,6 +21,7 @@ type yoloConfig struct {
 	Path             string
 	Train, Val, Test yaml.Node // a path, or a list of them
 	Names            yaml.Node // a list, or a map from numbers
+	Count            yaml.Node `yaml:"nc"`
 	KeypointShape    []int     `yaml:"kpt_shape"`
 }
 
@@ -31,6 +34,10 @@ func decodeYOLOConfig(text string) (config yoloConfig, classes *yoloClasses, err
 		for i, name := range scalarsOf(config.Names) {
 			classes.names[i] = name.Value
 		}
+	}
+	if count, err := strconv.Atoi(config.Count.Value); err == nil && len(classes.names) > 0 &&
+		count != len(classes.names) {
+		classes.shift = fmt.Sprintf("nc is %d, but it has %s", count, plural.Count(len(classes.names), "name"))
 	}
 	if err != nil {
 		err = errors.New(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "))
@@ -80,6 +87,11 @@ func (r *reader) yoloConfig(path, text string) (photos []*photo, err error) {
 		}
 		photos = append(photos, part...)
 	}
+	if r.forScenes && split == "train" {
+		r.warn(Doubtful, fmt.Errorf("%s has no val or test split, so the photos for training are evaluated", path))
+	}
+	classes.file = path
+	r.warnOfShift(classes)
 	r.format = "YOLO, " + split + " part"
 	return photos, nil
 }
@@ -129,14 +141,17 @@ func findClassNames(folder string) *yoloClasses {
 	for _, above := range []string{".", "labels", "..", "../.."} {
 		if text, err := readText(filepath.Join(folder, above, "data.yaml")); err == nil {
 			if _, classes, err := decodeYOLOConfig(text); err == nil {
+				classes.file = filepath.Join(folder, above, "data.yaml")
 				return classes
 			}
 		}
 		for _, name := range []string{"classes.txt", "obj.names", "classes.names", "_darknet.labels"} {
 			if text, err := readText(filepath.Join(folder, above, name)); err == nil {
-				classes := &yoloClasses{names: map[int]string{}}
+				classes := &yoloClasses{names: map[int]string{}, file: filepath.Join(folder, above, name)}
 				for i, l := range splitLines(text) {
-					classes.names[i] = l.Text
+					if classes.names[i] = l.Text; l.Number != i+1 {
+						classes.shift = "its blank lines and comments are not counted"
+					}
 				}
 				return classes
 			}

@@ -36,7 +36,7 @@ func loadVec(src Source) (*Set, error) {
 	for i, index := range chosen.Kept {
 		resizer.Resize(set.Image(i), file.Pixels[index*file.Area:], shape.X)
 	}
-	for _, warning := range file.Warnings(shape) {
+	for _, warning := range file.Warnings(shape, src.window()) {
 		set.Warnings = append(set.Warnings, src.Data+": "+warning)
 	}
 	return set, nil

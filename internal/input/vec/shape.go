@@ -13,6 +13,8 @@ const (
 	sampledPixels = 1 << 19
 	// The winner's dip must be this deep, and so many times as deep as any other.
 	minDip, minLead = 0.015, 1.15
+	// A lead of sureLead leaves no doubt.
+	sureLead = 2
 	// chanceDip over the root of the number of pixels is more than noise gives.
 	chanceDip = 4
 )
@@ -20,7 +22,13 @@ const (
 // Shape finds the crops' width and height. A pixel resembles the one below it more than that
 // one's neighbours, so the difference between pixels dips at a distance of one row.
 func (f *File) Shape() (image.Point, error) {
-	var best image.Point
+	shape, _, err := f.guessShape()
+	return shape, err
+}
+
+// guessShape is sure only of the sole shape that fits, or of a square that is far ahead: a pattern that repeats
+// along a row also makes the difference dip.
+func (f *File) guessShape() (best image.Point, sure bool, err error) {
 	var deepest, second float64
 	var names []string
 	for width := minSide; width*minSide <= f.Area; width++ {
@@ -39,12 +47,13 @@ func (f *File) Shape() (image.Point, error) {
 	}
 	switch {
 	case len(names) == 0:
-		return best, fmt.Errorf("a .vec does not store the shape of its crops: give a --window of %d pixels", f.Area)
+		return best, false, fmt.Errorf("a .vec does not store the shape of its crops: "+
+			"give a --window of %d pixels", f.Area)
 	case len(names) > 1 && deepest < max(minDip, minLead*second, chanceDip/math.Sqrt(float64(len(f.Pixels)))):
-		return image.Point{}, fmt.Errorf("a .vec does not store the shape of its crops, "+
+		return image.Point{}, false, fmt.Errorf("a .vec does not store the shape of its crops, "+
 			"and their %d pixels do not show it: give --window as one of %s", f.Area, strings.Join(names, ", "))
 	}
-	return best, nil
+	return best, len(names) == 1 || best.X == best.Y && deepest > sureLead*second, nil
 }
 
 // difference is the mean absolute difference of pixels so far apart, in crops from all over the file.
@@ -60,8 +69,8 @@ func (f *File) difference(distance int) float64 {
 	return float64(sum) / float64(pairs)
 }
 
-// Warnings says what is doubtful about reading the crops in the given shape.
-func (f *File) Warnings(shape image.Point) (warnings []string) {
+// Warnings says what is doubtful about reading the crops in a shape, if the user gave that window or none.
+func (f *File) Warnings(shape, window image.Point) (warnings []string) {
 	switch {
 	case f.Len() < f.Declared:
 		warnings = append(warnings, fmt.Sprintf("it declares %d crops and holds %d", f.Declared, f.Len()))
@@ -69,9 +78,14 @@ func (f *File) Warnings(shape image.Point) (warnings []string) {
 		warnings = append(warnings,
 			fmt.Sprintf("%d bytes after the %d crops that it declares are left out", f.Unread, f.Declared))
 	}
-	if seen, err := f.Shape(); err == nil && seen != shape {
+	switch seen, sure, err := f.guessShape(); {
+	case err != nil:
+	case seen != shape:
 		warnings = append(warnings, fmt.Sprintf("its crops are read as %dx%d, but they look like %dx%d",
 			shape.X, shape.Y, seen.X, seen.Y))
+	case shape != window && !sure:
+		warnings = append(warnings, fmt.Sprintf("a .vec does not store the shape of its crops, "+
+			"and %dx%d is a guess from their pixels; give --window to settle it", shape.X, shape.Y))
 	}
 	return warnings
 }

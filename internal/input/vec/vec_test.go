@@ -43,7 +43,7 @@ func TestRead(t *testing.T) {
 		f, err := read(c.content)
 		got := fmt.Sprint(err)
 		if err == nil {
-			got = fmt.Sprintf("%d %s", f.Pixels, f.Warnings(image.Pt(2, 1)))
+			got = fmt.Sprintf("%d %s", f.Pixels, f.Warnings(image.Pt(2, 1), image.Pt(2, 1)))
 		}
 		if !strings.Contains(got, c.want) {
 			t.Errorf("%q: got %s, want %s", c.content, got, c.want)
@@ -73,6 +73,18 @@ func TestShape(t *testing.T) {
 	for _, f := range []*File{blurred(image.Pt(8, 6), image.Pt(1, 1)), {Area: 48, Pixels: make([]uint8, 48)}} {
 		if got, err := f.Shape(); !strings.HasSuffix(fmt.Sprint(err), "one of 4x12, 6x8, 8x6, 12x4") {
 			t.Errorf("got %v, %v for crops without rows to see", got, err)
+		}
+	}
+}
+
+func TestAGuessedShapeIsSaid(t *testing.T) {
+	square, oblong := image.Pt(24, 24), image.Pt(32, 18)
+	for _, c := range []struct {
+		shape, window image.Point
+		warnings      int
+	}{{square, image.Point{}, 0}, {oblong, image.Point{}, 1}, {oblong, square.Mul(2), 1}, {oblong, oblong, 0}} {
+		if got := blurred(c.shape, image.Pt(3, 3)).Warnings(c.shape, c.window); len(got) != c.warnings {
+			t.Errorf("%v with the window %v: got %q", c.shape, c.window, got)
 		}
 	}
 }
