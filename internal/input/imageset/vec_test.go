@@ -33,7 +33,7 @@ func TestVec(t *testing.T) {
 	set := load(t, Source{Pos: "folder", Neg: "short.vec"})
 	if !slices.Equal(set.IDs, []string{"folder/a.pgm", "short.vec#0"}) ||
 		!slices.Equal(set.Positive, []bool{true, false}) ||
-		!bytes.Equal(set.Pixels, append(bytes.Repeat([]byte{7}, 96), crop.Pix...)) || len(set.Warnings) != 1 {
+		!bytes.Equal(set.Pixels, append(bytes.Repeat([]byte{7}, 96), crop.Pix...)) || len(set.Warnings) != 2 {
 		t.Errorf("a pair: got %+v", set)
 	}
 	wantError(t, Source{Pos: "crops", Neg: "./crops"}, "both --pos and --neg")
