@@ -22,7 +22,7 @@ func (j *job) sortChunks(items sched.Span, out *os.File, r *result) error {
 			return err
 		}
 		if r.Checksum += sum; !inOrder(records, size) {
-			if err := j.writeSorted(records, spare, out, from); err != nil {
+			if err := j.writeSorted(records, spare, out, j.offset(r.Step, item)); err != nil {
 				return err
 			}
 			continue
@@ -66,8 +66,8 @@ func inOrder(records []byte, size int) bool {
 	return true
 }
 
-// writeSorted writes the records in order from a position on, gathering them in spare.
-func (j *job) writeSorted(records, spare []byte, out *os.File, first int64) error {
+// writeSorted writes the records in order from an offset on, gathering them in spare.
+func (j *job) writeSorted(records, spare []byte, out *os.File, offset int64) error {
 	size := j.Input.RecordSize
 	if j.entries == nil {
 		j.entries = make([]entry, 2*j.RunLength)
@@ -83,7 +83,7 @@ func (j *job) writeSorted(records, spare []byte, out *os.File, first int64) erro
 			for _, e := range order[from:min(from+int64(stride), to)] {
 				block = append(block, records[e.index()*size:][:size]...)
 			}
-			err = j.fence.writeAt(out, block, (first+from)*int64(size))
+			err = j.fence.writeAt(out, block, offset+from*int64(size))
 		}
 		return 0, err
 	})

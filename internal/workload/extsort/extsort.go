@@ -1,8 +1,12 @@
 // Package extsort sorts files of fixed-size records that need not fit in memory.
 //
-// The first pass sorts runs, and later passes merge them. Each pass writes one file as long as the
-// input, in which a record's place follows from the input alone. So workers write in parallel, and
-// a task that is done twice writes the same bytes to the same place.
+// The first pass sorts runs, and later passes merge them. Each pass writes one file, in which a
+// record's place does not depend on who writes it. So workers write in parallel, and a task that is
+// done twice writes the same bytes to the same place.
+//
+// No two tasks of a round write into one block of that file, because an NFS client may write back a whole page
+// with its stale copy of another host's bytes. The first pass starts each run at a block. A merge, whose
+// output must have no gaps, moves the edges of each task's bytes back to the start of their blocks.
 package extsort
 
 import (

@@ -127,7 +127,7 @@ func TestSplitPartsEqualRecordsExactly(t *testing.T) {
 		var owners []int
 		for i := range 1 + random.IntN(6) {
 			part := plainSort(awkward(random, 1+random.IntN(70), 1), 1)
-			runs = append(runs, run{1, int64(len(records)), int64(len(records) + len(part))})
+			runs = append(runs, run{pass: 1, from: int64(len(records)), to: int64(len(records) + len(part))})
 			records = append(records, part...)
 			for _, b := range part {
 				owners = append(owners, int(b)<<8|i)

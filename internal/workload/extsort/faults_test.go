@@ -131,6 +131,37 @@ func TestALateWorkerDoesNoHarm(t *testing.T) {
 	}
 }
 
+// Each task writes to an empty file of its own, as to its host's cache, and whole blocks of that are written back.
+func TestNoTwoTasksWriteIntoOneBlock(t *testing.T) {
+	records := sample(t, Sample{Records: 3000, Presorted: 0.3, RunSize: 30000})
+	j := jobs(t, records)()
+	j.RunLength, j.MergeLength, j.Items, j.Buffer = 300, 401, 3, 1<<20
+	for server := map[int][]byte{}; !j.Plan().Done; {
+		path, merged := j.passFile(j.pass), []byte(nil)
+		for item := range j.Plan().Items {
+			must(0, os.WriteFile(path, nil, 0o644))(t)
+			result := must(j.Work(sched.Spans{{From: item, To: item + 1}}))(t)
+			if item > 0 {
+				result = must(j.Merge(merged, result))(t)
+			}
+			merged = result
+			cache := must(os.ReadFile(path))(t)
+			file := append(server[j.pass], make([]byte, max(len(cache)-len(server[j.pass]), 0))...)
+			for at := 0; at < len(cache); at += blockSize {
+				if block := cache[at:min(at+blockSize, len(cache))]; len(bytes.Trim(block, "\x00")) > 0 {
+					copy(file[at:], block)
+				}
+			}
+			server[j.pass] = file
+		}
+		must(0, os.WriteFile(path, server[j.pass], 0o644))(t)
+		must(0, j.Apply(merged))(t)
+	}
+	if !bytes.Equal(must(os.ReadFile(j.passFile(j.latestPass)))(t), plainSort(records, 100)) || j.latestPass < 3 {
+		t.Errorf("the output of pass %d is wrong", j.latestPass)
+	}
+}
+
 func TestATaskThatOutlastsTheSortWritesNothing(t *testing.T) {
 	j := jobs(t, sample(t, Sample{Records: 50}))()
 	j.fence.close()

@@ -27,7 +27,7 @@ func (r *reader) close() {
 	_, _ = r.pass.Close(), r.input.Close() // They were only read, and may be nil.
 }
 
-// read fills records from a position in the input, or in the file of the pass before.
+// read fills records from a position in the input, or in a run of the pass before.
 func (r *reader) read(pass int, records []byte, at int64) (err error) {
 	if pass == 0 {
 		return r.readInput(records, at)
@@ -37,7 +37,9 @@ func (r *reader) read(pass int, records []byte, at int64) (err error) {
 			return err
 		}
 	}
-	if _, err = r.pass.ReadAt(records, at*int64(r.job.Input.RecordSize)); errors.Is(err, io.EOF) {
+	runs := r.job.runs
+	gap := runs[sort.Search(len(runs), func(i int) bool { return runs[i].to > at })].gap
+	if _, err = r.pass.ReadAt(records, at*int64(r.job.Input.RecordSize)+gap); errors.Is(err, io.EOF) {
 		return errDamaged
 	}
 	return err

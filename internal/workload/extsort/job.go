@@ -19,6 +19,7 @@ import (
 type run struct {
 	pass     int
 	from, to int64
+	gap      int64 // The file has this many unused bytes before the run. Only that of pass 1 has any.
 }
 
 // step is how a round was cut into items. It is part of the round's result, so that a checkpoint
@@ -28,6 +29,8 @@ type step struct {
 	Items  int         `json:"items"`
 	Length int64       `json:"length"` // Length is the number of records in an item.
 	FanIn  int         `json:"fan_in"`
+	// Each run of pass 1 starts at a multiple of Block bytes. Older checkpoints have none, and their runs no gaps.
+	Block int64 `json:"block,omitempty"`
 }
 
 // result is stored in checkpoints as JSON. Every later release must read it, and the files of the passes.
@@ -53,6 +56,7 @@ type job struct {
 	pass     int
 	done     int64
 	runs     []run // In pass 1 these are the runs made so far, and later the runs to merge.
+	gap      int64 // This is the gap of the latest chunk of pass 1.
 	fanIn    int   // The first round of a pass fixes its fan-in.
 	passSum  uint64
 	finished bool
@@ -80,7 +84,7 @@ func open(data []byte, place farm.Place, writes *fence) (*job, error) {
 func (j *job) passFile(pass int) string { return j.Folder.File(fmt.Sprintf("pass%d", pass)) }
 
 func (j *job) step() step {
-	s := step{Folder: j.Folder, Length: j.RunLength}
+	s := step{Folder: j.Folder, Length: j.RunLength, Block: blockSize}
 	if j.pass > 1 {
 		s.Length, s.FanIn = j.MergeLength, j.fanIn
 		if j.done == 0 { // Make the groups about equal in size.
@@ -94,6 +98,13 @@ func (j *job) step() step {
 
 // start is the position of an item's first record.
 func (j *job) start(s step, item int) int64 { return min(j.done+int64(item)*s.Length, j.Input.Records) }
+
+// offset is where an item of pass 1 starts in that pass's file, in bytes.
+func (j *job) offset(s step, item int) int64 {
+	size, block := int64(j.Input.RecordSize), max(s.Block, 1)
+	first := ceilDiv(j.done*size+j.gap, block)
+	return (first + int64(item)*ceilDiv(s.Length*size, block)) * block
+}
 
 func (j *job) Plan() farm.Plan {
 	if j.finished {
@@ -173,8 +184,10 @@ func (j *job) Apply(data []byte) error {
 func (j *job) addRuns(r result) {
 	slices.Sort(r.Presorted)
 	slices.Sort(r.Continuing)
+	var next run
 	for item := range r.Step.Items {
-		next := run{1, j.start(r.Step, item), j.start(r.Step, item+1)}
+		next = run{pass: 1, from: j.start(r.Step, item), to: j.start(r.Step, item+1)}
+		next.gap = j.offset(r.Step, item) - next.from*int64(j.Input.RecordSize)
 		if next.from == next.to {
 			continue
 		}
@@ -189,6 +202,7 @@ func (j *job) addRuns(r result) {
 			j.runs = append(j.runs, next)
 		}
 	}
+	j.gap = next.gap
 }
 
 func (j *job) endPass() error {
@@ -200,7 +214,7 @@ func (j *job) endPass() error {
 		}
 		var merged []run
 		for group := range slices.Chunk(j.runs, j.fanIn) {
-			merged = append(merged, run{j.pass, group[0].from, group[len(group)-1].to})
+			merged = append(merged, run{pass: j.pass, from: group[0].from, to: group[len(group)-1].to})
 		}
 		j.runs = merged
 		if j.place.Rank == 0 && !j.KeepPasses {

@@ -9,9 +9,36 @@ import (
 	"slices"
 )
 
-// mergeRange is a later pass's work: it writes the pass's file from one position up to another.
-func (j *job) mergeRange(from, to int64, out *os.File, r *result) error {
-	size := j.Input.RecordSize
+// mergeOutput takes the merged records of a task. The task writes whole blocks, and so also merges the records
+// that come before its own in its first block.
+type mergeOutput struct {
+	job        *job
+	file       *os.File
+	begin, end int64 // These are the bytes that the task writes.
+	first      int64 // This is the position of the task's own first record.
+}
+
+// write writes the task's bytes of the records at a position, and returns the checksum of those that are its own.
+func (o mergeOutput) write(records []byte, at int64) (uint64, error) {
+	size := int64(o.job.Input.RecordSize)
+	index := func(offset int64) int64 { return min(max(offset-at*size, 0), int64(len(records))) }
+	err := o.job.fence.writeAt(o.file, records[index(o.begin):index(o.end)], at*size+index(o.begin))
+	return checksum(records[index(o.first*size):], int(size)), err
+}
+
+// blockStart is the offset of the block in which the record at a position begins, or else the end of the file.
+func (j *job) blockStart(position int64) int64 {
+	offset := position * int64(j.Input.RecordSize)
+	if position == j.Input.Records {
+		return offset
+	}
+	return offset / blockSize * blockSize
+}
+
+// mergeRange is a later pass's work: it merges the records from one position up to another.
+func (j *job) mergeRange(from, to int64, file *os.File, r *result) error {
+	size, out := j.Input.RecordSize, mergeOutput{j, file, j.blockStart(from), j.blockStart(to), from}
+	from = out.begin / int64(size)
 	for group := range slices.Chunk(j.runs, r.Step.FanIn) {
 		first, end := max(from, group[0].from), min(to, group[len(group)-1].to)
 		if first >= end {
@@ -55,7 +82,7 @@ type merger struct {
 }
 
 // merge writes the part of the merged group that belongs between two positions, and returns its checksum.
-func (m *merger) merge(group []run, from, to int64, memory []byte, out *os.File) (sum uint64, err error) {
+func (m *merger) merge(group []run, from, to int64, memory []byte, out mergeOutput) (sum uint64, err error) {
 	if err := m.openCursors(group, from, to); err != nil {
 		return 0, err
 	}
@@ -76,10 +103,11 @@ func (m *merger) merge(group []run, from, to int64, memory []byte, out *os.File)
 		if winner, err = m.fill(block, winner); err != nil {
 			return 0, err
 		}
-		sum += checksum(block, m.size)
-		if err := m.in.job.fence.writeAt(out, block, from*int64(m.size)); err != nil {
+		own, err := out.write(block, from)
+		if err != nil {
 			return 0, err
 		}
+		sum += own
 	}
 	return sum, nil
 }
@@ -96,7 +124,7 @@ func (m *merger) openCursors(group []run, from, to int64) error {
 			return errDamaged
 		}
 		if starts[i] < ends[i] {
-			m.cursors = append(m.cursors, cursor{unread: run{r.pass, starts[i], ends[i]}})
+			m.cursors = append(m.cursors, cursor{unread: run{pass: r.pass, from: starts[i], to: ends[i]}})
 		}
 	}
 	return nil

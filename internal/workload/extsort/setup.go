@@ -19,7 +19,8 @@ const (
 	minRead        = 32 << 10 // A merge reads at least this much from a run at a time.
 	maxRead        = 512 << 10
 	maxFanIn       = 1024
-	itemsPerRound  = 32 // A round has this many items for each worker.
+	itemsPerRound  = 32       // A round has this many items for each worker.
+	blockSize      = 64 << 10 // This is the largest page size of common hosts.
 )
 
 // setup is what rank 0 tells the others. Apart from the Input it may differ after a resume.
@@ -81,7 +82,7 @@ func (s *setup) divideMemory(room, workers, threads, runSize int64) {
 	s.Items = int(itemsPerRound * workers)
 }
 
-// aligned rounds a number of records down so that tasks seldom write to the same page. It is at least 1.
+// aligned rounds a number of records down to a round one, so that runs match the chunks of a Sample. It is at least 1.
 func aligned(records int64) int64 {
 	const unit = 1024
 	if records < unit {
