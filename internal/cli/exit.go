@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -77,5 +78,5 @@ func statusOf(err error) int {
 // printError keeps to one line, even for joined errors. Indented lines stay, as they quote another program.
 func printError(w io.Writer, err error) {
 	oneLine := strings.NewReplacer("\n ", "\n ", "\n", "; ")
-	fmt.Fprintf(w, "gridboost: %s\n", oneLine.Replace(strings.TrimSpace(err.Error())))
+	fmt.Fprintf(w, "gridboost: %s\n", urltext.RedactAll(oneLine.Replace(strings.TrimSpace(err.Error()))))
 }

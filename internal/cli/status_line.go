@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -43,7 +44,7 @@ func (l *statusLine) clear() {
 func (l *statusLine) notice(text string) {
 	l.clear()
 	l.shown = time.Now()
-	fmt.Fprintln(l.log, text)
+	fmt.Fprintln(l.log, urltext.RedactAll(text))
 }
 
 // warn is the one place where a warning reaches standard error.

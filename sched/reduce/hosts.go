@@ -29,6 +29,7 @@ type dataHost struct {
 	restUntil   time.Time
 	failures    int // the failures in a row; the host is down if there are any
 	retry       time.Time
+	resume      time.Time // the end of the pause that the last failure asked for, if it is to be waited for
 	probing     bool
 	cause       error // of the last failure
 
@@ -117,5 +118,21 @@ func (s *Store) record(c *replica, bytes int, took time.Duration, err error) {
 		h.failures, h.failed, h.cause = h.failures+1, h.failed+1, err
 		h.recentBytes, h.recentSeconds = 0, 0
 		h.retry = time.Now().Add(took + backOff(h.failures)) // A host that hangs is tried least often.
+		paused, _ := errors.AsType[pausedError](err)
+		if h.resume = paused.resume; h.resume.After(h.retry) {
+			h.retry = h.resume
+		}
 	}
+}
+
+// resumeTime is when the last of the copies' hosts ends its pause. It is in the past if none has one.
+func (s *Store) resumeTime(copies ...*replica) (last time.Time) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	for _, c := range copies {
+		if c.fault == nil && c.host.resume.After(last) {
+			last = c.host.resume
+		}
+	}
+	return last
 }

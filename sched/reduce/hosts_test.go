@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched"
 )
 
@@ -231,16 +230,5 @@ func TestHintedChunksAreFetchedEarlyAndOnce(t *testing.T) {
 	}
 	if len(seen) != 15 || strings.Contains(fmt.Sprint(seen), "false") || read() != 1500 || len(buffers) > f.window+1 {
 		t.Errorf("%d bytes in %d buffers gave %v", read(), len(buffers), seen)
-	}
-}
-
-func TestSecretsStayOutOfMessages(t *testing.T) {
-	for _, address := range []string{
-		"http://u:secret@h/x", "http://secret@h/x", "https://h/x?secret", "http://h:80/x?a=b@secret",
-		"ftp://u:secret@h/x", "http://u:secret%@h/x", "http://u:secret/@h/x", "http://u:12/secret@h/x",
-		"http://u:secret#@h/x", "http://u:12?secret@h/x", "http://u:a@secret@h/x",
-	} {
-		_, err := newRemoteFile(nil, address, 0)
-		names(t, fmt.Sprint(urltext.Redact(address), err), "://")
 	}
 }

@@ -54,6 +54,11 @@ func (s *Store) describeFile(file int) error {
 			return nil
 		}
 		err := s.unreadable(file)
+		if resume := s.resumeTime(s.copies[file]...); resume.After(began) && s.ctx.Err() == nil {
+			s.sleep(min(time.Until(resume), time.Second)) // Another host may answer meanwhile.
+			began, try = time.Now(), 0
+			continue
+		}
 		if errors.As(err, new(farm.InputError)) || try == tries || time.Since(began) > s.timeout {
 			return err
 		}

@@ -24,31 +24,52 @@ type remoteFile struct {
 	client    *http.Client
 	url, name string
 	timeout   time.Duration
+	pause     *pause
 }
 
 func newClient() *http.Client {
 	// HTTP/1 has a connection for each request, so a time-out closes the one that hangs.
 	var protocols http.Protocols
 	protocols.SetHTTP1(true)
-	return &http.Client{Transport: &http.Transport{
+	return &http.Client{CheckRedirect: checkRedirect, Transport: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, Protocols: &protocols, DisableCompression: true,
 		MaxIdleConnsPerHost: 256, IdleConnTimeout: time.Minute,
 	}}
 }
 
-func newRemoteFile(client *http.Client, address string, timeout time.Duration) (*remoteFile, error) {
+// checkRedirect keeps a URL's secrets with its server.
+func checkRedirect(next *http.Request, earlier []*http.Request) error {
+	const mostRedirects = 10
+	if len(earlier) > mostRedirects {
+		return permanentf("it redirects more than %d times", mostRedirects)
+	}
+	next.Header.Del("Referer") // It would hold the query, which may be a signature.
+	if first := earlier[0].URL; next.URL.User == nil && origin(next.URL) == origin(first) {
+		next.URL.User = first.User
+	}
+	return nil
+}
+
+// origin names the server of a URL.
+func origin(u *url.URL) string { return u.Scheme + "://" + strings.ToLower(u.Host) }
+
+// newRemoteFile adds the file's server to pauses, which has them by origin.
+func newRemoteFile(
+	client *http.Client, address string, timeout time.Duration, pauses map[string]*pause,
+) (*remoteFile, error) {
 	name := urltext.Redact(address)
 	u, err := url.Parse(address)
 	switch {
-	case err != nil, u.Host == "", strings.Count(address, "@") > 1, u.User == nil && strings.Contains(address, "@"):
-		return nil, fmt.Errorf("%s is not a valid URL; "+
-			"write special characters in a password, and any @ but the one after it, as %%XX", name)
+	case err != nil || !urltext.Valid(address):
+		return nil, fmt.Errorf("%s is not a valid URL; write special characters in a password as %%XX", name)
 	case u.Scheme != "http" && u.Scheme != "https":
 		return nil, fmt.Errorf("%s: a data host must speak http or https", name)
 	case u.Path == "":
 		name += "/"
 	}
-	return &remoteFile{client, address, name, timeout}, nil
+	server := origin(u)
+	pauses[server] = cmp.Or(pauses[server], new(pause))
+	return &remoteFile{client, address, name, timeout, pauses[server]}, nil
 }
 
 func (r *remoteFile) stat(ctx context.Context) (version, error) {
@@ -61,6 +82,9 @@ func (r *remoteFile) read(ctx context.Context, p []byte, offset int64, expected 
 }
 
 func (r *remoteFile) get(ctx context.Context, p []byte, offset int64, expected *version) (version, error) {
+	if err := r.pause.check(); err != nil {
+		return version{}, err
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	silence := time.AfterFunc(r.timeout, func() { cancel(fmt.Errorf("it was silent for %v", r.timeout)) })
@@ -78,6 +102,9 @@ func (r *remoteFile) get(ctx context.Context, p []byte, offset int64, expected *
 	}
 	body := response.Body
 	defer body.Close()
+	if err := r.pause.observe(response); err != nil {
+		return version{}, err
+	}
 	v, err := checkResponse(response, span, expected)
 	if err != nil {
 		return v, err
@@ -133,6 +160,9 @@ func withoutURL(err error) error {
 	}
 	if outer, wraps := errors.AsType[*net.OpError](err); wraps {
 		err = outer.Err
+	}
+	if strings.HasPrefix(err.Error(), "failed to parse Location") { // This error has no type, and quotes the URL.
+		return permanentf("it redirects to an invalid URL")
 	}
 	if errors.Is(err, io.EOF) {
 		return errors.New("it closed the connection without an answer")

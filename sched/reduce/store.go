@@ -49,14 +49,14 @@ type Store struct {
 // newStore makes no request. Its files are yet to be described.
 func newStore(ctx context.Context, source Source) (*Store, error) {
 	s := &Store{ctx: ctx, timeout: cmp.Or(source.Timeout, DefaultTimeout), hosts: map[string]*dataHost{}}
-	client := newClient()
+	client, pauses := newClient(), map[string]*pause{}
 	context.AfterFunc(ctx, client.CloseIdleConnections)
 	for _, addresses := range source.Files {
 		var copies []*replica
 		for _, address := range addresses {
 			c, hostName := &replica{name: address, storage: &localFile{path: address}}, localHost
 			if urltext.IsURL(address) {
-				remote, err := newRemoteFile(client, address, s.timeout)
+				remote, err := newRemoteFile(client, address, s.timeout, pauses)
 				if err != nil {
 					return nil, farm.InputError{Err: err}
 				}
@@ -99,11 +99,12 @@ func (s *Store) ReadAt(p []byte, file int, offset int64) error {
 	var deadline time.Time
 	for failures := 0; len(p) > 0; failures++ {
 		c, up := s.choose(file, offset, len(p))
-		if c == nil || failures > len(s.copies[file]) && time.Now().After(deadline) {
+		late := failures > len(s.copies[file]) && time.Now().After(deadline)
+		if c == nil || late && time.Since(s.resumeTime(s.copies[file]...)) > s.timeout {
 			return s.unreadable(file)
 		}
 		if !up && failures > 0 {
-			s.sleep(backOff(failures))
+			s.sleep(max(backOff(failures), time.Until(s.resumeTime(c))))
 		}
 		if s.attempt(c, file, p, offset) == nil {
 			break

@@ -81,7 +81,7 @@ func (r *Runner) start(ctx context.Context, p Point) error {
 	}
 	defer log.Close()
 	line := r.Launcher.line(r.Study, p)
-	fmt.Fprintf(log, "%s%s\n", attemptMark, quoted(line))
+	fmt.Fprintf(log, "%s%s\n", attemptMark, quoted(redacted(line)))
 	if r.Launcher.queues() && !r.local(p) {
 		return r.submit(ctx, p, line, log)
 	}

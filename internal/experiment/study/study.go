@@ -94,6 +94,7 @@ func Open(folder string, task Task, weak bool) (*Study, error) {
 	case weak != s.Weak():
 		return nil, fmt.Errorf("%s cannot hold both strong and weak scaling: choose another --out", folder)
 	}
+	s.Train = task.Train // The file lacks the secrets of URLs.
 	return s, nil
 }
 
@@ -156,7 +157,9 @@ func (s *Study) Save(points []Point) error {
 			s.Points = append(s.Points, p)
 		}
 	}
-	file, err := json.MarshalIndent(s, "", " ")
+	stored := *s
+	stored.Task = s.withoutSecrets()
+	file, err := json.MarshalIndent(stored, "", " ")
 	if err != nil {
 		return err
 	}

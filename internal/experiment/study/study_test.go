@@ -72,3 +72,19 @@ func TestOneCommandAtATime(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestSecretsOfURLsAreUsedButNotStored(t *testing.T) {
+	folder := t.TempDir()
+	for _, flag := range []string{"--data=http://u:secret@h/x?key=secret", "--data=http://u:secret@h/x?key=secret2"} {
+		s, err := Open(folder, Task{Command: "run pca", Train: []string{flag}}, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := s.Save(nil); err != nil || !slices.Contains(s.Arguments(Point{}), flag) {
+			t.Errorf("a point gets %v, after the error %v", s.Arguments(Point{}), err)
+		}
+		if stored, err := Read(folder); err != nil || !slices.Equal(stored.Train, []string{"--data=http://h/x"}) {
+			t.Errorf("read %v: %v", stored, err)
+		}
+	}
+}

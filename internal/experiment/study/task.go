@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/gridboost/gridboost/internal/sys/urltext"
 )
 
 // Task is the command that every point of a study runs.
@@ -26,8 +28,22 @@ type Task struct {
 // Name is the command's name.
 func (t Task) Name() string { return cmp.Or(t.Command, "train") }
 
+// withoutSecrets is the task as it is stored and compared. A signature that has been renewed makes no other task.
+func (t Task) withoutSecrets() Task {
+	t.Train = redacted(t.Train)
+	return t
+}
+
+func redacted(words []string) (clean []string) {
+	for _, word := range words {
+		clean = append(clean, urltext.RedactWithin(word))
+	}
+	return clean
+}
+
 // differenceFrom describes t where it is not the other task, and is empty if they are the same.
 func (t Task) differenceFrom(other Task) string {
+	t, other = t.withoutSecrets(), other.withoutSecrets()
 	contrast := func(what, there, here string) string {
 		return fmt.Sprintf("%s (there: %s; here: %s)", what, there, here)
 	}

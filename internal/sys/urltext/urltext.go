@@ -2,6 +2,7 @@
 package urltext
 
 import (
+	"net/url"
 	"regexp"
 	"strings"
 )
@@ -13,6 +14,13 @@ var scheme, schemeAnywhere = regexp.MustCompile("^" + schemePattern), regexp.Mus
 // IsURL tells a URL from a path.
 func IsURL(address string) bool { return scheme.MatchString(address) }
 
+// Valid reports whether the address is one URL with a host. Any @ after the host is then part of the path or the
+// query. A colon without a port is refused, as it is more likely the start of a password.
+func Valid(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && !strings.HasSuffix(u.Host, ":")
+}
+
 // Redact drops from a URL what may be secret: the user, the password and the query. The URL may be
 // malformed, with a password that seems to be a port, a path or a query.
 func Redact(address string) string {
@@ -22,6 +30,9 @@ func Redact(address string) string {
 	}
 	rest := address[len(start):]
 	query, user := strings.IndexAny(rest+"?", "?#"), strings.LastIndex(rest, "@")
+	if head := rest[:query]; Valid(address) && !strings.Contains(head, " ") && !schemeAnywhere.MatchString(head) {
+		user = strings.LastIndex(head[:strings.Index(head+"/", "/")], "@")
+	}
 	if user > query {
 		return start + "..."
 	}
@@ -36,3 +47,9 @@ func RedactWithin(text string) string {
 	}
 	return text[:found[0]] + Redact(text[found[0]:])
 }
+
+// urlInProse ends at a space or a double quote, and leaves out the punctuation before that.
+var urlInProse = regexp.MustCompile(schemePattern + `[^\s"]*[^\s"':;,.)]`)
+
+// RedactAll is Redact for each URL in a message.
+func RedactAll(message string) string { return urlInProse.ReplaceAllStringFunc(message, Redact) }

@@ -91,7 +91,7 @@ func (s Source) resolve() reduce.Source {
 		path := url.URL{Path: filepath.ToSlash(s.Data[i])}
 		for _, host := range s.Hosts {
 			if folder, err := url.Parse(host); err == nil {
-				host = folder.JoinPath(strings.ReplaceAll(path.EscapedPath(), "@", "%40")).String()
+				host = folder.JoinPath(path.EscapedPath()).String()
 			}
 			copies = append(copies, host)
 		}
