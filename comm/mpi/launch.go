@@ -7,12 +7,16 @@
 package mpi
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
+
+	"golang.org/x/term"
 )
 
 // Launch is what a launcher told this process through the environment.
@@ -29,12 +33,39 @@ const (
 	srunPMIx        = "srun --mpi=pmix"
 	srunPMI2        = "srun --mpi=pmi2"
 	srunPlain       = "srun"
+	rshLauncher     = "MVAPICH's mpirun_rsh"
+	fluxLauncher    = "flux run"
+	jsrunLauncher   = "jsrun"
+	poeLauncher     = "poe"
+	palsLauncher    = "Cray's PALS"
+	alpsLauncher    = "Cray's aprun"
 	otherPMIx       = "a PMIx launcher"
 	otherPMI        = "a PMI launcher"
 )
 
 // Detect reports whether a launcher started this process as a rank. It makes no MPI call.
-func Detect() (Launch, bool) { return detect(os.Getenv) }
+// A command that is typed into the shell of srun --pty is not a rank.
+func Detect() (Launch, bool) {
+	launch, launched := detect(os.Getenv)
+	if strings.HasPrefix(launch.Launcher, srunPlain) && launch.Rank == 0 && inSlurmShell() {
+		return Launch{}, false
+	}
+	return launch, launched
+}
+
+// inSlurmShell reports whether the shell of srun --pty started this process. Its variables alone do not prove that,
+// because the tasks of a further srun inherit them. Those tasks have no terminal. And a program that srun --pty
+// starts itself stays in the task's process group, while an interactive shell gives each command a new one.
+func inSlurmShell() bool {
+	if os.Getenv("SLURM_PTY_PORT") == "" || os.Getenv("SLURM_TASK_PID") == strconv.Itoa(syscall.Getpgrp()) {
+		return false
+	}
+	if terminal, err := os.Open("/dev/tty"); err == nil {
+		_ = terminal.Close() // Nothing was written.
+		return true
+	}
+	return slices.ContainsFunc([]int{syscall.Stdin, syscall.Stdout, syscall.Stderr}, term.IsTerminal)
+}
 
 func detect(getenv func(string) string) (Launch, bool) {
 	// Slurm numbers its batch, extern and interactive steps just under 2³², so they read as absent.
@@ -50,8 +81,8 @@ func detect(getenv func(string) string) (Launch, bool) {
 	}
 	inStep := number("SLURM_STEP_ID") >= 0 && number("SLURM_PROCID") >= 0
 
-	// Inside Slurm, mpirun and mpiexec start their daemons with srun, and the ranks inherit
-	// that step's variables. So Slurm's come last.
+	// Inside Slurm, other launchers start their daemons with srun, and the ranks inherit that step's variables.
+	// So Slurm's come after theirs, but before Cray's and the general ones, which srun may set itself.
 	switch {
 	case number("OMPI_COMM_WORLD_SIZE") > 0:
 		l, first := Launch{Launcher: openMPILauncher}, firstSpawned(getenv)
@@ -61,14 +92,30 @@ func detect(getenv func(string) string) (Launch, bool) {
 		return launch(hydraLauncher, "PMI_RANK", "PMI_SIZE")
 	case number("MPI_LOCALNRANKS") > 0 && number("PMI_ID") >= 0:
 		return launch(hydraLauncher, "PMI_ID", "PMI_SIZE")
+	case number("MV2_COMM_WORLD_SIZE") > 1:
+		return launch(rshLauncher, "MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE")
+	case number("MPIRUN_NPROCS") > 1 && number("MPIRUN_RANK") >= 0:
+		return launch(rshLauncher, "MPIRUN_RANK", "MPIRUN_NPROCS")
+	case number("FLUX_JOB_SIZE") > 1 && number("FLUX_TASK_RANK") >= 0:
+		return launch(fluxLauncher, "FLUX_TASK_RANK", "FLUX_JOB_SIZE")
+	case number("JSM_NAMESPACE_SIZE") > 1 && number("JSM_NAMESPACE_RANK") >= 0:
+		return launch(jsrunLauncher, "JSM_NAMESPACE_RANK", "JSM_NAMESPACE_SIZE")
+	case number("MP_PROCS") > 1 && number("MP_CHILD") >= 0:
+		return launch(poeLauncher, "MP_CHILD", "MP_PROCS")
 	case inStep && number("PMIX_RANK") >= 0:
 		return launch(srunPMIx, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
 	case inStep && number("PMI_RANK") >= 0:
 		return launch(srunPMI2, "PMI_RANK", "PMI_SIZE")
 	case inStep && number("SLURM_STEP_NUM_TASKS") > 1: // one plain task, such as a shell, needs no MPI
 		return launch(srunPlain, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS")
+	case !inStep && number("PALS_RANKID") >= 0:
+		return launch(palsLauncher, "PALS_RANKID", "PMI_SIZE")
+	case !inStep && number("ALPS_APP_PE") >= 0:
+		return launch(alpsLauncher, "ALPS_APP_PE", "PMI_SIZE")
 	case number("PMI_RANK") >= 0:
 		return launch(otherPMI, "PMI_RANK", "PMI_SIZE")
+	case number("PMI_ID") >= 0:
+		return launch(otherPMI, "PMI_ID", "PMI_SIZE")
 	case number("PMIX_RANK") >= 0:
 		return launch(otherPMIx, "PMIX_RANK", "")
 	}
@@ -122,8 +169,10 @@ func checkSlots(getenv func(string) string, ranks int) error {
 func (l Launch) ForgetsStatus() bool { return l.Launcher == hydraLauncher }
 
 // agrees reports whether MPI formed the job that the launcher started.
-func (l Launch) agrees(worldSize int) bool {
-	return worldSize > 1 || (l.Size <= 1 && l.Rank == 0)
+// Some launchers publish only the number of ranks on this host.
+func (l Launch) agrees(worldSize int, getenv func(string) string) bool {
+	onHost, _ := strconv.Atoi(cmp.Or(getenv("MPI_LOCALNRANKS"), getenv("PALS_LOCAL_SIZE")))
+	return worldSize > 1 || l.Rank == 0 && cmp.Or(l.Size, onHost) <= 1
 }
 
 // cannotInit reports whether MPI_Init is sure to abort or to leave every rank alone.
@@ -133,7 +182,7 @@ func (l Launch) cannotInit(library string, speaksSlurmPMI func() bool) bool {
 		return false
 	}
 	switch l.Launcher {
-	case hydraLauncher:
+	case hydraLauncher, rshLauncher:
 		return l.Size > 1
 	case srunPlain, srunPMI2:
 		return !speaksSlurmPMI()
@@ -152,6 +201,8 @@ func (l Launch) mismatch(library string) error {
 		fix += ", or rebuild it with go build -tags mpich"
 	case !isOpenMPI(library) && (l.Launcher == openMPILauncher || l.Launcher == srunPMIx):
 		fix += ", or rebuild it without -tags mpich"
+	case !strings.HasPrefix(l.Launcher, srunPlain):
+		fix += ", or rebuild it with the MPI library that belongs to this launcher"
 	}
 	return fmt.Errorf("this program was started by %s but is built with %s, so its ranks cannot find each other: %s",
 		l.Launcher, library, fix)

@@ -5,6 +5,15 @@ import (
 	"testing"
 )
 
+func getenvOf(environment string) func(string) string {
+	variables := map[string]string{}
+	for setting := range strings.FieldsSeq(environment) {
+		name, value, _ := strings.Cut(setting, "=")
+		variables[name] = value
+	}
+	return func(name string) string { return variables[name] }
+}
+
 func TestDetect(t *testing.T) {
 	const step = "SLURM_STEP_ID=0 SLURM_PROCID=1 SLURM_STEP_NUM_TASKS=2 "
 	for environment, want := range map[string]Launch{
@@ -22,13 +31,20 @@ func TestDetect(t *testing.T) {
 		step + "PMI_RANK=1 PMI_SIZE=2":                                     {srunPMI2, 1, 2},
 		"PMI_RANK=1 PMI_SIZE=2":                                            {otherPMI, 1, 2},
 		"PMIX_RANK=3":                                                      {otherPMIx, 3, 0},
+
+		step + "MV2_COMM_WORLD_RANK=3 MV2_COMM_WORLD_SIZE=4 PMI_ID=3": {rshLauncher, 3, 4},
+		"MPIRUN_RANK=3 MPIRUN_NPROCS=4":                               {rshLauncher, 3, 4},
+		step + "FLUX_TASK_RANK=3 FLUX_JOB_SIZE=4 PMI_RANK=3":          {fluxLauncher, 3, 4},
+		"FLUX_TASK_RANK=0 FLUX_JOB_SIZE=1":                            {},
+		"JSM_NAMESPACE_RANK=3 JSM_NAMESPACE_SIZE=4 PMIX_RANK=3":       {jsrunLauncher, 3, 4},
+		"MP_CHILD=3 MP_PROCS=4":                                       {poeLauncher, 3, 4},
+		"MP_PROCS=4":                                                  {},
+		"PALS_RANKID=3":                                               {palsLauncher, 3, 0},
+		step + "PALS_RANKID=1 PMI_RANK=1 PMI_SIZE=2":                  {srunPMI2, 1, 2},
+		"ALPS_APP_PE=3":                                               {alpsLauncher, 3, 0},
+		"PMI_ID=3":                                                    {otherPMI, 3, 0},
 	} {
-		variables := map[string]string{}
-		for setting := range strings.FieldsSeq(environment) {
-			name, value, _ := strings.Cut(setting, "=")
-			variables[name] = value
-		}
-		got, launched := detect(func(name string) string { return variables[name] })
+		got, launched := detect(getenvOf(environment))
 		if got != want || launched != (want != Launch{}) {
 			t.Errorf("%q: got %v, %v; want %v", environment, got, launched, want)
 		}
@@ -54,10 +70,11 @@ func TestOnlyImpossibleLaunchesAreRefusedEarly(t *testing.T) {
 }
 
 func TestAgrees(t *testing.T) {
-	if (Launch{Size: 3}).agrees(1) || (Launch{Rank: 1}).agrees(1) {
+	none, pals := getenvOf(""), getenvOf("PALS_LOCAL_SIZE=4")
+	if (Launch{Size: 3}).agrees(1, none) || (Launch{Rank: 1}).agrees(1, none) || (Launch{}).agrees(1, pals) {
 		t.Error("a rank that was left alone was accepted")
 	}
-	if !(Launch{Size: 1}).agrees(1) || !(Launch{Rank: 1, Size: 3}).agrees(3) {
+	if !(Launch{Size: 1}).agrees(1, pals) || !(Launch{Rank: 1, Size: 3}).agrees(3, none) {
 		t.Error("a whole job was refused")
 	}
 }

@@ -114,7 +114,7 @@ func join() (*World, error) {
 	if w.rank, w.size, err = initialize(); err != nil {
 		return nil, err
 	}
-	if launched && firstSpawned(os.Getenv) == 0 && !launch.agrees(w.size) {
+	if launched && firstSpawned(os.Getenv) == 0 && !launch.agrees(w.size, os.Getenv) {
 		return nil, errors.Join(launch.mismatch(Library()), finalize())
 	}
 	return w, nil

@@ -79,7 +79,9 @@ func misuse(command *cobra.Command, err error) error {
 // alone wraps a command that has no work to spread: under a launcher only rank 0 runs it.
 func (p *process) alone(run func(c *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(c *cobra.Command, args []string) error {
-		if p.launch.Rank != 0 {
+		if p.launch.Rank != 0 { // Each rank says so, because its command may differ from rank 0's.
+			newStatusLine(p.ownStderr).warn(fmt.Sprintf("rank %d does nothing, as only rank 0 runs %s: %s",
+				p.launch.Rank, c.CommandPath(), aloneHint))
 			return nil
 		}
 		return run(c, args)

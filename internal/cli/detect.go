@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/evaluate/detect"
+	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
 // detectRun is one run of the detect command.
@@ -41,6 +42,9 @@ The result is CSV with a row for each box, or JSON.`,
 		RunE: p.alone(func(c *cobra.Command, args []string) error {
 			if err := d.prepare(c.Flags(), args); err != nil {
 				return badInput(err)
+			}
+			if text := host.Probe().BindingWarning(d.Options.Threads); text != "" {
+				p.warn(text)
 			}
 			all, err := d.Run()
 			if err != nil {

@@ -2,8 +2,6 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,10 +57,7 @@ func (d *doctorRun) run(*cobra.Command, []string) error {
 		return badInput(err)
 	}
 	own := doctor.Probe(mpi.Library())
-	watchdog := d.watchStart(own.Host)
-	defer watchdog.Stop()
-	return d.together(func(c comm.Comm) error {
-		watchdog.Stop()
+	return d.runInWorld(d.limitStart(mpi.Init, d.timeout, "--timeout"), func(c comm.Comm) error {
 		if c.Rank() != 0 {
 			return doctor.Answer(c, own, d.timeout)
 		}
@@ -75,20 +70,6 @@ func (d *doctorRun) run(*cobra.Command, []string) error {
 			return err
 		}
 		return d.writeDiagnosis(report)
-	})
-}
-
-// watchStart ends the process unless it is stopped in time, as MPI_Init waits for ever for a missing rank.
-func (d *doctorRun) watchStart(hostName string) *time.Timer {
-	limit := d.timeout
-	if d.launch.Rank != 0 {
-		limit *= 2 // Rank 0 reports first, if it can.
-	}
-	return time.AfterFunc(limit, func() {
-		printError(d.ownStderr, fmt.Errorf("rank %d on %s: MPI did not start within %v: "+
-			"a rank is missing or cannot be reached, or the job needs a longer --timeout",
-			d.launch.Rank, hostName, limit))
-		os.Exit(statusFailed)
 	})
 }
 

@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/supervise"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/sim"
@@ -26,6 +28,7 @@ func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Con
 		p.warn("this launcher will end the job if a rank dies; " +
 			"--survive needs mpirun --enable-recovery (Open MPI 4) or --with-ft ulfm (5)")
 	}
+	start = p.limitStart(start, startLimit(f.config.StallTimeout, p.launch.Size), "--stall-timeout")
 	ranks := func(job func(comm.Comm) error) error { return p.runInWorld(start, job) }
 	if platform := f.virtual.platform; platform != nil {
 		p.notice(f.virtual.describe())
@@ -53,11 +56,34 @@ func (p *process) onFarm(ctx context.Context, f *farmFlags, job func(context.Con
 	})
 }
 
-// together runs a job on all ranks. Without a launcher there is one rank, and MPI is not started.
-// The job saves its results before it returns, as leaving MPI can fail.
-func (p *process) together(job func(c comm.Comm) error) error { return p.runInWorld(mpi.Init, job) }
+// startMPI joins the job, as mpi.Init does.
+type startMPI func() (*mpi.World, error)
 
-func (p *process) runInWorld(start func() (*mpi.World, error), job func(c comm.Comm) error) error {
+// startLimit is the time that MPI may take to start, which grows with the number of ranks.
+func startLimit(stallTimeout time.Duration, ranks int) time.Duration {
+	const least, perRank = 5 * time.Second, time.Second / 4
+	return max(stallTimeout, least) + time.Duration(ranks)*perRank
+}
+
+// limitStart makes start end the process if it takes too long, as MPI_Init waits for ever for a missing rank.
+// The message names the flag that raises the limit.
+func (p *process) limitStart(start startMPI, limit time.Duration, flag string) startMPI {
+	return func() (*mpi.World, error) {
+		// The lowest rank that is there reports first, and the launcher then ends the others.
+		turn := time.Duration(min(p.launch.Rank, 10)) * time.Second
+		defer time.AfterFunc(limit+turn, func() {
+			p.stderr = p.ownStderr
+			os.Exit(p.conclude(fmt.Errorf("rank %d on %s: MPI did not start within %v: "+
+				"a rank is missing or cannot be reached, or the job needs a longer %s",
+				p.launch.Rank, host.Probe().Name, limit, flag)))
+		}).Stop()
+		return start()
+	}
+}
+
+// runInWorld runs a job on all ranks. Without a launcher there is one rank, and MPI is not started.
+// The job saves its results before it returns, as leaving MPI can fail.
+func (p *process) runInWorld(start startMPI, job func(c comm.Comm) error) error {
 	if !p.launched {
 		return job(local.New(1)[0])
 	}
@@ -65,7 +91,9 @@ func (p *process) runInWorld(start func() (*mpi.World, error), job func(c comm.C
 		return badInput(err)
 	}
 	world, err := start()
-	if err != nil && p.launch.Launcher == "srun" { // A shell from srun --pty looks like a rank.
+	if err != nil && (p.launch.Launcher == "srun" || p.launch.Size == 0) {
+		// Rank 0 may not report this: it may be running another command, or not know that it has peers.
+		p.stderr = p.ownStderr
 		return badInput(fmt.Errorf("%w; or %s", err, aloneHint))
 	} else if err != nil {
 		return badInput(err)

@@ -2,6 +2,7 @@ package farm
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 
 	"github.com/gridboost/gridboost/internal/sys/host"
@@ -93,4 +94,15 @@ func processors(ranks []host.Info) map[string]int {
 		}
 	}
 	return counts
+}
+
+// warnOfBinding warns of the first worker whose threads share one processor.
+func (m *master) warnOfBinding() {
+	for rank, info := range m.hosts {
+		place, simulated := m.assignments[rank].Place, info.PID == 0
+		if text := info.BindingWarning(place.Threads); text != "" && place.Works && !simulated {
+			m.config.Warn(WarnLauncher, fmt.Sprintf("rank %d: %s", rank, text))
+			return
+		}
+	}
 }

@@ -25,6 +25,7 @@ func (m *master) assignAll() (err error) {
 				rank, info.Name, host.Bytes(info.Memory), host.Bytes(m.config.Memory)))
 		}
 	}
+	m.warnOfBinding()
 	m.assignment = m.assignments[0]
 	m.joinHost()
 	m.startTrace()

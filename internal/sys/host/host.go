@@ -3,6 +3,7 @@ package host
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"os"
 	"runtime"
@@ -126,4 +127,13 @@ func workersByHost(ranks []Info, working []bool) map[string][]int {
 		}
 	}
 	return hosts
+}
+
+// BindingWarning says that the process runs several threads on one processor, or is empty if it does not.
+func (i Info) BindingWarning(threads int) string {
+	if threads < 2 || len(i.CPUs) != 1 {
+		return ""
+	}
+	return fmt.Sprintf("%d threads are bound to one core on %s, where they take turns: "+
+		"pass --bind-to none to mpirun or --cpus-per-task to srun, or use --threads 1", threads, i.Name)
 }

@@ -33,6 +33,8 @@ type runner struct {
 // It does not match the user's own MPI settings.
 var launcherVariable = regexp.MustCompile(`^(PMIX?_|HYDI_|MPI_LOCAL|MPIR_CVAR_CH3_INTERFACE_HOSTNAME=|` +
 	`PRTE_(LAUNCHED|MCA_prte_)|GRIDBOOST_FIRST_SPAWNED_RANK=|SLURM_(PROCID|STEP_?ID|STEP_NUM_TASKS)=|` +
+	`MV2_COMM_WORLD_|MPIRUN_(RANK|NPROCS|RSH_LAUNCH)=|FLUX_TASK_RANK=|JSM_NAMESPACE_|MP_CHILD=|` +
+	`PALS_(RANKID|LOCAL_SIZE)=|ALPS_APP_PE=|` +
 	`OMPI_(APP_CTX|ARGV|COMM|FILE_LOCATION|FIRST_RANKS|NUM_|PARENT_PORT|UNIVERSE_SIZE|WORLD_)|` +
 	`OMPI_MCA_(orte_|ess|pmix|initial_wdir|num_procs|mpi_ft_enable|shmem_RUNTIME))`)
 
