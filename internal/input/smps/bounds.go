@@ -53,6 +53,9 @@ func (c *core) readBound(fields []string) error {
 		if err := c.checkFinite(t, value); err != nil {
 			return err
 		}
+		if old := *c.At(t); c.given[t] && old != value && !math.IsInf(old, 0) {
+			c.warn("%s is given twice, and the later value, %g, is used", c.describe(t), value)
+		}
 		c.given[t], *c.At(t) = true, value
 	}
 	return nil

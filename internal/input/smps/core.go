@@ -165,9 +165,12 @@ func (c *core) readColumn(fields []string) error {
 	})
 }
 
+// setOnce lets a file repeat a number, but not contradict it.
 func (c *core) setOnce(t Target, value float64) error {
-	if c.given[t] {
-		return fmt.Errorf("%s is given twice", c.describe(t))
+	if old := *c.At(t); c.given[t] && old != value {
+		return fmt.Errorf("%s is given twice, as %g and as %g", c.describe(t), old, value)
+	} else if c.given[t] && (t.Kind == Cost || t.Kind == Coefficient) { // Some solvers would add the two.
+		c.warn("%s is given twice, and counts once", c.describe(t))
 	}
 	c.given[t], *c.At(t) = true, value
 	return c.checkFinite(t, value)

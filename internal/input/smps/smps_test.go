@@ -123,7 +123,7 @@ func TestFaultsAreNamed(t *testing.T) {
 		`line 12: "30,0" is not a number`:               {"30.0", "30,0"},
 		`line 12: the cost of "BUY" must be finite`:     {"30.0", "1e99"},
 		`line 13: the core has no row "FLAW"`:           {"SELL      FLOW", "SELL      FLAW"},
-		`"BUILD" in "CAP" is given twice`:               {"BUILD     NEED", "BUILD     CAP "},
+		`"BUILD" in "CAP" is given twice`:               {"BUILD     NEED", "BUILD CAP 9\n BUILD NEED"},
 		`two rows named "CAP"`:                          {"N  NOTE", "N  CAP"},
 		"the section QUADOBJ":                           {"RANGES", "QUADOBJ"},
 		"without ENDATA":                                {"1.5\nENDATA", "1.5"},
@@ -153,5 +153,20 @@ func TestConventionsAreAnnounced(t *testing.T) {
 	if len(warnings) != 3 || !math.IsInf(p.Columns[0].Lower, -1) || p.Rows[0].RHS != 8 ||
 		math.Abs(p.Blocks[0].Outcomes[0].Probability-0.25/0.9995) > 1e-15 {
 		t.Errorf("got %+v and %q", p, warnings)
+	}
+}
+
+func TestRepeatedValuesCountOnce(t *testing.T) {
+	want, _, err := readSample(t)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, start := range []string{
+		"RHS       CAP", "SELL      FLOW", "RNG", "MI BND", "BUY       COST              40.0",
+	} {
+		line, _, _ := strings.Cut(sample[strings.Index(sample, start):], "\n")
+		if got, _, err := readSample(t, line, line+"\n "+line); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q twice: got %+v, %v", line, got, err)
+		}
 	}
 }

@@ -143,7 +143,9 @@ func (r *stoch) add(changes []Change) error {
 		if owner, owned := r.owners[t]; owned && owner != r.open {
 			return fmt.Errorf("%s already has a distribution, from line %d", r.describe(t), r.labels[owner].line)
 		}
-		if r.own[t] {
+		if r.own[t] && slices.Contains(o.Changes, change) {
+			continue
+		} else if r.own[t] {
 			return fmt.Errorf("%s is given twice in one outcome", r.describe(t))
 		}
 		r.owners[t], r.own[t] = r.open, true
