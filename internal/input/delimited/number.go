@@ -1,6 +1,7 @@
 package delimited
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -65,4 +66,23 @@ func IsCounter(cells []string) bool {
 		}
 	}
 	return true
+}
+
+// IsSequence reports whether the numbers are 0, 1, 2 and on, or rise or fall for too long to be chance,
+// as wavelengths do.
+func IsSequence(cells []string) bool {
+	const fewestCounted, fewestOrdered = 3, 10
+	var values []float64
+	for _, cell := range cells {
+		if value, ok := ParseNumber([]byte(strings.Replace(cell, ",", ".", 1)), '.'); ok {
+			values = append(values, value)
+		}
+	}
+	counted, ordered := len(values) >= fewestCounted, len(values) >= fewestOrdered
+	for i, value := range values {
+		counted = counted && value == float64(i)
+		ordered = ordered &&
+			(i == 0 || value != values[i-1] && cmp.Less(values[i-1], value) == cmp.Less(values[0], values[1]))
+	}
+	return counted || ordered
 }

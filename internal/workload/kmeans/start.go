@@ -67,6 +67,9 @@ func readCentres(ctx context.Context, data *rows.Matrix, s Settings) ([]float64,
 		case m.Rows > maxValues/m.Columns:
 			return tooMany(m, m.Rows)
 		}
+		if err := data.CheckNames(m); err != nil {
+			return err
+		}
 		centres, err = m.ReadAll()
 		return err
 	})

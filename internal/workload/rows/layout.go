@@ -3,6 +3,7 @@ package rows
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -23,6 +24,10 @@ type layout struct {
 	Columns int
 	Element ndarray.Element
 	Parts   []part
+
+	// The rest is known only on rank 0.
+	header  header
+	warning string
 }
 
 // part is a run of rows in a file, and an extent of the index.
@@ -91,6 +96,13 @@ func readLayout(store *reduce.Store) (layout, error) {
 			return all, badFile(file.Name, fmt.Errorf("it has %d columns of %v, but %s has %d of %v",
 				l.Columns, l.Element, files[0].Name, all.Columns, all.Element))
 		}
+		if err := all.header.check(l.header); err != nil {
+			return all, err
+		}
+		if all.header.names == nil {
+			all.header = l.header
+		}
+		all.warning = cmp.Or(all.warning, l.warning)
 		before := all.rows()
 		for _, p := range l.Parts {
 			p.File, p.First = i, p.First+before

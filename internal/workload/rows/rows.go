@@ -51,6 +51,9 @@ func Run(ctx context.Context, c comm.Comm, config farm.Config, app App) (*farm.R
 			if err != nil {
 				return nil, nil, err
 			}
+			if l.warning != "" {
+				config.Warn(farm.WarnInput, l.warning)
+			}
 			chunkRows, setup, err := app.Load(newMatrix(store, l))
 			if err != nil {
 				return nil, nil, err

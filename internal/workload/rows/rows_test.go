@@ -214,3 +214,41 @@ func TestShards(t *testing.T) {
 		}
 	}
 }
+
+func TestShardsHaveTheSameNames(t *testing.T) {
+	folder := t.TempDir()
+	save(t, folder, "a.csv", "1,2\n")
+	save(t, folder, "b.csv", "x,y\n3,4\n")
+	server := httptest.NewServer(http.FileServer(http.Dir(folder)))
+	defer server.Close()
+	for content, want := range map[string]string{
+		"\ufeff\"X\"; y\n5;6\n": "[1 2 3 4 5 6] <nil>", "5,6\n": "[1 2 3 4 5 6] <nil>",
+		"y,x\n6,5\n": `its column 1 is called "y"`, "x,z\n5,6\n": `its column 2 is called "z"`,
+	} {
+		save(t, folder, "c.csv", content)
+		for _, source := range []Source{
+			{Data: []string{folder}}, {Data: []string{"a.csv", "b.csv", "c.csv"}, Hosts: []string{server.URL}},
+		} {
+			if values, _, err := read(t, source); !strings.Contains(fmt.Sprint(values, err), want) {
+				t.Errorf("%q gives %v (%v), want %s", content, values, err, want)
+			}
+		}
+	}
+}
+
+func TestAFirstRowLikeAHeaderIsAnnounced(t *testing.T) {
+	for content, want := range map[string]bool{
+		"2001,2002,2003\n5,1,7\n": true, ".1,.2,.4,.5,.6,.7,.8,.9,1,2\n5,1,7,1,1,1,1,1,1,1\n": true,
+		"1,2,3\n4,5,6\n": false, "1,2,4\n5,1,7\n": false, "a,b,c\n1,2,3\n5,1,7\n": false,
+	} {
+		warned, done := false, errors.New("no pass is wanted")
+		config := farm.Config{OnWarning: func(w farm.Warning) { warned = strings.Contains(w.Text, "line 1 could be") }}
+		_, err := Run(t.Context(), local.New(1)[0], config, App{
+			Source: save(t, t.TempDir(), "x", content),
+			Load:   func(*Matrix) (int, []byte, error) { return 0, nil, done },
+		})
+		if warned != want || !errors.Is(err, done) {
+			t.Errorf("%q: warned is %v (%v)", content, warned, err)
+		}
+	}
+}

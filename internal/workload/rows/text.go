@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 	"unsafe"
 
 	"github.com/gridboost/gridboost/internal/input/delimited"
@@ -76,11 +75,13 @@ func textLayout(store *reduce.Store, file int) (layout, error) {
 	var firstRows [][]string
 	first := part{File: file, Line: 1}
 	err := scanRows(store, first, func(row []byte, offset int64, line int) bool {
-		first.Offset, first.Line = offset, line
 		// The suffix closes a quote that is left open, and makes spaces the separator if there is no other.
-		first.Separator = delimited.GuessForNumbers(string(row) + `" 0`)
-		firstRows = append(firstRows, delimited.Fields(string(row), first.Separator))
-		return len(firstRows) == 1 && isHeader(firstRows[0])
+		separator := delimited.GuessForNumbers(string(row) + `" 0`)
+		if firstRows == nil || isHeader(firstRows[0]) {
+			first.Offset, first.Line, first.Separator = offset, line, separator
+		}
+		firstRows = append(firstRows, delimited.Fields(string(row), separator))
+		return len(firstRows) == 1
 	})
 	if err != nil {
 		return layout{}, err
@@ -89,35 +90,14 @@ func textLayout(store *reduce.Store, file int) (layout, error) {
 		return layout{}, badFile(store.Files()[file].Name, err)
 	}
 	l := layout{Columns: len(firstRows[0]), Element: ndarray.Element{Kind: 'f', Size: 8}}
+	if name := store.Files()[file].Name; isHeader(firstRows[0]) {
+		l.header = header{name, firstRows[0]}
+	} else if len(firstRows) > 1 && isScale(firstRows[0]) && !isScale(firstRows[1]) {
+		l.warning = fmt.Sprintf("%s: line %d could be a header of numbers, but is taken for a row; "+
+			"if it is a header, start it with #", name, first.Line)
+	}
 	l.Parts, err = cutText(store, first, max(1, partCells/l.Columns))
 	return l, err
-}
-
-// checkFirstRows takes the cells of the header, if there is one, and of the first row.
-func checkFirstRows(firstRows [][]string, line int) error {
-	if len(firstRows) == 0 {
-		return errors.New("it has no rows")
-	}
-	switch top := firstRows[0]; {
-	case len(top) > 1 && top[0] == "0" && delimited.IsCounter(top):
-		return fmt.Errorf("line %d counts from 0, and may be a header or a row; "+
-			"remove it, or put a line of names above it", line)
-	case !isHeader(top):
-	case len(firstRows) == 1:
-		return errors.New("it has no rows of numbers")
-	case len(top) != len(firstRows[1]):
-		return fmt.Errorf("line %d has %d cells, but the header above it has %d", line, len(firstRows[1]), len(top))
-	case top[0] == "":
-		return errors.New("the first column has no name, and may be an index; remove it, or name it")
-	}
-	return nil
-}
-
-func isHeader(cells []string) bool {
-	return !slices.ContainsFunc(cells, func(cell string) bool {
-		_, err := parseCell([]byte(cell))
-		return err == nil || len(cell) > 0 && strings.Trim(cell, "0123456789+-,.") == ""
-	})
 }
 
 // cutText cuts a file, from its first part on, into parts of so many rows.
