@@ -52,7 +52,7 @@ func TestColumnsBeyondTheBudgetGiveTheSameModel(t *testing.T) {
 	t.Parallel()
 	rows := awkwardRows(300, 420, 3)
 	for i := range rows.Labels {
-		rows.Weights = append(rows.Weights, float64(i%4))
+		rows.Weights = append(rows.Weights, float64(1+i%4))
 	}
 	settings := Settings{Variant: Gentle, Rounds: 5, NoReuse: true}
 	want := trainTable(t, 1, Training{Settings: settings, Kernel: "reference"}, rows)

@@ -26,7 +26,7 @@ type Rows struct {
 	Classes []string
 	// Labels index Classes.
 	Labels []int
-	// Weights, unless nil, say how much each example counts at the start.
+	// Weights, unless nil, say how much each example counts at the start. One of weight 0 plays no part in training.
 	Weights []float64
 	// Stored, unless nil, holds the cells in place of Table.Cells, which is then nil: column by column, as float64 in
 	// the machine's byte order. It is for tables that do not fit into memory, and must allow concurrent reads.
@@ -90,6 +90,20 @@ func (r *Rows) Subset(rows []int) *Rows {
 		}
 	}
 	return subset
+}
+
+// withoutZeroWeights leaves out the rows that would otherwise still place thresholds, and count in the smoothing.
+func (r *Rows) withoutZeroWeights() *Rows {
+	if !slices.Contains(r.Weights, 0) {
+		return r
+	}
+	var kept []int
+	for row, weight := range r.Weights {
+		if weight > 0 {
+			kept = append(kept, row)
+		}
+	}
+	return r.Subset(kept)
 }
 
 // rowsHeader is the first part of packed rows. Its JSON is hashed into a checkpoint's identity, so

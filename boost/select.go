@@ -33,6 +33,7 @@ func (t Training) Select(
 	if err := cmp.Or(t.Check(), rows.Check()); err != nil {
 		return nil, nil, err
 	}
+	rows = rows.withoutZeroWeights()
 	t.Settings, _ = t.WithDefaults() // Check has reported any error.
 	options, _ := t.kernelOptions()
 	options.Ties, place.Works, place.Workers = true, true, 1

@@ -25,7 +25,7 @@ func TrainTable(ctx context.Context, c comm.Comm, t Training, load func() (*Rows
 		if err := rows.Check(); err != nil {
 			return nil, err
 		}
-		return packTable(rows)
+		return packTable(rows.withoutZeroWeights())
 	})
 }
 

@@ -55,7 +55,7 @@ func trainTable(t *testing.T, ranks int, training Training, rows *Rows) *Result 
 func TestTableStumpsEqualBruteForce(t *testing.T) {
 	weighted := awkwardRows(150, 21, 2)
 	for i := range weighted.Labels {
-		weighted.Weights = append(weighted.Weights, float64(i%5))
+		weighted.Weights = append(weighted.Weights, float64(1+i%5))
 	}
 	for name, rows := range map[string]*Rows{
 		"few": awkwardRows(61, 21, 2), "weighted": weighted, "three": awkwardRows(140, 21, 3),
@@ -72,6 +72,27 @@ func TestTableStumpsEqualBruteForce(t *testing.T) {
 				}
 				checkPredictions(t, model, rows, replay(t, model, rows, settings))
 			})
+		}
+	}
+}
+
+func TestRowsOfWeightZeroPlayNoPart(t *testing.T) {
+	rows := awkwardRows(90, 21, 3)
+	var kept []int
+	for i := range rows.Labels {
+		if rows.Weights = append(rows.Weights, float64(i%4)); i%4 > 0 {
+			kept = append(kept, i)
+		}
+	}
+	training := Training{Settings: Settings{Variant: Real, Rounds: 4}}
+	got, want := trainTable(t, 2, training, rows), trainTable(t, 1, training, rows.Subset(kept))
+	selected, _, err := training.Select(t.Context(), rows, 0, farm.Place{Threads: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, model := range []*Model{got.Model, selected} {
+		if got, want := string(encode(t, model)), string(encode(t, want.Model)); got != want {
+			t.Errorf("got %s, want %s", got, want)
 		}
 	}
 }

@@ -61,7 +61,12 @@ func (l *loader) parseSheet(file *infile.File) (*sheet, error) {
 		return nil, errors.New("--sheet is for xlsx workbooks, and this is none")
 	case array != nil:
 		return l.readArray(array)
-	case !text.workbook && l.dialect.separator == 0 && isLIBSVM(text):
+	case text.workbook:
+	case isARFF(text):
+		return l.readARFF(text)
+	case l.dialect.headerLine == 0 && gctStart.MatchString(text.firstLines(2)):
+		return l.readGCT(text)
+	case l.dialect.separator == 0 && isLIBSVM(text):
 		return l.readLIBSVM(text)
 	}
 	return l.readDelimited(text)

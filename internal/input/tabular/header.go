@@ -1,7 +1,6 @@
 package tabular
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,9 +13,12 @@ type layout struct {
 	separator byte
 	line      int  // the line of the header, or else of the first row
 	header    bool // whether the table has a header
+	numbered  bool // whether the header was guessed, though it has only numbers
 	short     bool // whether the header lacks a cell above the row names, as R writes it
 	width     int  // the number of columns, if there is no header
 	titles    int  // the number of records above the table
+	// rowMetadata and columnMetadata count the columns and the lines of a GCT file that hold no values.
+	rowMetadata, columnMetadata int
 }
 
 // idHeadings are the usual headings of a column of names.
@@ -46,6 +48,7 @@ func (s *sample) layout(d dialect, transposed bool) (layout, error) {
 		at.header = top.named || namesColumns(top, below, d) || at.short && !slices.ContainsFunc(top.cells, isNumber)
 	}
 	at.short = at.short && at.header
+	at.numbered = at.header && d.headerLine == 0 && countFunc(top.cells, isNumber) == min(top.used, sampleCells)
 	return at, nil
 }
 
@@ -88,7 +91,7 @@ func namesColumns(top sampleRecord, below []sampleRecord, d dialect) bool {
 			return true
 		}
 	}
-	return isSequence(top.cells) && (len(below) == 0 || !isSequence(below[0].cells))
+	return isScale(top, below)
 }
 
 // namesExamples is namesColumns for a table with a row for each feature.
@@ -97,26 +100,12 @@ func namesExamples(top sampleRecord, below []sampleRecord) bool {
 	texts := slices.DeleteFunc(slices.Clone(names), isNumber)
 	return 2*len(slices.Compact(slices.Sorted(slices.Values(texts)))) > len(names) ||
 		slices.Contains(idHeadings, strings.ToLower(top.cells[0])) ||
-		isSequence(top.cells) && (len(below) == 0 || !isSequence(below[0].cells))
+		isScale(top, below)
 }
 
-// isSequence reports whether the numbers are 0, 1, 2 and on, or rise or fall for too long to be chance,
-// as wavelengths do.
-func isSequence(cells []string) bool {
-	const fewestCounted, fewestOrdered = 3, 10
-	var values []float64
-	for _, cell := range cells {
-		if value, ok := delimited.ParseNumber([]byte(strings.Replace(cell, ",", ".", 1)), '.'); ok {
-			values = append(values, value)
-		}
-	}
-	counted, ordered := len(values) >= fewestCounted, len(values) >= fewestOrdered
-	for i, value := range values {
-		counted = counted && value == float64(i)
-		ordered = ordered &&
-			(i == 0 || value != values[i-1] && cmp.Less(values[i-1], value) == cmp.Less(values[0], values[1]))
-	}
-	return counted || ordered
+// isScale reports whether a record is a sequence, unlike the one below it.
+func isScale(top sampleRecord, below []sampleRecord) bool {
+	return delimited.IsSequence(top.cells) && (len(below) == 0 || !delimited.IsSequence(below[0].cells))
 }
 
 // headings cleans a header's cells.

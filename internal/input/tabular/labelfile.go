@@ -50,6 +50,9 @@ func (l *loader) readLabelFile() (*labelFile, error) {
 		labels, err := labelset.FromArray(array)
 		return &labelFile{columns: [][]string{labels}}, err
 	}
+	if clsStart.MatchString(text.firstLines(2)) {
+		return l.readCLS(text)
+	}
 	f, separator, err := l.parseLabels(text, 0)
 	if err == nil && separator == ' ' && repeated(f.columns[0]) != nil { // the blanks are within the labels
 		f, _, err = l.parseLabels(text, delimited.NoSeparator)

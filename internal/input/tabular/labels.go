@@ -59,6 +59,7 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 	if err != nil {
 		return nil, err
 	}
+	l.warnOfSimilarLabels(labelset.Distinct(names))
 	kept, err := l.classify(set.Rows, names)
 	if err != nil {
 		return nil, infile.Error(target.file, err)
@@ -66,7 +67,15 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 	if len(kept) < len(rows) {
 		l.warn("left out %s of other classes than %s", plural.Count(len(rows)-len(kept), "row"), list(set.Classes))
 	}
-	rows = pick(rows, kept)
+	rows, names = pick(rows, kept), pick(names, kept)
+	if err := l.setWeights(set.Rows, rows, labels); err != nil {
+		return nil, err
+	}
+	if l.model == nil && slices.Contains(set.Weights, 0) {
+		if rows, err = l.dropZeroWeights(set.Rows, rows, names, labels); err != nil {
+			return nil, infile.Error(l.Data, err)
+		}
+	}
 	l.warnOfSingletonClass(set.Rows, func(i int) string { return target.place(rows[i]) })
 	if l.Group != "" {
 		groups := l.metaColumn(l.Group, labels)
@@ -75,7 +84,7 @@ func (l *loader) label(set *Set, file *labelFile, ids rowIDs) (rows []int, err e
 			return nil, groups.errorAt(rows[i], errors.New("the group is missing"))
 		}
 	}
-	return rows, l.setWeights(set.Rows, rows, labels)
+	return rows, nil
 }
 
 // labelledRows returns the rows that have a label, and those labels in canonical spelling.
@@ -115,7 +124,6 @@ func (l *loader) labelledRows(target metaColumn, labels *joined) (rows []int, na
 // classify sets the classes, and the labels of the names that belong to one, whose indices it returns.
 func (l *loader) classify(r *boost.Rows, names []string) (kept []int, err error) {
 	distinct := labelset.Distinct(names)
-	l.warnOfSimilarLabels(distinct)
 	positive, negative := l.Positive, l.Negative
 	chosen := positive != "" || negative != ""
 	switch {

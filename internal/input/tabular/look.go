@@ -28,7 +28,7 @@ const (
 
 var (
 	netpbmStart  = regexp.MustCompile(`^P[1-7]\s+[#\dW]`)
-	tableName    = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx|svm|libsvm)(\.gz)?$`)
+	tableName    = regexp.MustCompile(`(?i)\.(csv|tsv|xlsx|svm|libsvm|arff|gct)(\.gz)?$`)
 	workbookPart = regexp.MustCompile(`Content_Types|_rels/|docProps/|xl/`)
 )
 

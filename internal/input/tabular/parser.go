@@ -18,7 +18,7 @@ import (
 
 var errChanged = errors.New("the file changed while it was read")
 
-// readDelimited reads CSV and its kin. It reads them again if the end overturns what the start suggested.
+// readDelimited reads CSV and its kin.
 func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 	sample, err := text.takeSample(l.dialect.separator, l.kinds)
 	if err != nil {
@@ -28,13 +28,23 @@ func (l *loader) readDelimited(text *textFile) (*sheet, error) {
 	if err != nil {
 		return nil, err
 	}
+	return l.readCells(text, at)
+}
+
+// readCells reads the text again if its end overturns what the start suggested.
+func (l *loader) readCells(text *textFile, at layout) (*sheet, error) {
 	for mark := l.dialect.decimal; ; debug.FreeOSMemory() {
 		p := &textParser{loader: l, text: text, layout: at, decimals: decimals{mark: mark}, known: map[string]int{}}
 		if err := p.read(); err != nil {
 			return nil, err
 		}
 		// Semicolons come from where 1.234 is over a thousand.
-		if p.mark == 0 && (strings.Contains(p.ambiguous, ",") || p.ambiguous != "" && at.separator == ';') {
+		unsure := p.mark == 0 && (strings.Contains(p.ambiguous, ",") || p.ambiguous != "" && at.separator == ';')
+		if unsure && p.fractions {
+			p.sheet.notes = append(p.sheet.notes, fmt.Sprintf(
+				"line %d: the comma in the text %q is taken to mark thousands (--decimal says otherwise)",
+				p.ambiguousLine, p.ambiguous))
+		} else if unsure {
 			return nil, fmt.Errorf("line %d: %q is ambiguous, as its mark may be for decimals or for thousands; "+
 				"give --decimal point or --decimal comma", p.ambiguousLine, p.ambiguous)
 		}
@@ -76,6 +86,7 @@ type textParser struct {
 	decimals
 	records   *delimited.Reader
 	commented bool // whether a comment has been met
+	fractions bool // whether a workbook has stored a number with a decimal point
 	sheet     *sheet
 	known     map[string]int // the place of a cell's cleaned text in sheet.words, so that a category is stored once
 }
@@ -102,7 +113,7 @@ func (p *textParser) read() (err error) {
 func (p *textParser) maxRecords(width int) int {
 	lines := p.text.maxLines - p.line + 1
 	if p.text.workbook {
-		return lines
+		return min(lines, p.text.filledLines)
 	}
 	return min(lines, p.text.size/max(width-1, 1)+1)
 }
@@ -193,6 +204,12 @@ func (p *textParser) parse(cell []byte, c *column) float64 {
 	if len(cell) == 0 || c.kind == ignored {
 		return math.NaN()
 	}
+	if p.text.workbook && c.kind.holdsNumbers() { // A stored number has a point, whatever mark the text cells have.
+		if value, stored := delimited.ParseNumber(cell, '.'); stored {
+			p.fractions = true
+			return value
+		}
+	}
 	if value, plain := delimited.ParseNumber(bytes.TrimSpace(cell), p.mark); plain && c.kind.holdsNumbers() {
 		return value
 	}
@@ -223,6 +240,9 @@ func (p *textParser) noteLayout() {
 	s := p.sheet
 	if p.titles > 0 && p.loader.dialect.headerLine <= 0 {
 		s.note("the table is taken to start at line %d (--header-row says otherwise)", p.line)
+	}
+	if p.numbered {
+		s.note("line %d has only numbers, but is taken for the header (--header-row says otherwise)", p.line)
 	}
 	if !p.header && !s.transposed && p.loader.dialect.headerLine == 0 {
 		s.note("line %d is taken for data, "+

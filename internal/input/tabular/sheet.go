@@ -41,8 +41,9 @@ type sheet struct {
 	lines          []int     // the line of each row, or of each column if transposed; nil for an array
 	transposed     bool
 	decimal        byte
-	labels         []string // only a LIBSVM file has its own
-	leftOut        []string // examples that --ignore named, if transposed
+	labels         []string  // only a LIBSVM file has its own
+	weights        []float64 // nil unless a LIBSVM or ARFF file gives some
+	leftOut        []string  // examples that --ignore named, if transposed
 	notes          []string
 
 	numbers map[string]int // the position of each column, by name
@@ -89,6 +90,17 @@ func (s *sheet) add(name string, kinds map[string]kind) *column {
 	}
 	s.columns = append(s.columns, column{name: unique, kind: kinds[unique]})
 	return &s.columns[len(s.columns)-1]
+}
+
+// weigh gives a row the weight that the file states for it.
+func (s *sheet) weigh(row int, weight float64) {
+	if weight == 1 {
+		return
+	}
+	if s.weights == nil {
+		s.weights = slices.Repeat([]float64{1}, s.mostRows)
+	}
+	s.weights[row] = weight
 }
 
 func (s *sheet) note(format string, line int) { s.notes = append(s.notes, fmt.Sprintf(format, line)) }

@@ -1,4 +1,4 @@
-// Package tabular reads tables as people save them: delimited text, NumPy, LIBSVM and xlsx.
+// Package tabular reads tables as people save them: delimited text, NumPy, LIBSVM, ARFF, GCT and xlsx.
 // docs/tables.md describes the formats and what is guessed.
 package tabular
 

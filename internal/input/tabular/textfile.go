@@ -26,6 +26,8 @@ type textFile struct {
 	maxLines int
 	// workbook says that the text was made from a sheet: it has tabs, and rows end at their last cell.
 	workbook bool
+	// filledLines counts the lines of a workbook that have cells.
+	filledLines int
 }
 
 // measure goes through a file in constant memory, so that the cells can be allocated once.
@@ -59,6 +61,15 @@ func (t *textFile) lines() (*infile.Scanner, error) {
 	lines := infile.NewScanner(content)
 	lines.Buffer(make([]byte, min(t.size+1, 1<<18)), math.MaxInt)
 	return lines, err
+}
+
+// firstLines returns so many lines, each ending in LF. A failure is left for the reader to report.
+func (t *textFile) firstLines(count int) string {
+	var start []byte
+	for lines, err := t.lines(); err == nil && lines.Number < count && lines.Scan(); {
+		start = append(append(start, lines.Bytes()...), '\n')
+	}
+	return string(start)
 }
 
 // records starts at the first record of the table.

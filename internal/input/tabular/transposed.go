@@ -22,7 +22,7 @@ func (p *textParser) readFeatures() (err error) {
 	var positions []int // the cells of a line that belong to examples
 	var leftOut []string
 	for j := firstValue; j < width; j++ {
-		if p.header && p.loader.kinds[headings[j]] == ignored {
+		if p.header && (j <= p.rowMetadata || p.loader.kinds[headings[j]] == ignored) {
 			leftOut = append(leftOut, headings[j])
 		} else {
 			positions = append(positions, j)
@@ -54,13 +54,17 @@ func (p *textParser) readFeatures() (err error) {
 		if firstValue > 0 {
 			name = cleanText(cells[0])
 		}
-		p.fillFeature(p.addFeature(name), values, func(i int) []byte { return cells[positions[i]] })
+		c := p.addFeature(name)
+		if c.kind == guessed && len(s.columns)-1 <= p.columnMetadata && p.header {
+			c.kind = ignored
+		}
+		p.fillFeature(c, values, func(i int) []byte { return cells[positions[i]] })
 	}
 	onlyText := len(s.columns) > 1
 	for j := 1; onlyText && j < len(s.columns); j++ {
 		onlyText = s.columns[j].hasText && s.word(s.values(j)[0]) != ""
 	}
-	if onlyText && p.mark != 0 && errors.Is(err, io.EOF) {
+	if onlyText && (p.mark != 0 || p.fractions) && errors.Is(err, io.EOF) {
 		return errors.New("the first example holds only text; if it is a column of descriptions, name it with --ignore")
 	}
 	return err

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,11 +10,14 @@ import (
 	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/labelset"
+	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// setWeights multiplies the weights of --weights and --class-weight.
+const balanced = "balanced"
+
+// setWeights multiplies the file's own weights, or else those of --weights, by those of --class-weight.
 func (l *loader) setWeights(r *boost.Rows, rows []int, labels *joined) error {
-	if l.Weights == "" && l.ClassWeight == "" {
+	if l.Weights == "" && l.ClassWeight == "" && l.sheet.weights == nil {
 		return nil
 	}
 	r.Weights = slices.Repeat([]float64{1}, len(rows))
@@ -25,6 +29,8 @@ func (l *loader) setWeights(r *boost.Rows, rows []int, labels *joined) error {
 				return column.errorAt(row, err)
 			}
 		}
+	} else if l.sheet.weights != nil {
+		r.Weights = pick(l.sheet.weights, rows)
 	}
 	factors, err := classFactors(l.ClassWeight, r)
 	if err != nil {
@@ -34,6 +40,21 @@ func (l *loader) setWeights(r *boost.Rows, rows []int, labels *joined) error {
 		r.Weights[i] *= factors[label]
 	}
 	return nil
+}
+
+// dropZeroWeights finds the classes again without the rows of weight 0, as if the file lacked them.
+// It returns the rows that stay.
+func (l *loader) dropZeroWeights(r *boost.Rows, rows []int, names []string, labels *joined) ([]int, error) {
+	kept := slices.DeleteFunc(labelset.All(len(rows)).Kept, func(i int) bool { return r.Weights[i] == 0 })
+	if len(slices.Compact(pick(r.Labels, kept))) < 2 {
+		return nil, errors.New("training needs examples of two classes, with some weight")
+	}
+	l.warn("left out %s of weight 0", plural.Count(len(rows)-len(kept), "row"))
+	rows, r.Labels, r.Weights = pick(rows, kept), nil, pick(r.Weights, kept)
+	if _, err := l.classify(r, pick(names, kept)); err != nil || l.ClassWeight != balanced {
+		return rows, err
+	}
+	return rows, l.setWeights(r, rows, labels)
 }
 
 func parseWeight(text string) (float64, error) {
@@ -50,7 +71,7 @@ func classFactors(setting string, r *boost.Rows) ([]float64, error) {
 	switch setting {
 	case "":
 		return factors, nil
-	case "balanced":
+	case balanced:
 		sums, total := make([]float64, len(r.Classes)), 0.0
 		for i, label := range r.Labels {
 			sums[label] += r.Weights[i]

@@ -14,8 +14,6 @@ import (
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
-var cellEscapes = strings.NewReplacer(`"`, `""`, "\r\n", " ", "\n", " ", "\r", " ", "\x00", "")
-
 // readWorkbook turns a sheet into tab-separated text with a line for each row, so that titles,
 // headers and cells mean what they do in a CSV file.
 func (l *loader) readWorkbook(file *infile.File, name string) (text *textFile, err error) {
@@ -39,29 +37,7 @@ func (l *loader) readWorkbook(file *infile.File, name string) (text *textFile, e
 	} else if !slices.Contains(names, name) {
 		return nil, fmt.Errorf("--sheet: there is no sheet %q; the sheets are %s", name, list(names))
 	}
-	var tabbed bytes.Buffer
-	err = eachRow(book, name, func(_ int, cells []string) bool {
-		for j, cell := range cells {
-			if j > 0 {
-				tabbed.WriteByte('\t')
-			}
-			if strings.ContainsAny(cell, "\"\t\r\n\x00") {
-				cell = `"` + cellEscapes.Replace(cell) + `"`
-			}
-			tabbed.WriteString(cell)
-		}
-		tabbed.WriteByte('\n')
-		return int64(tabbed.Len()) <= unpackLimit(file)
-	})
-	if err != nil {
-		return nil, fmt.Errorf("sheet %q is damaged (%w)", name, err)
-	} else if int64(tabbed.Len()) > unpackLimit(file) {
-		return nil, errBomb
-	}
-	if text, err = measure(infile.FromBytes(tabbed.Bytes())); err == nil {
-		text.workbook = true
-	}
-	return text, err
+	return l.sheetAsText(book, name, unpackLimit(file))
 }
 
 func openWorkbook(file *infile.File) (*excelize.File, error) {
