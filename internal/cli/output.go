@@ -71,5 +71,8 @@ func plotFormat(path string) (string, error) {
 	if path != "" && !slices.Contains([]string{"svg", "png", "pdf"}, format) {
 		return "", fmt.Errorf("--plot: %s must end in .svg, .png or .pdf", path)
 	}
+	if format == "pdf" {
+		return format, safefile.CheckTempDir()
+	}
 	return format, nil
 }

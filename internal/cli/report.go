@@ -43,7 +43,7 @@ func (p *process) writeReport(paths []string, out string, weak bool) error {
 	r := report.New(input)
 	files, err := r.Files(out)
 	if err != nil {
-		return err
+		return badInput(err)
 	}
 	if err := report.Prepare(files); err != nil {
 		return badInput(err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/boost/record"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/evaluate/picture"
+	"github.com/gridboost/gridboost/internal/evaluate/selection"
 	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -31,6 +33,7 @@ type trainer struct {
 
 	// These are filled in on rank 0 as the job runs.
 	set      *imageset.Set
+	rows     *boost.Rows
 	plan     *boost.MemoryPlan
 	recorder *record.Recorder
 }
@@ -108,7 +111,7 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 			return err
 		}
 		progress.finish(result, t.began)
-		return nil
+		return t.warnOfModel(result.Model)
 	})
 }
 
@@ -140,6 +143,19 @@ func (t *trainer) resolveFlags(flags *pflag.FlagSet) (err error) {
 func checkForAllRanks(training boost.Training) error {
 	training.ISA = ""
 	return training.Check()
+}
+
+// warnOfModel gives the warnings that select would.
+func (t *trainer) warnOfModel(model *boost.Model) error {
+	if !slices.ContainsFunc(model.Stumps, func(s boost.Stump) bool { return s.Below != s.Above }) {
+		t.warn("no feature does better than chance, so the model gives every example the same class")
+	}
+	if t.rows == nil {
+		return nil
+	}
+	warnings, err := selection.ModelWarnings(model, t.rows)
+	t.warn(warnings...)
+	return err
 }
 
 func (t *trainer) save(result *boost.Result, c comm.Comm) error {

@@ -125,7 +125,7 @@ func (t *trainer) loadTable(p *progress, forWorkers bool) (*boost.Rows, error) {
 	if t.examples > 0 {
 		rows = rows.Subset(imageset.EvenChoice(rows.Labels, len(rows.Classes), t.examples))
 	}
-	if len(rows.Classes) > 2 {
+	if t.rows = rows; len(rows.Classes) > 2 {
 		p.classes = len(rows.Classes)
 	}
 	p.data = fmt.Sprintf("%s of %s: %s", plural.Count(rows.Table.Rows, "row"),

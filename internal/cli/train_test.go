@@ -33,6 +33,34 @@ func TestTheRecordOfAClassThatStopsEarly(t *testing.T) {
 	}
 }
 
+func TestTrainWarnsAsSelectDoes(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for content, want := range map[string]string{
+		"x,paid,y\n1,0,a\n2,1,b\n3,0,a\n":               `warning: column "paid" separates the classes perfectly`,
+		"p,q,y\n0,0,a\n0,1,b\n1,0,b\n1,1,a\n":           "does better than chance",
+		"n,y\n1,a\n2,a\n3,b\n4,a\n5,b\n6,b\n7,a\n8,b\n": `warning: column "n" looks like an id`,
+	} {
+		if err := os.WriteFile("t.csv", []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		for _, command := range []string{"train", "select --cv 0"} {
+			status, _, stderr := gridboost(command + " --data t.csv --target y --rounds 3")
+			if status != statusDone || !strings.Contains(stderr, want) {
+				t.Errorf("%s on %q says %q, want %q", command, content, stderr, want)
+			}
+		}
+	}
+}
+
+func TestAPDFWithoutATemporaryFolderIsRefusedAtOnce(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("TMPDIR", "gone")
+	status, _, stderr := gridboost("select --data t.csv --target y --plot p.pdf")
+	if status == statusDone || !strings.Contains(stderr, "TMPDIR") {
+		t.Errorf("got status %d and %q", status, stderr)
+	}
+}
+
 func TestTerminalLineShowsTimeLeft(t *testing.T) {
 	for _, c := range []struct {
 		settings boost.Settings

@@ -1,21 +1,52 @@
 package selection
 
 import (
+	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
 	"regexp"
 	"slices"
 
+	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/boost/table"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
-// dataWarnings say what should make a user look at the table again.
-func (d *design) dataWarnings(full outcome) (warnings []string) {
-	const noError = 1e-200 // A row of weight zero still adds a trace to the error.
+// ModelWarnings say which columns of a model that was trained on the rows should make a user look at the table again.
+func ModelWarnings(model *boost.Model, rows *boost.Rows) ([]string, error) {
+	var picks []storedPick
+	var ids []string
+	numbers, seen := columnNumbers(rows), map[string]bool{}
+	cells := make([]float64, rows.Table.Rows)
+	for _, stump := range model.Stumps {
+		name := *stump.Feature.Column
+		if stump.Below == stump.Above {
+			continue
+		}
+		if picks = append(picks, storedPick{Stump: stump}); seen[name] {
+			continue
+		}
+		seen[name] = true
+		if size := 8 * int64(len(cells)); rows.Stored == nil {
+			cells = rows.Table.Values(numbers[name])
+		} else if err := binary.Read(
+			io.NewSectionReader(rows.Stored, int64(numbers[name])*size, size), binary.NativeEndian, cells); err != nil {
+			return nil, err
+		}
+		if looksLikeID(rows.Table.Columns[numbers[name]], cells) {
+			ids = append(ids, name)
+		}
+	}
+	return leakWarnings(picks, ids), nil
+}
+
+// leakWarnings name the columns that separate the classes perfectly, and those that look like ids.
+func leakWarnings(picks []storedPick, ids []string) (warnings []string) {
+	const noError = 1e-200 // A row whose weight has all but vanished still adds a trace to the error.
 	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	var named []string
-	for _, pick := range full.Picks {
+	for _, pick := range picks {
 		name, what, ties := *pick.Feature.Column, "the classes", ""
 		if pick.Error > noError || slices.Contains(named, name) {
 			continue
@@ -23,22 +54,29 @@ func (d *design) dataWarnings(full outcome) (warnings []string) {
 		if pick.Class != nil {
 			what = fmt.Sprintf("class %q from the rest", *pick.Class)
 		}
-		if len(pick.Ties) > 0 {
-			ties, named = "; the same goes for "+someOf(pick.Ties), append(named, pick.Ties...)
+		if named = append(append(named, name), pick.Ties...); len(pick.Ties) > 0 {
+			ties = "; the same goes for " + someOf(pick.Ties)
 		}
 		warn("column %q separates %s perfectly: make sure that it does not leak the label%s", name, what, ties)
-	}
-	var ids []string
-	for number, column := range d.rows.Table.Columns {
-		if looksLikeID(column, d.rows.Table.Values(number)) {
-			ids = append(ids, column.Name)
-		}
 	}
 	if len(ids) == 1 {
 		warn("column %q looks like an id or a row number: if it is, leave it out with --id or --ignore", ids[0])
 	} else if len(ids) > 1 {
 		warn("columns %s look like ids or row numbers: if they are, leave them out with --ignore", someOf(ids))
 	}
+	return warnings
+}
+
+// dataWarnings say what should make a user look at the table again.
+func (d *design) dataWarnings(full outcome) []string {
+	var ids []string
+	for number, column := range d.rows.Table.Columns {
+		if looksLikeID(column, d.rows.Table.Values(number)) {
+			ids = append(ids, column.Name)
+		}
+	}
+	warnings := leakWarnings(full.Picks, ids)
+	warn := func(format string, values ...any) { warnings = append(warnings, fmt.Sprintf(format, values...)) }
 	switch found := len(full.Picks); {
 	case found == 0:
 		warn("no column does better than chance")

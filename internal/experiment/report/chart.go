@@ -14,6 +14,8 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgpdf"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // palette is Okabe and Ito's, which the colour-blind can tell apart.
@@ -104,7 +106,12 @@ func (c *chart) svg() ([]byte, error) {
 		[]byte(`font-family:Liberation Sans,Arial,sans-serif;`)), err
 }
 
-func (c *chart) pdf() ([]byte, error) { return paint(c, vgpdf.New) }
+func (c *chart) pdf() ([]byte, error) {
+	if err := safefile.CheckTempDir(); err != nil {
+		return nil, err
+	}
+	return paint(c, vgpdf.New)
+}
 
 // roundTicks marks multiples of 1, 2 or 5 times a power of ten, at least so far apart.
 type roundTicks struct{ finest float64 }

@@ -35,3 +35,12 @@ func ScratchError(err error) error {
 	return fmt.Errorf("cannot keep it in a temporary file in %s: %w; TMPDIR chooses another folder",
 		TemporaryFolder(), err)
 }
+
+// CheckTempDir reports whether folders can be made in os.TempDir. The PDF library panics if they cannot.
+func CheckTempDir() error {
+	folder, err := os.MkdirTemp("", "gridboost-*")
+	if err != nil {
+		return fmt.Errorf("a PDF needs a temporary folder: %w; TMPDIR chooses another", err)
+	}
+	return os.Remove(folder)
+}
