@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -181,7 +182,7 @@ func (t *cascadeTrainer) load() (*cascade.Data, error) {
 		return nil, err
 	}
 	samples, err := annotated.Open(t.samples.Source)
-	if err != nil {
+	if err := cmp.Or(t.checkFiles(), err); err != nil { // Reading may have shown that an output is an input.
 		return nil, badInput(err)
 	}
 	data := samples.Data

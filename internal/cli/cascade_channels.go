@@ -111,7 +111,7 @@ func (t *channelTrainer) load() (*channels.Data, error) {
 		return nil, err
 	}
 	samples, err := annotated.OpenWhole(t.samples.Source)
-	if err != nil {
+	if err := cmp.Or(t.checkFiles(), err); err != nil { // Reading may have shown that an output is an input.
 		return nil, badInput(err)
 	}
 	if !slices.ContainsFunc(samples.Whole, func(p channels.Photo) bool { return !p.IsCrop && !p.NoNegatives }) {

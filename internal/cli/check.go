@@ -11,7 +11,6 @@ import (
 	"github.com/gridboost/gridboost/internal/evaluate/findings"
 	"github.com/gridboost/gridboost/internal/input/annotated"
 	"github.com/gridboost/gridboost/internal/sys/plural"
-	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // checker is the check command.
@@ -58,8 +57,8 @@ func (c *checker) run() error {
 		return err
 	}
 	survey := annotated.Inspect(c.samples.Source, settings.NeedsContrast())
-	if err := safefile.CheckNotAmong(survey.Files, outputs...); err != nil {
-		return badInput(err)
+	if err := checkOutputs(nil, outputs...); err != nil { // Reading may have shown that one is an input.
+		return err
 	}
 	found := findings.Of(survey, settings.Features)
 	err = c.writeResult(c.result, found, verbatim(found.Text()))

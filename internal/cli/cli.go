@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gridboost/gridboost/comm/mpi"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/internal/sys/supervise"
 )
 
@@ -34,6 +35,7 @@ func Main(arguments []string, stdout, stderr io.Writer) int {
 	if !wantsAlone(arguments) {
 		p.launch, p.launched = mpi.Detect()
 	}
+	defer safefile.Unwatch()
 	p.connectStreams()
 	root, running := p.commands(), false
 	root.SetArgs(arguments)

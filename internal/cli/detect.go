@@ -12,6 +12,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/evaluate/detect"
+	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/host"
 )
 
@@ -46,6 +47,7 @@ The result is CSV with a row for each box, or JSON.`,
 			if text := host.Probe().BindingWarning(d.Options.Threads); text != "" {
 				p.warn(text)
 			}
+			p.warn(gray.DepthWarnings(d.Images)...)
 			all, err := d.Run()
 			if err != nil {
 				return err

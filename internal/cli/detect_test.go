@@ -6,8 +6,10 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -93,4 +95,15 @@ func TestDetectRefusesBadInput(t *testing.T) {
 	} {
 		isRefused(t, "detect --cascade square.xml "+line, want)
 	}
+}
+
+func TestDetectReplacesOnlyItsOwnDrawings(t *testing.T) {
+	inDetectFolder(t)
+	arguments := strings.Fields("detect --cascade square.xml --draw found photos")
+	for range 2 {
+		if status := Main(arguments, io.Discard, io.Discard); status != 0 {
+			t.Fatalf("drawing ends with status %d", status)
+		}
+	}
+	isRefused(t, "detect --cascade square.xml --draw photos found/a.png", "would replace photos/a.png")
 }

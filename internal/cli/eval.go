@@ -13,7 +13,6 @@ import (
 
 	"github.com/gridboost/gridboost/internal/evaluate/recall"
 	"github.com/gridboost/gridboost/internal/input/annotated"
-	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 func (p *process) evalCommand() *cobra.Command {
@@ -101,10 +100,7 @@ func (p *process) evalScenes(flags *pflag.FlagSet, f *sceneFlags, result resultF
 		return badInput(err)
 	}
 	scenes, err := annotated.LoadScenes(f.scenes.Source)
-	if err == nil {
-		err = safefile.CheckNotAmong(scenes.Files, outputs...)
-	}
-	if err != nil {
+	if err := cmp.Or(checkOutputs(nil, outputs...), err); err != nil { // Reading may have shown that one is an input.
 		return badInput(err)
 	}
 	p.warn(scenes.Warnings...)

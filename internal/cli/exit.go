@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -69,7 +70,7 @@ func statusOf(err error) int {
 		return statusFailed
 	case chose:
 		return chosen.status
-	case errors.As(err, new(farm.InputError)):
+	case errors.As(err, new(farm.InputError)), errors.Is(err, safefile.ErrReplacesInput):
 		return statusUsage
 	}
 	return statusFailed

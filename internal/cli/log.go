@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // timedWriter starts each line with the time.
@@ -58,9 +59,16 @@ func (open lateFile) Write(text []byte) (int, error) {
 
 // startLog copies standard error to a file. A rank other than 0 opens it only for an error of its own.
 func (p *process) startLog(path string) error {
-	open := sync.OnceValues(func() (*os.File, error) {
+	safefile.Watch(namedPath{"--log", path})
+	openOnce := sync.OnceValues(func() (*os.File, error) {
 		return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
 	})
+	open := func() (*os.File, error) {
+		if err := safefile.Clash(path); err != nil { // Not even that error is appended to an input.
+			return nil, err
+		}
+		return openOnce()
+	}
 	if p.launch.Rank == 0 {
 		if _, err := open(); err != nil {
 			return infile.Error("--log "+path, err)

@@ -3,12 +3,10 @@ package detect
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"math"
 	"os"
 	"runtime"
-	"slices"
 	"strconv"
 
 	"github.com/gridboost/gridboost/boost/cascade"
@@ -27,12 +25,8 @@ func ImagesAmong(paths []string) (images []string, _ error) {
 		}
 		found := []string{path}
 		if info.IsDir() {
-			if found, err = infile.List(path); err != nil {
+			if found, err = gray.List(path); err != nil {
 				return nil, err
-			}
-			found = slices.DeleteFunc(found, func(file string) bool { return !gray.IsImage(file) })
-			if len(found) == 0 {
-				return nil, fmt.Errorf("%s: the folder holds no images", path)
 			}
 		}
 		images = append(images, found...)

@@ -1,12 +1,15 @@
 package detect
 
 import (
+	"bytes"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"image/color"
 	"image/png"
-	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gridboost/gridboost/boost/cascade"
@@ -16,7 +19,8 @@ import (
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
-// PlanDrawings creates the folder, and names a PNG file in it for each image. It refuses to replace an image.
+// PlanDrawings creates the folder, and names a PNG file in it for each image. It refuses to replace an input,
+// and any file but an earlier drawing.
 func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 	inputsBySize := map[int64][]string{}
 	for _, path := range images {
@@ -42,10 +46,33 @@ func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 					return nil, fmt.Errorf("a drawing would replace the image %s: give another folder", input)
 				}
 			}
+			if info.Size() > 0 && info.Mode().IsRegular() && !isDrawing(drawing) {
+				return nil, fmt.Errorf("a drawing would replace %s, which is not marked as an earlier drawing: "+
+					"remove it, or give another folder", drawing)
+			}
 		}
 		drawings = append(drawings, drawing)
 	}
 	return drawings, safefile.Check(drawings[0])
+}
+
+// A drawing is marked by a PNG comment, which follows the signature and the header.
+const markAt, mark = 33, "tEXtComment\x00drawn by gridboost detect"
+
+func markChunk() []byte {
+	chunk := append(binary.BigEndian.AppendUint32(nil, uint32(len(mark)-len("tEXt"))), mark...)
+	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE([]byte(mark)))
+}
+
+func isDrawing(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	found := markChunk()
+	_, err = file.ReadAt(found, markAt)
+	return err == nil && bytes.Equal(found, markChunk())
 }
 
 func drawDetections(drawing, source string, detections []cascade.Detection) error {
@@ -58,5 +85,9 @@ func drawDetections(drawing, source string, detections []cascade.Detection) erro
 		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), color.RGBA{G: 255, A: 255})
 	}
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
-	return safefile.Write(drawing, func(w io.Writer) error { return encoder.Encode(w, canvas) })
+	var file bytes.Buffer
+	if err := encoder.Encode(&file, canvas); err != nil {
+		return err
+	}
+	return safefile.WriteBytes(drawing, slices.Insert(file.Bytes(), markAt, markChunk()...))
 }

@@ -95,13 +95,15 @@ func (r *reader) readSingleSet(folder string, files []string) ([]*photo, error) 
 	return photos, err
 }
 
+func isCascade(path string) bool { return strings.Contains(startOf(path), "<opencv_storage") }
+
 // readEach reads a format that has one file for each photo.
 func (r *reader) readEach(paths []string, parse func(path, text string) ([]*photo, error)) (photos []*photo) {
 	for _, path := range paths {
-		text, err := r.text(path)
-		if err == nil && strings.Contains(text, "<opencv_storage") {
-			continue // a cascade, trained into the same folder
+		if isCascade(path) { // It was trained into the same folder.
+			continue
 		}
+		text, err := r.text(path)
 		var found []*photo
 		if err == nil {
 			found, err = parse(path, text)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // Formats names the forms of annotations that are read, for help and messages.
@@ -80,6 +81,7 @@ func (r *reader) crops(photos []*photo) []*photo {
 
 func photosAt(files []string) (photos []*photo) {
 	for _, path := range filter(files, gray.IsImage) {
+		_ = safefile.Protect(path) // Even an image that goes unused is an input. The output's next check refuses.
 		photos = append(photos, &photo{path: path})
 	}
 	return photos
@@ -87,7 +89,12 @@ func photosAt(files []string) (photos []*photo) {
 
 func textMatches(matches func(text string) bool) func(path string) bool {
 	return func(path string) bool {
-		text, err := readText(path)
+		file, err := infile.Peek(path)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		text, err := file.ReadText(infile.NoLimit)
 		return err == nil && matches(text)
 	}
 }

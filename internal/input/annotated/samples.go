@@ -176,11 +176,15 @@ func (log *problemLog) readHeaders(photos []*photo) {
 			p.header, p.err = gray.LoadHeader(p.path)
 		}
 	})
+	before := len(log.Files)
 	for _, p := range photos {
 		log.Files = append(log.Files, p.path)
 		if p.guess != nil {
 			log.warn(GuessedPath, at(p.place, p.guess))
 		}
+	}
+	for _, warning := range gray.DepthWarnings(log.Files[before:]) {
+		log.warn(Doubtful, errors.New(warning))
 	}
 }
 

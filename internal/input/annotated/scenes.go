@@ -17,8 +17,6 @@ type Scene struct {
 type Scenes struct {
 	Photos   []Scene
 	Warnings []string
-	// Files are all that were read.
-	Files []string
 }
 
 // LoadScenes reads the annotations of src.Pos, without decoding the photos.
@@ -35,7 +33,7 @@ func LoadScenes(src Source) (*Scenes, error) {
 	if err != nil {
 		return nil, err
 	}
-	scenes, objects := &Scenes{Files: r.Files}, 0
+	scenes, objects := &Scenes{}, 0
 	for _, p := range photos {
 		scene := Scene{Path: p.path}
 		for _, b := range p.boxes {

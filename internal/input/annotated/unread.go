@@ -63,7 +63,7 @@ func (names imageNames) concern(path, text string) bool {
 
 // startOf returns the first text of a file, or "" if it is not text or cannot be read.
 func startOf(path string) string {
-	file, err := infile.Open(path)
+	file, err := infile.Peek(path)
 	if err != nil {
 		return ""
 	}

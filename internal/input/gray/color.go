@@ -3,12 +3,10 @@ package gray
 import (
 	"image"
 	"image/draw"
-
-	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // LoadColor is Load in colour.
-func LoadColor(path string) (image.Image, error) { return infile.Parse(path, DecodeColor) }
+func LoadColor(path string) (image.Image, error) { return load(path, DecodeColor) }
 
 // DecodeColor is Decode in colour. A grey file gives an *image.Gray, a colour JPEG that needs no turning an
 // *image.YCbCr, and any other an opaque *image.RGBA.

@@ -42,6 +42,8 @@ func TestDecode(t *testing.T) {
 		}), []uint8{9, 127, 255}},
 		"palette": {encodePNG(t, &image.Paletted{Pix: []uint8{0, 1, 2}, Stride: 3, Rect: row, Palette: palette}),
 			[]uint8{76, 255, 0}},
+		"P1":      {[]byte("P1 3 1\n10 1"), []uint8{0, 255, 0}},
+		"P4":      {[]byte("P4 3 1\n\x5f"), []uint8{255, 0, 255}},
 		"P2":      {[]byte("P2\r\n# note\r\n3 1\r\n15\r\n0 5\r\n15"), []uint8{0, 85, 255}},
 		"P5":      {[]byte("P5 3 1 255\n\n #"), []uint8("\n #")},
 		"P5 wide": {[]byte("P5 3 1 1000\n\x00\x00\x01\xf4\x03\xe8"), []uint8{0, 128, 255}},
@@ -147,6 +149,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("P5 2 1 999\n\x00\x01\x00\x02"))
 	f.Add([]byte("P6 1 1 255\nabc"))
 	f.Add(orientedJPEG(f, 6))
+	f.Add(tiffOf(tags{tagBits: {8}}, "abc"))
 	f.Fuzz(func(t *testing.T, file []byte) {
 		got, err := Decode(file)
 		if err == nil && (len(got.Pix) == 0 || len(got.Pix) != got.Rect.Dx()*got.Rect.Dy()) {

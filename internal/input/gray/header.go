@@ -2,8 +2,6 @@ package gray
 
 import (
 	"image"
-
-	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // Header is what an image file says about its pixels.
@@ -11,18 +9,19 @@ type Header struct {
 	// Stored is the size before the EXIF orientation is applied.
 	Stored      image.Point
 	orientation orientation
+	wide        bool // says that the samples have 16 bits
 }
 
 // LoadHeader reads the image file at path without decoding it. Its errors name the file.
-func LoadHeader(path string) (Header, error) { return infile.Parse(path, DecodeHeader) }
+func LoadHeader(path string) (Header, error) { return load(path, DecodeHeader) }
 
 // DecodeHeader is LoadHeader for the bytes of a file.
 func DecodeHeader(data []byte) (Header, error) {
-	size, format, err := storedSize(data)
+	config, f, err := readConfig(data)
 	if err != nil {
 		return Header{}, err
 	}
-	return Header{size, readOrientation(data, format)}, nil
+	return Header{image.Pt(config.Width, config.Height), readOrientation(data, f.name), isWide(config.ColorModel)}, nil
 }
 
 // Size is the size of the image that Load would return.

@@ -10,18 +10,15 @@ import (
 	"strings"
 )
 
-func init() {
-	for magic, name := range map[string]string{"P2": "pgm", "P5": "pgm", "P3": "ppm", "P6": "ppm"} {
-		image.RegisterFormat(name, magic, decodeNetpbm, decodeNetpbmConfig)
-	}
-}
-
-// netpbm reads PGM and PPM files, as text (P2, P3) or binary (P5, P6).
+// netpbm reads PBM, PGM and PPM files, as text (P1, P2, P3) or binary (P4, P5, P6).
 type netpbm struct {
 	r                    *bufio.Reader
-	text                 bool
+	text, bitmap         bool
 	channels             int
 	width, height, white int
+	// A binary bitmap has eight pixels in a byte, and starts each row with a new one.
+	column int
+	packed byte
 }
 
 func decodeNetpbmConfig(r io.Reader) (image.Config, error) {
@@ -30,7 +27,9 @@ func decodeNetpbmConfig(r io.Reader) (image.Config, error) {
 		return image.Config{}, err
 	}
 	model := color.GrayModel
-	if file.channels == 3 {
+	if file.white == 0xffff {
+		model = color.Gray16Model
+	} else if file.channels == 3 {
 		model = color.RGBAModel
 	}
 	return image.Config{ColorModel: model, Width: file.width, Height: file.height}, nil
@@ -69,11 +68,15 @@ func readNetpbmHeader(r io.Reader) (*netpbm, error) {
 	if _, err := io.ReadFull(file.r, magic[:]); err != nil {
 		return nil, err
 	}
-	file.text = magic[1] == '2' || magic[1] == '3'
+	file.text, file.bitmap = magic[1] <= '3', magic[1] == '1' || magic[1] == '4'
 	if magic[1] == '3' || magic[1] == '6' {
 		file.channels = 3
 	}
-	for _, field := range []*int{&file.width, &file.height, &file.white} {
+	fields := []*int{&file.width, &file.height, &file.white}
+	if file.bitmap {
+		fields, file.white = fields[:2], 1
+	}
+	for _, field := range fields {
 		var err error
 		if *field, err = file.number(); err != nil {
 			return nil, fmt.Errorf("header: %w", err)
@@ -103,7 +106,29 @@ func (f *netpbm) appendPixel(pixels []uint8) ([]uint8, error) {
 	return pixels, nil
 }
 
+// bit reads a pixel of a bitmap, which stores 1 for black.
+func (f *netpbm) bit() (level int, err error) {
+	if f.text {
+		char := byte(' ')
+		for err == nil && char <= ' ' {
+			char, err = f.r.ReadByte()
+		}
+		if err == nil && char != '0' && char != '1' {
+			err = fmt.Errorf("expected 0 or 1, found %q", char)
+		}
+		return int('1' - char), err
+	}
+	if f.column%8 == 0 {
+		f.packed, err = f.r.ReadByte()
+	}
+	level, f.column = int(^f.packed>>(7-f.column%8)&1), (f.column+1)%f.width
+	return level, err
+}
+
 func (f *netpbm) sample() (int, error) {
+	if f.bitmap {
+		return f.bit()
+	}
 	if f.text {
 		return f.number()
 	}

@@ -21,11 +21,16 @@ var exifOrientations = map[uint16]orientation{
 }
 
 var formatsWithEXIF = map[string]imagemeta.ImageFormat{
-	"jpeg": imagemeta.JPEG, "png": imagemeta.PNG, "tiff": imagemeta.TIFF,
+	"JPEG": imagemeta.JPEG, "PNG": imagemeta.PNG, "WebP": imagemeta.WebP,
 }
 
 func readOrientation(data []byte, format string) orientation {
 	var found orientation
+	if format == "TIFF" {
+		if t, err := parseTIFF(data); err == nil {
+			return exifOrientations[uint16(t.value(tagOrientation, 0, 1))]
+		}
+	}
 	container, ok := formatsWithEXIF[format]
 	if !ok {
 		return found

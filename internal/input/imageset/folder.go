@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/labelset"
@@ -23,11 +24,11 @@ var (
 )
 
 func loadFolderPair(src Source) (*Set, error) {
-	positives, err := listImages(src.Pos)
+	positives, err := gray.List(src.Pos)
 	if err != nil {
 		return nil, err
 	}
-	negatives, err := listImages(src.Neg)
+	negatives, err := gray.List(src.Neg)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +51,7 @@ func contains(outer, inner string) bool {
 }
 
 func loadFolder(src Source) (*Set, error) {
-	paths, err := listImages(src.Data)
+	paths, err := gray.List(src.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -78,12 +79,16 @@ func selectInFolder(src Source, paths []string) (labelset.Selection, error) {
 	subfolders := slices.DeleteFunc(labelset.Distinct(labels), func(label string) bool { return label == "" })
 	isNamed := func(class string) bool { return slices.Contains(subfolders, labelset.Match(class, subfolders)) }
 	labelled := len(subfolders) > 1 || src.Labels == "" && (isNamed(src.Positive) || isNamed(src.Negative))
+	misspelled := slices.IndexFunc(subfolders, func(name string) bool { return !utf8.ValidString(name) })
 	switch loose := slices.Index(labels, ""); {
 	case labelled && src.Labels != "":
 		return labelset.Selection{}, fmt.Errorf("%s: its subfolders give the classes, so leave out --labels", src.Data)
 	case labelled && loose >= 0:
 		return labelset.Selection{}, fmt.Errorf("%s has no class: move it into one of the subfolders beside it",
 			paths[loose])
+	case labelled && misspelled >= 0:
+		return labelset.Selection{}, fmt.Errorf("%s: the name of the class folder %q is not UTF-8; "+
+			"rename it, as with: convmv -f latin1 -t utf8 --notest -r FOLDER", src.Data, subfolders[misspelled])
 	case labelled:
 		chosen, err := labelset.TwoClasses(labels, src.Positive, src.Negative)
 		return chosen, infile.Error(src.Data, err)
@@ -110,16 +115,6 @@ func checkObviousOrder(paths []string) error {
 	return nil
 }
 
-// listImages returns the images in and below folder, sorted by name at each level.
-func listImages(folder string) ([]string, error) {
-	paths, err := infile.List(folder)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return !gray.IsImage(path) })
-	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("%s: the folder holds no images", folder)
-	}
-	return paths, err
-}
-
 func loadImageFiles(paths []string, chosen labelset.Selection, window image.Point) (*Set, error) {
 	set := newSet(chosen, window, func(index int) string { return paths[index] })
 	var err error
@@ -138,6 +133,14 @@ func loadImageFiles(paths []string, chosen labelset.Selection, window image.Poin
 			return nil, err
 		}
 		gray.NewResizer(crop.Rect.Size(), window).Resize(set.Image(i), crop.Pix, crop.Stride)
+	}
+	byClass := map[bool][]string{} // Each class may come from another camera.
+	for i, path := range set.IDs {
+		positive := set.Positive != nil && set.Positive[i]
+		byClass[positive] = append(byClass[positive], path)
+	}
+	if set.Warnings = gray.DepthWarnings(byClass[true]); set.Warnings == nil {
+		set.Warnings = gray.DepthWarnings(byClass[false])
 	}
 	return set, nil
 }
@@ -174,6 +177,6 @@ func loadSingleImage(src Source, file *infile.File) (*Set, error) {
 		return nil, err
 	}
 	set := newSet(chosen, cmp.Or(src.window(), crop.Rect.Size()), func(int) string { return src.Data })
-	set.Pixels = gray.Resize(crop, set.size()).Pix
+	set.Pixels, set.Warnings = gray.Resize(crop, set.size()).Pix, gray.DepthWarnings([]string{src.Data})
 	return set, nil
 }

@@ -90,3 +90,17 @@ func TestSingleImage(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestClassFolderMustBeUTF8(t *testing.T) {
+	petFolders(t)
+	if os.Rename("pets/cat", "pets/m\xf6we") != nil {
+		t.Skip("the file system takes only UTF-8")
+	}
+	wantError(t, Source{Data: "pets"}, `"m\xf6we" is not UTF-8`)
+}
+
+func TestFarTooManyLabels(t *testing.T) {
+	t.Chdir(t.TempDir())
+	labels := put(t, "labels", slices.Repeat([]byte("0\n"), mostLabels(1)+1))
+	wantError(t, Source{Data: put(t, "a.pgm", flatImage(2, 2, 1)), Labels: labels}, "labels: it has over")
+}

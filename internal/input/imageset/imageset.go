@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"image"
 	"os"
+	"unicode/utf8"
 
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
@@ -111,6 +112,8 @@ func (src Source) validate() error {
 		return errors.New("to name the classes of --pos and --neg, give both --positive and --negative")
 	case !folders && src.Data == "":
 		return errors.New("no images: give --data, or --pos and --neg")
+	case !utf8.ValidString(src.Positive) || !utf8.ValidString(src.Negative):
+		return errors.New("the class names of --positive and --negative must be UTF-8")
 	case src.Positive != "" && src.Positive == src.Negative:
 		return fmt.Errorf("--positive and --negative both name the class %q", src.Positive)
 	case src.window() != image.Point{} &&

@@ -27,9 +27,18 @@ func readLabels(path string, images int) ([]string, error) {
 	return parseLabels(file, images)
 }
 
+// mostLabels is where reading stops. Below it, a message can say how many labels there are.
+func mostLabels(images int) int { return images + 1<<20 }
+
+func tooManyLabels(images int) error {
+	return fmt.Errorf("it has over %d labels, for %s", mostLabels(images), plural.Count(images, "image"))
+}
+
 func parseLabels(file *infile.File, images int) ([]string, error) {
 	labels, err := ndarray.Open(file)
-	if err == nil {
+	if err == nil && labels.Count() > mostLabels(images) {
+		return nil, tooManyLabels(images)
+	} else if err == nil {
 		return labelset.FromArray(labels)
 	}
 	if !errors.Is(err, ndarray.ErrFormat) {
@@ -45,10 +54,15 @@ func parseLabels(file *infile.File, images int) ([]string, error) {
 }
 
 func textLabels(text string, images int) ([]string, error) {
-	lines := slices.Collect(delimited.Lines(text, func(line string) string {
-		// Spreadsheets pad rows with empty cells.
+	trim := func(line string) string { // Spreadsheets pad rows with empty cells.
 		return strings.TrimFunc(line, func(r rune) bool { return unicode.IsSpace(r) || r == ',' || r == ';' })
-	}))
+	}
+	var lines []delimited.Line
+	for line := range delimited.Lines(text, trim) {
+		if lines = append(lines, line); len(lines) > mostLabels(images) {
+			return nil, tooManyLabels(images)
+		}
+	}
 	if len(lines) == 0 {
 		return nil, errors.New("the file holds no labels")
 	}

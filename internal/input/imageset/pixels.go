@@ -7,13 +7,11 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
-
-// unitSlack lets floats stray from 0..1 by the rounding of earlier processing.
-const unitSlack = 1e-4
 
 func loadArray(src Source, images *ndarray.Array) (*Set, error) {
 	if images.Element.IsText() {
@@ -137,7 +135,7 @@ func (r *pixelReader) findScale() (float64, error) {
 	err := r.array.Each(length, func(run int, raw []byte) error {
 		for i := range length {
 			value := element.Number(raw[i*element.Size:])
-			if !(value >= -unitSlack && value <= 255) {
+			if !(value >= -gray.UnitSlack && value <= 255) {
 				return fmt.Errorf("%s, but pixels must be from 0 to 255, or floats from 0 to 1",
 					r.describe(run, i, value))
 			}
@@ -151,7 +149,7 @@ func (r *pixelReader) findScale() (float64, error) {
 	switch {
 	case err != nil:
 		return 0, err
-	case largest <= 1+unitSlack && (element.Kind == 'f' || element.Kind == 'b'):
+	case largest <= 1+gray.UnitSlack && (element.Kind == 'f' || element.Kind == 'b'):
 		return 255, nil
 	case firstFraction != "":
 		return 0, fmt.Errorf("%s and the largest value is %.7g, so the scale is unclear; "+

@@ -42,6 +42,9 @@ func (l *loader) readLabelFile() (*labelFile, error) {
 		return nil, err
 	}
 	defer file.Close()
+	if _, err := file.SizeInMemory(infile.NoLimit); err != nil {
+		return nil, err
+	}
 	text, array, err := l.open(file, "")
 	if err != nil {
 		return nil, err

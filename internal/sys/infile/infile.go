@@ -26,10 +26,16 @@ type File struct {
 }
 
 // Open refuses folders and devices, and reads a pipe into memory.
-func Open(path string) (*File, error) { return open(path, NoLimit, nil) }
+func Open(path string) (*File, error) { return OpenLarge(path, NoLimit) }
+
+// Peek is Open for finding out what a file is. The file does not count as an input, so it may be an output.
+func Peek(path string) (*File, error) { return open(path, NoLimit, nil) }
 
 // OpenLarge is Open, but copies a pipe of more than inMemory bytes to a temporary file.
 func OpenLarge(path string, inMemory int64) (*File, error) {
+	if err := safefile.Protect(path); err != nil {
+		return nil, err
+	}
 	return open(path, inMemory, copyToScratch)
 }
 
@@ -110,7 +116,7 @@ func (f *File) Content() (*bufio.Reader, error) {
 	if err != nil {
 		return nil, f.Explain(err)
 	}
-	return bufio.NewReaderSize(unpacked, bufferSize), nil
+	return bufio.NewReaderSize(&limitedReader{unpacked, streamed.limit(f)}, bufferSize), nil
 }
 
 // Head returns the first bytes of the content, or all of it if it is shorter.
@@ -142,14 +148,24 @@ func (f *File) sizeUpTo(most int64) (int64, error) {
 // NoLimit leaves the size of a file to the system's memory.
 const NoLimit = 1 << 62
 
-// ReadAll returns the content, unless it has more than limit bytes.
+// SizeInMemory is Size for content that will be held whole. It refuses more than limit bytes, and a gzip bomb.
+func (f *File) SizeInMemory(limit int64) (int64, error) {
+	size, err := f.sizeUpTo(min(limit, whole.limit(f)) + 1)
+	switch {
+	case err != nil:
+	case size > limit:
+		err = tooLarge(limit)
+	case size > whole.limit(f):
+		err = whole
+	}
+	return size, err
+}
+
+// ReadAll returns the content, unless SizeInMemory refuses it.
 func (f *File) ReadAll(limit int64) ([]byte, error) {
-	size, err := f.sizeUpTo(limit + 1)
+	size, err := f.SizeInMemory(limit)
 	if err != nil {
 		return nil, err
-	}
-	if size > limit {
-		return nil, tooLarge(limit)
 	}
 	all, err := Allocate(1, int(size))
 	if err != nil {
@@ -169,7 +185,7 @@ func tooLarge(limit int64) error {
 
 // Explain rewords an error from reading Content or Text.
 func (f *File) Explain(err error) error {
-	if err != nil && f.gzipped {
+	if err != nil && f.gzipped && !errors.Is(err, streamed) {
 		return fmt.Errorf("the gzip data is truncated or damaged (%w)", err)
 	}
 	return err
@@ -177,6 +193,9 @@ func (f *File) Explain(err error) error {
 
 // Parse gives parse the stored bytes of a file, without unpacking them. Its errors name the file.
 func Parse[T any](path string, parse func([]byte) (T, error)) (value T, err error) {
+	if err := safefile.Protect(path); err != nil {
+		return value, err
+	}
 	stored, err := os.ReadFile(path)
 	if err == nil {
 		value, err = parse(stored)
@@ -186,8 +205,8 @@ func Parse[T any](path string, parse func([]byte) (T, error)) (value T, err erro
 
 // Error puts a path before an error, if there is one, in place of any path that the system named.
 func Error(path string, err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, safefile.ErrReplacesInput) { // That error names the file.
+		return err
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err

@@ -12,6 +12,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // ErrNotText means that a file holds a zero byte.
@@ -59,6 +61,9 @@ func (f *File) ReadText(limit int64) (string, error) {
 
 // ReadText opens a file and reads its text.
 func ReadText(path string, limit int64) (string, error) {
+	if err := safefile.Protect(path); err != nil {
+		return "", err
+	}
 	file, err := open(path, limit, nil)
 	if err != nil {
 		return "", err

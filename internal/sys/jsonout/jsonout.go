@@ -6,11 +6,14 @@ import (
 	"bytes"
 	"encoding"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 )
 
 // Write writes the value on one line.
@@ -44,6 +47,8 @@ func (e *encoder) value(v reflect.Value) {
 		e.value(v.Elem())
 	case kind == reflect.Slice, kind == reflect.Array:
 		e.list(v)
+	case kind == reflect.String && !utf8.ValidString(v.String()):
+		e.rawName(v.String())
 	case kind == reflect.Struct:
 		e.object(v)
 	default:
@@ -58,6 +63,25 @@ func (e *encoder) leaf(value any) {
 		return
 	}
 	e.text.Truncate(e.text.Len() - 1)
+}
+
+// rawName writes a file name that is not UTF-8. Its stray bytes become lone surrogates, as in Python's os.fsdecode,
+// where encoding/json would turn them all into U+FFFD and make different names equal.
+func (e *encoder) rawName(name string) {
+	e.text.WriteByte('"')
+	for len(name) > 0 {
+		char, size := utf8.DecodeRuneInString(name)
+		if char == utf8.RuneError && size == 1 {
+			char = 0xdc00 + rune(name[0])
+		}
+		if char < ' ' || char == '"' || char == '\\' || utf16.IsSurrogate(char) {
+			fmt.Fprintf(&e.text, `\u%04x`, char)
+		} else {
+			e.text.WriteRune(char)
+		}
+		name = name[size:]
+	}
+	e.text.WriteByte('"')
 }
 
 func (e *encoder) list(v reflect.Value) {

@@ -1,6 +1,7 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -25,7 +26,7 @@ func locate(path string) (destination, error) {
 		return destination{}, errors.New("the name of the output file is empty")
 	}
 	target, err := followLinks(path)
-	if err != nil {
+	if err := cmp.Or(Clash(path), err); err != nil {
 		return destination{}, err
 	}
 	info, err := os.Stat(target)

@@ -141,7 +141,7 @@ func writeBuffered(w io.Writer, write func(io.Writer) error) error {
 
 // describe names the path that the user gave instead of the temporary one.
 func describe(path string, err error) error {
-	if err == nil || path == "" {
+	if err == nil || path == "" || errors.Is(err, ErrReplacesInput) {
 		return err
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {

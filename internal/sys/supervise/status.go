@@ -43,6 +43,13 @@ func (f StatusFile) Start() error {
 	return f.Write(Starting)
 }
 
+// HoldsOtherContent reports whether the path names a regular file that is no status file.
+func (f StatusFile) HoldsOtherContent() bool {
+	_, replaced := safefile.Target(string(f))
+	_, _, err := f.read()
+	return replaced && err != nil
+}
+
 // read returns the state and the last heartbeat. A missing file, or one that is no status file, reads as Starting.
 func (f StatusFile) read() (state string, heartbeat time.Time, err error) {
 	info, _ := os.Stat(string(f))
