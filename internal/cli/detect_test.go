@@ -100,10 +100,20 @@ func TestDetectRefusesBadInput(t *testing.T) {
 func TestDetectReplacesOnlyItsOwnDrawings(t *testing.T) {
 	inDetectFolder(t)
 	arguments := strings.Fields("detect --cascade square.xml --draw found photos")
-	for range 2 {
+	drawAgain := func() {
 		if status := Main(arguments, io.Discard, io.Discard); status != 0 {
 			t.Fatalf("drawing ends with status %d", status)
 		}
 	}
+	drawAgain()
+	drawAgain()
+	// The first release wrote no comment into its drawings, and encoding one again drops it.
+	file, _ := os.ReadFile("found/a.png")
+	drawing, err := png.Decode(bytes.NewReader(file))
+	var unmarked bytes.Buffer
+	if err != nil || png.Encode(&unmarked, drawing) != nil || os.WriteFile("found/a.png", unmarked.Bytes(), 0o666) != nil {
+		t.Fatal("cannot rewrite the drawing", err)
+	}
+	drawAgain()
 	isRefused(t, "detect --cascade square.xml --draw photos found/a.png", "would replace photos/a.png")
 }

@@ -74,6 +74,7 @@ func (t *trainer) countExamples(flags *pflag.FlagSet) (int, error) {
 }
 
 func (t *trainer) loadAllImages() (*imageset.Set, error) {
+	t.data.Memory = int64(t.farm.memory)
 	set, err := t.data.load(true)
 	if err != nil {
 		return nil, err

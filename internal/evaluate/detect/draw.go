@@ -46,8 +46,8 @@ func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 					return nil, fmt.Errorf("a drawing would replace the image %s: give another folder", input)
 				}
 			}
-			if info.Size() > 0 && info.Mode().IsRegular() && !isDrawing(drawing) {
-				return nil, fmt.Errorf("a drawing would replace %s, which is not marked as an earlier drawing: "+
+			if info.Size() > 0 && info.Mode().IsRegular() && !isMarked(drawing) && !isDrawingOf(drawing, path) {
+				return nil, fmt.Errorf("a drawing would replace %s, which is not an earlier drawing: "+
 					"remove it, or give another folder", drawing)
 			}
 		}
@@ -64,7 +64,7 @@ func markChunk() []byte {
 	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE([]byte(mark)))
 }
 
-func isDrawing(path string) bool {
+func isMarked(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
@@ -75,6 +75,29 @@ func isDrawing(path string) bool {
 	return err == nil && bytes.Equal(found, markChunk())
 }
 
+var boxColor = color.RGBA{G: 255, A: 255}
+
+// isDrawingOf tells an unmarked drawing, as the first release made them: it differs from its source only by boxes.
+func isDrawingOf(path, source string) bool {
+	if safefile.Same(filepath.Dir(path), filepath.Dir(source)) {
+		return false // It may be the same photo in another format.
+	}
+	drawn, errDrawn := gray.LoadColor(path)
+	photo, err := gray.LoadColor(source)
+	if errDrawn != nil || err != nil || drawn.Bounds() != photo.Bounds() {
+		return false
+	}
+	a, b := gray.OnWhite(drawn), gray.OnWhite(photo)
+	for y := range a.Rect.Dy() {
+		for x := range a.Rect.Dx() {
+			if pixel := a.RGBAAt(x, y); pixel != boxColor && pixel != b.RGBAAt(x, y) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func drawDetections(drawing, source string, detections []cascade.Detection) error {
 	photo, err := gray.LoadColor(source)
 	if err != nil {
@@ -82,7 +105,7 @@ func drawDetections(drawing, source string, detections []cascade.Detection) erro
 	}
 	canvas := gray.OnWhite(photo)
 	for _, d := range detections {
-		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), color.RGBA{G: 255, A: 255})
+		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), boxColor)
 	}
 	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	var file bytes.Buffer

@@ -10,6 +10,7 @@ type Header struct {
 	Stored      image.Point
 	orientation orientation
 	wide        bool // says that the samples have 16 bits
+	pixelBytes  int  // while it is decoded
 }
 
 // LoadHeader reads the image file at path without decoding it. Its errors name the file.
@@ -21,7 +22,13 @@ func DecodeHeader(data []byte) (Header, error) {
 	if err != nil {
 		return Header{}, err
 	}
-	return Header{image.Pt(config.Width, config.Height), readOrientation(data, f.name), isWide(config.ColorModel)}, nil
+	size, model := image.Pt(config.Width, config.Height), config.ColorModel
+	return Header{size, readOrientation(data, f.name), isWide(model), decodingBytes(model)}, nil
+}
+
+// DecodingBytes is the memory that Load takes, beside that of the file.
+func (h Header) DecodingBytes() int64 {
+	return int64(h.Stored.X) * int64(h.Stored.Y) * int64(h.pixelBytes)
 }
 
 // Size is the size of the image that Load would return.

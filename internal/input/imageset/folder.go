@@ -14,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/gray"
 	"github.com/gridboost/gridboost/internal/input/labelset"
 	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
@@ -42,7 +43,7 @@ func loadFolderPair(src Source) (*Set, error) {
 	for i := range positives {
 		chosen.Positive[i] = true
 	}
-	return loadImageFiles(slices.Concat(positives, negatives), chosen, src.window())
+	return loadImageFiles(slices.Concat(positives, negatives), chosen, src)
 }
 
 // contains reports whether inner is the folder outer or lies below it.
@@ -59,7 +60,7 @@ func loadFolder(src Source) (*Set, error) {
 	if err != nil {
 		return nil, err
 	}
-	return loadImageFiles(paths, chosen, src.window())
+	return loadImageFiles(paths, chosen, src)
 }
 
 func selectInFolder(src Source, paths []string) (labelset.Selection, error) {
@@ -115,7 +116,8 @@ func checkObviousOrder(paths []string) error {
 	return nil
 }
 
-func loadImageFiles(paths []string, chosen labelset.Selection, window image.Point) (*Set, error) {
+func loadImageFiles(paths []string, chosen labelset.Selection, src Source) (*Set, error) {
+	window := src.window()
 	set := newSet(chosen, window, func(index int) string { return paths[index] })
 	var err error
 	if window == (image.Point{}) {
@@ -128,6 +130,9 @@ func loadImageFiles(paths []string, chosen labelset.Selection, window image.Poin
 		return nil, infile.Error(filepath.Dir(paths[0]), err)
 	}
 	for i, path := range set.IDs {
+		if err := src.checkMemory(path); err != nil {
+			return nil, err
+		}
 		crop, err := gray.Load(path)
 		if err != nil {
 			return nil, err
@@ -143,6 +148,19 @@ func loadImageFiles(paths []string, chosen labelset.Selection, window image.Poin
 		set.Warnings = gray.DepthWarnings(byClass[false])
 	}
 	return set, nil
+}
+
+// checkMemory refuses an image by its header, if decoding it would go beyond the budget.
+func (src Source) checkMemory(path string) error {
+	if src.Memory == 0 {
+		return nil
+	}
+	header, err := gray.LoadHeader(path)
+	if need := header.DecodingBytes(); err == nil && need > src.Memory {
+		return fmt.Errorf("%s: decoding its %dx%d pixels needs %v of memory, and --memory is %v",
+			path, header.Size().X, header.Size().Y, host.Bytes(need), host.Bytes(src.Memory))
+	}
+	return err
 }
 
 func sharedSize(paths []string) (image.Point, error) {

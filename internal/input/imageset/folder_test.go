@@ -104,3 +104,10 @@ func TestFarTooManyLabels(t *testing.T) {
 	labels := put(t, "labels", slices.Repeat([]byte("0\n"), mostLabels(1)+1))
 	wantError(t, Source{Data: put(t, "a.pgm", flatImage(2, 2, 1)), Labels: labels}, "labels: it has over")
 }
+
+func TestAnImageBeyondTheBudgetIsRefusedByItsHeader(t *testing.T) {
+	t.Chdir(t.TempDir())
+	put(t, "crops/a.pgm", flatImage(100, 100, 7))
+	load(t, Source{Data: "crops", Memory: 30_000})
+	wantError(t, Source{Data: "crops", Memory: 29_999}, "a.pgm: decoding its 100x100 pixels needs")
+}

@@ -38,6 +38,9 @@ type Source struct {
 	// IgnoreLabels loads every image of Data, even from class subfolders,
 	// and leaves the set unlabelled.
 	IgnoreLabels bool
+
+	// Memory, unless it is 0, is the most that decoding one image file may take.
+	Memory int64
 }
 
 // Set holds examples in the order of their file, or sorted by path.
