@@ -3,6 +3,7 @@ package boost
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/search"
@@ -32,6 +33,8 @@ type job struct {
 	searches int
 	votes    []Vote // of all classes, in order
 	classes  []int  // of the votes
+	// votesMutex lets the votes be read after an interruption, which an Apply may outlast.
+	votesMutex sync.Mutex
 	// log has the results as they are stored. It is apart from the live ones, which it would keep from being freed.
 	log slab.Slab[byte]
 }
@@ -125,11 +128,19 @@ func (j *job) ShareBounds(exchange farm.Exchange) bool {
 func (j *job) Apply(result []byte) error {
 	before := len(j.Booster.votes)
 	err := j.Booster.Apply(result)
+	j.votesMutex.Lock()
+	defer j.votesMutex.Unlock()
 	for _, vote := range j.Booster.votes[before:] {
 		j.votes, j.classes = append(j.votes, vote), append(j.classes, j.class)
 	}
 	j.nextTurn()
 	return err
+}
+
+func (j *job) votesUpTo(rounds int) []Vote {
+	j.votesMutex.Lock()
+	defer j.votesMutex.Unlock()
+	return j.votes[:min(rounds, len(j.votes))]
 }
 
 func (j *job) stump(round int) Stump {

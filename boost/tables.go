@@ -51,6 +51,7 @@ func packTable(rows *Rows) (*input, error) {
 	return &input{
 		kind: tableKind, parts: [][]byte{labels, source.Kinds}, demand: rows.demand(source.Candidates(), source),
 		identity: map[string]string{dataName: hex.EncodeToString(hash.Sum(nil))}, table: source,
+		takesTurns: len(rows.Classes) > 2,
 	}, err
 }
 

@@ -47,7 +47,8 @@ type Training struct {
 	OnRound func(round int, vote Vote, seconds float64)
 }
 
-// Result is what training leaves on rank 0.
+// Result is what training leaves on rank 0. One that is interrupted after its set-up returns a Result
+// beside the error, with the rounds so far, but without Model and Stop.
 type Result struct {
 	Model *Model
 	Stop  Stop
@@ -81,6 +82,8 @@ type input struct {
 	demand   search.Demand
 	identity map[string]string // of the data and its features
 	table    *tablepool.Source // nil for images
+	// takesTurns says that there are more than two classes.
+	takesTurns bool
 }
 
 // dataName is the name of the data's hash in a job's identity.
@@ -145,6 +148,12 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			return nil
 		},
 	})
+	if partial := farm.RecordSoFar(err); partial != nil && partial.Setup > 0 {
+		return &Result{
+			Votes: j.votesUpTo(partial.Resumed + len(partial.Rounds)), Record: partial,
+			ISA: options.ISA.String(), DataHash: in.identity[dataName],
+		}, err
+	}
 	if err != nil || c.Rank() != 0 {
 		return nil, err
 	}
@@ -169,6 +178,11 @@ func (s Settings) identity(in *input) map[string]string {
 	}
 	if s.Trim > 0 {
 		identity["the trimming"] = digest.Share(s.Trim)
+	}
+	if in.takesTurns { // The target decides when a class stops taking turns, and so whose each later result is.
+		if identity["?the target error"] = "none"; s.TargetError != nil {
+			identity["?the target error"] = digest.Share(*s.TargetError)
+		}
 	}
 	return identity
 }

@@ -44,6 +44,12 @@ func New(times *farm.Record, config farm.Config, c comm.Comm, began time.Time, r
 	parts := times.SetupParts
 	run.SetupParts = SetupParts{run.Setup - times.Setup + parts.Joining, parts.Reading, parts.Sending, parts.Preparing}
 	run.Processor, run.Binding = run.processors(), run.binding()
+	if times.Resumed > 0 {
+		earlier := config.Checkpoints.RoundSeconds()
+		for i := range min(times.Resumed, len(earlier)) {
+			run.Rounds[i].Seconds = float64(earlier[i])
+		}
+	}
 	for _, seconds := range times.Rounds {
 		run.Rounds = append(run.Rounds, Round{Seconds: seconds})
 	}

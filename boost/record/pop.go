@@ -10,10 +10,12 @@ type POP struct {
 	Communication float64 `json:"communication_efficiency"`
 }
 
-// RoundsSeconds is the time of all rounds that this run timed.
+// RoundsSeconds is the time of all rounds that this run timed, which leaves out those from a checkpoint.
 func (r *Run) RoundsSeconds() (sum float64) {
-	for _, round := range r.Rounds {
-		sum += round.Seconds
+	for i, round := range r.Rounds {
+		if i >= r.ResumedFrom {
+			sum += round.Seconds
+		}
 	}
 	return sum
 }

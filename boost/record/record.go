@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"github.com/gridboost/gridboost/boost/cascade"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
@@ -19,6 +20,9 @@ import (
 
 // Format is the version that this build writes and reads.
 const Format = 1
+
+// Interrupted is the Stop of a run that a signal or its time limit has ended. It has no result, and no ModelHash.
+const Interrupted = "interrupted"
 
 // Run is the record. Times are wall-clock seconds, or virtual ones if it is Simulated.
 type Run struct {
@@ -133,6 +137,10 @@ func Decode(file []byte) (*Run, error) {
 		return nil, jsonfile.WrongFormat("run record", r.Format, Format)
 	case err != nil && bytes.Contains(file, []byte(`"stumps"`)):
 		return nil, errors.New("it is a model, not a run record: train writes one with --report")
+	case err != nil && json.Valid(file) && !bytes.Contains(file, []byte(`"wall_s"`)):
+		return nil, errors.New(`it is not a run record: it has no "wall_s"`)
+	case err != nil && json.Valid(file):
+		return nil, fmt.Errorf("it is not a run record, or a damaged one: %w", err)
 	case err != nil:
 		return nil, err
 	case len(r.Workers) == 0:

@@ -35,7 +35,7 @@ func Watch(training *boost.Training, began time.Time) *Recorder {
 	return r
 }
 
-// Run returns the record of the finished training. Call it on rank 0, before c is closed.
+// Run returns the record of the finished or interrupted training. Call it on rank 0, before c is closed.
 func (r *Recorder) Run(result *boost.Result, c comm.Comm) (*Run, error) {
 	if result == nil || r.plan == nil {
 		return nil, errors.New("only rank 0 of a watched training that has finished has a run to record")
@@ -44,14 +44,18 @@ func (r *Recorder) Run(result *boost.Result, c comm.Comm) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	model, err := result.Model.Encode()
-	if err != nil {
-		return nil, err
+	var model []byte
+	if result.Model != nil {
+		if model, err = result.Model.Encode(); err != nil {
+			return nil, err
+		}
 	}
 	run := New(result.Record, r.training.Farm, c, r.began, sha256.Sum256(model))
 	run.setTraining(*r.plan, settings.Variant, r.training.Kernel)
 	run.Stop, run.ISA, run.DataHash = string(result.Stop), result.ISA, result.DataHash
-	run.alignRounds(result.Votes, r.votes)
+	if run.alignRounds(result.Votes, r.votes); result.Model == nil {
+		run.Stop, run.ModelHash = Interrupted, ""
+	}
 	return run, nil
 }
 
@@ -75,13 +79,16 @@ type timedVote struct {
 // alignRounds turns the runtime's rounds, one for each search, into one for each vote. A search in which nothing beats
 // chance gives no vote, and with more than two classes others follow it. Its time goes to the round before.
 func (r *Run) alignRounds(votes []boost.Vote, timed []timedVote) {
-	searches := r.Rounds[r.ResumedFrom:]
+	earlier, searches := r.Rounds[:r.ResumedFrom], r.Rounds[r.ResumedFrom:]
 	r.Rounds, r.ResumedFrom = make([]Round, len(votes)), min(r.ResumedFrom, len(votes))
 	for i, vote := range votes {
 		r.Rounds[i].Error, r.Rounds[i].TrainError = vote.Error, vote.TrainError
 	}
 	if len(timed) > 0 {
 		r.ResumedFrom = min(r.ResumedFrom, timed[0].Round-1)
+	}
+	for i := 0; i < len(earlier) && r.ResumedFrom > 0; i++ {
+		r.Rounds[min(i, r.ResumedFrom-1)].Seconds += earlier[i].Seconds
 	}
 	current := &r.Setup
 	for _, search := range searches {

@@ -123,7 +123,7 @@ func (t *cascadeTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		case t.loaded && t.plan == nil && errors.As(err, new(farm.InputError)): // the data does not suit the settings
 			return fmt.Errorf("%s: %w", t.sources(), err)
 		case err != nil:
-			return err
+			return t.reportStop(err, c, "")
 		case len(result.Cascade.Stages) == 0:
 			return badInput(fmt.Errorf("%s: no stage could be trained: %s", t.sources(), whyNoStage(result)))
 		}

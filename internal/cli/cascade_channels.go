@@ -93,7 +93,7 @@ func (t *channelTrainer) run(ctx context.Context, flags *pflag.FlagSet) error {
 		case t.shrinkage > 0 && t.chosen == nil && errors.As(err, new(farm.InputError)):
 			return fmt.Errorf("%s: %w", t.sources(), err)
 		case err != nil:
-			return err
+			return t.reportStop(err, c, "")
 		}
 		file, err := t.save(result.Detector)
 		if err == nil && t.report != "" {

@@ -26,6 +26,7 @@ type process struct {
 	began          time.Time
 	statusFile     supervise.StatusFile // empty on all ranks but 0
 	concluded      bool
+	unlock         func() // is set once a checkpoint is locked
 	global         globalFlags
 }
 

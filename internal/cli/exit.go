@@ -49,6 +49,9 @@ func (p *process) exit(err error) int {
 func (p *process) conclude(err error) int {
 	status := statusOf(err)
 	if !p.concluded {
+		if p.unlock != nil {
+			p.unlock()
+		}
 		if p.concluded = true; status != statusDone {
 			printError(p.stderr, err)
 		}

@@ -25,6 +25,7 @@ type farmCommand struct {
 	report string
 	// inputs must not be overwritten by outputs. Neither includes the runtime's own files.
 	inputs, outputs []namedPath
+	checkpointInUse bool
 }
 
 // configure starts the status file and resolves the runtime's flags. An interrupted job is saved beside out.
@@ -38,17 +39,48 @@ func (f *farmCommand) configure(flags *pflag.FlagSet, out string) (farm.Config, 
 	if err := f.farm.virtual.resolve(flags, &f.farm.config, f.launch.Size); err != nil {
 		return farm.Config{}, err
 	}
-	return f.farm.resolve(flags, out)
+	if c := &f.farm.config.Checkpoints; c.Path == "" {
+		c.Rescue = rescuePath(out, f.lock)
+	} else {
+		f.checkpointInUse = !f.lock(c.Path)
+	}
+	return f.farm.resolve(flags)
 }
 
 // checkFiles is for rank 0 alone, as the others need not reach the files.
 func (f *farmCommand) checkFiles() error {
+	if f.checkpointInUse {
+		return badInput(fmt.Errorf("the checkpoint %s is in use by another run: "+
+			"wait for that to end, or name another file", f.farm.config.Checkpoints.Path))
+	}
 	return checkOutputs(f.inputs, slices.Concat(f.outputs, f.farm.outputs())...)
 }
 
 // newRecord starts the record of a job whose result has the given hash.
 func (f *farmCommand) newRecord(times *farm.Record, c comm.Comm, resultHash [sha256.Size]byte) *record.Run {
 	return f.stamp(record.New(times, f.farm.config, c, f.began, resultHash))
+}
+
+// reportStop writes --report if err is an interruption, and returns err. Workload is empty for a training.
+func (f *farmCommand) reportStop(err error, c comm.Comm, workload string) error {
+	times := farm.RecordSoFar(err)
+	if times == nil || f.report == "" {
+		return err
+	}
+	if refusal := f.checkFiles(); refusal != nil { // The job may have been stopped before it checked them.
+		return f.afterStop(err, refusal)
+	}
+	run := f.newRecord(times, c, [sha256.Size]byte{})
+	run.Workload, run.Threads, run.Stop, run.ModelHash = workload, times.Workers[0].Threads, record.Interrupted, ""
+	return f.afterStop(err, run.Write(f.report))
+}
+
+// afterStop keeps an interruption as the outcome, even if the report of it has failed.
+func (f *farmCommand) afterStop(interruption, reporting error) error {
+	if reporting != nil {
+		f.warn(reporting.Error())
+	}
+	return interruption
 }
 
 // stamp adds to a record what only the command knows.

@@ -99,8 +99,8 @@ func (f *farmFlags) outputs() []namedPath {
 	return paths
 }
 
-// resolve checks the flags, and fits the Go runtime to them. An interrupted job is saved beside out, if nowhere else.
-func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, error) {
+// resolve checks the flags, and fits the Go runtime to them.
+func (f *farmFlags) resolve(flags *pflag.FlagSet) (farm.Config, error) {
 	if err := cmp.Or(checkThreads(f.config.Threads), f.schedFlags.resolve()); err != nil {
 		return f.config, err
 	}
@@ -108,7 +108,6 @@ func (f *farmFlags) resolve(flags *pflag.FlagSet, out string) (farm.Config, erro
 	if f.trace != "" {
 		c.OnTrace = func(trace *farm.Trace) { f.traced = trace }
 	}
-	c.Checkpoints.Rescue = rescuePath(out)
 	c.Memory = int64(f.memory)
 	switch {
 	case c.Checkpoints.Path == "" && flags.Changed("checkpoint-every"):

@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -66,8 +63,6 @@ func (e *execution) run(command *cobra.Command, words []string) error {
 	if e.launch.Rank == 0 { // the others need not reach the lists
 		e.inputs, unreadable = e.names.resolve(&e.Inputs)
 	}
-	// A reader that goes away must not end the process before it has cleared up.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	var output *queries.Output
 	job := func(ctx context.Context, c comm.Comm, config farm.Config) (_ *outcome, err error) {
 		if unreadable != nil {

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/signal"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -90,7 +88,6 @@ func (s *sorter) check(command *cobra.Command) error {
 
 func (s *sorter) sort(ctx context.Context, c comm.Comm, config farm.Config) (*outcome, error) {
 	limitGarbage()
-	signal.Ignore(syscall.SIGPIPE) // Otherwise a pipe into head would leave the work folder behind.
 	s.options.Progress = func(pass int, done, records int64) {
 		s.progress(fmt.Sprintf("pass %d: %d/%d records", pass, done, records))
 	}

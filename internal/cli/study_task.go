@@ -223,5 +223,5 @@ func (c *studiedCommand) farmConfig() (farm.Config, error) {
 	if err := flags.Parse(c.Train); err != nil {
 		return farm.Config{}, err
 	}
-	return runtimeFlags.resolve(flags, "")
+	return runtimeFlags.resolve(flags)
 }

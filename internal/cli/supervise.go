@@ -2,10 +2,8 @@ package cli
 
 import (
 	"errors"
-	"os/signal"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +24,7 @@ func (p *process) superviseCommand() *cobra.Command {
 	count := command.Flags().Uint("arguments", 0, "the last `N` words are the user's: any command, or flags of train")
 	defaults := command.Flags().StringArray("default", nil, "a `NAME=VALUE` for a command that lacks that flag")
 	command.RunE = func(_ *cobra.Command, line []string) error {
-		signal.Notify(stopSignals, syscall.SIGTERM, syscall.SIGINT)
-		if !signal.Ignored(syscall.SIGHUP) { // A job under nohup must outlive its terminal.
-			signal.Notify(stopSignals, syscall.SIGHUP)
-		}
+		catchStopSignals()
 		job := supervise.Job{Line: line, Signals: stopSignals, Stdout: p.stdout, Stderr: p.stderr}
 		job.Defaults = *defaults
 		resumes := true

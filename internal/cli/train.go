@@ -100,8 +100,10 @@ func (t *trainer) run(command *cobra.Command, _ []string) error {
 			return err
 		}
 		switch progress.clear(); {
+		case errors.Is(err, farm.ErrInterrupted) && result != nil:
+			return t.afterStop(err, t.writeRecord(result, c))
 		case errors.Is(err, farm.ErrInterrupted):
-			return err
+			return t.reportStop(err, c, "")
 		case err != nil && t.plan == nil && (progress.data != "" || t.training.Check() != nil):
 			return badInput(err) // The data does not suit the settings.
 		case err != nil:
@@ -158,16 +160,24 @@ func (t *trainer) warnOfModel(model *boost.Model) error {
 	return err
 }
 
+func (t *trainer) writeRecord(result *boost.Result, c comm.Comm) error {
+	if t.report == "" {
+		return nil
+	}
+	run, err := t.recorder.Run(result, c)
+	if err != nil {
+		return err
+	}
+	return t.stamp(run).Write(t.report)
+}
+
 func (t *trainer) save(result *boost.Result, c comm.Comm) error {
 	model, err := result.Model.Encode()
 	if err == nil {
 		err = t.write(t.out, verbatim(model))
 	}
-	if err == nil && t.report != "" {
-		var run *record.Run
-		if run, err = t.recorder.Run(result, c); err == nil {
-			err = t.stamp(run).Write(t.report)
-		}
+	if err == nil {
+		err = t.writeRecord(result, c)
 	}
 	if err != nil {
 		return err

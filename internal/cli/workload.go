@@ -59,7 +59,7 @@ func (w *workload) execute(command *cobra.Command, mistake error, job jobFunc) e
 		}
 		o, err := job(ctx, c, config)
 		if w.clear(); err != nil || c.Rank() != 0 {
-			return err
+			return w.reportStop(err, c, command.Name())
 		}
 		return w.save(command.Name(), o, c)
 	})
@@ -105,13 +105,15 @@ func (w *workload) save(name string, o *outcome, c comm.Comm) error {
 	if err != nil && o.fail != nil {
 		return o.fail(err)
 	}
+	// The record takes the earlier rounds' times from the checkpoint, which o.save may remove.
+	run := w.newRecord(o.record, c, [sha256.Size]byte(hash.Sum(nil)))
 	if err == nil && o.save != nil {
 		err = o.save()
 	}
 	if err != nil || w.report == "" {
 		return err
 	}
-	run := w.newRecord(o.record, c, [sha256.Size]byte(hash.Sum(nil)))
+	run.Wall = time.Since(w.began).Seconds()
 	run.Workload, run.Stop, run.Counts = name, "done", o.counts
 	run.DataHash, run.Examples, run.Threads = o.dataHash, o.size, o.record.Workers[0].Threads
 	return run.Write(w.report)

@@ -48,7 +48,9 @@ func TestStopping(t *testing.T) {
 					flags = append(flags, "--checkpoint-every=0s")
 				}
 				j := a.start(way.launcher, way.ranks, append(flags, "--checkpoint", a.checkpoint)...)
-				j.await(`round 20/`)
+				if j.await(`round 20/`); abrupt {
+					j.awaitSaved(a.checkpoint, 18)
+				}
 				if way.ranks > 0 {
 					j.ranks() // A killed launcher may leave its ranks behind, and this has them cleaned up.
 				}
@@ -111,6 +113,7 @@ func TestKillsLeaveAWholeCheckpoint(t *testing.T) {
 	for range 12 {
 		j := a.start(mpitest.OpenMPI, 0, endless, "--checkpoint", a.checkpoint, "--checkpoint-every=0s")
 		j.await(`(?s)round \d+/.*round \d+/`)
+		j.awaitSaved(a.checkpoint, 1)
 		time.Sleep(rand.N(5 * time.Millisecond)) // The kills should hit every step of a save.
 		j.signal(j.command.Process, syscall.SIGKILL)
 		if o := j.end(); strings.Contains(o.stderr, "damaged") {

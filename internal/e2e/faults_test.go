@@ -175,7 +175,7 @@ func keepASlowWorker(a attempt, m mpitest.MPI) {
 func killTheMaster(a attempt, m mpitest.MPI) {
 	j := a.start(surviving(m), 4, endless, stallTimeout,
 		"--checkpoint", a.checkpoint, "--checkpoint-every=0s", "--sched=gss")
-	j.await(`round 10/`)
+	j.awaitSaved(a.checkpoint, 10)
 	j.signal(j.ranks()[0], syscall.SIGKILL)
 	j.await(`no sign of life from rank 0`)
 	j.await(`survive: rank 0 did not finish`)

@@ -124,7 +124,7 @@ func TestKMeansOutlivesAWorkerAndAnInterruption(t *testing.T) {
 
 	saving := slices.Concat(command, []string{"--out", out, "--checkpoint", out + ".saved", "--checkpoint-every=0s"})
 	j := launchLive(t, mpitest.OpenMPI, 2, append(saving, "--slow=1:1000@4")...)
-	j.await(`iteration ([2-9]|\d\d):`)
+	j.awaitSaved(out+".saved", 2)
 	j.signal(j.ranks()[0], os.Kill)
 	j.end()
 	alone(t, append(saving, "--seed=1")...).endsWith(t, 2, "checkpoint")

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // liveJob is a command that a test watches and disturbs while it runs.
@@ -84,6 +85,12 @@ func (j *liveJob) await(pattern string) {
 			return
 		}
 	}
+}
+
+// awaitSaved waits until the checkpoint holds so many rounds, as the rounds do not wait for it.
+func (j *liveJob) awaitSaved(checkpoint string, rounds int) {
+	j.t.Helper()
+	j.pollUntil(func() bool { return len(farm.Checkpoints{Path: checkpoint}.RoundSeconds()) >= rounds })
 }
 
 // pollUntil waits for something that must happen while the command runs.

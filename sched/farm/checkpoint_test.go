@@ -8,8 +8,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -72,6 +76,10 @@ func TestAnInterruptionOnAnyRankSaves(t *testing.T) {
 		if !is || saved.Rounds < 3 {
 			t.Fatalf("rank 0 returned %v", tr.errs[0])
 		}
+		record := farm.RecordSoFar(tr.errs[0])
+		if len(record.Rounds) != saved.Rounds || len(record.Workers) != 2 || record.Workers[1].Compute == 0 {
+			t.Errorf("the record of %d rounds is %+v", saved.Rounds, record)
+		}
 		resumes(t, path, 2, saved.Rounds+2, saved.Rounds)
 	}
 }
@@ -88,7 +96,8 @@ func TestAFailedJobIsSaved(t *testing.T) {
 
 func TestADamagedCheckpointFallsBack(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "job")
-	resumes(t, path, 1, 5, 0)
+	resumes(t, path, 1, 4, 0)
+	resumes(t, path, 1, 5, 4)
 	whole, previous := read(t, path), read(t, path+".prev")
 	for at := 0; at < len(whole); at += 13 {
 		flipped := slices.Clone(whole)
@@ -98,7 +107,7 @@ func TestADamagedCheckpointFallsBack(t *testing.T) {
 			if notices := resumes(t, path, 1, 5, 4); !strings.Contains(notices[0], "damaged") {
 				t.Errorf("the notices are %q", notices)
 			}
-			if !bytes.Equal(read(t, path), whole) || !bytes.Equal(read(t, path+".prev"), previous) {
+			if len(farm.Checkpoints{Path: path}.RoundSeconds()) != 5 || !bytes.Equal(read(t, path+".prev"), previous) {
 				t.Fatal("the checkpoints were not restored")
 			}
 		}
@@ -121,5 +130,63 @@ func TestUnusableCheckpointsAreRefusedAndKept(t *testing.T) {
 		if tr.failed(t, want, path); !errors.As(tr.errs[0], new(farm.InputError)) || !bytes.Equal(read(t, path), file) {
 			t.Errorf("%v is no InputError, or the file has changed", tr.errs[0])
 		}
+	}
+}
+
+// blockSaves makes every save but the first wait, on a pipe in the place of the previous checkpoint.
+func blockSaves(t *testing.T, c farm.Checkpoints) (unblock func()) {
+	t.Helper()
+	if err := syscall.Mkfifo(c.Previous(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return sync.OnceFunc(func() {
+		pipe, err := os.OpenFile(c.Previous(), os.O_RDWR, 0)
+		if err != nil {
+			t.Error(err)
+		}
+		t.Cleanup(func() { _ = pipe.Close() })
+	})
+}
+
+func TestRoundsAndHeartbeatsGoOnWhileASaveIsBlocked(t *testing.T) {
+	t.Parallel()
+	const rounds = 20
+	path := filepath.Join(t.TempDir(), "job")
+	resumes(t, path, 1, 1, 0)
+	tr, _ := checkpointed(path, 3, rounds)
+	tr.config.StallTimeout = 500 * time.Millisecond
+	unblock, app, left := blockSaves(t, tr.config.Checkpoints), tr.app(), rounds-1
+	app.Progress = func(float64) error {
+		if left--; left == 0 {
+			time.AfterFunc(2*tr.config.StallTimeout, unblock)
+		}
+		return nil
+	}
+	if tr.run(t.Context(), app); errors.Join(tr.errs...) != nil {
+		t.Fatal(tr.errs)
+	}
+	resumes(t, path, 1, rounds, rounds)
+}
+
+func TestTasksGoOnWhileASaveIsBlocked(t *testing.T) {
+	t.Parallel()
+	const rounds = 5
+	config := farm.Config{Threads: 1, Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "job")}}
+	unblock := blockSaves(t, config.Checkpoints)
+	_, _, err := farm.RunTasks(t.Context(), local.New(1)[0], config, farm.Tasks[int, int, int, int]{
+		Start: func(_ *int, queue *farm.Queue[int]) (int, error) { queue.Add(1, farm.Terms{}); return 1, nil },
+		Work:  func(_, task int) (int, error) { time.Sleep(time.Millisecond); return task, nil },
+		Done: func(round *int, queue *farm.Queue[int], _ farm.Outcome[int, int]) error {
+			if *round < rounds {
+				queue.Add(1, farm.Terms{})
+			} else {
+				unblock()
+			}
+			return nil
+		},
+		Progress: func(round *int, _ *farm.Queue[int]) { *round++ },
+	})
+	if saved := len(config.Checkpoints.RoundSeconds()); err != nil || saved <= rounds {
+		t.Errorf("%d rounds are saved: %v", saved, err)
 	}
 }

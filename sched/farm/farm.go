@@ -52,6 +52,7 @@ type App struct {
 	Progress func(seconds float64) error
 	// Identity, if set, is called after Load. It names all that decides the job's results, so that
 	// the checkpoint of another job is refused. The default is a hash of the data.
+	// A name that begins with "?" is compared only if the checkpoint has it too, so it can be added later.
 	Identity func() map[string]string
 	// ShareMemory gives the ranks of a host one copy of the data, and of what Place.SharedBytes returns.
 	// That memory is valid only until Run returns.

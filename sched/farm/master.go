@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/gridboost/gridboost/comm"
@@ -61,7 +60,13 @@ func (d *driver) runMaster() (*Record, error) {
 		d.monitor.Add(rank, d.now())
 		m.awaited[rank] = true
 	}
-	err := m.saveAtEnd(m.run())
+	err := m.run()
+	if errors.Is(err, ErrInterrupted) {
+		err = recordedError{err, &m.result}
+	}
+	if err = m.saveAtEnd(err); RecordSoFar(err) != nil {
+		m.recordStop()
+	}
 	end := ending{Failed: err != nil, Lost: m.failedRanks()}
 	// A broadcast could be stuck behind the data, or at a rank that has stalled.
 	for rank := 1; rank < d.comm.Size(); rank++ {
@@ -129,10 +134,7 @@ func (m *master) run() error {
 		}
 	}
 	err = m.untilUncancelled(allIn)
-	if m.assignment.Place.Works || m.result.Master.Compute > 0 || len(m.result.Workers) == 0 {
-		m.result.Workers = append(m.result.Workers, m.result.Master)
-	}
-	slices.SortFunc(m.result.Workers, func(a, b Worker) int { return a.Rank - b.Rank })
+	m.finishRecord()
 	return err
 }
 
@@ -241,7 +243,7 @@ func (m *master) applied(result []byte, seconds float64) {
 			return
 		}
 	}
-	m.journal.Add(result)
+	m.journal.Add(result, seconds)
 	m.tellIdle()
 	switch {
 	case m.app.Progress == nil:

@@ -36,6 +36,7 @@ const (
 	tagBadRequest                       // A rank answers it with the text of an InputError.
 	tagConfirm                          // A large reply has arrived.
 	tagClock                            // A worker asks for the time on rank 0, or rank 0 tells it.
+	tagStop                             // Rank 0 asks for a worker's record, as the job is interrupted.
 )
 
 // ending is how a job has ended.

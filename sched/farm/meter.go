@@ -85,6 +85,15 @@ func (m *meter) received(now float64, isAnswer bool) {
 
 // record is this rank's part so far.
 func (d *driver) record() Worker {
+	w := d.usage()
+	if counter, counts := d.job.(Counter); counts {
+		w.Counts = counter.Counts()
+	}
+	return w
+}
+
+// usage is the part of the record that does not call the job, which may be busy.
+func (d *driver) usage() Worker {
 	m, a, setup := &d.meter, d.assignment, d.setupParts()
 	w := Worker{
 		Rank: a.Place.Rank, Host: a.Place.Host, Site: a.Site, Threads: a.Place.Threads, Processors: a.Processors,
@@ -98,9 +107,6 @@ func (d *driver) record() Worker {
 	w.Wait = max(0, d.now()-m.began-w.Compute-w.Comm)
 	if d.virtual == nil {
 		w.PeakMemory, w.Processor, w.CPUs = host.PeakResident(), host.Processor(), host.CPUList(d.cpus)
-	}
-	if counter, counts := d.job.(Counter); counts {
-		w.Counts = counter.Counts()
 	}
 	return w
 }

@@ -20,6 +20,8 @@ type worker struct {
 	inputs [][]byte
 	// lost has the workers of this rank that were given up.
 	lost map[int]bool
+	// last is the record as it was when the rank gave up.
+	last Worker
 }
 
 // errFinished ends a worker's part in a job that has gone well.
@@ -50,6 +52,7 @@ func (w *worker) isOver(err error) bool {
 
 // giveUp tells rank 0 why this rank cannot go on. Rank 0 prints the one message, and then ends the job.
 func (w *worker) giveUp(cause error) error {
+	w.last = w.recordSoFar()
 	w.node, w.started, w.chunkDue, w.finished = nil, false, false, make(chan func() error, 1)
 	interrupted := errors.Is(cause, ErrInterrupted)
 	switch {
@@ -142,6 +145,8 @@ func (w *worker) control(msg comm.Message) error {
 	case tagPause:
 		const longestSpawn = 120
 		w.monitor.Heard(0, w.now()+longestSpawn)
+	case tagStop:
+		w.send(0, tagRecord, encode(finalReport{Record: w.recordSoFar()}))
 	case tagExit:
 		var end ending
 		if err := json.Unmarshal(msg.Data, &end); err != nil {

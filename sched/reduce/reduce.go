@@ -95,6 +95,9 @@ func (r *rank) load([]farm.Place) (_ [][]byte, err error) {
 	r.warn(r.store.warnings())
 	r.identity["the data"] = r.store.Fingerprint()
 	r.identity["the chunks"] = fingerprint(index)
+	if err := r.store.identify(r.identity, r.config.Checkpoints.Path); err != nil {
+		return nil, farm.InputError{Err: err}
+	}
 	if r.Identity == nil {
 		r.identity["the set-up"] = digest(setup)
 	} else {

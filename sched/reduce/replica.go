@@ -52,18 +52,19 @@ type replica struct {
 	sample   string // empty until it is known
 }
 
+func (c *replica) known() (v version, sample string) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	return c.version, c.sample
+}
+
 // describe samples the copy, unless that has been done. Calls at the same time share one attempt.
 func (c *replica) describe(ctx context.Context) (version, string, error) {
-	known := func() (version, string) {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		return c.version, c.sample
-	}
-	if v, sample := known(); sample != "" {
+	if v, sample := c.known(); sample != "" {
 		return v, sample, nil
 	}
 	_, err, _ := c.sampling.Do("", func() (any, error) { return nil, c.takeSample(ctx) })
-	v, sample := known()
+	v, sample := c.known()
 	return v, sample, err
 }
 

@@ -29,6 +29,9 @@ func (m *Models) Add(runs ...File) error {
 		m.first = map[int]File{}
 	}
 	for _, run := range runs {
+		if run.Interrupted() {
+			continue
+		}
 		size := 0
 		if m.BySize {
 			size = run.Examples

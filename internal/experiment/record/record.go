@@ -54,6 +54,9 @@ func (r *Run) Load() float64 {
 	return load
 }
 
+// Interrupted reports whether the run was stopped before it had a result.
+func (r *Run) Interrupted() bool { return r.Stop == record.Interrupted }
+
 // Oversubscribed reports whether some host had more searching threads than processors.
 func (r *Run) Oversubscribed() bool { return r.Load() > 1 }
 

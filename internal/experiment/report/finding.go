@@ -58,6 +58,7 @@ var remedies = map[cause]string{
 	sending:          "fewer hosts, a faster network, or a longer job",
 	preparing:        "more --threads for each rank, or a longer job",
 	saving:           "a faster disk for the results",
+	stopping:         "a longer time between interruptions",
 }
 
 func remedy(c cause, run *record.Run) string {

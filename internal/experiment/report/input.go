@@ -143,4 +143,6 @@ func check(run *record.Run) error {
 func workersOf(run *record.Run) int { return len(run.Workers) + len(run.Lost) }
 
 // whole reports whether a run's time is that of all the rounds on all the workers.
-func whole(run *record.Run) bool { return run.ResumedFrom == 0 && len(run.Lost) == 0 }
+func whole(run *record.Run) bool {
+	return run.ResumedFrom == 0 && len(run.Lost) == 0 && !run.Interrupted()
+}

@@ -24,6 +24,7 @@ const (
 	sending          cause = "sending"
 	preparing        cause = "preparing"
 	saving           cause = "finishing and saving"
+	stopping         cause = "the unfinished round and saving"
 )
 
 // cost is the seconds that went to a cause. Only set-up has parts.
@@ -54,6 +55,10 @@ func costsOf(run *record.Run, scalability float64) []cost {
 	if run.Ranks == 1 {
 		between.cause = serialWork
 	}
+	after := cost{cause: saving, seconds: max(0, run.Wall-run.Setup-rounds)}
+	if run.Interrupted() {
+		after.cause = stopping
+	}
 	return []cost{
 		{cause: useful, seconds: needed},
 		{cause: extraComputation, seconds: kept(computing) - needed},
@@ -61,7 +66,7 @@ func costsOf(run *record.Run, scalability float64) []cost {
 		between,
 		{cause: oversubscription, seconds: excess * (rounds - late - (busiest - computing))},
 		before,
-		{cause: saving, seconds: max(0, run.Wall-run.Setup-rounds)},
+		after,
 	}
 }
 

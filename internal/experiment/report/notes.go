@@ -98,7 +98,7 @@ func adviceOf(run *record.Run) string {
 
 // warnings say where the figures could mislead.
 func (r *Report) warnings() (warnings []string) {
-	var overloaded, brief, resumed, lostWorkers []string
+	var overloaded, brief, resumed, interrupted, lostWorkers []string
 	observe := func(name string, run *record.Run, isOverloaded bool) {
 		if isOverloaded {
 			overloaded = append(overloaded, name)
@@ -117,6 +117,9 @@ func (r *Report) warnings() (warnings []string) {
 		if run.ResumedFrom > 0 {
 			resumed = append(resumed, fmt.Sprintf("%s (after round %d)", run.Path, run.ResumedFrom))
 		}
+		if run.Interrupted() {
+			interrupted = append(interrupted, fmt.Sprintf("%s (after round %d)", run.Path, len(run.Rounds)))
+		}
 		if len(run.Lost) > 0 {
 			lostWorkers = append(lostWorkers, fmt.Sprintf("%s (%s)", run.Path, plural.Count(len(run.Lost), "rank")))
 		}
@@ -133,6 +136,9 @@ func (r *Report) warnings() (warnings []string) {
 		"so that the times say little about scaling", overloaded)
 	warn("Rounds are so short that latency rules, and more workers will gain little", brief)
 	warn("Resumed from a checkpoint, so timed only in part and left out of medians and speed-ups", resumed)
+	warn("Interrupted, so left out of medians and speed-ups", interrupted)
+	warn("Pooled as repeats, though their times may not be comparable", r.unlikeRepeats())
+	warn("Speed-ups refer to runs whose times may not be comparable", r.unlikeBases())
 	warn("Lost workers on the way, so left out of medians and speed-ups", lostWorkers)
 	warn("Points of the study that are not done", r.Missing)
 	if models := (record.Models{BySize: r.Weak}); len(r.studies()) > 1 && models.Add(r.Runs...) != nil {

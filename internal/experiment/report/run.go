@@ -147,6 +147,9 @@ func timeline(name string, run *record.Run) *chart {
 		rest.all = append(rest.all, box{run.Setup, run.Setup + total, bottom, top})
 		start, length, busy := run.Setup, 0.0, 0.0
 		for r, round := range run.Rounds {
+			if r < run.ResumedFrom {
+				continue
+			}
 			length += round.Seconds
 			busy += mean(row, func(w farm.Worker) float64 {
 				if r >= len(w.RoundCompute) {

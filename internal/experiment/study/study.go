@@ -179,10 +179,14 @@ func (s *Study) path(p Point, name string) string {
 	return filepath.Join(s.Folder, runsName, p.Name(), name)
 }
 
-// Done reports whether the point has its record, which is written after the result.
+// Done reports whether the point has the record of a finished run, which is written after the result.
 func (s *Study) Done(p Point) bool {
-	_, err := os.Stat(s.path(p, recordName))
-	return err == nil
+	run, err := record.Read(s.path(p, recordName))
+	if err != nil { // A record that cannot be read is reported when it is needed.
+		_, err = os.Stat(s.path(p, recordName))
+		return err == nil
+	}
+	return !run.Interrupted()
 }
 
 // record leaves out the hash of a result that may vary, so that nothing compares it.

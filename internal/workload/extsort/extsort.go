@@ -73,6 +73,7 @@ func Sort(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*Res
 		s        setup
 		fresh    workdir.Dir
 		inputErr error
+		identity map[string]string
 		writes   fence
 		opened   atomic.Pointer[job] // This is atomic because Open may outlast an interruption.
 	)
@@ -86,6 +87,10 @@ func Sort(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*Res
 			if inputErr != nil {
 				return nil, farm.InputError{Err: inputErr}
 			}
+			var err error
+			if identity, err = s.Input.identity(config.Checkpoints.Path != ""); err != nil {
+				return nil, farm.InputError{Err: err}
+			}
 			s.Folder, s.Durable = fresh, config.Checkpoints.Path != ""
 			// An older checkpoint, or a worker that wakes late, would read the files of earlier passes.
 			s.KeepPasses = s.Durable || config.Elastic()
@@ -98,7 +103,7 @@ func Sort(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*Res
 			opened.Store(j)
 			return j, err
 		},
-		Identity: func() map[string]string { return s.Input.identity() },
+		Identity: func() map[string]string { return identity },
 		Progress: func(float64) error {
 			if j := opened.Load(); o.Progress != nil {
 				o.Progress(j.latestPass, j.latestDone, j.Input.Records)

@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/sys/filesum"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -156,11 +157,18 @@ func (in input) unchanged() error {
 
 func changedError(path string) error { return fmt.Errorf("%s has changed during the sort", path) }
 
-func (in input) identity() map[string]string {
-	identity := map[string]string{"the workload": "sort", "--record-size": strconv.Itoa(in.RecordSize)}
+// identity reads all the files if it is to have their content.
+func (in input) identity(withContent bool) (identity map[string]string, err error) {
+	var paths []string
+	identity = map[string]string{"the workload": "sort", "--record-size": strconv.Itoa(in.RecordSize)}
 	for i, f := range in.Files {
 		name, modified := filepath.Base(string(f.Path)), time.Unix(0, f.Modified).UTC().Format(time.RFC3339Nano)
 		identity[fmt.Sprintf("file %d", i+1)] = fmt.Sprintf("%q, %d bytes of %s", name, f.Size, modified)
+		identity[fmt.Sprintf("?whether file %d is text", i+1)] = strconv.FormatBool(f.Text)
+		paths = append(paths, string(f.Path))
 	}
-	return identity
+	if withContent {
+		identity["?the content"], err = filesum.Files(paths)
+	}
+	return identity, err
 }

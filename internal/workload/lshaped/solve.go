@@ -80,7 +80,7 @@ func Solve(ctx context.Context, c comm.Comm, config farm.Config, o Options) (*So
 			return map[string]string{
 				"the workload": "lshaped", "the data": hash,
 				"--clusters": fmt.Sprint(m.Clusters), "--gap": fmt.Sprint(o.Gap),
-				"--sample": fmt.Sprint(o.Sample), "--seed": fmt.Sprint(o.Seed),
+				"--sample": fmt.Sprint(o.Sample), "--seed": fmt.Sprint(o.Seed), "?--sync": fmt.Sprint(o.Sync),
 			}
 		},
 		Work: func(m *model, t task) (result, error) {

@@ -26,3 +26,14 @@ func TestAStoredCheckpointResumes(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestAStoredCheckpointWithContentAndTimesResumes(t *testing.T) {
+	config := checkpointtest.Enter(t, "testdata/with-content")
+	got, err := Run(t.Context(), local.New(1)[0], config, rows.Source{Data: []string{"rows.csv"}}, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if seconds := config.Checkpoints.RoundSeconds(); got.Record.Resumed != 1 || seconds[0] != 0.000208039 {
+		t.Errorf("%d passes were resumed, which took %v", got.Record.Resumed, seconds)
+	}
+}

@@ -8,8 +8,11 @@ import (
 	"encoding/gob"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/sys/filesum"
 	"github.com/gridboost/gridboost/sched/farm"
 )
 
@@ -23,6 +26,15 @@ type Request struct {
 	Stderr io.Writer
 	// Progress, if set, is called on rank 0 after each query.
 	Progress func(done, queries int)
+}
+
+// files lists what may be files that decide the output. A script is the program, or the first argument of one.
+func (r Request) files() []string {
+	script := slices.Clone(r.Command.Words[:min(2, len(r.Command.Words))])
+	if !strings.Contains(script[0], "/") {
+		script = script[1:]
+	}
+	return slices.Concat(r.Fragments, slices.Concat(coarsestFirst(r.Partitions)...), r.Data, r.Queries, script)
 }
 
 // manifest is what rank 0 tells all ranks.
@@ -85,6 +97,9 @@ func (j *job) enter() error {
 
 func (j *job) load(places []farm.Place) ([][]byte, error) {
 	m, identity, err := j.request.describe()
+	if err == nil && j.checkpoints.Path != "" {
+		identity["?the content"], err = filesum.Files(j.request.files())
+	}
 	if err != nil {
 		return nil, farm.InputError{Err: err}
 	}

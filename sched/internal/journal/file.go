@@ -19,11 +19,13 @@ const (
 	checkpointFormat = 1
 )
 
-// checkpoint is all that a job needs to go on: the results so far, and what they belong to.
-type checkpoint struct {
+// Checkpoint is all that a job needs to go on: the results so far, and what they belong to.
+type Checkpoint struct {
 	Format   int               `json:"format"`
 	Identity map[string]string `json:"identity"`
-	log      [][]byte
+	// Seconds has the time of each round. Older files lack it, and then those rounds have zeros.
+	Seconds []float32 `json:"round_s,omitempty"`
+	log     [][]byte
 }
 
 var errDamaged = errors.New("it is damaged")
@@ -48,15 +50,15 @@ func DecodeLog(b []byte) (log [][]byte, err error) {
 	return log, nil
 }
 
-func (c checkpoint) encode() []byte {
+func (c Checkpoint) encode() []byte {
 	c.Format = checkpointFormat
-	head, _ := json.Marshal(c) // A number and a map of strings cannot fail.
+	head, _ := json.Marshal(c) // Finite numbers and strings cannot fail.
 	file := AppendLog(slices.Concat([]byte(checkpointMagic), head, []byte("\n")), c.log)
 	sum := sha256.Sum256(file)
 	return append(file, sum[:]...)
 }
 
-func decodeCheckpoint(file []byte) (c checkpoint, err error) {
+func decodeCheckpoint(file []byte) (c Checkpoint, err error) {
 	end := len(file) - sha256.Size
 	if end < len(checkpointMagic) || sha256.Sum256(file[:end]) != [sha256.Size]byte(file[end:]) {
 		return c, errDamaged
@@ -70,6 +72,7 @@ func decodeCheckpoint(file []byte) (c checkpoint, err error) {
 			c.Format, checkpointFormat)
 	}
 	c.log, err = DecodeLog(results)
+	c.Seconds = append(c.Seconds, make([]float32, len(c.log))...)[:len(c.log)]
 	return c, err
 }
 
@@ -85,6 +88,7 @@ func mayBeCheckpoint(file []byte) bool {
 }
 
 // differences names what is not the same in two identities, if anything.
+// A name that begins with "?" counts only if both have it.
 func differences(saved, now map[string]string) string {
 	show := func(value string) string {
 		if len(value) == 2*sha256.Size {
@@ -96,8 +100,9 @@ func differences(saved, now map[string]string) string {
 	slices.Sort(names)
 	var found []string
 	for _, name := range slices.Compact(names) {
-		if saved[name] != now[name] {
-			found = append(found, fmt.Sprintf("%s was %s and is now %s", name, show(saved[name]), show(now[name])))
+		shown, optional := strings.CutPrefix(name, "?")
+		if saved[name] != now[name] && (!optional || saved[name] != "" && now[name] != "") {
+			found = append(found, fmt.Sprintf("%s was %s and is now %s", shown, show(saved[name]), show(now[name])))
 		}
 	}
 	return strings.Join(found, "; ")

@@ -10,7 +10,7 @@ import (
 // The fuzzer could never hit a checksum, so each input is also tried with the right one added.
 func FuzzDecodeCheckpoint(f *testing.F) {
 	log := [][]byte{{1, 2}, {}, make([]byte, 200)}
-	whole := checkpoint{Identity: map[string]string{"the job": "x"}, log: log}.encode()
+	whole := Checkpoint{Identity: map[string]string{"the job": "x"}, log: log}.encode()
 	for _, cut := range []int{0, sha256.Size, sha256.Size + 1, len(whole) - len(checkpointMagic), len(whole)} {
 		f.Add(whole[:len(whole)-cut])
 	}

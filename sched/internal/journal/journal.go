@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/gridboost/gridboost/internal/sys/safefile"
@@ -26,12 +25,15 @@ type Journal struct {
 	// Snapshot, if set, returns one result that stands for all so far.
 	Snapshot func() ([]byte, error)
 
-	current checkpoint
+	current Checkpoint
 	// good is the latest file that is known to be whole, and saved is the number of its rounds.
 	good    []byte
 	saved   int
 	savedAt time.Time
-	writing chan error
+	// pending holds the checkpoints that wait for the writer, which owns good and saved until it has ended.
+	pending chan Checkpoint
+	ended   chan struct{}
+	failed  chan error
 	warned  bool
 }
 
@@ -72,13 +74,19 @@ func (j *Journal) Resume(identity map[string]string) error {
 		return fmt.Errorf("the checkpoint %s belongs to another job: %s. "+
 			"Name another file, or remove it to start again", j.Path, text)
 	}
-	if j.current.log, j.good = found.log, file; err == nil {
+	if j.current.log, j.current.Seconds, j.good = found.log, found.Seconds, file; err == nil {
 		j.saved = len(found.log)
 	}
 	return nil
 }
 
-func readCheckpoint(path string) (file []byte, c checkpoint, err error) {
+// Peek returns the checkpoint at path, or an empty one if it cannot be read.
+func Peek(path string) Checkpoint {
+	_, c, _ := readCheckpoint(path) // Resume reports what is wrong.
+	return c
+}
+
+func readCheckpoint(path string) (file []byte, c Checkpoint, err error) {
 	info, err := os.Stat(path)
 	if err == nil && !info.Mode().IsRegular() {
 		err = errors.New("it is not a regular file")
@@ -92,28 +100,50 @@ func readCheckpoint(path string) (file []byte, c checkpoint, err error) {
 	return file, c, err
 }
 
-// Add takes a round's result, and starts to save it if that is due.
-func (j *Journal) Add(result []byte) {
-	j.current.log = append(j.current.log, result)
+// Add takes a round's result, and has it saved if that is due. It never waits for the file system:
+// of the checkpoints whose turn has not come yet it keeps the newest two, one for each file.
+func (j *Journal) Add(result []byte, seconds float64) {
+	j.current.log, j.current.Seconds = append(j.current.log, result), append(j.current.Seconds, float32(seconds))
 	if j.Path == "" || time.Since(j.savedAt) < j.Every {
 		return
 	}
-	if err := j.wait(); err != nil && !j.warned {
+	if j.pending == nil {
+		j.pending, j.ended, j.failed = make(chan Checkpoint, 2), make(chan struct{}), make(chan error, 1)
+		go j.writePending()
+	}
+	j.savedAt = time.Now()
+	frozen, err := j.freeze()
+	if len(j.pending) == cap(j.pending) {
+		select {
+		case <-j.pending:
+		default:
+		}
+	}
+	if err == nil {
+		j.pending <- frozen
+	}
+	select {
+	case err = <-j.failed:
+	default:
+	}
+	if err != nil && !j.warned {
 		j.warned = true
 		j.Warn(fmt.Sprintf("%v; the job goes on, and will try again", err))
 	}
-	j.savedAt, j.writing = time.Now(), make(chan error, 1)
-	frozen, err := j.freeze()
-	if err != nil {
-		j.writing <- err
-		return
+}
+
+func (j *Journal) writePending() {
+	defer close(j.ended)
+	for c := range j.pending {
+		if err := j.write(c); err != nil && len(j.failed) == 0 {
+			j.failed <- err
+		}
 	}
-	go func(done chan<- error) { done <- j.write(frozen) }(j.writing)
 }
 
 // freeze returns the job so far, as a checkpoint that later rounds do not change.
-func (j *Journal) freeze() (c checkpoint, err error) {
-	c = checkpoint{Identity: j.current.Identity, log: slices.Clip(j.current.log)}
+func (j *Journal) freeze() (c Checkpoint, err error) {
+	c = j.current // Later rounds only append to its slices.
 	if j.Snapshot != nil {
 		c.log = make([][]byte, len(c.log))
 		c.log[len(c.log)-1], err = j.Snapshot()
@@ -121,14 +151,7 @@ func (j *Journal) freeze() (c checkpoint, err error) {
 	return c, err
 }
 
-func (j *Journal) wait() (err error) {
-	if j.writing != nil {
-		err, j.writing = <-j.writing, nil
-	}
-	return err
-}
-
-func (j *Journal) write(c checkpoint) error {
+func (j *Journal) write(c Checkpoint) error {
 	if j.good != nil {
 		if err := safefile.WriteBytes(Previous(j.Path), j.good); err != nil {
 			return err
@@ -144,9 +167,13 @@ func (j *Journal) write(c checkpoint) error {
 
 // Flush saves what is not yet saved, to the fallback if there is no Path. It returns the rounds in the file.
 func (j *Journal) Flush(fallback string) (rounds int, err error) {
-	_ = j.wait() // What has failed is tried again.
+	if j.pending != nil {
+		close(j.pending)
+		<-j.ended // What has failed is tried again below.
+		j.pending = nil
+	}
 	if j.Path = cmp.Or(j.Path, fallback); j.Path != "" && len(j.current.log) > j.saved {
-		var frozen checkpoint
+		var frozen Checkpoint
 		if frozen, err = j.freeze(); err == nil {
 			err = j.write(frozen)
 		}
