@@ -107,12 +107,11 @@ func TestDetectReplacesOnlyItsOwnDrawings(t *testing.T) {
 	}
 	drawAgain()
 	drawAgain()
-	// The first release wrote no comment into its drawings, and encoding one again drops it.
+	// The first release wrote no comment between the header and the pixels.
 	file, _ := os.ReadFile("found/a.png")
-	drawing, err := png.Decode(bytes.NewReader(file))
-	var unmarked bytes.Buffer
-	if err != nil || png.Encode(&unmarked, drawing) != nil || os.WriteFile("found/a.png", unmarked.Bytes(), 0o666) != nil {
-		t.Fatal("cannot rewrite the drawing", err)
+	unmarked := append(file[:33], file[bytes.Index(file, []byte("IDAT"))-4:]...)
+	if err := os.WriteFile("found/a.png", unmarked, 0o666); err != nil {
+		t.Fatal(err)
 	}
 	drawAgain()
 	isRefused(t, "detect --cascade square.xml --draw photos found/a.png", "would replace photos/a.png")

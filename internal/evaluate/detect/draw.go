@@ -46,7 +46,7 @@ func PlanDrawings(folder string, images []string) (drawings []string, _ error) {
 					return nil, fmt.Errorf("a drawing would replace the image %s: give another folder", input)
 				}
 			}
-			if info.Size() > 0 && info.Mode().IsRegular() && !isMarked(drawing) && !isDrawingOf(drawing, path) {
+			if info.Size() > 0 && info.Mode().IsRegular() && !isDrawing(drawing) {
 				return nil, fmt.Errorf("a drawing would replace %s, which is not an earlier drawing: "+
 					"remove it, or give another folder", drawing)
 			}
@@ -64,38 +64,20 @@ func markChunk() []byte {
 	return binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE([]byte(mark)))
 }
 
-func isMarked(path string) bool {
-	file, err := os.Open(path)
-	if err != nil {
+var encoder = png.Encoder{CompressionLevel: png.BestSpeed}
+
+func isDrawing(path string) bool {
+	file, err := os.ReadFile(path)
+	if err != nil || len(file) < markAt {
 		return false
 	}
-	defer file.Close()
-	found := markChunk()
-	_, err = file.ReadAt(found, markAt)
-	return err == nil && bytes.Equal(found, markChunk())
-}
-
-var boxColor = color.RGBA{G: 255, A: 255}
-
-// isDrawingOf tells an unmarked drawing, as the first release made them: it differs from its source only by boxes.
-func isDrawingOf(path, source string) bool {
-	if safefile.Same(filepath.Dir(path), filepath.Dir(source)) {
-		return false // It may be the same photo in another format.
+	if bytes.HasPrefix(file[markAt:], markChunk()) {
+		return true
 	}
-	drawn, errDrawn := gray.LoadColor(path)
-	photo, err := gray.LoadColor(source)
-	if errDrawn != nil || err != nil || drawn.Bounds() != photo.Bounds() {
-		return false
-	}
-	a, b := gray.OnWhite(drawn), gray.OnWhite(photo)
-	for y := range a.Rect.Dy() {
-		for x := range a.Rect.Dx() {
-			if pixel := a.RGBAAt(x, y); pixel != boxColor && pixel != b.RGBAAt(x, y) {
-				return false
-			}
-		}
-	}
-	return true
+	// The first release set no mark. Its drawings are those files that the encoder gives again, byte for byte.
+	drawn, err := gray.LoadColor(path)
+	var again bytes.Buffer
+	return err == nil && encoder.Encode(&again, gray.OnWhite(drawn)) == nil && bytes.Equal(again.Bytes(), file)
 }
 
 func drawDetections(drawing, source string, detections []cascade.Detection) error {
@@ -105,9 +87,8 @@ func drawDetections(drawing, source string, detections []cascade.Detection) erro
 	}
 	canvas := gray.OnWhite(photo)
 	for _, d := range detections {
-		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), boxColor)
+		picture.Frame(canvas, d.Box, max(2, canvas.Rect.Dx()/500), color.RGBA{G: 255, A: 255})
 	}
-	encoder := png.Encoder{CompressionLevel: png.BestSpeed}
 	var file bytes.Buffer
 	if err := encoder.Encode(&file, canvas); err != nil {
 		return err
