@@ -10,7 +10,7 @@ import (
 // DepthWarnings warns if the 16-bit images among the files use only their low bits, as those of many cameras do.
 // It looks at a few files that are evenly spread, and passes over those that cannot be read.
 func DepthWarnings(paths []string) []string {
-	const mostFiles, whiteOf14Bits = 16, 64
+	const mostFiles, mostBytes, whiteOf14Bits = 16, 128 << 20, 64
 	var example string
 	var brightest uint8
 	count := min(len(paths), mostFiles)
@@ -19,7 +19,7 @@ func DepthWarnings(paths []string) []string {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue // A pipe cannot be read again.
 		}
-		if header, err := LoadHeader(path); err != nil || !header.wide {
+		if header, err := LoadHeader(path); err != nil || !header.wide || header.DecodingBytes() > mostBytes {
 			continue
 		}
 		if picture, err := Load(path); err == nil {

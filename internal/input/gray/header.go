@@ -2,6 +2,11 @@ package gray
 
 import (
 	"image"
+	"os"
+	"slices"
+
+	"github.com/gridboost/gridboost/internal/sys/infile"
+	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
 // Header is what an image file says about its pixels.
@@ -14,7 +19,31 @@ type Header struct {
 }
 
 // LoadHeader reads the image file at path without decoding it. Its errors name the file.
-func LoadHeader(path string) (Header, error) { return load(path, DecodeHeader) }
+func LoadHeader(path string) (Header, error) {
+	if header, ok := headerFromStart(path); ok {
+		return header, safefile.Protect(path)
+	}
+	return load(path, DecodeHeader)
+}
+
+// headerFromStart spares the memory for a large file, if its format has all of its header before the pixels.
+func headerFromStart(path string) (Header, bool) {
+	const start = 1 << 20
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() <= start {
+		return Header{}, false
+	}
+	file, err := infile.Peek(path)
+	if err != nil {
+		return Header{}, false
+	}
+	defer file.Close()
+	head, _ := file.Head(start) // What cannot be read has no format.
+	if f := formatOf(head); f == nil || slices.Contains([]string{"PNG", "TIFF", "WebP"}, f.name) {
+		return Header{}, false
+	}
+	header, err := DecodeHeader(head)
+	return header, err == nil
+}
 
 // DecodeHeader is LoadHeader for the bytes of a file.
 func DecodeHeader(data []byte) (Header, error) {
