@@ -53,9 +53,9 @@ system_python() { echo "${PYTHON:-/usr/bin/python3}"; }
 
 tool_cache() { echo "${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gridboost"; }
 
-# conda_install PREFIX SPEC: fails where there is no micromamba.
+# conda_install PREFIX SPEC...: fails where there is no micromamba.
 conda_install() {
-	has micromamba && micromamba create -q -y -p "$1" --override-channels -c conda-forge "$2" >&2
+	has micromamba && micromamba create -q -y -p "$1" --override-channels -c conda-forge "${@:2}" >&2
 }
 
 # need_traincascade: puts opencv_traincascade on PATH, or fails. OpenCV 4 no longer builds it.
@@ -68,6 +68,17 @@ need_traincascade() {
 		conda_install "$prefix" libopencv=3.4.9 || return
 	fi
 	PATH=$PATH:$prefix/bin
+}
+
+# need_conda_python: installs the Python with ONNX Runtime and Arrow, or fails. Debian has neither.
+# The tests find it through mpitest.NeedCondaPython. Change the folder's number in both when the packages change.
+need_conda_python() {
+	local prefix
+	prefix=$(tool_cache)/python-1
+	[[ -f $prefix/complete ]] && return
+	say "Installing ONNX Runtime, Arrow and pandas in $prefix with micromamba"
+	conda_install "$prefix" python=3.11 'onnxruntime=1.26.0=*cpu' onnx=1.22.0 \
+		'pyarrow-core=25.0.0=*cpu' libparquet=25.0.0 pandas=3.0.6 && touch "$prefix/complete"
 }
 
 as_root() {

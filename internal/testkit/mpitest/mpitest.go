@@ -116,6 +116,17 @@ func NeedOpenCV(t testing.TB) string {
 	return python
 }
 
+// NeedCondaPython returns a Python with onnxruntime, onnx, pyarrow and pandas.
+func NeedCondaPython(t testing.TB) string {
+	t.Helper()
+	cache := cmp.Or(os.Getenv("XDG_CACHE_HOME"), filepath.Join(cmp.Or(os.Getenv("HOME"), "/tmp"), ".cache"))
+	prefix := filepath.Join(cache, "gridboost", "python-1")
+	if _, err := os.Stat(filepath.Join(prefix, "complete")); err != nil {
+		Missing(t, "ONNX Runtime and Arrow are not installed; need_conda_python in scripts/lib/setup.sh installs them")
+	}
+	return filepath.Join(prefix, "bin", "python")
+}
+
 // NeedPath is Need for a file or a folder.
 func NeedPath(t testing.TB, path string) string {
 	t.Helper()
