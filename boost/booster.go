@@ -25,6 +25,9 @@ type Vote struct {
 	Error float64
 	// TrainError is the share of examples that all votes so far get wrong together.
 	TrainError float64
+	// ValidationLoss is the log loss of all votes so far on the validation data, with calibrated probabilities.
+	// It is 0 without such data, and until each class has had its turn in the round.
+	ValidationLoss float64
 }
 
 // Booster is AdaBoost as a farm.Job. Every rank makes its own in farm.App's Open, and updates its
@@ -126,7 +129,7 @@ func (b *Booster) Plan() farm.Plan {
 	if b.searcher != nil {
 		plan.Grain, plan.Overhead = grain, overhead
 	}
-	if b.settings.TargetError == nil {
+	if b.settings.TargetError == nil && b.settings.Patience == 0 {
 		plan.RoundsLeft = b.settings.Rounds - len(b.votes)
 	}
 	return plan

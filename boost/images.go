@@ -23,6 +23,9 @@ type Examples struct {
 	Positive []bool
 	// Classes names the negative and the positive class.
 	Classes [2]string
+	// Validation, unless nil, has held-out images of the same size, on which TrainImages measures each round and
+	// calibrates the probabilities.
+	Validation *Examples
 }
 
 // TrainImages boosts stumps on image features. Every rank calls it; only rank 0 calls load, and
@@ -59,10 +62,12 @@ func (t Training) packImages(e *Examples) (*input, error) {
 		"the feature set":   head.Features,
 		"the normalization": string(head.Normalize),
 	}
+	held, errHeld := e.validation()
 	text, err := json.Marshal(head)
 	return &input{
 		kind: imageKind, parts: [][]byte{text, labels, e.Pixels}, demand: pool.Demand(e.Len()), identity: identity,
-	}, err
+		validation: held,
+	}, cmp.Or(errHeld, err)
 }
 
 func (t Training) openImages(parts [][]byte, place farm.Place) (*dataset, error) {

@@ -37,11 +37,16 @@ type job struct {
 	votesMutex sync.Mutex
 	// log has the results as they are stored. It is apart from the live ones, which it would keep from being freed.
 	log slab.Slab[byte]
+
+	validation *validation // nil but on rank 0
+	fetch      func(request []byte) ([]byte, error)
+	askAt      int  // the search from which rank 0 may have run out of patience
+	stopped    bool // by that
 }
 
 func newJob(data *dataset, settings Settings, options kernel.Options, place farm.Place) (*job, error) {
 	classes := len(data.head.Classes)
-	j := &job{data: data, boosters: make([]*Booster, classes), class: -1}
+	j := &job{data: data, boosters: make([]*Booster, classes), class: -1, fetch: place.Fetch}
 	searcher := data.family.NewSearcher(data.demand.OptionsAt(options, place))
 	used := map[int32]bool{}
 	for class := range classes {
@@ -67,16 +72,19 @@ func newJob(data *dataset, settings Settings, options kernel.Options, place farm
 	return j, nil
 }
 
-// nextTurn goes on to the next class that has not stopped, if there is one.
-func (j *job) nextTurn() {
+// nextTurn goes on to the next class that has not stopped, if there is one, once the present class has finished
+// its tree. It reports whether all classes have had their turn in the round.
+func (j *job) nextTurn() (endsRound bool) {
+	last, growing := j.class, j.Booster != nil && len(j.tree.nodes) > 0
 	for step := range len(j.boosters) {
-		class := (j.class + 1 + step) % len(j.boosters)
+		class := (last + bit(!growing) + step) % len(j.boosters)
 		if b := j.boosters[class]; b != nil && b.stop == "" {
 			j.searches++
 			j.Booster, j.class, b.round.Number = b, class, j.searches
-			return
+			return !growing && class <= last
 		}
 	}
+	return true
 }
 
 // activeClasses counts the classes that still take turns.
@@ -96,7 +104,36 @@ func (j *job) Prepare(items sched.Spans) error {
 // Work implements farm.Job.
 func (j *job) Work(items sched.Spans) ([]byte, error) {
 	result, err := j.Booster.Work(items)
-	return result, cmp.Or(err, j.fetchError())
+	if err = cmp.Or(err, j.fetchError()); err != nil {
+		return nil, err
+	}
+	return j.stopIfAsked(items, result)
+}
+
+// Plan implements farm.Job.
+func (j *job) Plan() farm.Plan {
+	plan := j.Booster.Plan()
+	plan.Done = plan.Done || j.stopped
+	return plan
+}
+
+// Merge implements farm.Job.
+func (j *job) Merge(x, y []byte) ([]byte, error) {
+	switch {
+	case isStop(x):
+		return x, nil
+	case isStop(y):
+		return y, nil
+	}
+	return j.Booster.Merge(x, y)
+}
+
+// Stop is that of the last class, unless patience has run out.
+func (j *job) Stop() Stop {
+	if j.outOfPatience() {
+		return StopPatience
+	}
+	return j.stop
 }
 
 func (j *job) fetchError() error {
@@ -126,15 +163,25 @@ func (j *job) ShareBounds(exchange farm.Exchange) bool {
 
 // Apply implements farm.Job.
 func (j *job) Apply(result []byte) error {
-	before := len(j.Booster.votes)
-	err := j.Booster.Apply(result)
+	if j.stopped = isStop(result); j.stopped {
+		return nil
+	}
+	b, class, before := j.Booster, j.class, len(j.Booster.votes)
+	err := b.Apply(result)
+	endsRound := j.nextTurn()
+	if err != nil || j.outOfPatience() {
+		return err
+	}
 	j.votesMutex.Lock()
 	defer j.votesMutex.Unlock()
-	for _, vote := range j.Booster.votes[before:] {
-		j.votes, j.classes = append(j.votes, vote), append(j.classes, j.class)
+	first := len(j.votes)
+	for _, vote := range b.votes[before:] {
+		j.votes, j.classes = append(j.votes, vote), append(j.classes, class)
 	}
-	j.nextTurn()
-	return err
+	if j.validation == nil {
+		return nil
+	}
+	return j.validate(first, endsRound)
 }
 
 func (j *job) votesUpTo(rounds int) []Vote {
@@ -145,22 +192,39 @@ func (j *job) votesUpTo(rounds int) []Vote {
 
 func (j *job) stump(round int) Stump {
 	vote := j.votes[round]
-	s := j.data.family.Stump(search.Split(vote.Split))
-	stump := Stump{
-		Feature:   Feature{Rects: s.Rects, Tilted: s.Tilted, LBP: s.LBP, Column: s.Column},
-		Threshold: s.Threshold, Codes: s.Codes, Categories: s.Categories, Missing: Side(s.Missing),
-		Below: vote.Below, Above: vote.Above, Error: vote.Error,
-	}
-	if len(j.boosters) > 2 {
+	stump := j.subtree(vote.Node, vote.Deeper)
+	if stump.Error = vote.Error; len(j.boosters) > 2 {
 		stump.Class = &j.data.head.Classes[j.classes[round]]
 	}
 	return stump
 }
 
+func (j *job) subtree(node Node, deeper []Node) Stump {
+	s := j.data.family.Stump(search.Split(node.Split))
+	stump := Stump{
+		Feature:   Feature{Rects: s.Rects, Tilted: s.Tilted, LBP: s.LBP, Column: s.Column},
+		Threshold: s.Threshold, Codes: s.Codes, Categories: s.Categories, Missing: Side(s.Missing),
+		Below: node.Below, Above: node.Above,
+	}
+	if next := node.Next[0]; next > 0 {
+		stump.Below, stump.IfBelow = 0, new(j.subtree(deeper[next-1], deeper))
+	}
+	if next := node.Next[1]; next > 0 {
+		stump.Above, stump.IfAbove = 0, new(j.subtree(deeper[next-1], deeper))
+	}
+	return stump
+}
+
 func (j *job) model() *Model {
-	m := &Model{Head: j.data.head, Stumps: make([]Stump, len(j.votes))}
+	kept := validatedRound{stumps: len(j.votes)}
+	if j.validation != nil && kept.stumps > 0 {
+		kept = j.validation.kept(j.settings.Patience)
+	}
+	m := &Model{Head: j.data.head, Stumps: make([]Stump, kept.stumps)}
 	for round := range m.Stumps {
 		m.Stumps[round] = j.stump(round)
 	}
+	m.ProbabilityScale = kept.scale
+	m.Head = m.head()
 	return m
 }

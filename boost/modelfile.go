@@ -6,16 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/internal/sys/jsonfile"
 )
 
-const modelFormat = 1
+// A file has the newer format only if it needs it, so that earlier releases read all that they can.
+const modelFormat, treeFormat = 1, 2
+
+// head has the format that the stumps need.
+func (m *Model) head() Head {
+	head := m.Head
+	if slices.ContainsFunc(m.Stumps, func(s Stump) bool { return s.IsTree() }) {
+		head.Format = treeFormat
+	}
+	return head
+}
 
 // Encode returns the model's file: JSON with one stump a line.
 func (m *Model) Encode() ([]byte, error) {
-	head, err := json.Marshal(m.Head)
+	head, err := json.Marshal(m.head())
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +51,8 @@ func DecodeModel(file []byte) (*Model, error) {
 	if err := jsonfile.Decode(file, &version); err != nil {
 		return nil, err
 	}
-	if version.Format != modelFormat {
-		return nil, jsonfile.WrongFormat("model", int(version.Format), modelFormat)
+	if version.Format != modelFormat && version.Format != treeFormat {
+		return nil, jsonfile.WrongFormat("model", int(version.Format), treeFormat)
 	}
 	var raw struct {
 		Head
@@ -56,6 +67,8 @@ func DecodeModel(file []byte) (*Model, error) {
 	switch {
 	case raw.Kind != "":
 		return nil, fmt.Errorf("a model of kind %q is unknown to this version of gridboost", raw.Kind)
+	case raw.ProbabilityScale < 0:
+		return nil, errors.New(`"probability_scale" is negative`)
 	case raw.Stumps == nil:
 		return nil, errors.New(`it is not a model: "stumps" is missing`)
 	case len(raw.Classes) < 2 || len(raw.Classes) > 2 && raw.Window != nil:
@@ -63,13 +76,13 @@ func DecodeModel(file []byte) (*Model, error) {
 			len(raw.Classes))
 	}
 	m := &Model{Head: raw.Head, Stumps: make([]Stump, len(*raw.Stumps))}
-	if m.Format = modelFormat; raw.Window != nil {
+	if m.Format = int(version.Format); raw.Window != nil {
 		if err := m.decodeWindow(raw.Window); err != nil {
 			return nil, err
 		}
 	}
 	for i, text := range *raw.Stumps {
-		if err := m.decodeStump(&m.Stumps[i], text); err != nil {
+		if err := m.decodeStump(&m.Stumps[i], text, 1); err != nil {
 			return nil, fmt.Errorf("stump %d: %w", i+1, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/boost/table"
 )
 
@@ -24,8 +25,8 @@ func (m *Model) IsTable() bool { return m.Window == [2]int{} }
 // an empty list of them that is not nil.
 func (m *Model) Columns() (columns []table.Column) {
 	seen := map[string]bool{}
-	for _, s := range m.Stumps {
-		if name := s.Feature.Column; name != nil && !seen[*name] && s.Below != s.Above {
+	for s := range m.Nodes() {
+		if name := s.Feature.Column; name != nil && !seen[*name] && !s.IsConstant() {
 			seen[*name], columns = true, append(columns, table.Column{Name: *name, Categories: s.Categories[:0:0]})
 		}
 	}
@@ -34,25 +35,9 @@ func (m *Model) Columns() (columns []table.Column) {
 
 // Predict classifies each row. It finds the columns by name, and ignores all others.
 func (m *Model) Predict(t *table.Table) ([]Prediction, error) {
-	if !m.IsTable() {
-		return nil, errors.New("the model takes images, not a table")
-	}
-	numbers := make(map[string]int, len(t.Columns))
-	for j, c := range t.Columns {
-		numbers[c.Name] = j
-	}
-	scores := make([][]float64, len(m.Classes))
-	for _, s := range m.Stumps {
-		class := 1
-		if s.Class != nil {
-			class = slices.Index(m.Classes, *s.Class)
-		}
-		if scores[class] == nil {
-			scores[class] = make([]float64, t.Rows)
-		}
-		if err := s.addTo(scores[class], t, numbers); err != nil {
-			return nil, err
-		}
+	scores, err := m.scoreTable(t)
+	if err != nil {
+		return nil, err
 	}
 	predictions, first := make([]Prediction, t.Rows), true
 	for class, own := range scores {
@@ -68,33 +53,85 @@ func (m *Model) Predict(t *table.Table) ([]Prediction, error) {
 	return predictions, nil
 }
 
-func (s *Stump) addTo(scores []float64, t *table.Table, numbers map[string]int) error {
-	votes := [...]float64{s.Above, s.Below}
-	if s.Below == s.Above {
-		for i := range scores {
-			scores[i] += s.Above
+func (m *Model) scoreTable(t *table.Table) (classScores, error) {
+	if !m.IsTable() {
+		return nil, errors.New("the model takes images, not a table")
+	}
+	scores, scorer := newClassScores(len(m.Classes), t.Rows), newTableScorer(tablepool.Cells{Table: t})
+	for _, s := range m.Stumps {
+		if err := scorer.add(&s, scorer.all, scores.of(m.classOf(&s), t.Rows)); err != nil {
+			return nil, err
 		}
-		return nil
 	}
-	j, found := numbers[*s.Feature.Column]
+	return scores, nil
+}
+
+// tableScorer applies stumps to a table, whose columns it finds by name.
+type tableScorer struct {
+	cells   tablepool.Cells
+	numbers map[string]int
+	all     []int // lists every row
+	buffer  []float64
+}
+
+func newTableScorer(cells tablepool.Cells) *tableScorer {
+	t := &tableScorer{cells: cells, numbers: map[string]int{}, all: make([]int, cells.Table.Rows)}
+	for j, c := range cells.Table.Columns {
+		t.numbers[c.Name] = j
+	}
+	for i := range t.all {
+		t.all[i] = i
+	}
+	return t
+}
+
+// add adds the votes of a stump or tree to the scores of some rows.
+func (t *tableScorer) add(s *Stump, rows []int, scores []float64) error {
+	isBelow, err := t.test(s)
+	if err != nil {
+		return err
+	}
+	var deeper [2][]int
+	for _, i := range rows {
+		below := isBelow(i)
+		if vote, subtree := s.side(below); subtree == nil {
+			scores[i] += vote
+		} else {
+			deeper[bit(below)] = append(deeper[bit(below)], i)
+		}
+	}
+	for below, subtree := range [...]*Stump{s.IfAbove, s.IfBelow} {
+		if subtree != nil && err == nil {
+			err = t.add(subtree, deeper[below], scores)
+		}
+	}
+	return err
+}
+
+// test returns what tells the rows that go below. It is valid until the next call.
+func (t *tableScorer) test(s *Stump) (func(row int) bool, error) {
+	if s.IsConstant() {
+		return func(int) bool { return false }, nil
+	}
+	j, found := t.numbers[*s.Feature.Column]
 	if !found {
-		return fmt.Errorf("the model needs the column %q, which the table lacks", *s.Feature.Column)
+		return nil, fmt.Errorf("the model needs the column %q, which the table lacks", *s.Feature.Column)
 	}
-	categories := t.Columns[j].Categories
+	categories := t.cells.Table.Columns[j].Categories
 	if (categories == nil) != (s.Categories == nil) {
 		kinds := [...]string{"categories", "numbers"}
-		return fmt.Errorf("column %q has %s, but the model was trained on %s",
+		return nil, fmt.Errorf("column %q has %s, but the model was trained on %s",
 			*s.Feature.Column, kinds[bit(categories == nil)], kinds[bit(s.Categories == nil)])
 	}
-	for i, cell := range t.Values(j) {
-		switch {
+	cells, err := t.cells.Column(j, &t.buffer)
+	return func(row int) bool {
+		switch cell := cells[row]; {
 		case table.IsMissing(cell):
-			scores[i] += votes[bit(s.Missing == Below)]
+			return s.Missing == Below
 		case categories != nil:
-			scores[i] += votes[bit(slices.Contains(s.Categories, categories[int(cell)]))]
+			return slices.Contains(s.Categories, categories[int(cell)])
 		default:
-			scores[i] += votes[bit(kernel.Finite(cell) < s.Threshold)]
+			return kernel.Finite(cell) < s.Threshold
 		}
-	}
-	return nil
+	}, err
 }

@@ -31,19 +31,31 @@ type Rows struct {
 	// Stored, unless nil, holds the cells in place of Table.Cells, which is then nil: column by column, as float64 in
 	// the machine's byte order. It is for tables that do not fit into memory, and must allow concurrent reads.
 	Stored io.ReaderAt
+	// Validation, unless nil, has held-out rows of the same Classes, on which TrainTable measures each round and
+	// calibrates the probabilities. Its columns are found by name.
+	Validation *Rows
 }
 
 // Check reports what makes the rows unfit for training.
 func (r *Rows) Check() error {
+	present, err := r.check()
+	if err == nil && present < 2 {
+		return errors.New("training needs examples of two classes, with some weight")
+	}
+	return err
+}
+
+// check also counts the classes that have some weight.
+func (r *Rows) check() (present int, _ error) {
 	if r.Table == nil {
-		return errors.New("the rows have no table")
+		return 0, errors.New("the rows have no table")
 	}
 	n := r.Table.Rows
 	switch {
 	case len(r.Labels) != n || r.Weights != nil && len(r.Weights) != n:
-		return fmt.Errorf("%d rows have %d labels and %d weights", n, len(r.Labels), len(r.Weights))
+		return 0, fmt.Errorf("%d rows have %d labels and %d weights", n, len(r.Labels), len(r.Weights))
 	case len(r.Classes) < 2 || len(r.Classes) > MaxClasses:
-		return fmt.Errorf("training needs 2 to %d classes, and there are %d", MaxClasses, len(r.Classes))
+		return 0, fmt.Errorf("training needs 2 to %d classes, and there are %d", MaxClasses, len(r.Classes))
 	}
 	sums, total := make([]float64, len(r.Classes)), 0.0
 	for i, label := range r.Labels {
@@ -52,32 +64,28 @@ func (r *Rows) Check() error {
 			weight = r.Weights[i]
 		}
 		if total += weight; label < 0 || label >= len(sums) || !(weight >= 0) || math.IsInf(total, 0) {
-			return fmt.Errorf("row %d has the label %d and the weight %v, and one of them is out of range",
+			return 0, fmt.Errorf("row %d has the label %d and the weight %v, and one of them is out of range",
 				i+1, label, weight)
 		}
 		sums[label] += weight
 	}
-	present := 0
 	for _, sum := range sums {
 		present += bit(sum > 0)
 	}
-	if present < 2 {
-		return errors.New("training needs examples of two classes, with some weight")
-	}
 	if err := search.CheckSize(n, len(r.Table.Columns)); err != nil {
-		return err
+		return 0, err
 	}
 	if r.Stored != nil {
-		return r.checkStored()
+		return present, r.checkStored()
 	}
-	return r.Table.Check()
+	return present, r.Table.Check()
 }
 
 func (r *Rows) cells() tablepool.Cells { return tablepool.Cells{Table: r.Table, Stored: r.Stored} }
 
 // Subset copies the rows with those numbers, in that order. Stored cells stay where they are.
 func (r *Rows) Subset(rows []int) *Rows {
-	subset := &Rows{Classes: r.Classes}
+	subset := &Rows{Classes: r.Classes, Validation: r.Validation}
 	if r.Stored == nil {
 		subset.Table = r.Table.Subset(rows)
 	} else {
@@ -142,6 +150,19 @@ func (r *Rows) header(columns []table.Column) ([]byte, error) {
 		h.Table.Columns = append(h.Table.Columns, columnHeader(c))
 	}
 	return json.Marshal(h)
+}
+
+// asHashed returns the header, and the cells under the names that it has. A model has those names, which differ from
+// the ones given if they are not UTF-8.
+func (r *Rows) asHashed() (_ tablepool.Cells, header []byte, err error) {
+	if header, err = r.header(r.Table.Columns); err != nil {
+		return tablepool.Cells{}, nil, err
+	}
+	named, err := UnpackRows([][]byte{header, tablepool.AsBytes(r.Table.Cells)})
+	if err != nil {
+		return tablepool.Cells{}, nil, err
+	}
+	return tablepool.Cells{Table: named.Table, Stored: r.Stored}, header, nil
 }
 
 // UnpackRows is the inverse of Pack. The cells share the memory of data.

@@ -3,6 +3,7 @@ package boost
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"math"
 
@@ -32,6 +33,9 @@ func (t Training) Select(
 ) (model *Model, picks []Pick, err error) {
 	if err := cmp.Or(t.Check(), rows.Check()); err != nil {
 		return nil, nil, err
+	}
+	if t.Patience > 0 || t.Depth > 1 {
+		return nil, nil, errors.New("selection takes neither patience nor trees")
 	}
 	rows = rows.withoutZeroWeights()
 	t.Settings, _ = t.WithDefaults() // Check has reported any error.

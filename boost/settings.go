@@ -13,31 +13,33 @@ type Settings struct {
 
 	// Variant is Discrete if empty.
 	Variant Variant
-	// Rounds is the most rounds to run; zero means 100, or 10,000 with a target.
+	// Rounds is the most rounds to run; zero means 100, or 10,000 with a target or patience.
 	Rounds int
 	// TargetError, if set, stops training once the training error is at most this.
 	TargetError *float64
 	// NoReuse takes each winner out of the pool.
 	NoReuse bool
-	// Depth is that of the trees, which grow greedily; zero and 1 mean stumps. A Model holds
-	// only stumps, so more is for NewBooster.
+	// Depth is that of the trees, which grow greedily; zero and 1 mean stumps.
 	Depth int
 	// Trim is the share of the weight, in the lightest examples, that the search leaves out.
 	Trim float64
 	// LearningRate multiplies every vote; zero means 1. With less, a perfect stump or tree does not end training.
 	LearningRate float64
+	// Patience, if set, stops TrainImages or TrainTable once the loss on the validation data has not fallen for so
+	// many rounds. Their model then ends with the best round.
+	Patience int
 }
 
 // WithDefaults fills in what was left out, and reports what is out of range.
 func (s Settings) WithDefaults() (Settings, error) {
 	s.Variant = cmp.Or(s.Variant, Discrete)
 	if s.Rounds == 0 {
-		if s.Rounds = 100; s.TargetError != nil {
+		if s.Rounds = 100; s.TargetError != nil || s.Patience > 0 {
 			s.Rounds = 10000
 		}
 	}
-	if s.Rounds < 0 {
-		return s, fmt.Errorf("%d is not a number of rounds", s.Rounds)
+	if least := min(s.Rounds, s.Patience); least < 0 {
+		return s, fmt.Errorf("%d is not a number of rounds", least)
 	}
 	if s.TargetError != nil && !(*s.TargetError >= 0 && *s.TargetError < 1) {
 		return s, fmt.Errorf("a target error of %v is out of range: it is a share from 0 to under 1, such as 0.03",
@@ -63,6 +65,7 @@ type Stop string
 
 // The reasons to stop. Where several hold, the first listed is given.
 const (
+	StopPatience  Stop = "patience"      // the validation loss has stopped falling
 	StopTarget    Stop = "target-error"  // the training error is at most the target
 	StopPerfect   Stop = "perfect-stump" // the last stump makes no mistake
 	StopRounds    Stop = "rounds"        // all rounds have run

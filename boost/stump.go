@@ -1,10 +1,11 @@
 package boost
 
 import (
+	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gridboost/gridboost/boost/haar"
 	"github.com/gridboost/gridboost/boost/internal/haarpool"
@@ -30,8 +31,24 @@ type Stump struct {
 	// Below and Above are the votes.
 	Below float64 `json:"below"`
 	Above float64 `json:"above"`
-	// Error is the weighted error in its round.
+	// Error is the weighted error in its round, of the whole tree if it is the root of one.
 	Error float64 `json:"error"`
+	// IfBelow and IfAbove, if set, are subtrees that vote in place of Below and Above. They have no Class or Error.
+	IfBelow *Stump `json:"if_below,omitempty"`
+	IfAbove *Stump `json:"if_above,omitempty"`
+}
+
+// IsTree reports whether it has a subtree.
+func (s *Stump) IsTree() bool { return s.IfBelow != nil || s.IfAbove != nil }
+
+// IsConstant reports whether it votes alike on both sides, and so does not need its feature.
+func (s *Stump) IsConstant() bool { return s.Below == s.Above && !s.IsTree() }
+
+func (s *Stump) side(below bool) (vote float64, subtree *Stump) {
+	if below {
+		return s.Below, s.IfBelow
+	}
+	return s.Above, s.IfAbove
 }
 
 // CodeSet is a set of LBP codes, as an array of eight uint32: code c is bit c%32 of word c/32.
@@ -86,11 +103,14 @@ func (s *Stump) isBelow(window *haarpool.Window, width int) bool {
 	return float64(window.Value(s.Feature.Rects, s.Feature.Tilted)) < s.Threshold
 }
 
-func (m *Model) decodeStump(s *Stump, text []byte) error {
+// decodeStump reads a node of a tree, whose root has depth 1.
+func (m *Model) decodeStump(s *Stump, text []byte, depth int) error {
 	// JSON has no NaN, so one that is left marks a missing field.
 	raw := struct {
 		Stump
-		Codes   []float64 `json:"codes"`
+		IfBelow json.RawMessage `json:"if_below"`
+		IfAbove json.RawMessage `json:"if_above"`
+		Codes   []float64       `json:"codes"`
 		Feature struct {
 			Rects  [][]float64
 			Tilted bool
@@ -102,13 +122,19 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 		return err
 	}
 	*s = raw.Stump
+	var errBelow, errAbove error
+	s.IfBelow, errBelow = m.decodeSubtree("if_below", raw.IfBelow, depth+1)
+	s.IfAbove, errAbove = m.decodeSubtree("if_above", raw.IfAbove, depth+1)
+	if err := cmp.Or(errBelow, errAbove); err != nil {
+		return err
+	}
 	f, hasVotes := raw.Feature, !math.IsNaN(s.Below) && !math.IsNaN(s.Above)
 	s.Feature = Feature{Column: f.Column, Tilted: f.Tilted}
 	switch {
 	case m.IsTable() && (f.Column == nil || f.LBP != nil || f.Rects != nil || f.Tilted || raw.Codes != nil):
 		return errors.New(`a model without a "window" needs a "feature" with only a "column"`)
 	case m.IsTable():
-		return m.checkColumnStump(s)
+		return m.checkColumnStump(s, depth)
 	case f.Column != nil || s.Categories != nil || s.Missing != "" || s.Class != nil:
 		return errors.New(`a model with a "window" takes no columns`)
 	case hasVotes && f.LBP != nil && raw.Codes != nil && len(f.Rects) == 0:
@@ -120,7 +146,23 @@ func (m *Model) decodeStump(s *Stump, text []byte) error {
 		`or "codes" and one with "lbp"`)
 }
 
-func (m *Model) checkColumnStump(s *Stump) error {
+func (m *Model) decodeSubtree(name string, text json.RawMessage, depth int) (*Stump, error) {
+	switch {
+	case text == nil || string(text) == "null":
+		return nil, nil
+	case m.Format != treeFormat:
+		return nil, fmt.Errorf("%q needs format %d", name, treeFormat)
+	case depth > MaxDepth:
+		return nil, fmt.Errorf("a tree has at most %d levels", MaxDepth)
+	}
+	s := new(Stump)
+	if err := m.decodeStump(s, text, depth); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return s, nil
+}
+
+func (m *Model) checkColumnStump(s *Stump, depth int) error {
 	if s.Categories != nil && math.IsNaN(s.Threshold) {
 		s.Threshold = 0
 	}
@@ -129,8 +171,9 @@ func (m *Model) checkColumnStump(s *Stump) error {
 		return errors.New(`it needs "below", "above", and "threshold" or "categories"`)
 	case s.Missing != "" && s.Missing != Below && s.Missing != Above:
 		return errors.New(`"missing" must be "below" or "above"`)
-	case (s.Class != nil) != (len(m.Classes) > 2) || s.Class != nil && !slices.Contains(m.Classes, *s.Class):
-		return errors.New(`"class" must be one of the classes if there are more than two, and else absent`)
+	case (s.Class != nil) != (len(m.Classes) > 2 && depth == 1) || m.classOf(s) < 0:
+		return errors.New(`"class" must be one of the classes if there are more than two, ` +
+			`and else absent, as in a subtree`)
 	}
 	return nil
 }

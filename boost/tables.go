@@ -32,27 +32,23 @@ func TrainTable(ctx context.Context, c comm.Comm, t Training, load func() (*Rows
 // packTable lays out what every rank needs in two parts: the rows without their columns, and the columns' kinds.
 // The data's hash is that of Rows.Pack.
 func packTable(rows *Rows) (*input, error) {
-	header, err := rows.header(rows.Table.Columns)
-	if err != nil {
-		return nil, err
-	}
-	// The model has the names as they were hashed, which differ from those given if they are not UTF-8.
-	named, err := UnpackRows([][]byte{header, tablepool.AsBytes(rows.Table.Cells)})
+	named, header, err := rows.asHashed()
 	if err != nil {
 		return nil, err
 	}
 	hash := sha256.New()
 	hash.Write(header)
-	source, err := tablepool.NewSource(tablepool.Cells{Table: named.Table, Stored: rows.Stored}, hash)
+	source, err := tablepool.NewSource(named, hash)
 	if err != nil {
 		return nil, err
 	}
+	held, errHeld := rows.validation()
 	labels, err := rows.header(nil)
 	return &input{
 		kind: tableKind, parts: [][]byte{labels, source.Kinds}, demand: rows.demand(source.Candidates(), source),
 		identity: map[string]string{dataName: hex.EncodeToString(hash.Sum(nil))}, table: source,
-		takesTurns: len(rows.Classes) > 2,
-	}, err
+		takesTurns: len(rows.Classes) > 2, validation: held,
+	}, cmp.Or(errHeld, err)
 }
 
 // PlanTable checks the rows, and says how training on them would fit into the places, beside so

@@ -52,7 +52,7 @@ type Training struct {
 type Result struct {
 	Model *Model
 	Stop  Stop
-	// Votes has the errors after each of the model's stumps.
+	// Votes has the errors after each of the model's stumps, and after those that Patience has dropped.
 	Votes []Vote
 	// Record has the times, and what each rank did.
 	Record *farm.Record
@@ -84,6 +84,15 @@ type input struct {
 	table    *tablepool.Source // nil for images
 	// takesTurns says that there are more than two classes.
 	takesTurns bool
+	validation *validation // nil without held-out examples
+}
+
+// serve is the farm.App's Serve.
+func (in *input) serve(request []byte, patience int) ([]byte, error) {
+	if request[0] == wantRoundsLeft {
+		return in.validation.serve(patience), nil
+	}
+	return in.table.Serve(request)
 }
 
 // dataName is the name of the data's hash in a job's identity.
@@ -105,9 +114,7 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 	// processor may lack an instruction set that the others have.
 	invalid := t.Check()
 	options, _ := t.kernelOptions()
-	if t.Settings, _ = t.WithDefaults(); t.Depth > 1 {
-		invalid = errors.New("a model holds stumps, and no deeper trees")
-	}
+	t.Settings, _ = t.WithDefaults()
 	in := new(input)
 	var j *job
 	reported := 0 // votes
@@ -119,6 +126,11 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			}
 			if in, err = load(t); err != nil {
 				return nil, err
+			}
+			if in.validation != nil {
+				in.demand.Master += in.validation.bytes
+			} else if t.Patience > 0 {
+				return nil, errors.New("patience needs validation data")
 			}
 			plan, err := in.demand.Plan(options, places)
 			if err == nil && t.OnPlan != nil {
@@ -136,9 +148,12 @@ func (t Training) run(ctx context.Context, c comm.Comm, load func(Training) (*in
 			if err == nil {
 				j, err = newJob(data, t.Settings, options, place)
 			}
+			if err == nil {
+				j.validation = in.validation
+			}
 			return j, err
 		},
-		Serve:    func(request []byte) ([]byte, error) { return in.table.Serve(request) },
+		Serve:    func(request []byte) ([]byte, error) { return in.serve(request, t.Patience) },
 		Identity: func() map[string]string { return t.identity(in) },
 		Progress: func(seconds float64) error {
 			if t.OnRound != nil && len(j.votes) > reported && j.Stop() != StopChance {
@@ -178,6 +193,12 @@ func (s Settings) identity(in *input) map[string]string {
 	}
 	if s.Trim > 0 {
 		identity["the trimming"] = digest.Share(s.Trim)
+	}
+	if s.Depth > 1 {
+		identity["the depth"] = strconv.Itoa(s.Depth)
+	}
+	if s.Patience > 0 { // Without it, the validation data changes no result.
+		identity["the patience"], identity["the validation data"] = strconv.Itoa(s.Patience), in.validation.hash
 	}
 	if in.takesTurns { // The target decides when a class stops taking turns, and so whose each later result is.
 		if identity["?the target error"] = "none"; s.TargetError != nil {

@@ -74,6 +74,9 @@ type Run struct {
 	DataHash  string `json:"data_sha256"`
 	ModelHash string `json:"model_sha256"`
 
+	// KeptRounds, if not 0, says that the model ends with this round, as the best on the validation data.
+	KeptRounds int `json:"kept_rounds,omitempty"`
+
 	// Message is rank 0's time for a request, and Worthwhile the number of workers worth using.
 	Message    float64 `json:"message_s,omitempty"`
 	Worthwhile int     `json:"worthwhile_workers,omitempty"`
@@ -107,6 +110,8 @@ type Round struct {
 	Seconds    float64 `json:"seconds"`
 	Error      float64 `json:"error"`
 	TrainError float64 `json:"train_error"`
+	// ValidationLoss is as in boost.Vote.
+	ValidationLoss float64 `json:"validation_loss,omitempty"`
 }
 
 // Encode returns the file.

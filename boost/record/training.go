@@ -55,6 +55,8 @@ func (r *Recorder) Run(result *boost.Result, c comm.Comm) (*Run, error) {
 	run.Stop, run.ISA, run.DataHash = string(result.Stop), result.ISA, result.DataHash
 	if run.alignRounds(result.Votes, r.votes); result.Model == nil {
 		run.Stop, run.ModelHash = Interrupted, ""
+	} else if settings.Patience > 0 {
+		run.KeptRounds = len(result.Model.Stumps)
 	}
 	return run, nil
 }
@@ -82,7 +84,7 @@ func (r *Run) alignRounds(votes []boost.Vote, timed []timedVote) {
 	earlier, searches := r.Rounds[:r.ResumedFrom], r.Rounds[r.ResumedFrom:]
 	r.Rounds, r.ResumedFrom = make([]Round, len(votes)), min(r.ResumedFrom, len(votes))
 	for i, vote := range votes {
-		r.Rounds[i].Error, r.Rounds[i].TrainError = vote.Error, vote.TrainError
+		r.Rounds[i] = Round{Error: vote.Error, TrainError: vote.TrainError, ValidationLoss: vote.ValidationLoss}
 	}
 	if len(timed) > 0 {
 		r.ResumedFrom = min(r.ResumedFrom, timed[0].Round-1)

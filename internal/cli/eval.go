@@ -21,7 +21,7 @@ func (p *process) evalCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "eval",
 		Short: "Measure a model on labelled data, or a detector on annotated scenes",
-		Long: `Eval prints a model's error, the area under the ROC curve and the counts of mistakes.
+		Long: `Eval prints a model's error, the counts of mistakes, the area under the ROC curve and the log loss.
 It uses the model's window, and its two classes unless others are named.
 For a detector, it prints the average precision, and the recall against the false boxes per image.`,
 		Example: `  gridboost eval --model model.json --data test_x.npy --labels test_y.npy

@@ -15,6 +15,7 @@ import (
 
 func (p *process) predictCommand() *cobra.Command {
 	var s scorer
+	var probabilities bool
 	command := &cobra.Command{
 		Use:   "predict",
 		Short: "Classify images or the rows of a table with a model",
@@ -30,10 +31,13 @@ A table's columns are found by name.`,
 			if err != nil {
 				return err
 			}
+			examples.WithProbabilities = probabilities
 			return p.writeResult(s.result, examples.Predictions(), examples.WriteCSV)
 		}),
 	}
 	s.register(command, false)
+	command.Flags().BoolVar(&probabilities, "probabilities", false,
+		"add a column p_CLASS for each class; they are calibrated if train had --validation")
 	_ = command.MarkFlagRequired("model") // the flags exist
 	_ = command.MarkFlagRequired("data")
 	return command

@@ -145,7 +145,9 @@ func (c *studiedCommand) namesInput(flag, value string) bool {
 	if c.isExec() || value == "" || flag == "data" && (urltext.IsURL(value) || c.flags.Changed("host")) {
 		return false
 	}
-	return slices.Contains([]string{"data", "labels", "pos", "neg", "images", "init", "time", "stoch"}, flag)
+	return flag == "validation" && !isFraction(value) || slices.Contains([]string{
+		"data", "labels", "validation-labels", "pos", "neg", "images", "init", "time", "stoch",
+	}, flag)
 }
 
 func (c *studiedCommand) addInput(path string) (string, error) {

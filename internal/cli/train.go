@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -27,15 +28,16 @@ type trainer struct {
 	examples     int
 	data         dataFlags
 	table        tableFlags
+	validation   validationFlags
 	out, picture string
 	// kindOfData looks at the file once, however many virtual ranks ask.
 	kindOfData func() (isTable bool, err error)
 
 	// These are filled in on rank 0 as the job runs.
-	set      *imageset.Set
-	rows     *boost.Rows
-	plan     *boost.MemoryPlan
-	recorder *record.Recorder
+	set, held *imageset.Set
+	rows      *boost.Rows
+	plan      *boost.MemoryPlan
+	recorder  *record.Recorder
 }
 
 func (p *process) newTrainer() *trainer { return &trainer{farmCommand: farmCommand{process: p}} }
@@ -49,6 +51,7 @@ best stump over all features and thresholds. The model depends on the data and t
 settings alone, not on ranks, threads, policy, kernel or memory.`,
 		Example: `  gridboost train --data x.npy --labels y.npy --out model.json
   gridboost train --data patients.csv --target diagnosis --positive malignant --out model.json
+  gridboost train --data patients.csv --target diagnosis --depth 3 --learning-rate 0.1 --validation 0.2 --patience 50
   gridboost train --pos faces/ --neg others/ --window 24x24 --rounds 200 --out model.json
   gridboost train --data images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --positive 6 --negative 0 --out model.json
   mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json
@@ -66,8 +69,14 @@ settings alone, not on ranks, threads, policy, kernel or memory.`,
 	addOut(flags, &t.out)
 	addReport(flags, &t.report)
 	addPicture(flags, &t.picture, "the first features, over the mean image")
-	flags.IntVar(&s.Rounds, "rounds", 0, "stop after this many rounds (default 100, or 10000 with --target-error)")
+	flags.IntVar(&s.Rounds, "rounds", 0,
+		"stop after this many rounds (default 100, or 10000 with --target-error or --patience)")
 	flags.Float64Var(&t.targetError, "target-error", 0, "stop once the training error is at most this, such as 0.03")
+	t.validation.register(flags)
+	flags.IntVar(&s.Patience, "patience", 0,
+		"stop once the validation loss has not fallen for so many `rounds`, and keep the best round")
+	flags.Float64Var(&s.LearningRate, "learning-rate", 1, "the `factor` on every vote, above 0 and at most 1")
+	flags.IntVar(&s.Depth, "depth", 1, "the depth of the trees, up to 8; 1 is stumps")
 	addFeatures(flags, &s.Features)
 	addChoice(flags, &s.Normalize, "normalize", "variance",
 		"the `correction` for an image's contrast", "variance", "none")
@@ -121,7 +130,10 @@ func (t *trainer) resolveFlags(flags *pflag.FlagSet) (err error) {
 	if t.training.Features == channelFeatures {
 		return errors.New("channel features need the photos around the objects: use cascade --features channels")
 	}
-	t.inputs = t.data.inputs()
+	if err := t.validation.resolve(t.training.Patience, t.data); err != nil {
+		return err
+	}
+	t.inputs = append(t.data.inputs(), t.validation.inputs()...)
 	t.outputs = []namedPath{{"--out", t.out}, {"--report", t.report}, {"--picture", t.picture}}
 	if t.training.Farm, err = t.configure(flags, t.out); err != nil {
 		return err
@@ -129,7 +141,8 @@ func (t *trainer) resolveFlags(flags *pflag.FlagSet) (err error) {
 	if flags.Changed("target-error") {
 		t.training.TargetError = &t.targetError
 	}
-	if err := checkAtLeast(flags, 1, "rounds"); err != nil {
+	err = cmp.Or(checkAtLeast(flags, 1, "rounds", "depth", "patience"), checkNotZero(flags, "learning-rate"))
+	if err != nil {
 		return err
 	}
 	if flags.Changed("examples") && t.examples < imageset.FewestExamples {
@@ -149,7 +162,7 @@ func checkForAllRanks(training boost.Training) error {
 
 // warnOfModel gives the warnings that select would.
 func (t *trainer) warnOfModel(model *boost.Model) error {
-	if !slices.ContainsFunc(model.Stumps, func(s boost.Stump) bool { return s.Below != s.Above }) {
+	if !slices.ContainsFunc(model.Stumps, func(s boost.Stump) bool { return !s.IsConstant() }) {
 		t.warn("no feature does better than chance, so the model gives every example the same class")
 	}
 	if t.rows == nil {

@@ -83,6 +83,9 @@ func (t *trainer) loadAllImages() (*imageset.Set, error) {
 		return nil, fmt.Errorf("%s: all %d examples are of class %q, and training needs two classes",
 			cmp.Or(t.data.Labels, t.data.Data, t.data.Pos), set.Len(), set.Classes[set.Labels()[0]])
 	}
+	if set, t.held, err = t.holdOutImages(set); err != nil {
+		return nil, err
+	}
 	if t.examples > set.Len() {
 		return nil, fmt.Errorf("--examples %d: the data has only %d", t.examples, set.Len())
 	}
@@ -100,7 +103,12 @@ func (t *trainer) loadImages(p *progress) (*boost.Examples, error) {
 	}
 	classes := describeClasses(set.Classes[:], set.Labels())
 	t.set, p.data = set, fmt.Sprintf("%d images of %dx%d: %s", set.Len(), set.Width, set.Height, classes)
-	return &boost.Examples{Images: set.Images(), Positive: set.Positive, Classes: set.Classes}, nil
+	examples := &boost.Examples{Images: set.Images(), Positive: set.Positive, Classes: set.Classes}
+	if t.held != nil {
+		examples.Validation = &boost.Examples{Images: t.held.Images(), Positive: t.held.Positive}
+		p.data += fmt.Sprintf("; %d more for validation", t.held.Len())
+	}
+	return examples, nil
 }
 
 func (t *trainer) loadAllRows() (*boost.Rows, error) {
@@ -111,10 +119,14 @@ func (t *trainer) loadAllRows() (*boost.Rows, error) {
 		return nil, err
 	}
 	t.warn(set.Warnings...)
-	if n := set.Table.Rows; t.examples > n || t.examples > 0 && t.examples < len(set.Classes) {
+	rows, err := t.holdOutRows(set)
+	if err != nil {
+		return nil, err
+	}
+	if n := rows.Table.Rows; t.examples > n || t.examples > 0 && t.examples < len(set.Classes) {
 		return nil, fmt.Errorf("--examples %d: the table has %d rows of %d classes", t.examples, n, len(set.Classes))
 	}
-	return set.Rows, nil
+	return rows, nil
 }
 
 func (t *trainer) loadTable(p *progress, forWorkers bool) (*boost.Rows, error) {
@@ -131,6 +143,9 @@ func (t *trainer) loadTable(p *progress, forWorkers bool) (*boost.Rows, error) {
 	}
 	p.data = fmt.Sprintf("%s of %s: %s", plural.Count(rows.Table.Rows, "row"),
 		plural.Count(len(rows.Table.Columns), "column"), describeClasses(rows.Classes, rows.Labels))
+	if rows.Validation != nil {
+		p.data += fmt.Sprintf("; %d more for validation", rows.Validation.Table.Rows)
+	}
 	return rows, nil
 }
 

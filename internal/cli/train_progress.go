@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"time"
@@ -16,6 +17,7 @@ type progress struct {
 	data     string    // describes the examples, once they are loaded
 	classes  int       // counts the classes if there are more than two, and is otherwise 0
 	errors   []float64 // holds the training error of each round
+	loss     float64   // is the latest on the validation data, or 0
 	pace     float64   // is the recent mean of the seconds that a round takes
 	// The time left is real, so a simulated job's pace is taken from when each round ended.
 	simulated bool
@@ -28,7 +30,7 @@ func (p *progress) plan(plan boost.MemoryPlan) {
 }
 
 func (p *progress) round(round int, vote boost.Vote, seconds float64) {
-	p.errors = append(p.errors, vote.TrainError)
+	p.errors, p.loss = append(p.errors, vote.TrainError), cmp.Or(vote.ValidationLoss, p.loss)
 	if p.simulated {
 		seconds, p.ended = time.Since(p.ended).Seconds(), time.Now()
 	}
@@ -45,11 +47,14 @@ func (p *progress) round(round int, vote boost.Vote, seconds float64) {
 		return
 	}
 	line := fmt.Sprintf("round %d", round)
-	if p.settings.TargetError == nil {
+	if p.settings.TargetError == nil && p.settings.Patience == 0 {
 		line += fmt.Sprintf("/%d", p.allRounds())
 	}
 	line += fmt.Sprintf(": error %.4f, training error %.2f%%", vote.Error, 100*vote.TrainError)
-	if rounds, known := p.roundsLeft(round); known {
+	if p.loss > 0 {
+		line += fmt.Sprintf(", validation loss %.4f", p.loss)
+	}
+	if rounds, known := p.roundsLeft(round); known && p.settings.Patience == 0 {
 		if left := time.Duration(rounds * p.pace * float64(time.Second)).Round(time.Second); left > 0 {
 			line += fmt.Sprintf(", about %v left", left)
 		}
@@ -82,8 +87,11 @@ func (p *progress) finish(result *boost.Result, began time.Time) {
 	reason := map[boost.Stop]string{
 		boost.StopTarget: "the target error is reached", boost.StopPerfect: "a stump makes no mistake",
 		boost.StopRounds: "all rounds have run", boost.StopExhausted: "every feature is used",
-		boost.StopChance: "no stump beats chance",
+		boost.StopChance: "no stump beats chance", boost.StopPatience: "the validation loss has stopped falling",
 	}[result.Stop]
+	if result.Stop == boost.StopPerfect && p.settings.Depth > 1 {
+		reason = "a tree makes no mistake"
+	}
 	if result.Stop == boost.StopRounds && p.settings.TargetError != nil {
 		reason += ", but the target error is not reached"
 	}
@@ -95,4 +103,8 @@ func (p *progress) finish(result *boost.Result, began time.Time) {
 		fmt.Fprintf(p.log, "; training error %.2f%%", 100*result.Votes[n-1].TrainError)
 	}
 	fmt.Fprintln(p.log)
+	if kept := len(result.Model.Stumps); result.Model.ProbabilityScale > 0 {
+		fmt.Fprintf(p.log, "the model ends with round %d, and has a validation loss of %.4f\n",
+			kept, result.Votes[kept-1].ValidationLoss)
+	}
 }

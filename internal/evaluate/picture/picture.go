@@ -38,7 +38,7 @@ var (
 // Model is Features for the stumps of a model.
 func Model(w io.Writer, set *imageset.Set, model *boost.Model) error {
 	var features [][][5]int
-	for _, stump := range model.Stumps {
+	for stump := range model.Nodes() {
 		features = append(features, stump.Feature.UprightRects())
 	}
 	return Features(w, set, features)

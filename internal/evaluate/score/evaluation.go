@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/integrate"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/gridboost/gridboost/boost"
 	"github.com/gridboost/gridboost/internal/sys/plural"
 )
 
@@ -23,7 +24,7 @@ func (x *Examples) Evaluate() Evaluation {
 	}
 	negatives, positives := m.Confusion[0], m.Confusion[1]
 	return binary{
-		Error: m.Error, AUC: x.areaUnderROC(), Examples: m.Examples, Skipped: m.Skipped,
+		Error: m.Error, AUC: x.areaUnderROC(), Examples: m.Examples, Skipped: m.Skipped, LogLoss: m.LogLoss,
 		TruePositives: positives[1], FalsePositives: negatives[1],
 		TrueNegatives: negatives[0], FalseNegatives: positives[0],
 	}
@@ -40,7 +41,8 @@ type binary struct {
 	TrueNegatives  int      `json:"true_negatives"`
 	FalseNegatives int      `json:"false_negatives"`
 	// Skipped counts the examples of neither class.
-	Skipped int `json:"skipped"`
+	Skipped int     `json:"skipped"`
+	LogLoss float64 `json:"log_loss"`
 }
 
 func (x *Examples) areaUnderROC() *float64 {
@@ -63,7 +65,7 @@ func (e binary) WriteText(w io.Writer) error {
 	if e.AUC != nil {
 		text += fmt.Sprintf("area under the ROC curve %.4f\n", *e.AUC)
 	}
-	_, err := io.WriteString(w, text)
+	_, err := fmt.Fprintf(w, "%slog loss %.4f\n", text, e.LogLoss)
 	return err
 }
 
@@ -77,6 +79,7 @@ type multiclass struct {
 	// Confusion has a row for each true class, and a column for each predicted one.
 	Confusion [][]int `json:"confusion"`
 	Skipped   int     `json:"skipped"`
+	LogLoss   float64 `json:"log_loss"`
 }
 
 func (x *Examples) multiclass() multiclass {
@@ -84,15 +87,16 @@ func (x *Examples) multiclass() multiclass {
 	for range x.classes {
 		e.Confusion = append(e.Confusion, make([]int, len(x.classes)))
 	}
-	mistakes := 0
+	mistakes, probabilities := 0, x.probabilities()
 	for i, label := range x.labels {
+		e.LogLoss += boost.LogLoss(probabilities[i][label])
 		predicted := x.predictions[i].Class
 		e.Confusion[label][predicted]++
 		if predicted != label {
 			mistakes++
 		}
 	}
-	e.Error = float64(mistakes) / float64(e.Examples)
+	e.Error, e.LogLoss = float64(mistakes)/float64(e.Examples), e.LogLoss/float64(e.Examples)
 	return e
 }
 
@@ -108,6 +112,6 @@ func (e multiclass) WriteText(w io.Writer) error {
 			fmt.Fprintf(table, "%d\t", count)
 		}
 	}
-	fmt.Fprintln(table)
+	fmt.Fprintf(table, "\nlog loss %.4f\n", e.LogLoss)
 	return table.Flush()
 }

@@ -2,7 +2,10 @@
 package score
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"strconv"
 
@@ -11,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/imageset"
 	"github.com/gridboost/gridboost/internal/input/tabular"
 	"github.com/gridboost/gridboost/internal/sys/csvtext"
+	"github.com/gridboost/gridboost/internal/sys/jsonout"
 )
 
 // DecodeModel explains the likeliest mix-up, as train writes two JSON files side by side.
@@ -26,42 +30,83 @@ func DecodeModel(file []byte) (*boost.Model, error) {
 
 // Examples have been classified by a model.
 type Examples struct {
-	ids, classes []string
-	predictions  []boost.Prediction
-	labels       []int // is empty for data without labels
-	skipped      int
+	// WithProbabilities adds those to the predictions.
+	WithProbabilities bool
+
+	ids, classes  []string
+	predictions   []boost.Prediction
+	probabilities func() [][]float64 // by example and class; they are worked out only if needed
+	labels        []int              // is empty for data without labels
+	skipped       int
 }
 
 // Images classifies images of the size of the model's window.
 func Images(model *boost.Model, set *imageset.Set) (*Examples, error) {
 	scores, err := model.Score(set.Images())
-	predictions := make([]boost.Prediction, len(scores))
+	x := &Examples{ids: set.IDs, classes: model.Classes, labels: set.Labels(), skipped: set.Dropped}
+	x.predictions = make([]boost.Prediction, len(scores))
 	for i, score := range scores {
-		if predictions[i].Score = score; score > 0 {
-			predictions[i].Class = 1
+		if x.predictions[i].Score = score; score > 0 {
+			x.predictions[i].Class = 1
 		}
 	}
-	return &Examples{set.IDs, model.Classes, predictions, set.Labels(), set.Dropped}, err
+	x.probabilities = func() (all [][]float64) {
+		for _, score := range scores {
+			all = append(all, model.ProbabilitiesOf(score))
+		}
+		return all
+	}
+	return x, err
 }
 
 // Table classifies the rows of a table.
-func Table(model *boost.Model, set *tabular.Set) (*Examples, error) {
-	predictions, err := model.Predict(set.Table)
-	return &Examples{set.IDs, model.Classes, predictions, set.Labels, set.Dropped}, err
+func Table(model *boost.Model, set *tabular.Set) (_ *Examples, err error) {
+	x := &Examples{ids: set.IDs, classes: model.Classes, labels: set.Labels, skipped: set.Dropped}
+	x.predictions, err = model.Predict(set.Table)
+	x.probabilities = func() [][]float64 {
+		all, _ := model.Probabilities(set.Table) // It fails only where Predict has.
+		return all
+	}
+	return x, err
 }
 
 // Prediction is what predict reports for one example.
 type Prediction struct {
-	ID    string  `json:"id"`
-	Label string  `json:"label"`
-	Score float64 `json:"score"`
+	id, label     string
+	score         float64
+	classes       []string // is empty without probabilities
+	probabilities []float64
+}
+
+// probabilityPrefix comes before a class's name, in that of its column.
+const probabilityPrefix = "p_"
+
+// MarshalJSON gives a field for each column of the CSV.
+func (p Prediction) MarshalJSON() ([]byte, error) {
+	var text bytes.Buffer
+	err := jsonout.Write(&text, struct {
+		ID    string  `json:"id"`
+		Label string  `json:"label"`
+		Score float64 `json:"score"`
+	}{p.id, p.label, p.score})
+	object := bytes.TrimSuffix(text.Bytes(), []byte("}\n"))
+	for class, name := range p.classes {
+		key, _ := json.Marshal(probabilityPrefix + name) // Any string can be encoded.
+		object = fmt.Appendf(object, ",%s:%v", key, p.probabilities[class])
+	}
+	return append(object, '}'), err
 }
 
 // Predictions lists the examples in their order.
 func (x *Examples) Predictions() []Prediction {
 	list := make([]Prediction, len(x.predictions))
 	for i, p := range x.predictions {
-		list[i] = Prediction{x.ids[i], x.classes[p.Class], p.Score}
+		list[i] = Prediction{id: x.ids[i], label: x.classes[p.Class], score: p.Score}
+	}
+	if x.WithProbabilities {
+		for i, probabilities := range x.probabilities() {
+			list[i].classes, list[i].probabilities = x.classes, probabilities
+		}
 	}
 	return list
 }
@@ -69,8 +114,15 @@ func (x *Examples) Predictions() []Prediction {
 // WriteCSV writes the predictions.
 func (x *Examples) WriteCSV(w io.Writer) error {
 	rows := [][]string{{"id", "label", "score"}}
+	for i := 0; x.WithProbabilities && i < len(x.classes); i++ {
+		rows[0] = append(rows[0], probabilityPrefix+x.classes[i])
+	}
 	for _, p := range x.Predictions() {
-		rows = append(rows, []string{p.ID, p.Label, strconv.FormatFloat(p.Score, 'g', -1, 64)})
+		row := []string{p.id, p.label}
+		for _, number := range append([]float64{p.score}, p.probabilities...) {
+			row = append(row, strconv.FormatFloat(number, 'g', -1, 64))
+		}
+		rows = append(rows, row)
 	}
 	return csvtext.Write(w, rows)
 }

@@ -16,6 +16,7 @@ const (
 	forFolds purpose = iota
 	forHalves
 	forPermutation
+	forHoldOut
 )
 
 func stream(seed uint64, p purpose, number int) *rand.Rand {

@@ -54,7 +54,7 @@ func Run(ctx context.Context, c comm.Comm, s Selection, load func() (*Data, erro
 			if err != nil {
 				return nil, err
 			}
-			b := spec{Groups: numberGroups(data), Batch: batchFor(places)}
+			b := spec{Groups: numberGroups(len(data.Labels), data.Groups), Batch: batchFor(places)}
 			if err := checkMemory(s.Training, data.Rows, places); err != nil {
 				return nil, farm.InputError{Err: err}
 			}
@@ -124,13 +124,13 @@ func batchFor(places []farm.Place) int {
 	return fitsPerThread * max(threads, 1)
 }
 
-func numberGroups(data *Data) []int {
-	groups, numbers := make([]int, len(data.Labels)), map[string]int{}
+func numberGroups(rows int, names []string) []int {
+	groups, numbers := make([]int, rows), map[string]int{}
 	for row := range groups {
-		if groups[row] = row; data.Groups == nil {
+		if groups[row] = row; names == nil {
 			continue
 		}
-		name := data.Groups[row]
+		name := names[row]
 		if _, known := numbers[name]; !known {
 			numbers[name] = len(numbers)
 		}

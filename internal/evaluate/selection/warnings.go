@@ -17,17 +17,14 @@ import (
 func ModelWarnings(model *boost.Model, rows *boost.Rows) ([]string, error) {
 	var picks []storedPick
 	var ids []string
-	numbers, seen := columnNumbers(rows), map[string]bool{}
-	cells := make([]float64, rows.Table.Rows)
 	for _, stump := range model.Stumps {
-		name := *stump.Feature.Column
-		if stump.Below == stump.Above {
-			continue
+		if !stump.IsConstant() && !stump.IsTree() {
+			picks = append(picks, storedPick{Stump: stump})
 		}
-		if picks = append(picks, storedPick{Stump: stump}); seen[name] {
-			continue
-		}
-		seen[name] = true
+	}
+	numbers, cells := columnNumbers(rows), make([]float64, rows.Table.Rows)
+	for _, column := range model.Columns() {
+		name := column.Name
 		if size := 8 * int64(len(cells)); rows.Stored == nil {
 			cells = rows.Table.Values(numbers[name])
 		} else if err := binary.Read(

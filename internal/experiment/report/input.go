@@ -128,7 +128,7 @@ func check(run *record.Run) error {
 		return errors.New(`"resumed_from" or "chunk" is negative`)
 	}
 	for i, round := range run.Rounds {
-		if outside(longest, round.Seconds) || outside(1, round.Error, round.TrainError) {
+		if outside(longest, round.Seconds, round.ValidationLoss) || outside(1, round.Error, round.TrainError) {
 			return fmt.Errorf("round %d has an impossible time or error", i+1)
 		}
 	}

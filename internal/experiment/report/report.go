@@ -52,7 +52,11 @@ func New(in *Input) *Report {
 	if largest := r.largest(); len(largest.Rounds) > 0 && commandOf(largest) == "" {
 		text := fmt.Sprintf("After %s on %s, the training error is %s%%.", plural.Count(len(largest.Rounds), "round"),
 			plural.Count(largest.Examples, "example"), number(100*largest.Rounds[len(largest.Rounds)-1].TrainError))
-		r.add(section{Heading: "Learning", Text: text, charts: []*chart{learningCurve(largest.Run)}}, largest)
+		charts := []*chart{learningCurve(largest.Run)}
+		if c := validationCurve(largest.Run); c != nil {
+			charts = append(charts, c)
+		}
+		r.add(section{Heading: "Learning", Text: text, charts: charts}, largest)
 	}
 	return r
 }

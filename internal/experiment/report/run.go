@@ -207,3 +207,22 @@ func learningCurve(run *record.Run) *chart {
 	c.fromZero()
 	return c
 }
+
+// validationCurve is nil for a run without validation data.
+func validationCurve(run *record.Run) *chart {
+	points := byRound(run, 0, func(r record.Round) float64 { return r.ValidationLoss })
+	if points = slices.DeleteFunc(points, func(p plotter.XY) bool { return p.Y == 0 }); len(points) == 0 {
+		return nil
+	}
+	c := newChart("validation", "Loss on the validation data", "round", "log loss")
+	best := slices.MinFunc(points, func(a, b plotter.XY) int { return cmp.Compare(a.Y, b.Y) })
+	c.caption = fmt.Sprintf("The loss is least after round %.0f, at %s.", best.X, number(best.Y))
+	if run.KeptRounds > 0 {
+		c.caption += " The model ends there."
+	}
+	c.addLine("validation loss", palette[0], points)
+	c.addLine("best round", palette[1], plotter.XYs{{X: best.X}, best})
+	c.X.Tick.Marker = roundTicks{finest: 1}
+	c.fromZero()
+	return c
+}

@@ -101,11 +101,15 @@ func (r *Report) workersCSV() table {
 }
 
 func (r *Report) roundsCSV() table {
-	t := header("run,round,seconds,error,train_error" + simulatedColumns)
+	t := header("run,round,seconds,error,train_error" + simulatedColumns + ",validation_loss")
 	for _, run := range r.Runs {
 		for i, round := range run.Rounds {
+			loss := []string{""}
+			if round.ValidationLoss > 0 {
+				loss = reals(round.ValidationLoss)
+			}
 			t = append(t, slices.Concat([]string{run.Path, strconv.Itoa(i + 1)},
-				reals(round.Seconds, round.Error, round.TrainError), simulatedCells(run)))
+				reals(round.Seconds, round.Error, round.TrainError), simulatedCells(run), loss))
 		}
 	}
 	return t

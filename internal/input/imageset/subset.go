@@ -22,10 +22,13 @@ func (s *Set) Labels() []int {
 }
 
 // EvenSubset keeps n images, as EvenChoice picks them.
-func (s *Set) EvenSubset(n int) *Set {
-	subset := &Set{Width: s.Width, Height: s.Height, Classes: s.Classes, Dropped: s.Dropped}
-	subset.Pixels = make([]uint8, 0, n*s.Width*s.Height)
-	for _, i := range EvenChoice(s.Labels(), len(s.Classes), n) {
+func (s *Set) EvenSubset(n int) *Set { return s.Subset(EvenChoice(s.Labels(), len(s.Classes), n)) }
+
+// Subset copies the labelled images with those numbers.
+func (s *Set) Subset(chosen []int) *Set {
+	subset := &Set{Width: s.Width, Height: s.Height, Classes: s.Classes, Dropped: s.Dropped, Warnings: s.Warnings}
+	subset.Pixels = make([]uint8, 0, len(chosen)*s.Width*s.Height)
+	for _, i := range chosen {
 		subset.Pixels = append(subset.Pixels, s.Image(i)...)
 		subset.IDs, subset.Positive = append(subset.IDs, s.IDs[i]), append(subset.Positive, s.Positive[i])
 	}

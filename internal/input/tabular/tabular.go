@@ -54,13 +54,25 @@ func Load(src Source) (*Set, error) { return (&loader{Source: src, labelled: tru
 // LoadFor reads the columns that a model needs, each of the kind that the model expects.
 // Labels, if wanted, index the model's classes.
 func LoadFor(model *boost.Model, src Source, labelled bool) (*Set, error) {
-	return (&loader{Source: src, model: model, labelled: labelled}).load()
+	return (&loader{Source: src, model: &schema{model.Classes, model.Columns()}, labelled: labelled}).load()
+}
+
+// LoadLike reads a table with the columns and classes of one that was loaded with the same flags, to validate on.
+func LoadLike(training *boost.Rows, src Source) (*Set, error) {
+	src.Positive, src.Negative, src.Group, src.Ignore, src.Categorical = "", "", "", nil, nil
+	return (&loader{Source: src, model: &schema{training.Classes, training.Table.Columns}, labelled: true}).load()
+}
+
+// schema is what a model needs of a table.
+type schema struct {
+	Classes []string
+	Columns []table.Column
 }
 
 // loader is the state of one Load.
 type loader struct {
 	Source
-	model    *boost.Model // nil for training
+	model    *schema // nil for training
 	labelled bool
 	dialect  dialect
 	kinds    map[string]kind // the kind of each column that a flag or the model names
@@ -138,7 +150,7 @@ func (l *loader) needed() []table.Column {
 	if l.model == nil {
 		return nil
 	}
-	return l.model.Columns()
+	return l.model.Columns
 }
 
 // role is a column that a flag names.
