@@ -39,7 +39,7 @@ func TestModelFileKeepsEveryBit(t *testing.T) {
 
 func TestBadModelFilesAreRefused(t *testing.T) {
 	for _, c := range [][3]string{
-		{`"format":1`, `"format":2`, "format 2"},
+		{`"format":1`, `"format":3`, "format 3"},
 		{`"format":1,`, ``, `"format" is missing`},
 		{`"format":1`, `"format":1,"kind":"forest"`, `kind "forest"`},
 		{`"stumps"`, `"trees"`, `"stumps" is missing`},

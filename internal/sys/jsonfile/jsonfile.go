@@ -56,5 +56,9 @@ func WrongFormat(what string, found, known int) error {
 	if found < 1 {
 		return fmt.Errorf(`it is not a %s: "format" is missing`, what)
 	}
-	return fmt.Errorf("it is a %s of format %d, and this version of gridboost reads format %d", what, found, known)
+	formats := "format"
+	if known > 1 {
+		formats = "formats up to"
+	}
+	return fmt.Errorf("it is a %s of format %d, and this version of gridboost reads %s %d", what, found, formats, known)
 }
