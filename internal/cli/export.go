@@ -23,17 +23,22 @@ type exporter struct {
 }
 
 func (p *process) exportCommand() *cobra.Command {
-	e := &exporter{process: p}
+	e, model := &exporter{process: p}, &onnxExporter{process: p}
 	command := &cobra.Command{
 		Use:   "export",
-		Short: "Write a cascade in either XML layout, or positives as a .vec file",
+		Short: "Write a model as ONNX, a cascade in either XML layout, or positives as a .vec file",
 		Long: `Export rewrites a cascade for another version of OpenCV, or with fewer stages. With --pos, it cuts
-out the positives as cascade does, and writes them to --out for opencv_traincascade.`,
+out the positives as cascade does, and writes them to --out for opencv_traincascade. With --model,
+it writes a model of a table as ONNX, which gives the labels and scores of predict.`,
 		Example: `  gridboost export --cascade detector/cascade.xml --layout old --out old.xml
   gridboost export --cascade detector/cascade.xml --stages 12 --out lenient.xml
-  gridboost export --pos annotations.json --window 24x24 --out positives.vec`,
+  gridboost export --pos annotations.json --window 24x24 --out positives.vec
+  gridboost export --model model.json --onnx model.onnx`,
 		Args: cobra.NoArgs,
-		RunE: p.alone(func(*cobra.Command, []string) error {
+		RunE: p.alone(func(command *cobra.Command, _ []string) error {
+			if firstGiven(command.Flags(), model.own) != "" {
+				return model.run(command.Flags())
+			}
 			inputs := []namedPath{{"--cascade", e.cascade}, {"--pos", e.samples.Pos}}
 			if err := checkOutputs(inputs, namedPath{"--out", e.out}); err != nil {
 				return err
@@ -59,7 +64,8 @@ out the positives as cascade does, and writes them to --out for opencv_traincasc
 	e.samples.register(flags)
 	addOut(flags, &e.out)
 	_ = flags.MarkHidden("neg") // the flag exists
-	command.MarkFlagsOneRequired("cascade", "pos")
+	model.register(command)
+	command.MarkFlagsOneRequired("cascade", "pos", "model")
 	for _, name := range []string{"cascade", "layout", "stages", "neg"} {
 		command.MarkFlagsMutuallyExclusive(name, "pos")
 	}

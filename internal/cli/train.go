@@ -190,6 +190,7 @@ func (t *trainer) save(result *boost.Result, c comm.Comm) error {
 		err = t.write(t.out, verbatim(model))
 	}
 	if err == nil {
+		t.saveLayout(result.Model, model)
 		err = t.writeRecord(result, c)
 	}
 	if err != nil {

@@ -69,7 +69,11 @@ func tryBlock(t *testing.T, language, code, folder, goExamples string) {
 		shell.Dir, shell.Env = folder, usersEnvironment(t)
 		run(t, shell).must(t)
 	case "python":
-		python := exec.CommandContext(t.Context(), mpitest.NeedOpenCV(t), "-c", code)
+		need := mpitest.NeedOpenCV
+		if strings.Contains(code, "onnxruntime") {
+			need = mpitest.NeedCondaPython
+		}
+		python := exec.CommandContext(t.Context(), need(t), "-c", code)
 		python.Dir = folder
 		run(t, python).must(t)
 	case "go":
