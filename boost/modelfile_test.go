@@ -50,6 +50,8 @@ func TestBadModelFilesAreRefused(t *testing.T) {
 		{`"normalize"`, `"other"`, `"normalize" is missing`},
 		{`[2,1],`, `[2.5,1],`, "a width and a height"},
 		{`"none"`, `"mean"`, "unknown normalization"},
+		{`"error"`, `"if_below":{},"error"`, `"if_below" needs format 2`},
+		{`"format":1`, `"format":1,"probability_scale":-1`, "is negative"},
 		{`"error"`, `"left"`, `stump 1: the field "left"`},
 		{`"rects"`, `"warped":true,"rects"`, `the field "warped"`},
 		{`"rects"`, `"tilted":true,"rects"`, "not inside"},

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -49,11 +50,13 @@ func succeed(t *testing.T, program, line string) outcome {
 	return o
 }
 
-// sameOutput returns what both versions must print for a command line.
+var addedFields = regexp.MustCompile(`,"log_loss":[^,}]*`)
+
+// sameOutput returns what both versions must print for a command line, apart from fields that were added.
 func (v versions) sameOutput(t *testing.T, line string) string {
 	t.Helper()
 	want := succeed(t, v.released, line).stdout
-	if got := succeed(t, v.current, line).stdout; got != want || want == "" {
+	if got := addedFields.ReplaceAllString(succeed(t, v.current, line).stdout, ""); got != want || want == "" {
 		t.Errorf("%s prints\n%s\nbut the released version prints\n%s", line, got, want)
 	}
 	return want
@@ -88,6 +91,17 @@ func enterSamples(t *testing.T) {
 	}
 	writeFile(t, "rows.csv", rows)
 	writeFile(t, "mixed.csv", mixed)
+}
+
+func TestTheReleaseReadsCalibratedStumpsAndRefusesTrees(t *testing.T) {
+	v := buildVersions(t)
+	enterSamples(t)
+	const train = "train --data mixed.csv --target y --rounds 3 --out m.json"
+	const predict = "predict --model m.json --data mixed.csv"
+	succeed(t, v.current, train+" --validation 0.2 --learning-rate 0.5")
+	v.sameOutput(t, predict)
+	succeed(t, v.current, train+" --depth 2")
+	run(t, exec.Command(v.released, strings.Fields(predict)...)).endsWith(t, 2, "model of format 2")
 }
 
 func TestReleasedModelsAndTheirCheckpoints(t *testing.T) {
