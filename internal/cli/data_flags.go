@@ -15,7 +15,7 @@ type dataFlags struct{ imageset.Source }
 
 func (d *dataFlags) register(flags *pflag.FlagSet, labelled bool) {
 	flags.StringVar(&d.Data, "data", "",
-		"images (a NumPy or IDX `file`, or a folder) or a table (CSV, TSV, NumPy, LIBSVM or xlsx); gzip too")
+		"images (a NumPy or IDX `file`, or a folder) or a table (CSV, TSV, Parquet, NumPy, LIBSVM or xlsx); gzip too")
 	if !labelled {
 		return
 	}
@@ -44,7 +44,7 @@ type tableFlags struct{ tabular.Source }
 
 // registerAll is for a command that takes only tables.
 func (f *tableFlags) registerAll(flags *pflag.FlagSet) {
-	flags.StringVar(&f.Data, "data", "", "the table: a CSV, TSV, NumPy, LIBSVM or xlsx `file` (gzip too)")
+	flags.StringVar(&f.Data, "data", "", "the table: a CSV, TSV, Parquet, NumPy, LIBSVM or xlsx `file` (gzip too)")
 	flags.StringVar(&f.Labels, "labels", "", "instead of --target: a `file` of labels, joined by id or else by order")
 	addClasses(flags, &f.Positive, &f.Negative)
 	flags.AddFlagSet(f.readingFlags())

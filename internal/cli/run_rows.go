@@ -16,7 +16,7 @@ type rowFlags struct{ rows.Source }
 
 func (r *rowFlags) register(flags *pflag.FlagSet) {
 	r.Timeout = reduce.DefaultTimeout
-	flags.StringArrayVar(&r.Data, "data", nil, "the rows: a NumPy, IDX or CSV `file`, "+
+	flags.StringArrayVar(&r.Data, "data", nil, "the rows: a NumPy, IDX, Parquet or CSV `file`, "+
 		"a folder of them, or an HTTP(S) URL; more paths are shards, more URLs are copies")
 	flags.StringArrayVar(&r.Hosts, "host", nil,
 		"the `URL` of a folder on a data host that has the files of --data; repeatable")

@@ -45,7 +45,7 @@ func (t *trainer) isTable(flags *pflag.FlagSet) (bool, error) {
 	case forImages != "" && forTables != "":
 		return false, fmt.Errorf("%s is for images, but %s is for tables", forImages, forTables)
 	case forImages != "" && look == tabular.Text:
-		return false, fmt.Errorf("%s is for images, but %s holds text or a workbook", forImages, t.data.Data)
+		return false, fmt.Errorf("%s is for images, but %s holds text, a workbook or Parquet", forImages, t.data.Data)
 	case forTables != "" && look == tabular.NoTable:
 		return false, fmt.Errorf("%s is for tables, and %s is none", forTables, t.data.Data)
 	default:

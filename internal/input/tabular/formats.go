@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/input/parquet"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -16,19 +17,32 @@ const zipMagic, sniffedBytes = "PK\x03\x04", 512
 
 // readSheet tells the formats apart by content.
 func (l *loader) readSheet() (*sheet, error) {
+	if infile.IsFolder(l.Data) {
+		t, err := parquet.OpenFolder(l.Data)
+		if err != nil {
+			return nil, err
+		}
+		defer t.Close()
+		return l.parseMatchingNames(func() (*sheet, error) { return l.readParquet(t) })
+	}
 	file, err := l.openData()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	s, err := l.parseSheet(file)
+	return l.parseMatchingNames(func() (*sheet, error) { return l.parseSheet(file) })
+}
+
+// parseMatchingNames parses again if a flag turns out to name a column in another case.
+func (l *loader) parseMatchingNames(parse func() (*sheet, error)) (*sheet, error) {
+	s, err := parse()
 	if err != nil || !l.matchNamesIgnoringCase(s) {
 		return s, err
 	}
 	if err := l.resolveFlags(); err != nil {
 		return nil, err
 	}
-	return l.parseSheet(file)
+	return parse()
 }
 
 func (l *loader) openData() (*infile.File, error) {
@@ -53,6 +67,13 @@ func (l *loader) matchNamesIgnoringCase(s *sheet) (changed bool) {
 }
 
 func (l *loader) parseSheet(file *infile.File) (*sheet, error) {
+	if isParquet(file) {
+		t, err := parquet.OpenFile(file)
+		if err != nil {
+			return nil, err
+		}
+		return l.readParquet(t)
+	}
 	text, array, err := l.open(file, l.Sheet)
 	switch {
 	case err != nil:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gridboost/gridboost/internal/input/delimited"
 	"github.com/gridboost/gridboost/internal/input/labelset"
+	"github.com/gridboost/gridboost/internal/input/parquet"
 	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
@@ -18,7 +19,7 @@ var labelHeadings = []string{"label", "labels", "class", "target", "y"}
 type labelFile struct {
 	headings []string   // nil without a header
 	columns  [][]string // with "" for a missing value
-	lines    []int      // nil for an array
+	lines    []int      // nil for an array or Parquet
 }
 
 // find returns a column's number, or -1. There need be no file.
@@ -37,11 +38,26 @@ func (f *labelFile) place(i int) string {
 }
 
 func (l *loader) readLabelFile() (*labelFile, error) {
+	if infile.IsFolder(l.Labels) {
+		t, err := parquet.OpenFolder(l.Labels)
+		if err != nil {
+			return nil, err
+		}
+		defer t.Close()
+		return l.readParquetLabels(t)
+	}
 	file, err := infile.Open(l.Labels)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
+	if isParquet(file) {
+		t, err := parquet.OpenFile(file)
+		if err != nil {
+			return nil, err
+		}
+		return l.readParquetLabels(t)
+	}
 	if _, err := file.SizeInMemory(infile.NoLimit); err != nil {
 		return nil, err
 	}

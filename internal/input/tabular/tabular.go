@@ -1,4 +1,4 @@
-// Package tabular reads tables as people save them: delimited text, NumPy, LIBSVM, ARFF, GCT and xlsx.
+// Package tabular reads tables as people save them: delimited text, Parquet, NumPy, LIBSVM, ARFF, GCT and xlsx.
 // docs/tables.md describes the formats and what is guessed.
 package tabular
 
@@ -79,6 +79,8 @@ type loader struct {
 	sheet    *sheet
 	cells    cellStore // those of the latest sheet, even if reading it failed
 	warnings []string
+
+	labelHeadings []string // those of the label file
 }
 
 func (l *loader) warn(format string, values ...any) {
@@ -103,6 +105,7 @@ func (l *loader) read() (set *Set, err error) {
 		if labels, err = l.readLabelFile(); err != nil {
 			return nil, infile.Error(l.Labels, err)
 		}
+		l.labelHeadings = labels.headings
 	}
 	if l.sheet, err = l.readSheet(); err == nil {
 		err = l.checkNames(labels)

@@ -40,7 +40,7 @@ func measure(file *infile.File) (*textFile, error) {
 		n, err = content.Read(buffer)
 		chunk := buffer[:n]
 		if bytes.IndexByte(chunk, 0) >= 0 {
-			return nil, errors.New("it is not text (UTF-16 needs a byte-order mark), NumPy or xlsx")
+			return nil, errors.New("it is not text (UTF-16 needs a byte-order mark), Parquet, NumPy or xlsx")
 		}
 		if t.size += n; int64(t.size) > unpackLimit(file) {
 			return nil, errBomb

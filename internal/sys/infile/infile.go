@@ -25,6 +25,12 @@ type File struct {
 	file       *os.File // nil when stored is in memory
 }
 
+// IsFolder follows symbolic links.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
 // Open refuses folders and devices, and reads a pipe into memory.
 func Open(path string) (*File, error) { return OpenLarge(path, NoLimit) }
 
@@ -117,6 +123,15 @@ func (f *File) Content() (*bufio.Reader, error) {
 		return nil, f.Explain(err)
 	}
 	return bufio.NewReaderSize(&limitedReader{unpacked, streamed.limit(f)}, bufferSize), nil
+}
+
+// RandomAccess returns the content and its size. Gzipped content is unpacked into memory for that.
+func (f *File) RandomAccess() (io.ReaderAt, int64, error) {
+	if !f.gzipped {
+		return f.stored, f.storedSize, nil
+	}
+	all, err := f.ReadAll(NoLimit)
+	return bytes.NewReader(all), int64(len(all)), err
 }
 
 // Head returns the first bytes of the content, or all of it if it is shorter.

@@ -10,7 +10,7 @@ import (
 	"github.com/gridboost/gridboost/internal/input/delimited"
 )
 
-// header is the line of names of a text. Other files have none.
+// header is the line of names of a text, or the names of Parquet's columns. Arrays have none.
 type header struct {
 	file  string
 	names []string

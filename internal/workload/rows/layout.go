@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"sort"
 
 	"github.com/gridboost/gridboost/internal/input/ndarray"
+	"github.com/gridboost/gridboost/internal/input/parquet"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/reduce"
 )
@@ -39,6 +41,15 @@ type part struct {
 	// Separator is 0 for an array. A part of a text is always read whole, and begins at Line.
 	Separator byte
 	Line      int
+	// Parquet says that the part is always read whole, through Matrix.readParquet.
+	Parquet bool
+}
+
+func (p part) isArray() bool { return p.Separator == 0 && !p.Parquet }
+
+// firstRow returns the number in the matrix of a file's first row.
+func (l layout) firstRow(file int) int {
+	return l.Parts[sort.Search(len(l.Parts), func(i int) bool { return l.Parts[i].File >= file })].First
 }
 
 func (l layout) rowBytes() int { return l.Columns * l.Element.Size }
@@ -56,6 +67,8 @@ func (l *layout) index(store *reduce.Store, chunkRows int) ([]reduce.Extent, err
 	var parts []part
 	for i, p := range l.Parts {
 		switch {
+		case p.Parquet:
+			parts = append(parts, cutParquet(p, chunkRows)...)
 		case p.Separator == 0:
 			parts = append(parts, p)
 		case i == 0 || l.Parts[i-1].File != p.File:
@@ -70,7 +83,7 @@ func (l *layout) index(store *reduce.Store, chunkRows int) ([]reduce.Extent, err
 	extents := make([]reduce.Extent, len(parts))
 	for i, p := range parts {
 		extents[i] = reduce.Extent{File: p.File, Offset: p.Offset, Size: p.Size, ChunkSize: int(p.Size)}
-		if p.Separator == 0 {
+		if p.isArray() {
 			extents[i].ChunkSize = min(chunkRows, p.Rows) * l.rowBytes()
 		}
 	}
@@ -124,6 +137,8 @@ func readFileLayout(store *reduce.Store, number int) (layout, error) {
 	header, err := ndarray.ReadHeader(bufio.NewReader(bytes.NewReader(head)))
 	var l layout
 	switch {
+	case parquet.HasMagic(head):
+		l, err = parquetLayout(store, number)
 	case errors.Is(err, ndarray.ErrShortHeader):
 		err = errors.New("it is cut short within its header")
 	case bytes.HasPrefix(head, []byte("\x1f\x8b")):
@@ -131,7 +146,7 @@ func readFileLayout(store *reduce.Store, number int) (layout, error) {
 	case bytes.HasPrefix(head, []byte("PK\x03\x04")):
 		err = errors.New("it is a zip archive, such as .npz or .xlsx; save one array as .npy, or one sheet as CSV")
 	case errors.Is(err, ndarray.ErrFormat) && bytes.IndexByte(head, 0) >= 0:
-		err = errors.New("it is not NumPy, IDX or UTF-8 text")
+		err = errors.New("it is not NumPy, IDX, Parquet or UTF-8 text")
 	case errors.Is(err, ndarray.ErrFormat):
 		return textLayout(store, number)
 	case err == nil:

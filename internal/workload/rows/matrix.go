@@ -28,14 +28,16 @@ type Matrix struct {
 	// Name is that of the first file, and Hash stands for the content of all.
 	Name, Hash string
 
-	store  *reduce.Store
-	layout layout
+	store   *reduce.Store
+	layout  layout
+	parquet *parquetCells
 }
 
 func newMatrix(store *reduce.Store, l layout) *Matrix {
 	return &Matrix{
 		Rows: l.rows(), Columns: l.Columns, Type: typeFor(l.Element),
 		Name: store.Files()[0].Name, Hash: store.Fingerprint(), store: store, layout: l,
+		parquet: new(parquetCells),
 	}
 }
 
@@ -46,17 +48,20 @@ func (m *Matrix) Row(row int) ([]float64, error) {
 	}
 	parts := m.layout.Parts
 	i := sort.Search(len(parts), func(i int) bool { return parts[i].First+parts[i].Rows > row })
-	offset, size := parts[i].Offset, parts[i].Size
-	if parts[i].Separator == 0 {
+	p := parts[i]
+	offset, size := p.Offset, p.Size
+	if p.Parquet {
+		p.First, p.Rows = row, 1
+	} else if p.isArray() {
 		size = int64(m.layout.rowBytes())
-		offset += int64(row-parts[i].First) * size
+		offset += int64(row-p.First) * size
 	}
 	data := make([]byte, size, (size+63)&^63) // Go aligns a multiple of 64 bytes for any number
-	if err := m.store.ReadAt(data, parts[i].File, offset); err != nil {
+	if err := m.store.ReadAt(data, p.File, offset); err != nil {
 		return nil, err
 	}
 	var b Block
-	if err := m.decode(&b, i, offset, data); err != nil {
+	if err := m.decode(&b, p, offset, data); err != nil {
 		return nil, err
 	}
 	values := make([]float64, m.Columns)
@@ -65,18 +70,22 @@ func (m *Matrix) Row(row int) ([]float64, error) {
 }
 
 // decode makes a block of data, which lies at an offset in the file of a part.
-func (m *Matrix) decode(b *Block, part int, offset int64, data []byte) error {
-	p, size := m.layout.Parts[part], m.layout.rowBytes()
+func (m *Matrix) decode(b *Block, p part, offset int64, data []byte) (err error) {
+	size := m.layout.rowBytes()
 	b.matrix, b.file, b.Columns = m, p.File, m.Columns
-	if p.Separator != 0 {
-		b.First, b.Rows = p.First, p.Rows
-		if err := parseText(b, p, data); err != nil {
-			return badFile(m.store.Files()[p.File].Name, err)
-		}
-		return nil
+	b.First, b.Rows = p.First, p.Rows
+	switch {
+	case p.Parquet:
+		err = m.readParquet(b)
+	case p.Separator != 0:
+		err = parseText(b, p, data)
+	default:
+		b.First, b.Rows = p.First+int((offset-p.Offset)/int64(size)), len(data)/size
+		decodeElements(b, m.layout.Element, data)
 	}
-	b.First, b.Rows = p.First+int((offset-p.Offset)/int64(size)), len(data)/size
-	decodeElements(b, m.layout.Element, data)
+	if err != nil {
+		return badFile(m.store.Files()[p.File].Name, err)
+	}
 	return nil
 }
 
@@ -124,8 +133,7 @@ func (b *Block) Check() error {
 	if at < 0 {
 		return nil
 	}
-	parts := b.matrix.layout.Parts
-	start := parts[sort.Search(len(parts), func(i int) bool { return parts[i].File >= b.file })].First
+	start := b.matrix.layout.firstRow(b.file)
 	return badFile(b.matrix.store.Files()[b.file].Name, fmt.Errorf(
 		"row %d, column %d (counted from 1) is %v: every number must be finite",
 		b.First-start+at/b.Columns+1, at%b.Columns+1, value))

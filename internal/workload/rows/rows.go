@@ -89,7 +89,7 @@ type chunkAdapter struct {
 func (o chunkAdapter) Folder() reduce.Fold {
 	fold, block := o.Reduction.Folder(), &Block{}
 	return func(object []float64, chunk reduce.Chunk, data []byte) error {
-		if err := o.matrix.decode(block, chunk.Extent, chunk.Offset, data); err != nil {
+		if err := o.matrix.decode(block, o.matrix.layout.Parts[chunk.Extent], chunk.Offset, data); err != nil {
 			return err
 		}
 		block.Chunk = chunk.Number

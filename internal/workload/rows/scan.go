@@ -41,7 +41,7 @@ func (m *Matrix) Scan(blockRows int, visit func(*Block) error) error {
 			if err := m.store.ReadAt(data, e.File, e.Offset+at); err != nil {
 				return err
 			}
-			if err := cut.decode(&b, i, e.Offset+at, data); err != nil {
+			if err := cut.decode(&b, cut.layout.Parts[i], e.Offset+at, data); err != nil {
 				return err
 			}
 			if err := visit(&b); err != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/input/parquet"
 	"github.com/gridboost/gridboost/internal/sys/urltext"
 	"github.com/gridboost/gridboost/sched/reduce"
 )
@@ -26,7 +27,7 @@ type Source struct {
 // shardEndings pick a folder's shards.
 var shardEndings = []string{".npy", ".csv", ".tsv", ".idx", "-ubyte"}
 
-// Check finds what is wrong without reading a file.
+// Check finds what is wrong without reading any rows.
 func (s Source) Check() error {
 	urls := 0
 	for i, address := range s.Data {
@@ -37,6 +38,10 @@ func (s Source) Check() error {
 			return fmt.Errorf("--data %s is given twice", urltext.Redact(address))
 		case urltext.IsURL(address):
 			urls++
+		case len(s.Hosts) == 0:
+			if _, err := shards(address); err != nil {
+				return fmt.Errorf("%s: %w", address, err)
+			}
 		}
 	}
 	switch {
@@ -62,20 +67,39 @@ func (s Source) Paths() (paths []string) {
 		return nil
 	}
 	for _, path := range slices.DeleteFunc(slices.Clone(s.Data), urltext.IsURL) {
-		before := len(paths)
-		entries, _ := os.ReadDir(path) // what is wrong is found when the path is read
-		for _, entry := range entries {
-			name := strings.ToLower(entry.Name())
-			if name[0] != '.' &&
-				slices.ContainsFunc(shardEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
-				paths = append(paths, filepath.Join(path, entry.Name()))
-			}
-		}
-		if len(paths) == before {
+		files, _ := shards(path) // Check reports the error.
+		if paths = append(paths, files...); files == nil {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// shards lists a folder's arrays and texts, or else its Parquet parts. Any other path has none.
+func shards(folder string) (paths []string, err error) {
+	entries, _ := os.ReadDir(folder) // what is wrong is found when the path is read
+	for _, entry := range entries {
+		name := strings.ToLower(entry.Name())
+		if name[0] != '.' &&
+			slices.ContainsFunc(shardEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
+		}
+	}
+	if paths != nil {
+		return paths, nil
+	}
+	parts, err := parquet.Parts(folder)
+	if errors.Is(err, parquet.ErrNoParts) {
+		return nil, nil
+	}
+	for _, part := range parts {
+		if part.Keys != nil {
+			return nil, fmt.Errorf("its column %.60q is held in the names of folders; "+
+				"give those folders as --data to do without it", part.Keys[0][0])
+		}
+		paths = append(paths, part.Path)
+	}
+	return paths, err
 }
 
 func (s Source) resolve() reduce.Source {
