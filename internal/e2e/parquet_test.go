@@ -1,4 +1,4 @@
-package e2e
+package e2e_test
 
 import (
 	"bytes"
@@ -39,7 +39,7 @@ func TestParquetEqualsCSV(t *testing.T) {
 
 	for _, c := range []struct{ result, csv, parquet, command string }{
 		{"model", "t.csv", in("parts"), "train --target y --rounds 8 --out"},
-		{"centers", "x.csv", in("x.parquet"), "run kmeans --k 3 --iterations 3 --save-centers"},
+		{"centers", "x.csv", in("x.parquet"), "run kmeans -k 3 --iterations 3 --save-centers"},
 		{"components", "x.csv", host.URL + "/x.parquet", "run pca --components 2 --save-components"},
 	} {
 		words := strings.Fields(c.command)

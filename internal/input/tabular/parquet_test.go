@@ -113,7 +113,7 @@ func testParquetRefusals(t *testing.T) {
 func testParquetPrediction(t *testing.T) {
 	column := "byte"
 	model := &boost.Model{Stumps: make([]boost.Stump, 1)}
-	model.Stumps[0].Feature.Column = &column
+	model.Stumps[0].Feature.Column, model.Stumps[0].Above = &column, 1
 	for _, name := range []string{"nested.parquet", "named.parquet"} {
 		want, err := LoadFor(model, Source{Data: name}, false)
 		must(t, err)

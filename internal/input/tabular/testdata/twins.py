@@ -44,7 +44,7 @@ frame = pd.DataFrame({
     "bool": draw([None, True, False], "boolean"),
     "text": draw([None, "", "NA", "red", " é ", "two\nlines", 'a,"b"']),
     "digits": draw(["1", "2.5", "?"]),
-    "mixed": draw(["X", "Y", "Z", "01"]),
+    "mixed": draw(["X", "MT", "Z", "01"]),
     "category": draw([None, "z", "a"], pd.CategoricalDtype(["z", "unused", "a"])),
     "codes": draw([10, 20], "category"),
     "date": draw([None, datetime.date(1969, 7, 20), datetime.date(2024, 2, 29)]),
