@@ -13,15 +13,15 @@ func (s *Store) identify(identity map[string]string, checkpoint string) (err err
 	const timesName = "?the files' times"
 	var paths []string
 	var times []byte
-	for _, copies := range s.copies {
+	for file, copies := range s.copies {
 		for _, c := range copies {
 			_, isLocal := c.storage.(*localFile)
 			switch v, sample := c.known(); {
 			case sample == "":
 			case isLocal:
 				paths, times = append(paths, c.name), fmt.Appendln(times, v.stamp)
-			default:
-				identity["?the version of "+c.name] = v.stamp
+			default: // Files may share a name, as that leaves out the URL's query.
+				identity[fmt.Sprintf("?the version of file %d at %s", file+1, c.name)] = v.stamp
 			}
 		}
 	}

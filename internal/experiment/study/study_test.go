@@ -2,6 +2,7 @@ package study
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,30 @@ func TestFormat1StillOpens(t *testing.T) {
 		"--examples=180 --sched=awf-b --chunk=8 --topology=tree --out="
 	if got := strings.Join(s.Arguments(s.Points[1]), " "); !strings.HasPrefix(got, want) {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnInterruptedRunIsNotDone(t *testing.T) {
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("testdata/format1")); err != nil {
+		t.Fatal(err)
+	}
+	s, err := Read(folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := s.Points[0]
+	finished, err := os.ReadFile(s.path(p, recordName))
+	if err != nil || !s.Done(p) {
+		t.Fatalf("%s is not done: %v", p.Name(), err)
+	}
+	interrupted := strings.Replace(string(finished), `"stop": "rounds"`, `"stop": "interrupted"`, 1)
+	if err := os.WriteFile(s.path(p, recordName), []byte(interrupted), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	runs, missing, err := s.Runs()
+	if s.Done(p) || err != nil || len(runs) > 0 || !slices.Contains(missing, p.Name()) {
+		t.Errorf("%d runs are done, and %v are missing: %v", len(runs), missing, err)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/gridboost/gridboost/internal/workload/workdir"
 	"github.com/gridboost/gridboost/sched"
@@ -97,6 +98,40 @@ func TestACheckpointWithoutItsFolderIsRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	wantNothingLeft(t, o)
+}
+
+func TestACheckpointIsBoundToContentAndFormat(t *testing.T) {
+	records := sample(t, Sample{Records: 10})
+	o := options(t, 100, records)
+	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
+	sortAs := func(content []byte, size int, format Format) (*Result, error) {
+		must(0, os.WriteFile(o.Files[0], content, 0o644))(t)
+		must(0, os.Chtimes(o.Files[0], time.Time{}, time.Unix(1e9, 0)))(t)
+		o.RecordSize, o.Format = size, format
+		return sortOn(t.Context(), 1, config, o)
+	}
+	must(sortAs(records, 100, Text))(t)
+	edited := bytes.Clone(records)
+	edited[500] ^= 1
+	for _, c := range []struct {
+		content []byte
+		size    int
+		format  Format
+		want    string
+	}{
+		{edited, 100, Text, "the content was"},
+		{records, 100, Binary, "whether file 1 is text was"},
+		{records, 50, Binary, "--record-size was"},
+	} {
+		_, err := sortAs(c.content, c.size, c.format)
+		if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want bad input with %q", err, c.want)
+		}
+	}
+	r := must(sortAs(records, 100, Auto))(t)
+	if wantSorted(t, r, o, records); r.Record.Resumed == 0 {
+		t.Error("the refusals have spoilt the checkpoint")
+	}
 }
 
 // jobs returns a way to open copies of a job of many small items.

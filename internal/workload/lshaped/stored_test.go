@@ -2,7 +2,9 @@ package lshaped
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gridboost/gridboost/comm/local"
@@ -29,5 +31,25 @@ func TestAStoredCheckpointResumes(t *testing.T) {
 	if all, now := got.Iterations*got.Clusters, int(got.Record.Master.Counts["tasks"]); now == 0 ||
 		all-now < 2*got.Clusters {
 		t.Errorf("%d of the %d tasks were done now", now, all)
+	}
+}
+
+func TestACheckpointIsBoundToSync(t *testing.T) {
+	o := Options{Load: func() (*smps.Problem, error) { return depots(t), nil }, Clusters: 4, Sample: 20, Gap: 1e-9}
+	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
+	solve := func(sync float64) error {
+		o.Sync = sync
+		_, err := Solve(t.Context(), local.New(1)[0], config, o)
+		return err
+	}
+	if err := solve(1); err != nil {
+		t.Fatal(err)
+	}
+	const want = `--sync was "1" and is now "0.5"`
+	if err := solve(0.5); !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want bad input with %s", err, want)
+	}
+	if err := solve(1); err != nil {
+		t.Errorf("the same settings give %v", err)
 	}
 }

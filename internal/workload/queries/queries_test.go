@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/sched"
@@ -152,6 +153,47 @@ func TestResumingKeepsLargeOutputs(t *testing.T) {
 	}
 	if left := entries(saved); len(left) > 0 {
 		t.Errorf("%v is left behind", left)
+	}
+}
+
+func TestACheckpointIsBoundToItsScriptAndContent(t *testing.T) {
+	const script = "#!/bin/sh\ncat \"$2\"; [ $1 = one ] || [ -e ready ] # 1\n"
+	for _, c := range []struct {
+		program []string
+		edited  string
+	}{
+		{[]string{"./script"}, "script"}, {[]string{"sh", "script"}, "script"}, {[]string{"sh", "script"}, "fragment"},
+	} {
+		t.Chdir(t.TempDir())
+		// The edits keep each file's size and time.
+		write := func(path, content string) {
+			err := os.WriteFile(path, []byte(content), 0o755)
+			if err := errors.Join(err, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0))); err != nil {
+				t.Fatal(err)
+			}
+		}
+		write("script", script)
+		write("fragment", script)
+		var r Request
+		r.Command.Words = slices.Concat(c.program, []string{"{query}", "{fragment}"})
+		r.Fragments, r.Queries = []string{"fragment"}, []string{"one", "two"}
+		config := farm.Config{Checkpoints: farm.Checkpoints{Path: "saved"}}
+		if _, _, err := onRanks(t, 1, config, r); err == nil || !strings.Contains(err.Error(), "query two") {
+			t.Fatalf("%v: the second query ends with %v", c, err)
+		}
+		write("ready", "")
+
+		write(c.edited, strings.Replace(script, "# 1", "# 2", 1))
+		_, _, err := onRanks(t, 1, config, r)
+		if !errors.As(err, new(farm.InputError)) || !strings.Contains(err.Error(), "the content was") {
+			t.Errorf("%v: the edit gives %v", c, err)
+		}
+
+		write(c.edited, script)
+		got, output, err := onRanks(t, 1, config, r)
+		if err != nil || string(got) != script+script || output.Record.Resumed != 1 {
+			t.Errorf("%v: resuming gives %q and %v", c, got, err)
+		}
 	}
 }
 
