@@ -84,14 +84,17 @@ func TestOneModelHoweverItIsTrained(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space} {
 		ways = append(ways, way{6, Training{Farm: farm.Config{Topology: topology}}})
 	}
-	for _, settings := range []Settings{
+	for turn, settings := range []Settings{
 		{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true},
 	} {
 		settings.Rounds = 8
 		t.Run(fmt.Sprintf("%s,noReuse=%v", settings.Variant, settings.NoReuse), func(t *testing.T) {
 			t.Parallel()
 			want := encode(t, train(t, 1, Training{Settings: settings, Kernel: "reference"}, e).Model)
-			for _, w := range ways {
+			for i, w := range ways {
+				if testing.Short() && i%4 != turn { // The four settings share out the ways.
+					continue
+				}
 				w.Settings = settings
 				if got := encode(t, train(t, w.ranks, w.Training, e).Model); !bytes.Equal(got, want) {
 					t.Fatalf("%+v gives\n%s\nwant\n%s", w, got, want)

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost/internal/backgrounds"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 )
 
@@ -57,7 +58,7 @@ func (m mined) reserve(t *testing.T, deliveries [][]byte) []uint8 {
 
 func TestMiningFindsEachAcceptedWindowOnce(t *testing.T) {
 	data := faintCorners()
-	c := trained(t, 1, Training{Settings: Settings{Stages: 2, Negatives: 200}}, data).Cascade
+	c := trained(t, 1, Training{Settings: Settings{Stages: short.Or(1, 2), Negatives: 200}}, data).Cascade
 	m := mineAll(t, c, data.Backgrounds, true, 1<<30)
 	want := map[windowID][]uint8{}
 	var resizer resizer

@@ -13,6 +13,7 @@ import (
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/comm/local"
 	"github.com/gridboost/gridboost/internal/sys/slab"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/internal/protocol"
@@ -129,7 +130,7 @@ func (n *nested) searches() []*search {
 }
 
 func TestAPreparerGetsEachItemOnceAndThenOneWork(t *testing.T) {
-	for _, l := range []layout{{ranks: 4}, oneSite, twoSites} {
+	for _, l := range short.Or([]layout{{ranks: 4}, twoSites}, []layout{{ranks: 4}, oneSite, twoSites}) {
 		inBubble(t, "", l, func(t *testing.T, n *nested) {
 			jobs := n.searches()
 			n.run(t.Context())
@@ -152,7 +153,7 @@ func TestAPreparerGetsEachItemOnceAndThenOneWork(t *testing.T) {
 
 func TestBoundsReachTheWorkers(t *testing.T) {
 	for _, l := range []layout{{ranks: 6}, oneSite, twoSites} {
-		for _, mute := range []int{0, 2, 3} {
+		for _, mute := range short.Or([]int{2}, []int{0, 2, 3}) {
 			inBubble(t, fmt.Sprint("no offer from ", mute), l, func(t *testing.T, n *nested) {
 				jobs, helped := n.searches(), 0
 				jobs[mute].neverOffers = true
@@ -227,7 +228,7 @@ func TestASiteBehindASlowLinkEndsUpIdle(t *testing.T) {
 			farm.Slowdown{Rank: rank, Factor: 1e4, From: 1}, farm.Slowdown{Rank: rank, Factor: 1, From: 2})
 	}
 	config.Notice = func(text string) { told = text }
-	record := execute(t, platform, config, searchApp(2000, 1000))
+	record := execute(t, platform, config, searchApp(2000, short.Or(250, 1000)))
 	for _, w := range record.Workers {
 		if w.Site == "far" && w.Items > 0 {
 			t.Errorf("rank %d ends with %d items", w.Rank, w.Items)
@@ -240,7 +241,7 @@ func TestASiteBehindASlowLinkEndsUpIdle(t *testing.T) {
 
 func TestASteadyRoundHardlyAllocates(t *testing.T) {
 	const first, last = 200, 700
-	for _, workers := range []int{0, 2, 20} {
+	for _, workers := range short.Or([]int{0, 2}, []int{0, 2, 20}) {
 		var before, after runtime.MemStats
 		app, round := searchApp(400, last+1), 0
 		app.Progress = func(float64) error {

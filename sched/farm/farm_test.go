@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/comm/local"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/internal/slowdown"
@@ -94,7 +95,7 @@ func (tr *trial) succeed(t *testing.T) {
 func TestEveryLayoutFinishes(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Master, farm.Tree, farm.Elect, farm.Space} {
 		for _, policy := range sched.Policies() {
-			for _, ranks := range []int{1, 2, 7} {
+			for _, ranks := range []int{1, 2, short.Or(4, 7)} {
 				t.Run(fmt.Sprint(topology, "/", policy, "/", ranks), func(t *testing.T) {
 					const rounds = 5
 					items := []int{3, 500}[len(policy)%2]

@@ -223,8 +223,11 @@ func TestLevelsSurvive(t *testing.T) {
 		"two nested ranks": {1, 2}, "an inner rank and all its workers": {2, 3, 4},
 	} {
 		for when, stage := range stages {
+			if testing.Short() && stage != 3 && who != "an inner rank" {
+				continue
+			}
 			layouts := []layout{twoSites}
-			if stage == 3 && len(victims) == 2 {
+			if stage == 3 && len(victims) == 2 && !testing.Short() {
 				layouts = append(layouts, oneSite)
 			}
 			for _, l := range layouts {

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 	"github.com/gridboost/gridboost/sched/internal/tally"
@@ -73,7 +74,7 @@ func (caller) Compact(result []byte) ([]byte, error) { return append(result[:8:8
 
 // calling is the trial's App with a Load that maps, and with callers for jobs.
 func (tr *trial) calling(shares bool) (farm.App, *fills) {
-	const inputs = 40
+	inputs := short.Or(10, 40)
 	app, counts := tr.app(), new(fills)
 	open := app.Open
 	tr.data = [][]byte{pattern(1, 3), nil, pattern(2, 100_000)}
@@ -115,7 +116,7 @@ func mixedPlans() []farm.Plan {
 
 func TestValuesAreBuiltOnceAndCallsAnswered(t *testing.T) {
 	for _, topology := range []farm.Topology{farm.Auto, farm.Elect, farm.Space} {
-		for _, ranks := range []int{1, 2, 13} {
+		for _, ranks := range []int{1, 2, short.Or(4, 13)} {
 			for _, shares := range []bool{false, runtime.GOOS == "linux"} {
 				tr := newTrial(ranks, 0, 0)
 				tr.plans, tr.config = mixedPlans(), farm.Config{Topology: topology, Threads: 1}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 )
 
@@ -103,7 +104,7 @@ func names(t *testing.T, text string, wanted ...string) {
 }
 
 func TestFaultyHosts(t *testing.T) {
-	data := noise(5, 20000)
+	data := noise(5, short.Or(5000, 20000))
 	want := hostTrial(0, serve(t, data)).run(t)
 	var group sync.WaitGroup // they mostly wait, so more run at once than t.Parallel would allow
 	defer group.Wait()

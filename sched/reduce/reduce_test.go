@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/comm/local"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -129,7 +130,7 @@ func (e ending) equals(t *testing.T, want ending) {
 func TestTheScheduleChangesNothing(t *testing.T) {
 	first, second := noise(1, 10007), noise(2, 333)
 	source := Source{Files: [][]string{{saved(t, first)}, {saved(t, second)}}}
-	base := trial{source: source, ranks: 1, passes: 3, chunkSize: 100}
+	base := trial{source: source, ranks: 1, passes: short.Or(2, 3), chunkSize: 100}
 	want, plain, size := base.run(t), 0.0, 0.0
 	for _, data := range [][]byte{first, second} {
 		for chunk := range slices.Chunk(data, 100) {
@@ -156,8 +157,10 @@ func TestTheScheduleChangesNothing(t *testing.T) {
 			other := base
 			other.ranks, other.config = 2+i%3, config
 			other.run(t).equals(t, want)
-			other.source = remote
-			other.run(t).equals(t, want)
+			if !testing.Short() || i%4 == 1 {
+				other.source = remote
+				other.run(t).equals(t, want)
+			}
 		})
 	}
 }

@@ -3,6 +3,7 @@ package annotated
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
@@ -25,6 +26,9 @@ func TestUsersFiles(t *testing.T) {
 			"a space is missing between positivas/1.png and the number 1"},
 		{"cars/cars.vec", "malformed/bg.txt", "malformed/bg.txt: line 1: negativas/6.png: no such image"},
 	} {
+		if testing.Short() && !strings.HasPrefix(c.pos, "cars/") { // The other photos are large or many.
+			continue
+		}
 		data, warnings, err := Load(Source{Pos: c.pos, Neg: c.neg})
 		got := fmt.Sprint(err)
 		if err == nil {

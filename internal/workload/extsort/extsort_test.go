@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/comm/local"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -111,7 +112,7 @@ func TestSortAgreesWithThePlainSort(t *testing.T) {
 
 func TestLargeRunsAndRecordsOnSeveralThreads(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 0))
-	for _, size := range []int{10, 100, 100, 100, MaxRecordSize} {
+	for _, size := range short.Or([]int{100, MaxRecordSize}, []int{10, 100, 100, 100, MaxRecordSize}) {
 		records := awkward(random, 3<<20/size, size)
 		o := options(t, size, records)
 		o.Format, o.RunSize = Binary, 1<<20

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/internal/workload/workdir"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -68,7 +69,7 @@ func TestFilesThatChangeAreNoticed(t *testing.T) {
 }
 
 func TestEveryRoundResumesWithOtherSettings(t *testing.T) {
-	records := sample(t, Sample{Records: 30000, Presorted: 0.3, RunSize: 5000})
+	records := sample(t, Sample{Records: short.Or[int64](12000, 30000), Presorted: 0.3, RunSize: 5000})
 	o, sittings := options(t, 100, records), 0
 	config := farm.Config{Checkpoints: farm.Checkpoints{Path: filepath.Join(t.TempDir(), "saved")}}
 	for ; ; sittings++ {

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/internal/input/smps"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/internal/workload/simplex"
 )
 
@@ -57,7 +58,7 @@ func near(a, b float64) bool { return math.Abs(a-b) <= 1e-8*(1+math.Abs(b)) }
 
 func TestAgreesWithTheDeterministicEquivalent(t *testing.T) {
 	folder, seen := t.TempDir(), map[string]int{}
-	for seed := range uint64(600) {
+	for seed := range short.Or[uint64](150, 600) {
 		r := rand.New(rand.NewPCG(seed, 3))
 		in := newInstance(r)
 		p := read(t, in.write(t, folder))
@@ -90,7 +91,7 @@ func TestAgreesWithTheDeterministicEquivalent(t *testing.T) {
 	for _, feature := range []string{
 		"optimal", "infeasible", "unbounded", "rays", "feasibility cuts", "no first rows",
 	} {
-		if seen[feature] < 20 {
+		if seen[feature] < short.Or(3, 20) {
 			t.Errorf("too few problems with %s: %v", feature, seen)
 		}
 	}

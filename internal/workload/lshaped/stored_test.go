@@ -21,16 +21,22 @@ func storedOptions(t *testing.T) Options {
 func TestAStoredCheckpointResumes(t *testing.T) {
 	config := checkpointtest.Enter(t, "testdata/half-done")
 	got, err := Solve(t.Context(), local.New(1)[0], config, storedOptions(t))
-	want, errFresh := Solve(t.Context(), local.New(1)[0], farm.Config{}, storedOptions(t))
-	if err := errors.Join(err, errFresh); err != nil {
-		t.Fatal(err)
-	}
-	if !near(got.Objective, want.Objective) || !slices.EqualFunc(got.X, want.X, near) {
-		t.Errorf("got %v at %v, want %v at %v", got.Objective, got.X, want.Objective, want.X)
+	if err != nil || !near(got.Objective, got.Bound) {
+		t.Fatalf("got %+v (%v)", got, err)
 	}
 	if all, now := got.Iterations*got.Clusters, int(got.Record.Master.Counts["tasks"]); now == 0 ||
 		all-now < 2*got.Clusters {
 		t.Errorf("%d of the %d tasks were done now", now, all)
+	}
+	if testing.Short() { // The stored problem cannot be made smaller, so it is solved only once.
+		return
+	}
+	want, err := Solve(t.Context(), local.New(1)[0], farm.Config{}, storedOptions(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !near(got.Objective, want.Objective) || !slices.EqualFunc(got.X, want.X, near) {
+		t.Errorf("got %v at %v, want %v at %v", got.Objective, got.X, want.Objective, want.X)
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/gridboost/gridboost/comm/local"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -86,7 +87,8 @@ func TestOutputIsThatOfTheCommandsOneByOne(t *testing.T) {
 			Inputs: Inputs{Data: coarse, Records: Records{"bytes", 1}}},
 	}
 	random := rand.New(rand.NewPCG(1, 0))
-	for _, policy := range []string{"hff", "hff-factor", "adaptive", "auto", "static"} {
+	policies := []string{"hff", "hff-factor", "adaptive", "auto", "static"}
+	for _, policy := range short.Or(policies[1:3], policies) {
 		for kind, r := range requests {
 			r.Queries = queries
 			ranks := 1 + random.IntN(4)
