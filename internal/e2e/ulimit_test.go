@@ -13,7 +13,8 @@ func TestTrainingStaysWithinAUlimit(t *testing.T) {
 	t.Parallel()
 	x, y := synthetic(1, 8000, 24, 24).write(t, t.TempDir())
 	limited := func(flags ...string) outcome {
-		train := []string{"-c", `ulimit -v 2097152; exec "$@"`, "sh", build(t, mpitest.OpenMPI), "train", "--threads", "2"}
+		train := []string{"-c", `ulimit -v 2097152; exec "$@"`, "sh", build(t, mpitest.OpenMPI),
+			"train", "--threads", "2"}
 		return run(t, exec.Command("sh", append(append(train, "--data", x, "--labels", y), flags...)...))
 	}
 	if o := limited("--rounds", "1"); o.status != 0 || !strings.Contains(o.stderr, "are recomputed") {

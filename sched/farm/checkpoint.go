@@ -54,7 +54,8 @@ func (m *master) saveAtEnd(ending error) error {
 	if interrupted {
 		rescue = m.config.Checkpoints.Rescue
 	}
-	rounds, err := 0, error(nil)
+	var rounds int
+	var err error
 	flush := func() (err error) { rounds, err = m.journal.Flush(rescue); return err }
 	if m.comm.Size() > 1 && m.virtual == nil && (m.journal.Path != "" || rescue != "") {
 		err = m.whileSaving(flush)

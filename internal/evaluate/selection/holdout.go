@@ -34,8 +34,8 @@ func HoldOut(labels []int, groups []string, fraction float64) (training, held []
 		}
 	}
 	if training, held = divide(isHeld, 1); held == nil {
-		return nil, nil, fmt.Errorf("a fraction of %v holds out nothing, as the %d examples or their groups are too few",
-			fraction, len(labels))
+		return nil, nil, fmt.Errorf(
+			"a fraction of %v holds out nothing, as the %d examples or their groups are too few", fraction, len(labels))
 	}
 	return training, held, nil
 }

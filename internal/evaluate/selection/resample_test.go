@@ -16,7 +16,8 @@ func TestFoldsAreStratified(t *testing.T) {
 		for class := range counts {
 			counts[class] = make([]int, folds)
 		}
-		for row, fold := range assignFolds(data.Rows, numberGroups(len(data.Labels), data.Groups), folds, stream(0, forFolds, 0)) {
+		groups := numberGroups(len(data.Labels), data.Groups)
+		for row, fold := range assignFolds(data.Rows, groups, folds, stream(0, forFolds, 0)) {
 			counts[data.Labels[row]][fold]++
 			counts[3][fold]++
 		}
