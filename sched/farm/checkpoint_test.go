@@ -77,7 +77,9 @@ func TestAnInterruptionOnAnyRankSaves(t *testing.T) {
 			t.Fatalf("rank 0 returned %v", tr.errs[0])
 		}
 		record := farm.RecordSoFar(tr.errs[0])
-		if len(record.Rounds) != saved.Rounds || len(record.Workers) != 2 || record.Workers[1].Compute == 0 {
+		// On a busy machine, one worker may take all the items before the other asks.
+		if w := record.Workers; len(record.Rounds) != saved.Rounds || len(w) != 2 ||
+			w[0].Compute+w[1].Compute == 0 || w[1].Compute+w[1].Wait == 0 {
 			t.Errorf("the record of %d rounds is %+v", saved.Rounds, record)
 		}
 		resumes(t, path, 2, saved.Rounds+2, saved.Rounds)
