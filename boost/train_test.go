@@ -14,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/comm"
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
+	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -87,7 +88,7 @@ func TestOneModelHoweverItIsTrained(t *testing.T) {
 	for turn, settings := range []Settings{
 		{Variant: Discrete}, {Variant: Gentle}, {Variant: Real}, {Variant: Discrete, NoReuse: true},
 	} {
-		settings.Rounds = 8
+		settings.Rounds = short.Or(3, 8)
 		t.Run(fmt.Sprintf("%s,noReuse=%v", settings.Variant, settings.NoReuse), func(t *testing.T) {
 			t.Parallel()
 			want := encode(t, train(t, 1, Training{Settings: settings, Kernel: "reference"}, e).Model)

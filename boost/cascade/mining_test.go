@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/gridboost/gridboost/boost/internal/backgrounds"
-	"github.com/gridboost/gridboost/internal/testkit/short"
 	"github.com/gridboost/gridboost/sched"
 )
 
@@ -58,7 +57,10 @@ func (m mined) reserve(t *testing.T, deliveries [][]byte) []uint8 {
 
 func TestMiningFindsEachAcceptedWindowOnce(t *testing.T) {
 	data := faintCorners()
-	c := trained(t, 1, Training{Settings: Settings{Stages: short.Or(1, 2), Negatives: 200}}, data).Cascade
+	c := trained(t, 1, Training{Settings: Settings{Stages: 2, Negatives: 200}}, data).Cascade
+	if testing.Short() {
+		data.Backgrounds = data.Backgrounds[1:] // The first is by far the largest.
+	}
 	m := mineAll(t, c, data.Backgrounds, true, 1<<30)
 	want := map[windowID][]uint8{}
 	var resizer resizer
