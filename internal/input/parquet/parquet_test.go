@@ -56,10 +56,13 @@ func TestCodecsAndEncodings(t *testing.T) {
 	}
 }
 
-// TestDamage puts a huge length, among other things, at every place of every file.
+// TestDamage puts a huge length, among other things, at each place in the first 1,200 bytes of every file.
 func TestDamage(t *testing.T) {
 	var before, after runtime.MemStats
 	for i, content := range seeds(t) {
+		if testing.Short() && i > 0 {
+			break
+		}
 		for at := range min(len(content), 1200) {
 			if _, err := readAll(content[:at]); err == nil {
 				t.Fatalf("file %d is read though it is cut at %d", i, at)
