@@ -173,6 +173,7 @@ func decodePage[T any](c *Column, p page, dictionary, cells []T, null T, convert
 	}
 	switch {
 	case present == 0:
+	//nolint:staticcheck // Writers of the first version of the format still use this encoding.
 	case p.encoding == format.RLEDictionary || p.encoding == format.PlainDictionary:
 		indices, err := decodeIndices(p.data, present)
 		if err != nil {
