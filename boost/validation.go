@@ -12,6 +12,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/sched"
+	"github.com/gridboost/gridboost/sched/farm"
 )
 
 // validation follows the loss on held-out examples, which only rank 0 has. With more than two classes,
@@ -102,6 +103,11 @@ func (r *Rows) validation() (*validation, error) {
 	if err != nil {
 		return nil, err
 	}
+	for j, column := range held.Table.Columns {
+		if len(column.Categories) == 0 { // The header does not tell a column of categories that are all missing.
+			named.Table.Columns[j].Categories = column.Categories
+		}
+	}
 	hash := sha256.New()
 	hash.Write(header)
 	if _, err := tablepool.NewSource(named, hash); err != nil {
@@ -174,7 +180,7 @@ func (j *job) validate(first int, endsRound bool) error {
 	v := j.validation
 	for round := first; round < len(j.votes); round++ {
 		if err := v.addStump(j.data.head, j.stump(round)); err != nil {
-			return fmt.Errorf("the validation data: %w", err)
+			return farm.InputError{Err: fmt.Errorf("the validation data: %w", err)}
 		}
 	}
 	if stumps := len(j.votes); endsRound && stumps > v.latest.stumps {
