@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -39,6 +40,9 @@ class Options:
     classes: list[str]
     mirror: list[str]
     channels_baseline: Path | None
+    table: list[Path]
+    target: str
+    recipe: list[str] | None
     gridboost: Path
     out: Path
     list_needs: bool
@@ -110,6 +114,9 @@ def _parser() -> argparse.ArgumentParser:
     add(
         "--channels-baseline", type=_file, metavar="SCRIPT", help='prints {"ap": A, "train_s": S} for a class'
     )
+    add("--table", type=_file, action="append", default=[], metavar="CSV", help="for accuracy; repeatable")
+    add("--target", default="label", metavar="COLUMN", help="the tables' labels (default: label)")
+    add("--recipe", type=shlex.split, metavar="FLAGS", help="train's flags, instead of accuracy's own")
     add("--gridboost", type=_file, metavar="FILE", help="measure this binary, not the fresh build")
     add("--out", type=Path, metavar="FOLDER", help="default: out/bench")
     add("--list-needs", action="store_true", help=argparse.SUPPRESS)
