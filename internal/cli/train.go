@@ -51,7 +51,7 @@ best stump over all features and thresholds. The model depends on the data and t
 settings alone, not on ranks, threads, policy, kernel or memory.`,
 		Example: `  gridboost train --data x.npy --labels y.npy --out model.json
   gridboost train --data patients.csv --target diagnosis --positive malignant --out model.json
-  gridboost train --data patients.csv --target diagnosis --depth 3 --learning-rate 0.1 --validation 0.2 --patience 50
+  gridboost train --data patients.csv --target diagnosis --depth 2 --learning-rate 0.3 --validation 0.2 --patience 50
   gridboost train --pos faces/ --neg others/ --window 24x24 --rounds 200 --out model.json
   gridboost train --data images-idx3-ubyte.gz --labels labels-idx1-ubyte.gz --positive 6 --negative 0 --out model.json
   mpirun -np 3 gridboost train --data x.npy --labels y.npy --target-error 0.03 --out model.json --report run.json
