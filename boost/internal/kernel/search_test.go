@@ -66,8 +66,12 @@ func (h *harness) round(weights []int32, chunks ...[]int32) answer {
 	return want
 }
 
+// eachLoss runs a test for every loss. Under -short, which is for emulation, the tests take turns with them.
 func eachLoss(t *testing.T, name string, test func(t *testing.T, loss simd.Loss, random *rand.Rand)) {
-	for _, loss := range losses {
+	for i, loss := range losses {
+		if testing.Short() && i != len(name)%len(losses) {
+			continue
+		}
 		t.Run(fmt.Sprintf("%s/loss=%d", name, loss), func(t *testing.T) {
 			t.Parallel()
 			test(t, loss, rand.New(rand.NewPCG(uint64(loss), uint64(len(name)))))
