@@ -16,6 +16,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/boost/table"
 	"github.com/gridboost/gridboost/comm"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 	"github.com/gridboost/gridboost/internal/testkit/mpitest"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
@@ -36,7 +37,7 @@ func (f *cellFile) ReadAt(p []byte, offset int64) (int, error) {
 }
 
 func storedCopy(rows *Rows) (*Rows, *cellFile) {
-	stored, file := *rows, &cellFile{Reader: bytes.NewReader(tablepool.AsBytes(rows.Table.Cells))}
+	stored, file := *rows, &cellFile{Reader: bytes.NewReader(floatbytes.Of(rows.Table.Cells))}
 	stored.Table, stored.Stored = &table.Table{Columns: rows.Table.Columns, Rows: rows.Table.Rows}, file
 	return &stored, file
 }

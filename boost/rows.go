@@ -1,6 +1,8 @@
 package boost
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +14,7 @@ import (
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 )
 
 // MaxClasses is the most classes that a table may have.
@@ -140,7 +143,7 @@ func (r *Rows) Pack() ([][]byte, error) {
 	if err == nil && r.Stored != nil {
 		cells, err = r.cells().Read(0, r.Table.Rows*len(r.Table.Columns), new([]float64))
 	}
-	return [][]byte{head, tablepool.AsBytes(cells)}, err
+	return [][]byte{head, floatbytes.Of(cells)}, err
 }
 
 func (r *Rows) header(columns []table.Column) ([]byte, error) {
@@ -152,17 +155,21 @@ func (r *Rows) header(columns []table.Column) ([]byte, error) {
 	return json.Marshal(h)
 }
 
-// asHashed returns the header, and the cells under the names that it has. A model has those names, which differ from
-// the ones given if they are not UTF-8.
-func (r *Rows) asHashed() (_ tablepool.Cells, header []byte, err error) {
-	if header, err = r.header(r.Table.Columns); err != nil {
-		return tablepool.Cells{}, nil, err
-	}
-	named, err := UnpackRows([][]byte{header, tablepool.AsBytes(r.Table.Cells)})
+// hashedSource returns the table with the hash of Rows.Pack. It has the names as they were hashed, which a model gets.
+// They differ from those given if they are not UTF-8.
+func (r *Rows) hashedSource() (_ *tablepool.Source, sum string, err error) {
+	header, err := r.header(r.Table.Columns)
 	if err != nil {
-		return tablepool.Cells{}, nil, err
+		return nil, "", err
 	}
-	return tablepool.Cells{Table: named.Table, Stored: r.Stored}, header, nil
+	named, err := UnpackRows([][]byte{header, floatbytes.Of(r.Table.Cells)})
+	if err != nil {
+		return nil, "", err
+	}
+	hash := sha256.New()
+	hash.Write(header)
+	source, err := tablepool.NewSource(tablepool.Cells{Table: named.Table, Stored: r.Stored}, hash)
+	return source, hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // UnpackRows is the inverse of Pack. The cells share the memory of data.

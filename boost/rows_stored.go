@@ -7,6 +7,7 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 )
 
 // checkStored is Table.Check for cells that are not in memory. It reads only the columns of categories.
@@ -60,7 +61,7 @@ func (s storedSubset) ReadAt(p []byte, offset int64) (n int, err error) {
 		for _, row := range rows {
 			chosen = append(chosen, cells[row-first])
 		}
-		n += copy(p[n:], tablepool.AsBytes(chosen)[skipped:])
+		n += copy(p[n:], floatbytes.Of(chosen)[skipped:])
 	}
 	return n, nil
 }

@@ -3,8 +3,6 @@ package boost
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"io"
 
 	"github.com/gridboost/gridboost/boost/internal/search"
@@ -30,15 +28,8 @@ func TrainTable(ctx context.Context, c comm.Comm, t Training, load func() (*Rows
 }
 
 // packTable lays out what every rank needs in two parts: the rows without their columns, and the columns' kinds.
-// The data's hash is that of Rows.Pack.
 func packTable(rows *Rows) (*input, error) {
-	named, header, err := rows.asHashed()
-	if err != nil {
-		return nil, err
-	}
-	hash := sha256.New()
-	hash.Write(header)
-	source, err := tablepool.NewSource(named, hash)
+	source, hash, err := rows.hashedSource()
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +37,7 @@ func packTable(rows *Rows) (*input, error) {
 	labels, err := rows.header(nil)
 	return &input{
 		kind: tableKind, parts: [][]byte{labels, source.Kinds}, demand: rows.demand(source.Candidates(), source),
-		identity: map[string]string{dataName: hex.EncodeToString(hash.Sum(nil))}, table: source,
+		identity: map[string]string{dataName: hash}, table: source,
 		takesTurns: len(rows.Classes) > 2, validation: held,
 	}, cmp.Or(errHeld, err)
 }

@@ -1,7 +1,6 @@
 package boost
 
 import (
-	"crypto/sha256"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 
 	"github.com/gridboost/gridboost/boost/internal/digest"
 	"github.com/gridboost/gridboost/boost/internal/search"
-	"github.com/gridboost/gridboost/boost/internal/tablepool"
 	"github.com/gridboost/gridboost/sched"
 	"github.com/gridboost/gridboost/sched/farm"
 )
@@ -99,22 +97,17 @@ func (r *Rows) validation() (*validation, error) {
 	if err != nil {
 		return nil, err
 	}
-	named, header, err := held.asHashed()
+	source, hash, err := held.hashedSource()
 	if err != nil {
 		return nil, err
 	}
 	for j, column := range held.Table.Columns {
 		if len(column.Categories) == 0 { // The header does not tell a column of categories that are all missing.
-			named.Table.Columns[j].Categories = column.Categories
+			source.Table.Columns[j].Categories = column.Categories
 		}
 	}
-	hash := sha256.New()
-	hash.Write(header)
-	if _, err := tablepool.NewSource(named, hash); err != nil {
-		return nil, err
-	}
-	v.hash, v.bytes = fmt.Sprintf("%x", hash.Sum(nil)), v.bytes+8*int64(len(held.Table.Cells))
-	scorer := newTableScorer(named)
+	v.hash, v.bytes = hash, v.bytes+8*int64(len(held.Table.Cells))
+	scorer := newTableScorer(source.Cells)
 	v.add = func(_ Head, s Stump, scores []float64) error { return scorer.add(&s, scorer.all, scores) }
 	return v, nil
 }

@@ -31,8 +31,8 @@ A table's columns are found by name.`,
 			if err != nil {
 				return err
 			}
-			examples.WithProbabilities = probabilities
-			return p.writeResult(s.result, examples.Predictions(), examples.WriteCSV)
+			predictions, asCSV := examples.Predictions(probabilities)
+			return p.writeResult(s.result, predictions, asCSV)
 		}),
 	}
 	s.register(command, false)

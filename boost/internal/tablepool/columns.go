@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 	"github.com/gridboost/gridboost/internal/sys/parallel"
 )
 
@@ -164,7 +165,7 @@ func (c *columns) fetch(features []int32) error {
 		if err != nil {
 			return err
 		}
-		copy(AsBytes(c.fetched[from:to]), reply)
+		copy(floatbytes.Of(c.fetched[from:to]), reply)
 	}
 	return nil
 }

@@ -7,12 +7,12 @@ import (
 	"io"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/gridboost/gridboost/boost/internal/kernel"
 	"github.com/gridboost/gridboost/boost/internal/passes"
 	"github.com/gridboost/gridboost/boost/internal/search"
 	"github.com/gridboost/gridboost/boost/table"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 )
 
 // missingCode is the category of a missing value.
@@ -25,11 +25,6 @@ type Cells struct {
 	Stored io.ReaderAt
 }
 
-// AsBytes returns the memory of the cells.
-func AsBytes(cells []float64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))
-}
-
 // Read returns so many cells from the first on, which must not be changed. Those that are not in memory are read
 // into the buffer, which grows if it must.
 func (c Cells) Read(first int64, count int, buffer *[]float64) ([]float64, error) {
@@ -37,7 +32,7 @@ func (c Cells) Read(first int64, count int, buffer *[]float64) ([]float64, error
 		return c.Table.Cells[first:][:count], nil
 	}
 	*buffer = slices.Grow((*buffer)[:0], count)[:count]
-	if n, err := c.Stored.ReadAt(AsBytes(*buffer), 8*first); n < 8*count {
+	if n, err := c.Stored.ReadAt(floatbytes.Of(*buffer), 8*first); n < 8*count {
 		return nil, fmt.Errorf("reading the table's stored cells at byte %d: %w", 8*first+int64(n), err)
 	}
 	return *buffer, nil
@@ -66,7 +61,7 @@ func NewSource(cells Cells, w io.Writer) (*Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if _, err := w.Write(AsBytes(values)); err != nil {
+		if _, err := w.Write(floatbytes.Of(values)); err != nil {
 			return nil, err
 		}
 		if len(column.Categories) > 0 {
@@ -114,7 +109,7 @@ func (s *Source) Serve(request []byte) (reply []byte, err error) {
 		if err != nil {
 			return nil, err
 		}
-		reply = append(reply, AsBytes(cells)...)
+		reply = append(reply, floatbytes.Of(cells)...)
 	}
 	return reply, nil
 }

@@ -30,9 +30,6 @@ func DecodeModel(file []byte) (*boost.Model, error) {
 
 // Examples have been classified by a model.
 type Examples struct {
-	// WithProbabilities adds those to the predictions.
-	WithProbabilities bool
-
 	ids, classes  []string
 	predictions   []boost.Prediction
 	probabilities func() [][]float64 // by example and class; they are worked out only if needed
@@ -97,27 +94,27 @@ func (p Prediction) MarshalJSON() ([]byte, error) {
 	return append(object, '}'), err
 }
 
-// Predictions lists the examples in their order.
-func (x *Examples) Predictions() []Prediction {
-	list := make([]Prediction, len(x.predictions))
+// Predictions lists the examples in their order, and returns what writes that list as CSV.
+func (x *Examples) Predictions(withProbabilities bool) (list []Prediction, asCSV func(io.Writer) error) {
+	header := []string{"id", "label", "score"}
+	list = make([]Prediction, len(x.predictions))
 	for i, p := range x.predictions {
 		list[i] = Prediction{id: x.ids[i], label: x.classes[p.Class], score: p.Score}
 	}
-	if x.WithProbabilities {
+	if withProbabilities {
+		for _, class := range x.classes {
+			header = append(header, probabilityPrefix+class)
+		}
 		for i, probabilities := range x.probabilities() {
 			list[i].classes, list[i].probabilities = x.classes, probabilities
 		}
 	}
-	return list
+	return list, func(w io.Writer) error { return writeCSV(w, header, list) }
 }
 
-// WriteCSV writes the predictions.
-func (x *Examples) WriteCSV(w io.Writer) error {
-	rows := [][]string{{"id", "label", "score"}}
-	for i := 0; x.WithProbabilities && i < len(x.classes); i++ {
-		rows[0] = append(rows[0], probabilityPrefix+x.classes[i])
-	}
-	for _, p := range x.Predictions() {
+func writeCSV(w io.Writer, header []string, list []Prediction) error {
+	rows := [][]string{header}
+	for _, p := range list {
 		row := []string{p.id, p.label}
 		for _, number := range append([]float64{p.score}, p.probabilities...) {
 			row = append(row, strconv.FormatFloat(number, 'g', -1, 64))

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
 
@@ -79,8 +80,8 @@ func (f finder) ambiguity(name, chosen string, others []string) error {
 // that still exists has not moved, and must not be taken for another of its name.
 func (f finder) moved(name string) string {
 	name = strings.ReplaceAll(name, `\`, "/")
-	if !strings.Contains(name, "/") ||
-		slices.ContainsFunc(f.candidates(name), func(path string) bool { return isFolder(filepath.Dir(path)) }) {
+	hasFolder := func(path string) bool { return infile.IsFolder(filepath.Dir(path)) }
+	if !strings.Contains(name, "/") || slices.ContainsFunc(f.candidates(name), hasFolder) {
 		return ""
 	}
 	return firstFile(f.bySuffix(name)...)
@@ -152,11 +153,6 @@ func firstFile(paths ...string) string {
 		return paths[i]
 	}
 	return ""
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func absolute(path string) string {

@@ -28,10 +28,10 @@ type reader struct {
 
 // read tells the format from the content. An error means that nothing could be read.
 func (r *reader) read(path string) ([]*photo, error) {
-	if r.images != "" && !isFolder(r.images) {
+	if r.images != "" && !infile.IsFolder(r.images) {
 		return nil, fmt.Errorf("--images: %s is not a folder", r.images)
 	}
-	if isFolder(path) {
+	if infile.IsFolder(path) {
 		return r.folder(path)
 	}
 	if isFile(path) && gray.IsImage(path) {

@@ -123,7 +123,7 @@ func (r *reader) list(path, text string) ([]*photo, error) {
 func (r *reader) withEmptyScenes(photos []*photo, folder string) ([]*photo, error) {
 	if r.images != "" {
 		folder = r.images
-	} else if !isFolder(folder) {
+	} else if !infile.IsFolder(folder) {
 		return photos, nil
 	}
 	files, err := infile.List(folder)

@@ -231,7 +231,7 @@ func (s *Samples) readBackgrounds() error {
 func (s *Samples) listBackgrounds() (photos []*photo, err error) {
 	path := s.src.Neg
 	switch {
-	case isFolder(path):
+	case infile.IsFolder(path):
 		var files []string
 		files, err = infile.List(path)
 		photos = photosAt(files)

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gridboost/gridboost/internal/input/gray"
+	"github.com/gridboost/gridboost/internal/sys/infile"
 )
 
 // The splits of a data set that are held out from training.
@@ -35,10 +36,10 @@ func (r *reader) chooseSplit(path string, photos []*photo) []*photo {
 	mayChoose := slices.ContainsFunc(photos, func(p *photo) bool { return p.split != "" })
 	source := "its column of splits"
 	if !mayChoose {
-		if source = markSplitsByFolder(photos); source == "" && isFolder(path) {
+		if source = markSplitsByFolder(photos); source == "" && infile.IsFolder(path) {
 			source = r.markSplitsByList(path, photos)
 		}
-		mayChoose = isFolder(path) && !slices.ContainsFunc(photos, func(p *photo) bool { return p.isCrop })
+		mayChoose = infile.IsFolder(path) && !slices.ContainsFunc(photos, func(p *photo) bool { return p.isCrop })
 	}
 	of := func(split string) []*photo {
 		return slices.DeleteFunc(slices.Clone(photos), func(p *photo) bool { return p.split != split })

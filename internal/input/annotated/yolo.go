@@ -67,7 +67,7 @@ func (r *reader) yoloFolder(folder string, files []string) ([]*photo, error) {
 	if images == "" && len(photos) == 0 {
 		images = swapFolder(folder, "labels", "images")
 	}
-	if isFolder(images) && len(texts) > 0 {
+	if infile.IsFolder(images) && len(texts) > 0 {
 		elsewhere, err := infile.List(images)
 		if err != nil {
 			return nil, err
@@ -94,7 +94,7 @@ func (r *reader) yoloFolder(folder string, files []string) ([]*photo, error) {
 
 // reportOrphans finds the label files whose photo is missing.
 func (r *reader) reportOrphans(folder string, texts []string, photos []*photo, labelOf func(string) string) {
-	if labels := swapFolder(folder, "images", "labels"); len(texts) == 0 && isFolder(labels) {
+	if labels := swapFolder(folder, "images", "labels"); len(texts) == 0 && infile.IsFolder(labels) {
 		files, err := infile.List(labels)
 		if err != nil {
 			r.fail(Malformed, err)

@@ -98,7 +98,7 @@ func (r *reader) yoloConfig(path, text string) (photos []*photo, err error) {
 
 // yoloPart reads the photos in a folder or a list.
 func (r *reader) yoloPart(location string, classes *yoloClasses) ([]*photo, error) {
-	if !isFolder(location) {
+	if !infile.IsFolder(location) {
 		text, err := r.text(location)
 		return r.yolo(listedPhotos(location, text, finderFor(location, r.images)), labelFileOf, classes), err
 	}
@@ -129,7 +129,7 @@ func (c yoloConfig) locate(path, images, entry string) string {
 		candidates = append(candidates, images)
 	}
 	for _, candidate := range candidates {
-		if isFolder(candidate) || isFile(candidate) {
+		if infile.IsFolder(candidate) || isFile(candidate) {
 			return candidate
 		}
 	}

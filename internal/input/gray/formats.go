@@ -21,11 +21,13 @@ type format struct {
 	repair func(data []byte) []byte
 	// dense says that a blank page takes almost no bytes, so a short file may hold many pixels.
 	dense bool
+	// lateHeader says that a part of the header, such as the orientation, may follow the pixels.
+	lateHeader bool
 }
 
 var formats = []format{
 	{name: "PNG", magics: []string{pngMagic},
-		config: onBytes(png.DecodeConfig), decode: onBytes(png.Decode), repair: dropDamagedChunks},
+		config: onBytes(png.DecodeConfig), decode: onBytes(png.Decode), repair: dropDamagedChunks, lateHeader: true},
 	{name: "JPEG", magics: []string{jpegMagic}, config: decodeJPEGConfig, decode: decodeJPEG, repair: addHuffmanTables},
 	{name: "PBM", magics: []string{"P1", "P4"}, config: onBytes(decodeNetpbmConfig), decode: onBytes(decodeNetpbm)},
 	{name: "PGM", magics: []string{"P2", "P5"}, config: onBytes(decodeNetpbmConfig), decode: onBytes(decodeNetpbm)},
@@ -33,8 +35,9 @@ var formats = []format{
 	{name: "GIF", magics: []string{"GIF8"}, config: onBytes(gif.DecodeConfig), decode: onBytes(gif.Decode)},
 	{name: "BMP", magics: []string{"BM"}, config: decodeBMPConfig, decode: decodeBMP},
 	{name: "TIFF", magics: []string{"II*\x00", "MM\x00*", "II+\x00", "MM\x00+"},
-		config: decodeTIFFConfig, decode: decodeTIFF, dense: true},
-	{name: "WebP", magics: []string{"WEBP"}, config: decodeWebPConfig, decode: decodeWebP, dense: true},
+		config: decodeTIFFConfig, decode: decodeTIFF, dense: true, lateHeader: true},
+	{name: "WebP", magics: []string{"WEBP"},
+		config: decodeWebPConfig, decode: decodeWebP, dense: true, lateHeader: true},
 }
 
 // magicBytes is how much of a file formatOf needs.

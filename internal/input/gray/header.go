@@ -3,7 +3,6 @@ package gray
 import (
 	"image"
 	"os"
-	"slices"
 
 	"github.com/gridboost/gridboost/internal/sys/infile"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
@@ -38,7 +37,7 @@ func headerFromStart(path string) (Header, bool) {
 	}
 	defer file.Close()
 	head, _ := file.Head(start) // What cannot be read has no format.
-	if f := formatOf(head); f == nil || slices.Contains([]string{"PNG", "TIFF", "WebP"}, f.name) {
+	if f := formatOf(head); f == nil || f.lateHeader {
 		return Header{}, false
 	}
 	header, err := DecodeHeader(head)

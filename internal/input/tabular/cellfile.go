@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/gridboost/gridboost/boost"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 	"github.com/gridboost/gridboost/internal/sys/host"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 )
@@ -53,13 +53,9 @@ func newFileCells(rows, columns, block int) (cellStore, error) {
 	return f, nil
 }
 
-func bytesOf(cells []float64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))
-}
-
 func (f *fileCells) write(cells []float64, at int) {
 	if f.failure == nil {
-		_, f.failure = f.file.WriteAt(bytesOf(cells), 8*int64(at))
+		_, f.failure = f.file.WriteAt(floatbytes.Of(cells), 8*int64(at))
 	}
 }
 
@@ -86,7 +82,7 @@ func (f *fileCells) column(j, rows int) []float64 {
 	if start != f.stripStart {
 		f.strip, f.stripStart = slices.Grow(f.strip[:0], rows*width)[:rows*width], start
 		if f.failure == nil {
-			_, f.failure = f.file.ReadAt(bytesOf(f.strip), 8*int64(start*f.stride))
+			_, f.failure = f.file.ReadAt(floatbytes.Of(f.strip), 8*int64(start*f.stride))
 		}
 		if f.failure != nil {
 			clear(f.strip)
@@ -100,7 +96,7 @@ func (f *fileCells) column(j, rows int) []float64 {
 }
 
 func (f *fileCells) keep(values []float64) {
-	n, _ := f.kept.Write(bytesOf(values)) // Flush returns the error again.
+	n, _ := f.kept.Write(floatbytes.Of(values)) // Flush returns the error again.
 	f.keptSize += int64(n)
 }
 

@@ -14,6 +14,8 @@ import (
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 )
 
 // loadBothWays loads a table into memory, and makes sure that a budget which is too small for it changes nothing.
@@ -38,7 +40,7 @@ func checkSame(t testing.TB, stored, want *Set) {
 	}
 	cells, err := io.ReadAll(io.NewSectionReader(stored.Stored, 0, math.MaxInt64))
 	must(t, err)
-	if !bytes.Equal(cells, bytesOf(want.Table.Cells)) {
+	if !bytes.Equal(cells, floatbytes.Of(want.Table.Cells)) {
 		t.Fatal("the file's cells differ from those in memory")
 	}
 	// DeepEqual takes a slice for equal to itself, even if it holds NaN.

@@ -6,10 +6,10 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"unsafe"
 
 	"github.com/gridboost/gridboost/internal/input/ndarray"
 	"github.com/gridboost/gridboost/internal/input/parquet"
+	"github.com/gridboost/gridboost/internal/sys/floatbytes"
 	"github.com/gridboost/gridboost/internal/sys/safefile"
 	"github.com/gridboost/gridboost/sched/reduce"
 )
@@ -91,7 +91,7 @@ func (m *Matrix) readParquet(b *Block) error {
 			column := b.parsed[len(b.Float64):][:to-from]
 			for j := range b.Columns {
 				at := start*b.Columns + j*rows + from - start
-				if _, err := m.parquet.scratch.ReadAt(bytesOf(column), 8*int64(at)); err != nil {
+				if _, err := m.parquet.scratch.ReadAt(floatbytes.Of(column), 8*int64(at)); err != nil {
 					return safefile.ScratchError(err)
 				}
 				for i, value := range column {
@@ -135,14 +135,10 @@ func (p *parquetCells) unpack(f *parquetFile, group, cell int) error {
 		if err := f.Numbers(c, group, values); err != nil {
 			return fmt.Errorf("column %.60q: %w", c.Name, err)
 		}
-		if _, err := p.scratch.WriteAt(bytesOf(values), 8*int64(cell+j*len(values))); err != nil {
+		if _, err := p.scratch.WriteAt(floatbytes.Of(values), 8*int64(cell+j*len(values))); err != nil {
 			return safefile.ScratchError(err)
 		}
 	}
 	f.unpacked[group] = true
 	return nil
-}
-
-func bytesOf(cells []float64) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(cells))), 8*len(cells))
 }
